@@ -1,0 +1,101 @@
+//! What an algorithm implements.
+
+use crate::{Exec, Float, Input, Result, Shape};
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// What the run is doing, in a few lower-case words.
+    pub stage: &'static str,
+    /// The units of this stage that are done.
+    pub done: usize,
+    /// The units that this stage takes at most.
+    pub total: usize,
+}
+
+impl Progress {
+    /// `done` of `total` units of `stage`.
+    pub const fn new(stage: &'static str, done: usize, total: usize) -> Self {
+        Self { stage, done, total }
+    }
+}
+
+/// What one step left to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// There are more steps.
+    Running(Progress),
+    /// The result is complete.
+    Done,
+}
+
+impl Step {
+    /// Running, with `done` of `total` units of `stage` behind it.
+    pub const fn running(stage: &'static str, done: usize, total: usize) -> Self {
+        Self::Running(Progress::new(stage, done, total))
+    }
+}
+
+/// All that a step works on. Each step of a run gets the same input, buffers and workers.
+#[derive(Debug)]
+pub struct Job<'a, F> {
+    /// The input, with its values checked.
+    pub input: Input<'a, F>,
+    /// At least [`Algorithm::result_words`], holding anything at the first step.
+    pub result: &'a mut [u64],
+    /// At least [`Algorithm::scratch_words`], holding anything at the first step.
+    pub scratch: &'a mut [u64],
+    /// How to run.
+    pub exec: Exec<'a>,
+}
+
+/// An algorithm, as its options: a state machine over the caller's buffers.
+///
+/// Callers use the `fit`, `fit_in` and `start` that [`calling_convention!`](crate::calling_convention) builds
+/// on this trait. One algorithm runs inside another by keeping its `State` and lending it a [`Job`].
+///
+/// ```
+/// use skerry_core::{Algorithm, Exec, Float, Input, Result, Run};
+///
+/// /// How many steps any algorithm takes.
+/// fn steps<F: Float>(options: impl Algorithm<F>, input: Input<'_, F>) -> Result<usize> {
+///     let (mut run, mut steps) = (Run::new(options, input, Exec::serial())?, 1);
+///     while run.step()? != skerry_core::Step::Done {
+///         steps += 1;
+///     }
+///     Ok(steps)
+/// }
+/// ```
+pub trait Algorithm<F: Float>: Copy + Send + Sync {
+    /// The counters that a run keeps between steps. Everything larger lives in the buffers.
+    type State: Copy + Send;
+    /// The result, over storage `S`.
+    type Fit<S: AsRef<[u64]>>;
+
+    /// The words of result for an input of `shape`.
+    fn result_words(&self, shape: Shape) -> usize;
+
+    /// The words of scratch for an input of `shape`.
+    fn scratch_words(&self, shape: Shape, workers: usize) -> usize;
+
+    /// Checks the options against the input's form and shape, without reading its values.
+    fn begin(&self, input: &Input<'_, F>) -> Result<Self::State>;
+
+    /// Checks the input's values before the first step. An algorithm that is bound by memory traffic can
+    /// leave this empty, and return the same errors from its own first pass.
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+        input.check_values(exec)
+    }
+
+    /// Does one short step. It is not called again after `Done` or an error.
+    fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step>;
+
+    /// Whether the result buffer already holds something worth showing.
+    fn has_preview(&self, _state: &Self::State) -> bool {
+        false
+    }
+
+    /// Wraps the result buffer.
+    fn conclude<S: AsRef<[u64]>>(&self, state: &Self::State, shape: Shape, result: S) -> Self::Fit<S>;
+}

@@ -1,0 +1,96 @@
+//! The methods that every options type has, written once.
+
+/// Gives an [`Algorithm`](crate::Algorithm) its `fit`, `fit_with`, `fit_in`, `start` and `start_in`.
+///
+/// `calling_convention!(KMeans => KMeansFit)` names the options and the result. The calling crate needs an
+/// `alloc` feature.
+#[macro_export]
+macro_rules! calling_convention {
+    ($options:ty => $fit:ident) => {
+        impl $options {
+            /// Fits in buffers of its own, on every core if the `rayon` feature is on.
+            #[cfg(feature = "alloc")]
+            pub fn fit<'a, F: $crate::Float>(
+                &self,
+                input: impl Into<$crate::Input<'a, F>>,
+            ) -> $crate::Result<$fit<F>> {
+                self.fit_with(input, $crate::Exec::default())
+            }
+
+            /// Fits in buffers of its own, as `exec` says.
+            #[cfg(feature = "alloc")]
+            pub fn fit_with<'a, F: $crate::Float>(
+                &self,
+                input: impl Into<$crate::Input<'a, F>>,
+                exec: $crate::Exec<'a>,
+            ) -> $crate::Result<$fit<F>> {
+                $crate::Run::new(*self, input.into(), exec)?.finish()
+            }
+
+            /// Fits without allocating. The fit keeps `result`; `scratch` is free again afterwards.
+            ///
+            /// They need [`result_len`](Self::result_len) and [`scratch_len`](Self::scratch_len) words or
+            /// more, and may hold anything.
+            pub fn fit_in<'a, F: $crate::Float, R: $crate::Storage>(
+                &self,
+                input: impl Into<$crate::Input<'a, F>>,
+                result: R,
+                scratch: &mut [u64],
+                exec: $crate::Exec<'a>,
+            ) -> $crate::Result<$fit<F, R>> {
+                self.start_in(input, result, scratch, exec)?.finish()
+            }
+
+            /// Starts a fit that the caller steps, in buffers of its own.
+            #[cfg(feature = "alloc")]
+            pub fn start<'a, F: $crate::Float>(
+                &self,
+                input: impl Into<$crate::Input<'a, F>>,
+            ) -> $crate::Result<$crate::Run<'a, F, Self>> {
+                $crate::Run::new(*self, input.into(), $crate::Exec::default())
+            }
+
+            /// Starts a fit that the caller steps, in buffers as for [`fit_in`](Self::fit_in).
+            pub fn start_in<'a, F: $crate::Float, R: $crate::Storage, S: $crate::Storage>(
+                &self,
+                input: impl Into<$crate::Input<'a, F>>,
+                result: R,
+                scratch: S,
+                exec: $crate::Exec<'a>,
+            ) -> $crate::Result<$crate::Run<'a, F, Self, R, S>> {
+                $crate::Run::new_in(*self, input.into(), result, scratch, exec)
+            }
+        }
+    };
+}
+
+/// Inside `impl Algorithm<F>`, forwards the sizes to the options' own `const fn result_len` and
+/// `scratch_len`, which a trait cannot declare.
+#[macro_export]
+macro_rules! const_sizes {
+    ($float:ty) => {
+        fn result_words(&self, shape: $crate::Shape) -> usize {
+            self.result_len::<$float>(shape)
+        }
+
+        fn scratch_words(&self, shape: $crate::Shape, workers: usize) -> usize {
+            self.scratch_len::<$float>(shape, workers)
+        }
+    };
+}
+
+/// Inside the `impl` of options that have a `seed: u64` field, adds its two setters.
+#[macro_export]
+macro_rules! seed_setters {
+    () => {
+        /// The seed of every random choice. The default is 0.
+        pub const fn seed(self, seed: u64) -> Self {
+            Self { seed, ..self }
+        }
+
+        /// Draws the seed from any `rand_core` generator.
+        pub fn seed_from(self, rng: &mut impl $crate::rand_core::Rng) -> Self {
+            self.seed(rng.next_u64())
+        }
+    };
+}

@@ -1,0 +1,156 @@
+//! Every way that a call can fail.
+
+use core::fmt;
+
+use crate::model::ModelError;
+
+/// The result of a Skerry call.
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why a call failed. Rows and columns count from 0.
+///
+/// Not converging is not an error: results report it.
+///
+/// ```
+/// use skerry_core::Error;
+///
+/// let error = Error::TooFewRows { needed: 4, given: 3 };
+/// assert_eq!(error.to_string(), "at least 4 rows are needed, but there are 3");
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's docs name its fields")]
+pub enum Error {
+    /// The value at `row` and `column` is NaN or infinite.
+    NotFinite { row: usize, column: usize },
+    /// The value at `row` and `column` is above `limit` in magnitude, so sums of squares could overflow.
+    ValueTooLarge { row: usize, column: usize, limit: f64 },
+    /// The rows differ, but all by less than `limit`, so squares would underflow.
+    SpreadTooSmall { limit: f64 },
+    /// The value at `row` and `column` is not what this call has `expected`.
+    InvalidValue { row: usize, column: usize, expected: &'static str },
+    /// `row`, or its weight, is not what this call has `expected`.
+    InvalidRow { row: usize, expected: &'static str },
+    /// The call has `needed` more rows than it was `given`.
+    TooFewRows { needed: usize, given: usize },
+    /// The number of `what` was `given` where another was `expected`.
+    Mismatch { what: &'static str, expected: usize, given: usize },
+    /// The number of `what` that was `given` is past `limit`.
+    TooMany { what: &'static str, limit: usize, given: usize },
+    /// The option `name` was `given` a value outside `min..=max`.
+    OutOfRange { name: &'static str, given: f64, min: f64, max: f64 },
+    /// The call cannot work with this input or these options, for the reason given.
+    Unsupported(&'static str),
+    /// The `buffer` has `given` bytes, fewer than `needed`.
+    BufferTooSmall { buffer: &'static str, needed: u64, given: u64 },
+    /// So many `bytes` could not be allocated.
+    OutOfMemory { bytes: u64 },
+    /// The observer asked to stop.
+    Cancelled,
+    /// A saved model could not be loaded.
+    Model(ModelError),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NotFinite { row, column } => write!(f, "row {row}, column {column} is NaN or infinite"),
+            Self::ValueTooLarge { row, column, limit } => write!(
+                f,
+                "row {row}, column {column} is beyond ±{limit:.0e}, where squares overflow: rescale the data"
+            ),
+            Self::SpreadTooSmall { limit } => {
+                write!(f, "the rows differ by less than {limit:.0e}, where squares underflow: rescale the data")
+            }
+            Self::InvalidValue { row, column, expected } => {
+                write!(f, "row {row}, column {column}: expected {expected}")
+            }
+            Self::InvalidRow { row, expected } => write!(f, "row {row}: expected {expected}"),
+            Self::TooFewRows { needed: 1, .. } => f.write_str("there are no rows"),
+            Self::TooFewRows { needed, given: 1 } => write!(f, "at least {needed} rows are needed, but there is 1"),
+            Self::TooFewRows { needed, given } => {
+                write!(f, "at least {needed} rows are needed, but there are {given}")
+            }
+            Self::Mismatch { what, expected, given } => write!(f, "expected {expected} {what}, but got {given}"),
+            Self::TooMany { what, limit, given } => write!(f, "{given} {what} are past the limit of {limit}"),
+            Self::OutOfRange { name, given, min, max } => {
+                write!(f, "{name} is {given}, but must be ")?;
+                match (min == f64::MIN_POSITIVE, max == f64::MAX) {
+                    (true, true) => f.write_str("a number above 0"),
+                    (true, false) => write!(f, "above 0 and at most {max}"),
+                    (false, true) => write!(f, "a number from {min} up"),
+                    (false, false) => write!(f, "from {min} to {max}"),
+                }
+            }
+            Self::Unsupported(reason) => f.write_str(reason),
+            Self::BufferTooSmall { buffer, needed, given } => {
+                write!(f, "the {buffer} buffer needs {needed} bytes, but has {given}")
+            }
+            Self::OutOfMemory { bytes } => write!(f, "{bytes} bytes of memory are needed and could not be had"),
+            Self::Cancelled => f.write_str("cancelled"),
+            Self::Model(error) => error.fmt(f),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// Checks of options and lengths. NaN fails them all.
+///
+/// ```
+/// let error = skerry_core::check::range("momentum", 1.5, 0.0, 1.0).unwrap_err();
+/// assert_eq!(error.to_string(), "momentum is 1.5, but must be from 0 to 1");
+/// ```
+pub mod check {
+    use super::{Error, Result};
+
+    /// The option is in `min..=max`. `f64::MAX` stands for no upper bound.
+    #[inline]
+    pub fn range(name: &'static str, given: f64, min: f64, max: f64) -> Result<()> {
+        if min <= given && given <= max { Ok(()) } else { Err(Error::OutOfRange { name, given, min, max }) }
+    }
+
+    /// The option is finite and above 0.
+    #[inline]
+    pub fn positive(name: &'static str, given: f64) -> Result<()> {
+        range(name, given, f64::MIN_POSITIVE, f64::MAX)
+    }
+
+    /// The whole-number option is in `min..=max`. `usize::MAX` stands for no upper bound.
+    #[inline]
+    pub fn count(name: &'static str, given: usize, min: usize, max: usize) -> Result<()> {
+        if min <= given && given <= max {
+            return Ok(());
+        }
+        let max = if max == usize::MAX { f64::MAX } else { max as f64 };
+        Err(Error::OutOfRange { name, given: given as f64, min: min as f64, max })
+    }
+
+    /// There are exactly `expected` of `what`.
+    #[inline]
+    pub fn length(what: &'static str, given: usize, expected: usize) -> Result<()> {
+        if given == expected { Ok(()) } else { Err(Error::Mismatch { what, expected, given }) }
+    }
+
+    /// There are at most `limit` of `what`.
+    #[inline]
+    pub fn limit(what: &'static str, given: usize, limit: usize) -> Result<()> {
+        if given <= limit { Ok(()) } else { Err(Error::TooMany { what, limit, given }) }
+    }
+
+    /// There are at least `needed` rows.
+    #[inline]
+    pub fn rows(given: usize, needed: usize) -> Result<()> {
+        if given >= needed { Ok(()) } else { Err(Error::TooFewRows { needed, given }) }
+    }
+
+    /// The buffer, of `given` words, has at least `needed`.
+    #[inline]
+    pub fn buffer(buffer: &'static str, given: usize, needed: usize) -> Result<()> {
+        let bytes = |words: usize| (words as u64).saturating_mul(8);
+        if given >= needed {
+            return Ok(());
+        }
+        Err(Error::BufferTooSmall { buffer, needed: bytes(needed), given: bytes(given) })
+    }
+}

@@ -1,0 +1,186 @@
+//! How work runs: the SIMD level, the workers and the observer.
+
+mod parts;
+mod workers;
+
+use core::{
+    fmt,
+    ops::ControlFlow,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use fearless_simd::Level;
+pub use parts::Parts;
+pub use workers::Workers;
+
+use crate::{Error, Progress, Result};
+
+/// Hears of each step of a run, and may cancel it. Closures implement it.
+pub trait Observer: Sync {
+    /// Returning `Break` ends the run with [`Error::Cancelled`].
+    fn observe(&self, progress: Progress) -> ControlFlow<()>;
+}
+
+impl<T: Fn(Progress) -> ControlFlow<()> + Sync> Observer for T {
+    fn observe(&self, progress: Progress) -> ControlFlow<()> {
+        self(progress)
+    }
+}
+
+/// How work runs. Only the SIMD level can change a result.
+///
+/// ```
+/// use core::ops::ControlFlow;
+/// use skerry_core::{Exec, Progress};
+///
+/// let log = |progress: Progress| {
+///     println!("{}: {} of {}", progress.stage, progress.done, progress.total);
+///     ControlFlow::Continue(())
+/// };
+/// let exec = Exec::serial().portable().observed_by(&log);
+/// assert_eq!(exec.workers(), 1);
+/// ```
+#[derive(Clone, Copy)]
+pub struct Exec<'a> {
+    level: Level,
+    workers: Option<&'a dyn Workers>,
+    count: usize,
+    observer: Option<&'a dyn Observer>,
+}
+
+impl<'a> Exec<'a> {
+    /// One worker, on the calling thread, at the CPU's best SIMD level.
+    #[inline]
+    pub fn serial() -> Self {
+        Self { level: Level::try_detect().unwrap_or(Level::baseline()), workers: None, count: 1, observer: None }
+    }
+
+    /// Every thread of the current rayon pool.
+    #[cfg(feature = "rayon")]
+    pub fn rayon() -> Self {
+        Self::on(&workers::Rayon)
+    }
+
+    /// The caller's own workers.
+    pub fn on(workers: &'a dyn Workers) -> Self {
+        let count = workers.count().max(1);
+        Self { workers: (count > 1).then_some(workers), count, ..Self::serial() }
+    }
+
+    /// Uses only arithmetic that gives the same bits on every target: no fused multiply-add.
+    #[inline]
+    pub fn portable(self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        let level = self.level.as_sse2().map_or(self.level, Level::Sse2);
+        #[cfg(not(target_arch = "x86_64"))]
+        let level = Level::fallback();
+        Self { level, ..self }
+    }
+
+    /// Tells `observer` of each step.
+    pub fn observed_by(self, observer: &'a dyn Observer) -> Self {
+        Self { observer: Some(observer), ..self }
+    }
+
+    /// The same SIMD level on the calling thread alone, for work inside a task or too small to share.
+    #[inline]
+    pub fn alone(self) -> Self {
+        Self { workers: None, count: 1, observer: None, ..self }
+    }
+
+    /// The SIMD level.
+    #[inline]
+    pub const fn level(&self) -> Level {
+        self.level
+    }
+
+    /// The number of workers, which scratch sizes depend on.
+    #[inline]
+    pub const fn workers(&self) -> usize {
+        self.count
+    }
+
+    /// Tells the observer, and returns [`Error::Cancelled`] if it asks to stop.
+    #[inline]
+    pub fn report(&self, progress: Progress) -> Result<()> {
+        match self.observer.map(|observer| observer.observe(progress)) {
+            Some(ControlFlow::Break(())) => Err(Error::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    /// Runs `work` where handing out tasks is cheapest. Wrap a loop of many short parallel passes in it.
+    pub fn enter<T: Send>(&self, mut work: impl FnMut() -> T + Send) -> T {
+        let mut outcome = None;
+        if let Some(workers) = self.workers {
+            workers.enter(&mut || outcome = Some(work()));
+        }
+        outcome.unwrap_or_else(work)
+    }
+
+    /// Runs `work` on every task, in any order and on any worker.
+    ///
+    /// A task holds the `&mut` slices that it alone writes. For the same bits at any worker count, cut tasks
+    /// by the problem's size alone, give each its own partial result, and add those up in order.
+    ///
+    /// ```
+    /// use skerry_core::{Exec, Parts};
+    ///
+    /// let values = [0.1f32; 1000];
+    /// let parts = Parts::new(values.len(), 256, 8);
+    /// let mut sums = [0.0; 8];
+    /// let tasks = values.chunks(parts.size()).zip(&mut sums);
+    /// Exec::serial().for_each(tasks, |(values, sum)| *sum = values.iter().sum());
+    /// assert!((sums.iter().sum::<f32>() - 100.0).abs() < 1e-3);
+    /// ```
+    #[inline]
+    pub fn for_each<T: Send>(&self, tasks: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+        self.for_each_with(&mut [], tasks, |task, _| work(task));
+    }
+
+    /// As [`for_each`](Self::for_each), lending each worker an equal share of `locals`.
+    ///
+    /// What a share holds when a task starts depends on the schedule, so results must not depend on it.
+    #[inline]
+    pub fn for_each_with<T: Send>(
+        &self,
+        locals: &mut [u64],
+        mut tasks: impl Iterator<Item = T> + Send,
+        work: impl Fn(T, &mut [u64]) + Sync,
+    ) {
+        let share = locals.len() / self.count;
+        let busy = tasks.size_hint().1.map_or(self.count, |tasks| tasks.min(self.count));
+        match self.workers {
+            Some(workers) if busy > 1 => workers::share(workers, busy, locals, share, &mut tasks, &work),
+            _ => tasks.for_each(|task| work(task, &mut locals[..share])),
+        }
+    }
+
+    /// Whether `holds` is true of every task. Tasks are skipped once it is known not to be.
+    #[inline]
+    pub fn all<T: Send>(&self, tasks: impl Iterator<Item = T> + Send, holds: impl Fn(T) -> bool + Sync) -> bool {
+        let all = AtomicBool::new(true);
+        self.for_each(tasks, |task| {
+            if all.load(Ordering::Relaxed) && !holds(task) {
+                all.store(false, Ordering::Relaxed);
+            }
+        });
+        all.into_inner()
+    }
+}
+
+/// `Exec::rayon()` with the `rayon` feature, and [`Exec::serial`] without.
+impl Default for Exec<'_> {
+    fn default() -> Self {
+        #[cfg(feature = "rayon")]
+        return Self::rayon();
+        #[cfg(not(feature = "rayon"))]
+        return Self::serial();
+    }
+}
+
+impl fmt::Debug for Exec<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Exec").field("level", &self.level).field("workers", &self.count).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,165 @@
+//! Borrowed graphs over the rows of a table.
+
+use crate::{Error, Float, Result, check, distances::valid_distance};
+
+/// The same number of nearest neighbours for every row, nearest first.
+///
+/// ```
+/// // Three rows at 0, 1 and 5, with one neighbour each.
+/// let neighbors = skerry_core::Neighbors::new(&[1, 0, 1], &[1.0, 1.0, 4.0], 1)?;
+/// assert_eq!(neighbors.row(2), (&[1][..], &[4.0][..]));
+/// # Ok::<(), skerry_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Neighbors<'a, F> {
+    indices: &'a [u32],
+    distances: &'a [F],
+    k: usize,
+}
+
+impl<'a, F: Float> Neighbors<'a, F> {
+    /// `k` indices and distances a row. As an input, a row's list must leave the row itself out.
+    pub fn new(indices: &'a [u32], distances: &'a [F], k: usize) -> Result<Self> {
+        check::count("neighbors", k, 1, usize::MAX)?;
+        check::length("indices in whole rows", indices.len(), indices.len() / k * k)?;
+        check::length("distances", distances.len(), indices.len())?;
+        Ok(Self::packed(indices, distances, k))
+    }
+
+    /// As [`new`](Self::new), for buffers whose lengths are known to be right.
+    #[inline]
+    pub fn packed(indices: &'a [u32], distances: &'a [F], k: usize) -> Self {
+        Self { indices, distances, k: k.max(1) }
+    }
+
+    /// The number of rows.
+    pub const fn len(&self) -> usize {
+        self.indices.len() / self.k
+    }
+
+    /// Whether there are no rows.
+    pub const fn is_empty(&self) -> bool {
+        self.indices.is_empty()
+    }
+
+    /// The number of neighbours of each row.
+    pub const fn k(&self) -> usize {
+        self.k
+    }
+
+    /// Every row's neighbours, row after row.
+    pub const fn indices(&self) -> &'a [u32] {
+        self.indices
+    }
+
+    /// The distances that go with [`indices`](Self::indices).
+    pub const fn distances(&self) -> &'a [F] {
+        self.distances
+    }
+
+    /// One row's neighbours and their distances.
+    ///
+    /// # Panics
+    /// If there is no such row, as indexing a slice does.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> (&'a [u32], &'a [F]) {
+        (&self.indices[row * self.k..][..self.k], &self.distances[row * self.k..][..self.k])
+    }
+
+    /// Checks that each list names other rows, once each, at valid distances in ascending order.
+    pub fn check(&self) -> Result<()> {
+        for row in 0..self.len() {
+            let (indices, distances) = self.row(row);
+            for (column, (&index, &distance)) in indices.iter().zip(distances).enumerate() {
+                let invalid = |expected| Err(Error::InvalidValue { row, column, expected });
+                valid_distance(distance, row, column)?;
+                if index as usize >= self.len() || index as usize == row {
+                    return invalid("the index of another row");
+                } else if indices[..column].contains(&index) {
+                    return invalid("each neighbour once");
+                } else if column > 0 && distance < distances[column - 1] {
+                    return invalid("the nearest neighbour first");
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A weighted graph in compressed sparse rows, as SciPy's `csr_array`.
+///
+/// ```
+/// // A path: 0 - 1 - 2.
+/// let graph = skerry_core::Graph::new(&[0, 1, 3, 4], &[1, 0, 2, 1], &[0.5, 0.5, 2.0, 2.0])?;
+/// assert_eq!(graph.row(1), (&[0, 2][..], &[0.5, 2.0][..]));
+/// # Ok::<(), skerry_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Graph<'a, F> {
+    offsets: &'a [u32],
+    targets: &'a [u32],
+    weights: &'a [F],
+}
+
+impl<'a, F: Float> Graph<'a, F> {
+    /// Row `i` has the edges `offsets[i]..offsets[i + 1]`. Weights are finite and not negative.
+    pub fn new(offsets: &'a [u32], targets: &'a [u32], weights: &'a [F]) -> Result<Self> {
+        if offsets.first() != Some(&0) || !offsets.is_sorted() {
+            return Err(Error::Unsupported("a graph's offsets must start at 0 and never fall"));
+        }
+        check::length("targets", targets.len(), offsets[offsets.len() - 1] as usize)?;
+        check::length("weights", weights.len(), targets.len())?;
+        let graph = Self::packed(offsets, targets, weights);
+        for row in 0..graph.len() {
+            let (targets, weights) = graph.row(row);
+            if targets.iter().any(|&target| target as usize >= graph.len()) {
+                return Err(Error::InvalidRow { row, expected: "edges to rows that exist" });
+            } else if !weights.iter().all(|&weight| F::ZERO <= weight && weight <= F::LARGEST_INPUT) {
+                return Err(Error::InvalidRow { row, expected: "finite edge weights of 0 or more" });
+            }
+        }
+        Ok(graph)
+    }
+
+    /// As [`new`](Self::new), for buffers known to hold a graph. Spare room after the last edge is ignored.
+    #[inline]
+    pub fn packed(offsets: &'a [u32], targets: &'a [u32], weights: &'a [F]) -> Self {
+        let edges = offsets.last().map_or(0, |&end| end as usize).min(targets.len()).min(weights.len());
+        Self { offsets, targets: &targets[..edges], weights: &weights[..edges] }
+    }
+
+    /// The number of rows.
+    pub const fn len(&self) -> usize {
+        self.offsets.len().saturating_sub(1)
+    }
+
+    /// Whether there are no rows.
+    pub const fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Where each row's edges start, and where the last row's end.
+    pub const fn offsets(&self) -> &'a [u32] {
+        self.offsets
+    }
+
+    /// The far end of every edge.
+    pub const fn targets(&self) -> &'a [u32] {
+        self.targets
+    }
+
+    /// The weight of every edge.
+    pub const fn weights(&self) -> &'a [F] {
+        self.weights
+    }
+
+    /// The targets and weights of one row's edges.
+    ///
+    /// # Panics
+    /// If there is no such row, as indexing a slice does.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> (&'a [u32], &'a [F]) {
+        let edges = self.offsets[row] as usize..self.offsets[row + 1] as usize;
+        (&self.targets[edges.clone()], &self.weights[edges])
+    }
+}

@@ -1,0 +1,203 @@
+//! What an algorithm is given, and its dimensions.
+
+use crate::{Distances, Error, Exec, Float, Graph, Neighbors, Result, Rows, check};
+
+/// The samples, in one of the forms that algorithms take.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Source<'a, F> {
+    /// A row of features each.
+    Rows(Rows<'a, F>),
+    /// Only their distances.
+    Distances(Distances<'a, F>),
+    /// Only their nearest neighbours.
+    Neighbors(Neighbors<'a, F>),
+    /// Only weighted edges between them.
+    Graph(Graph<'a, F>),
+}
+
+/// The form of a [`Source`], as far as buffer sizes depend on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// [`Source::Rows`].
+    Rows,
+    /// [`Source::Distances`].
+    Distances,
+    /// [`Source::Neighbors`], with so many a row.
+    Neighbors(usize),
+    /// [`Source::Graph`], with so many edges in all.
+    Graph(usize),
+}
+
+/// The dimensions of an input: all that buffer sizes depend on.
+///
+/// Buffers sized for a shape also serve any input of the same kind with no more rows and columns.
+///
+/// ```
+/// use skerry_core::{Input, Rows, Shape};
+///
+/// assert_eq!(Input::from(Rows::from(&[[0.0f32; 6]; 512])).shape(), Shape::new(512, 6));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Shape {
+    /// The number of samples.
+    pub rows: usize,
+    /// The number of features; 0 unless the input is rows.
+    pub columns: usize,
+    /// The form of the input.
+    pub kind: Kind,
+}
+
+impl Shape {
+    /// The most rows that any algorithm takes: labels are `i32`, and indices `u32`.
+    pub const MAX_ROWS: usize = i32::MAX as usize;
+    /// The most columns that any algorithm takes.
+    pub const MAX_COLUMNS: usize = 1 << 24;
+
+    /// A table.
+    pub const fn new(rows: usize, columns: usize) -> Self {
+        Self { rows, columns, kind: Kind::Rows }
+    }
+
+    /// The distances between `rows` samples.
+    pub const fn distances(rows: usize) -> Self {
+        Self { rows, columns: 0, kind: Kind::Distances }
+    }
+
+    /// `k` neighbours for each of `rows` samples.
+    pub const fn neighbors(rows: usize, k: usize) -> Self {
+        Self { rows, columns: 0, kind: Kind::Neighbors(k) }
+    }
+
+    /// A graph of `edges` directed edges between `rows` samples.
+    pub const fn graph(rows: usize, edges: usize) -> Self {
+        Self { rows, columns: 0, kind: Kind::Graph(edges) }
+    }
+}
+
+/// The samples, with whatever else travels with them.
+///
+/// Every `fit` takes `impl Into<Input>`, so plain [`Rows`], arrays of rows, [`Distances`], [`Neighbors`]
+/// and [`Graph`] can be passed as they are. An algorithm refuses a form, weights or a start that it cannot use.
+///
+/// ```
+/// use skerry_core::Input;
+///
+/// let input = Input::from(&[[0.0, 1.0], [4.0, 2.0]]).weighted(&[3.0, 1.0]).starting_at(&[[1.0, 1.0]]);
+/// assert_eq!(input.shape().rows, 2);
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Input<'a, F> {
+    /// The samples.
+    pub source: Source<'a, F>,
+    /// How many times each sample counts.
+    pub weights: Option<&'a [F]>,
+    /// Where to start: centres for a clustering, positions for a map.
+    pub start: Option<Rows<'a, F>>,
+}
+
+impl<'a, F: Float> Input<'a, F> {
+    /// Counts each sample as many times as its weight, which is finite and not negative.
+    pub fn weighted(self, weights: &'a [F]) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
+    /// Starts from the given centres or positions.
+    pub fn starting_at(self, start: impl Into<Rows<'a, F>>) -> Self {
+        Self { start: Some(start.into()), ..self }
+    }
+
+    /// The dimensions.
+    pub fn shape(&self) -> Shape {
+        match self.source {
+            Source::Rows(rows) => Shape::new(rows.len(), rows.columns()),
+            Source::Distances(distances) => Shape::distances(distances.len()),
+            Source::Neighbors(neighbors) => Shape::neighbors(neighbors.len(), neighbors.k()),
+            Source::Graph(graph) => Shape::graph(graph.len(), graph.targets().len()),
+        }
+    }
+
+    /// The rows, or an error if the samples have another form.
+    pub fn rows(&self) -> Result<Rows<'a, F>> {
+        match self.source {
+            Source::Rows(rows) => Ok(rows),
+            _ => Err(Error::Unsupported("this algorithm needs rows, not distances or a graph")),
+        }
+    }
+
+    /// An error if there are weights.
+    pub fn refuse_weights(&self) -> Result<()> {
+        self.weights.map_or(Ok(()), |_| Err(Error::Unsupported("this algorithm takes no sample weights")))
+    }
+
+    /// An error if there is a start.
+    pub fn refuse_start(&self) -> Result<()> {
+        self.start.map_or(Ok(()), |_| Err(Error::Unsupported("this algorithm takes no start")))
+    }
+
+    /// Checks the sizes against the limits of [`Shape`], and against each other.
+    pub fn check_shape(&self) -> Result<()> {
+        let shape = self.shape();
+        check::rows(shape.rows, 1)?;
+        check::limit("rows", shape.rows, Shape::MAX_ROWS)?;
+        check::limit("columns", shape.columns, Shape::MAX_COLUMNS)?;
+        self.weights.map_or(Ok(()), |weights| check::length("weights", weights.len(), shape.rows))
+    }
+
+    /// Checks every value, naming the first bad one.
+    pub fn check_values(&self, exec: Exec<'_>) -> Result<()> {
+        match self.source {
+            Source::Rows(rows) => rows.check(exec).and_then(|()| rows.check_spread())?,
+            Source::Distances(distances) => distances.check()?,
+            Source::Neighbors(neighbors) => neighbors.check()?,
+            Source::Graph(_) => {} // checked when it was made
+        }
+        if let Some(weights) = self.weights {
+            let valid = |&weight: &F| F::ZERO <= weight && weight <= F::LARGEST_INPUT;
+            if let Some(row) = weights.iter().position(|weight| !valid(weight)) {
+                return Err(Error::InvalidRow { row, expected: "a finite weight of 0 or more" });
+            } else if weights.iter().all(|&weight| weight == F::ZERO) {
+                return Err(Error::Unsupported("every weight is 0"));
+            }
+        }
+        match self.start.map(|start| start.check(exec)) {
+            Some(Err(Error::NotFinite { row, column } | Error::ValueTooLarge { row, column, .. })) => {
+                Err(Error::InvalidValue { row, column, expected: "a finite value of usual size in the start" })
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a, F> From<Source<'a, F>> for Input<'a, F> {
+    fn from(source: Source<'a, F>) -> Self {
+        Self { source, weights: None, start: None }
+    }
+}
+
+impl<'a, F, T: Into<Rows<'a, F>>> From<T> for Input<'a, F> {
+    fn from(rows: T) -> Self {
+        Source::Rows(rows.into()).into()
+    }
+}
+
+impl<'a, F> From<Distances<'a, F>> for Input<'a, F> {
+    fn from(distances: Distances<'a, F>) -> Self {
+        Source::Distances(distances).into()
+    }
+}
+
+impl<'a, F> From<Neighbors<'a, F>> for Input<'a, F> {
+    fn from(neighbors: Neighbors<'a, F>) -> Self {
+        Source::Neighbors(neighbors).into()
+    }
+}
+
+impl<'a, F> From<Graph<'a, F>> for Input<'a, F> {
+    fn from(graph: Graph<'a, F>) -> Self {
+        Source::Graph(graph).into()
+    }
+}

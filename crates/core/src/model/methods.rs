@@ -1,0 +1,69 @@
+//! The methods that every model has, written once.
+
+/// Lets `struct Model<F, S = Owned>(Stored<F, _, S>)` save, load, borrow and copy itself.
+///
+/// The calling crate needs an `alloc` feature.
+#[macro_export]
+macro_rules! model_methods {
+    ($model:ident) => {
+        impl<F: $crate::Float, S: AsRef<[u64]>> $model<F, S> {
+            /// The same model, borrowed.
+            pub fn view(&self) -> $model<F, &[u64]> {
+                $model(self.0.view())
+            }
+
+            /// A copy that owns its storage, and so outlives the fit or the bytes that it came from.
+            #[cfg(feature = "alloc")]
+            pub fn to_owned(&self) -> $crate::Result<$model<F>> {
+                self.copy_in($crate::Owned::new(self.storage_len())?)
+            }
+
+            /// The words that [`copy_in`](Self::copy_in) needs.
+            pub fn storage_len(&self) -> usize {
+                self.0.view().words().len()
+            }
+
+            /// A copy in the caller's storage.
+            pub fn copy_in<T: $crate::Storage>(&self, mut storage: T) -> $crate::Result<$model<F, T>> {
+                let payload = self.0.view().into_words();
+                $crate::check::buffer("model", storage.as_ref().len(), payload.len())?;
+                storage.as_mut()[..payload.len()].copy_from_slice(payload);
+                Ok($model($crate::model::Stored::new(self.0.header(), storage)))
+            }
+
+            /// The bytes that saving takes.
+            pub fn saved_len(&self) -> usize {
+                self.0.saved_len()
+            }
+
+            /// Saves to the front of `bytes`, and returns that part.
+            pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> $crate::Result<&'b [u8]> {
+                self.0.save_in(bytes)
+            }
+
+            /// Saves to new bytes.
+            #[cfg(feature = "alloc")]
+            pub fn to_bytes(&self) -> $crate::Result<$crate::__Vec<u8>> {
+                let mut bytes = $crate::zeroed(self.saved_len())?;
+                self.save_in(&mut bytes)?;
+                Ok(bytes)
+            }
+        }
+
+        impl<'a, F: $crate::Float> $model<F, &'a [u64]> {
+            /// Checks a saved model and borrows it, without a copy. The bytes must start at a multiple of 8,
+            /// as those of `include_model!` do.
+            pub fn from_bytes(bytes: &'a [u8]) -> $crate::Result<Self> {
+                $crate::model::Stored::from_bytes(bytes).map(Self)
+            }
+        }
+
+        #[cfg(feature = "alloc")]
+        impl<F: $crate::Float> $model<F> {
+            /// Checks a saved model, at any alignment, and copies it.
+            pub fn load(bytes: &[u8]) -> $crate::Result<Self> {
+                $crate::model::Stored::load(bytes).map(Self)
+            }
+        }
+    };
+}

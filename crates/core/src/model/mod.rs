@@ -1,0 +1,156 @@
+//! Saved models: one container for all, versioned, checksummed and loaded without a copy.
+//!
+//! A model is a [`Header`] of a few `u32` fields, and a payload of words that the header lays out.
+//! The model's type wraps a [`Stored`], and [`model_methods!`](crate::model_methods) lets it save and load.
+
+mod container;
+mod error;
+mod methods;
+
+use core::marker::PhantomData;
+
+pub use container::{FIELDS, Fields, VERSION};
+pub use error::ModelError;
+
+use crate::{Error, Float, Result};
+
+/// What a saved model is. The numbers are part of the format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum ModelKind {
+    /// Any of the scalers.
+    Scaler = 1,
+    /// Principal components.
+    Pca = 2,
+    /// The centres of k-means.
+    KMeans = 3,
+    /// A Gaussian mixture.
+    GaussianMixture = 4,
+    /// An index for neighbour queries.
+    NeighborIndex = 5,
+    /// A t-SNE map.
+    Tsne = 6,
+    /// A UMAP map.
+    Umap = 7,
+}
+
+/// The dimensions and settings of a model, from which the layout of its payload follows.
+pub trait Header<F: Float>: Copy {
+    /// What the model is.
+    const KIND: ModelKind;
+
+    /// The header as saved: at most [`FIELDS`] numbers.
+    fn to_fields(&self) -> impl AsRef<[u32]>;
+
+    /// The header from its saved numbers, padded with zeros, if they make sense.
+    fn from_fields(fields: &Fields) -> Option<Self>;
+
+    /// The words of payload, saturating.
+    fn payload_len(&self) -> usize;
+
+    /// Whether a loaded payload, of the right length, is safe to use: every index in range, every value
+    /// finite, so that no call on the model can panic, hang or give NaN.
+    fn is_valid(&self, payload: &[u64]) -> bool;
+}
+
+/// A header and its payload, in borrowed or owned storage.
+#[derive(Clone, Copy, Debug)]
+pub struct Stored<F, H, S> {
+    header: H,
+    storage: S,
+    float: PhantomData<F>,
+}
+
+impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
+    /// The model whose payload is at the front of `storage`.
+    ///
+    /// Saving writes the whole payload, so zero it before filling it in: padding must not hold leftovers.
+    #[inline]
+    pub fn new(header: H, storage: S) -> Self {
+        Self { header, storage, float: PhantomData }
+    }
+
+    /// The header.
+    #[inline]
+    pub fn header(&self) -> H {
+        self.header
+    }
+
+    /// The payload, and whatever follows it in the storage.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        self.storage.as_ref()
+    }
+
+    /// The same model, borrowed.
+    #[inline]
+    pub fn view(&self) -> Stored<F, H, &[u64]> {
+        Stored::new(self.header, &self.words()[..self.header.payload_len()])
+    }
+
+    /// The bytes that saving takes.
+    pub fn saved_len(&self) -> usize {
+        container::saved_len(self.header.payload_len())
+    }
+
+    /// Saves to the front of `bytes`, and returns that part.
+    pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> Result<&'b [u8]> {
+        container::write(H::KIND, size_of::<F>(), self.header.to_fields().as_ref(), self.view().storage, bytes)
+    }
+}
+
+impl<F: Float, H: Header<F>, S: AsMut<[u64]>> Stored<F, H, S> {
+    /// The payload, for a model that goes on learning.
+    #[inline]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        self.storage.as_mut()
+    }
+}
+
+impl<'a, F: Float, H: Header<F>> Stored<F, H, &'a [u64]> {
+    /// Checks saved bytes and borrows them. Bytes after the model, such as erased flash, are ignored.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
+        let (fields, payload) = container::read(H::KIND, size_of::<F>(), bytes).map_err(Error::Model)?;
+        H::from_fields(&fields)
+            .filter(|header| header.payload_len() == payload.len() && header.is_valid(payload))
+            .map(|header| Self::new(header, payload))
+            .ok_or(Error::Model(ModelError::Invalid))
+    }
+
+    /// The payload, for as long as it is borrowed.
+    #[inline]
+    pub fn into_words(self) -> &'a [u64] {
+        self.storage
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<F: Float, H: Header<F>> Stored<F, H, crate::Owned> {
+    /// Checks saved bytes, at any alignment, and copies them.
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        let mut words = crate::Owned::new(bytes.len().div_ceil(8))?;
+        let aligned = &mut bytemuck::cast_slice_mut(words.as_mut())[..bytes.len()];
+        aligned.copy_from_slice(bytes);
+        let model = Stored::<F, H, _>::from_bytes(aligned)?;
+        let (header, len) = (model.header, model.storage.len());
+        words.as_mut().copy_within(container::saved_len(0) / 8..container::saved_len(len) / 8, 0);
+        Ok(Self::new(header, words))
+    }
+}
+
+/// Includes a saved model in the program, aligned so that `from_bytes` can borrow it from flash.
+///
+/// ```
+/// static BYTES: &[u8] = skerry_core::include_model!("../../README.md");
+/// assert_eq!(BYTES.as_ptr().addr() % 8, 0);
+/// ```
+#[macro_export]
+macro_rules! include_model {
+    ($path:expr) => {{
+        #[repr(C, align(8))]
+        struct Aligned<Bytes: ?Sized>(Bytes);
+        static ALIGNED: &Aligned<[u8]> = &Aligned(*include_bytes!($path));
+        &ALIGNED.0
+    }};
+}

@@ -1,0 +1,65 @@
+//! Where results and scratch live.
+
+/// A buffer of words that a run or a result can keep: `&mut [u64]`, `&mut [u64; N]`, a `Vec`, [`Owned`].
+pub trait Storage: AsRef<[u64]> + AsMut<[u64]> {}
+
+impl<S: AsRef<[u64]> + AsMut<[u64]>> Storage for S {}
+
+/// The heap storage behind what `fit` returns. Without the `alloc` feature, none can be made.
+#[derive(Clone)]
+pub struct Owned {
+    #[cfg(feature = "alloc")]
+    words: alloc::vec::Vec<u64>,
+    #[cfg(not(feature = "alloc"))]
+    words: [u64; 0],
+}
+
+#[cfg(feature = "alloc")]
+impl Owned {
+    /// `len` zeroed words, or [`Error::OutOfMemory`](crate::Error::OutOfMemory).
+    ///
+    /// ```
+    /// use skerry_core::Owned;
+    ///
+    /// assert_eq!(Owned::new(3)?.as_ref(), [0, 0, 0]);
+    /// assert!(Owned::new(usize::MAX).is_err());
+    /// # Ok::<(), skerry_core::Error>(())
+    /// ```
+    pub fn new(len: usize) -> crate::Result<Self> {
+        Ok(Self { words: zeroed(len)? })
+    }
+
+    /// A copy of `words`.
+    pub fn copy_of(words: &[u64]) -> crate::Result<Self> {
+        let mut copy = Self::new(words.len())?;
+        copy.words.copy_from_slice(words);
+        Ok(copy)
+    }
+}
+
+/// `len` zeros, or [`Error::OutOfMemory`](crate::Error::OutOfMemory) in place of an abort.
+#[cfg(feature = "alloc")]
+pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> crate::Result<alloc::vec::Vec<T>> {
+    let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+    bytemuck::try_zeroed_vec(len).map_err(|()| crate::Error::OutOfMemory { bytes })
+}
+
+impl AsRef<[u64]> for Owned {
+    #[inline]
+    fn as_ref(&self) -> &[u64] {
+        &self.words
+    }
+}
+
+impl AsMut<[u64]> for Owned {
+    #[inline]
+    fn as_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+}
+
+impl core::fmt::Debug for Owned {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "Owned({} words)", self.words.len())
+    }
+}
