@@ -109,7 +109,9 @@ pub(crate) fn valid_distance<F: Float>(distance: F, row: usize, column: usize) -
     match distance {
         _ if F::ZERO <= distance && distance <= F::LARGEST_INPUT => Ok(distance.abs()),
         _ if !distance.is_finite() => Err(Error::NotFinite { row, column }),
-        _ if distance < F::ZERO => Err(Error::InvalidValue { row, column, expected: "a distance of 0 or more" }),
+        _ if distance < F::ZERO => {
+            Err(Error::InvalidValue { row, column, expected: "a distance of 0 or more" })
+        }
         _ => Err(Error::ValueTooLarge { row, column, limit: F::LARGEST_INPUT.as_f64() }),
     }
 }

@@ -60,18 +60,25 @@ impl fmt::Display for Error {
                 "row {row}, column {column} is beyond ±{limit:.0e}, where squares overflow: rescale the data"
             ),
             Self::SpreadTooSmall { limit } => {
-                write!(f, "the rows differ by less than {limit:.0e}, where squares underflow: rescale the data")
+                write!(
+                    f,
+                    "the rows differ by less than {limit:.0e}, where squares underflow: rescale the data"
+                )
             }
             Self::InvalidValue { row, column, expected } => {
                 write!(f, "row {row}, column {column}: expected {expected}")
             }
             Self::InvalidRow { row, expected } => write!(f, "row {row}: expected {expected}"),
             Self::TooFewRows { needed: 1, .. } => f.write_str("there are no rows"),
-            Self::TooFewRows { needed, given: 1 } => write!(f, "at least {needed} rows are needed, but there is 1"),
+            Self::TooFewRows { needed, given: 1 } => {
+                write!(f, "at least {needed} rows are needed, but there is 1")
+            }
             Self::TooFewRows { needed, given } => {
                 write!(f, "at least {needed} rows are needed, but there are {given}")
             }
-            Self::Mismatch { what, expected, given } => write!(f, "expected {expected} {what}, but got {given}"),
+            Self::Mismatch { what, expected, given } => {
+                write!(f, "expected {expected} {what}, but got {given}")
+            }
             Self::TooMany { what, limit, given } => write!(f, "{given} {what} are past the limit of {limit}"),
             Self::OutOfRange { name, given, min, max } => {
                 write!(f, "{name} is {given}, but must be ")?;
@@ -86,7 +93,9 @@ impl fmt::Display for Error {
             Self::BufferTooSmall { buffer, needed, given } => {
                 write!(f, "the {buffer} buffer needs {needed} bytes, but has {given}")
             }
-            Self::OutOfMemory { bytes } => write!(f, "{bytes} bytes of memory are needed and could not be had"),
+            Self::OutOfMemory { bytes } => {
+                write!(f, "{bytes} bytes of memory are needed and could not be had")
+            }
             Self::Cancelled => f.write_str("cancelled"),
             Self::Model(error) => error.fmt(f),
         }

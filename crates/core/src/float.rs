@@ -23,7 +23,9 @@ mod sealed {
 /// }
 /// assert_eq!(mean(&[1.0f32, 2.0]), 1.5);
 /// ```
-pub trait Float: sealed::Sealed + FloatCore + NumAssign + SimdFloatElement<Bits: Pod> + Pod + Send + Sync {
+pub trait Float:
+    sealed::Sealed + FloatCore + NumAssign + SimdFloatElement<Bits: Pod> + Pod + Send + Sync
+{
     /// 32 bytes of this float: one AVX2 register, or two of NEON.
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
     /// 64 bytes of this float: one row of a register tile.

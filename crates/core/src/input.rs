@@ -165,7 +165,11 @@ impl<'a, F: Float> Input<'a, F> {
         }
         match self.start.map(|start| start.check(exec)) {
             Some(Err(Error::NotFinite { row, column } | Error::ValueTooLarge { row, column, .. })) => {
-                Err(Error::InvalidValue { row, column, expected: "a finite value of usual size in the start" })
+                Err(Error::InvalidValue {
+                    row,
+                    column,
+                    expected: "a finite value of usual size in the start",
+                })
             }
             _ => Ok(()),
         }

@@ -44,7 +44,8 @@ impl<'a, F: Float> Rows<'a, F> {
     pub fn strided(values: &'a [F], len: usize, columns: usize, stride: usize) -> Result<Self> {
         check::count("columns", columns, 1, usize::MAX)?;
         check::count("stride", stride, columns, usize::MAX)?;
-        let expected = len.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(columns));
+        let expected =
+            len.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(columns));
         let too_short = Error::Mismatch { what: "values or more", expected, given: values.len() };
         Ok(Self { values: values.get(..expected).ok_or(too_short)?, len, columns, stride })
     }

@@ -53,7 +53,11 @@ impl<'a, F: Float, A: Algorithm<F>, R: Storage, S: Storage> Run<'a, F, A, R, S> 
     pub fn new_in(options: A, input: Input<'a, F>, result: R, scratch: S, exec: Exec<'a>) -> Result<Self> {
         let driver = Driver::new(options, input, exec)?;
         check::buffer("result", result.as_ref().len(), options.result_words(input.shape()))?;
-        check::buffer("scratch", scratch.as_ref().len(), options.scratch_words(input.shape(), exec.workers()))?;
+        check::buffer(
+            "scratch",
+            scratch.as_ref().len(),
+            options.scratch_words(input.shape(), exec.workers()),
+        )?;
         options.check_values(&input, exec)?;
         Ok(Self { driver, result, scratch })
     }

@@ -105,47 +105,44 @@ pub fn take_ref<'a, T: Pod>(rest: &mut &'a [u64], count: usize) -> &'a [T] {
 /// ```
 #[macro_export]
 macro_rules! layout {
-    ($(#[$doc:meta])* $vis:vis struct $name:ident / $twin:ident $(<$F:ident>)? ($($params:tt)*) {
-        $($fields:tt)*
-    }) => {
-        $crate::layout!($(#[$doc])* $vis struct $name $(<$F>)? ($($params)*) { $($fields)* });
-        $crate::layout!(@struct [$(#[$doc])* #[derive(Clone, Copy)]] $vis $twin [$($F)?] [&'a] take_ref
-            ($($params)*) { $($fields)* });
+    ($(#[$doc:meta])* $vis:vis struct $name:ident / $twin:ident $(<$F:ident>)? ($($params:tt)*) $fields:tt) => {
+        $crate::layout!($(#[$doc])* $vis struct $name $(<$F>)? ($($params)*) $fields);
+        $crate::layout!(@define [$(#[$doc])* #[derive(Clone, Copy)]] $vis $twin [$($F)?] Shared take_ref
+            ($($params)*) $fields);
     };
-    ($(#[$doc:meta])* $vis:vis struct $name:ident $(<$F:ident>)? ($($params:tt)*) { $($fields:tt)* }) => {
-        $crate::layout!(@struct [$(#[$doc])*] $vis $name [$($F)?] [&'a mut] take ($($params)*) { $($fields)* });
+    ($(#[$doc:meta])* $vis:vis struct $name:ident $(<$F:ident>)? ($($params:tt)*) $fields:tt) => {
+        $crate::layout!(@define [$(#[$doc])*] $vis $name [$($F)?] Unique take ($($params)*) $fields);
     };
-    (@struct [$($attrs:tt)*] $vis:vis $name:ident [$($F:ident)?] [& $a:lifetime $($mut:tt)?] $take:ident
-        ($($param:ident: $param_type:ty),* $(,)?) { $($fields:tt)* }) => {
-        $crate::layout!(@fields [$($attrs)*] $vis $name [$($F)?] $a [& $a $($mut)? [u64]] $take
-            ($($param: $param_type),*) [$($mut)?] { $($fields)* });
-    };
-    (@fields [$($attrs:tt)*] $vis:vis $name:ident [$($F:ident)?] $a:lifetime [$words:ty] $take:ident
-        ($($params:tt)*) $access:tt {
+    (@define [$($attrs:tt)*] $vis:vis $name:ident [$($F:ident)?] $slice:ident $take:ident ($($params:tt)*) {
         $($(#[$field_doc:meta])* $field:ident: [$type:ty; $($factor:expr),+]),+ $(,)?
     }) => {
         $($attrs)*
         #[derive(Debug)]
         #[allow(dead_code, reason = "readers and writers each use some of the fields")]
-        $vis struct $name<$a $(, $F: $crate::Float)?> {
-            $($(#[$field_doc])* $vis $field: $crate::layout!(@slice $a $access $type),)+
+        $vis struct $name<'a $(, $F: $crate::Float)?> {
+            $($(#[$field_doc])* $vis $field: $crate::scratch::$slice<'a, $type>,)+
         }
 
         #[allow(dead_code, reason = "one twin's size serves both")]
-        impl<$a $(, $F: $crate::Float)?> $name<$a $(, $F)?> {
+        impl<'a $(, $F: $crate::Float)?> $name<'a $(, $F)?> {
             /// The size in words.
             #[inline]
             $vis const fn len($($params)*) -> usize {
-                use $crate::scratch::{all_of as __all_of, product as __product, words as __words};
-                __all_of(&[$(__words::<$type>(__product(&[$($factor),+]))),+])
+                $crate::scratch::all_of(&[
+                    $($crate::scratch::words::<$type>($crate::scratch::product(&[$($factor),+]))),+
+                ])
             }
 
             /// The fields, from the front of a buffer of at least that size.
             #[inline(always)]
-            $vis fn carve(mut buffer: $words, $($params)*) -> Self {
-                Self { $($field: $crate::scratch::$take(&mut buffer, $crate::scratch::product(&[$($factor),+])),)+ }
+            $vis fn carve(mut buffer: $crate::scratch::$slice<'a, u64>, $($params)*) -> Self {
+                Self { $($field: $crate::scratch::$take(&mut buffer, $crate::scratch::product(&[$($factor),+]))),+ }
             }
         }
     };
-    (@slice $a:lifetime [$($mut:tt)?] $type:ty) => { & $a $($mut)? [$type] };
 }
+
+#[doc(hidden)]
+pub type Unique<'a, T> = &'a mut [T];
+#[doc(hidden)]
+pub type Shared<'a, T> = &'a [T];

@@ -52,7 +52,12 @@ impl<'a> Exec<'a> {
     /// One worker, on the calling thread, at the CPU's best SIMD level.
     #[inline]
     pub fn serial() -> Self {
-        Self { level: Level::try_detect().unwrap_or(Level::baseline()), workers: None, count: 1, observer: None }
+        Self {
+            level: Level::try_detect().unwrap_or(Level::baseline()),
+            workers: None,
+            count: 1,
+            observer: None,
+        }
     }
 
     /// Every thread of the current rayon pool.
@@ -158,7 +163,11 @@ impl<'a> Exec<'a> {
 
     /// Whether `holds` is true of every task. Tasks are skipped once it is known not to be.
     #[inline]
-    pub fn all<T: Send>(&self, tasks: impl Iterator<Item = T> + Send, holds: impl Fn(T) -> bool + Sync) -> bool {
+    pub fn all<T: Send>(
+        &self,
+        tasks: impl Iterator<Item = T> + Send,
+        holds: impl Fn(T) -> bool + Sync,
+    ) -> bool {
         let all = AtomicBool::new(true);
         self.for_each(tasks, |task| {
             if all.load(Ordering::Relaxed) && !holds(task) {
@@ -181,6 +190,9 @@ impl Default for Exec<'_> {
 
 impl fmt::Debug for Exec<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Exec").field("level", &self.level).field("workers", &self.count).finish_non_exhaustive()
+        f.debug_struct("Exec")
+            .field("level", &self.level)
+            .field("workers", &self.count)
+            .finish_non_exhaustive()
     }
 }

@@ -72,7 +72,8 @@ pub(super) fn share<T: Send>(
         }
         let half = busy / 2;
         let (left, right) = locals.split_at_mut(locals.len() / busy * half);
-        workers.join(&mut || fork(workers, half, left, drain), &mut || fork(workers, busy - half, right, drain));
+        workers
+            .join(&mut || fork(workers, half, left, drain), &mut || fork(workers, busy - half, right, drain));
     }
 
     let queue = std::sync::Mutex::new(tasks);

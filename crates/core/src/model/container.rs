@@ -6,7 +6,9 @@ use super::{ModelError, ModelKind};
 use crate::{Error, Result};
 
 #[cfg(target_endian = "big")]
-compile_error!("saved models are little-endian and borrowed in place, so big-endian targets are not supported");
+compile_error!(
+    "saved models are little-endian and borrowed in place, so big-endian targets are not supported"
+);
 
 /// The version of the format that this release writes.
 pub const VERSION: u32 = 1;
@@ -52,13 +54,18 @@ pub(super) fn write<'b>(
     Ok(bytes)
 }
 
-pub(super) fn read(kind: ModelKind, float_bytes: usize, bytes: &[u8]) -> Result<(Fields, &[u64]), ModelError> {
+pub(super) fn read(
+    kind: ModelKind,
+    float_bytes: usize,
+    bytes: &[u8],
+) -> Result<(Fields, &[u64]), ModelError> {
     let truncated = |needed| ModelError::Truncated { needed, given: bytes.len() as u64 };
     if !bytes.starts_with(&MAGIC.to_le_bytes()) {
         return Err(ModelError::NotAModel);
     }
     let prefix = bytes.get(..PREFIX_BYTES).ok_or(truncated(PREFIX_BYTES as u64))?;
-    let prefix: &[u32; FIXED + FIELDS] = bytemuck::try_from_bytes(prefix).map_err(|_| ModelError::Misaligned)?;
+    let prefix: &[u32; FIXED + FIELDS] =
+        bytemuck::try_from_bytes(prefix).map_err(|_| ModelError::Misaligned)?;
     let [_, checksum, version, found_kind, float_bits, words_low, words_high, fields @ ..] = *prefix;
     // A later version may checksum differently, so the version is read first.
     if version > VERSION {

@@ -31,8 +31,12 @@ impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::NotAModel => f.write_str("this is not a saved Skerry model"),
-            Self::Misaligned => f.write_str("the model's bytes are not aligned to 8: use `include_model!` or `load`"),
-            Self::Truncated { needed, given } => write!(f, "the model is cut short: {given} of {needed} bytes"),
+            Self::Misaligned => {
+                f.write_str("the model's bytes are not aligned to 8: use `include_model!` or `load`")
+            }
+            Self::Truncated { needed, given } => {
+                write!(f, "the model is cut short: {given} of {needed} bytes")
+            }
             Self::Corrupted => f.write_str("the model is corrupted: its checksum does not match"),
             Self::Newer { version } => {
                 write!(f, "the model has format version {version}; this release reads up to {VERSION}")

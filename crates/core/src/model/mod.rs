@@ -96,7 +96,13 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
 
     /// Saves to the front of `bytes`, and returns that part.
     pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> Result<&'b [u8]> {
-        container::write(H::KIND, size_of::<F>(), self.header.to_fields().as_ref(), self.view().storage, bytes)
+        container::write(
+            H::KIND,
+            size_of::<F>(),
+            self.header.to_fields().as_ref(),
+            self.view().storage,
+            bytes,
+        )
     }
 }
 

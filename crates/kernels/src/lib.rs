@@ -1,0 +1,9 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+pub mod distance;
+pub mod math;
+pub mod nearest;
+pub mod simd;
+pub mod tile;

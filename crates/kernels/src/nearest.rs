@@ -1,0 +1,233 @@
+//! Each row's nearest centre, exactly, with ties going to the first.
+
+use skerry_core::{
+    Exec, Float, Rows, layout,
+    scratch::{min, round_up},
+};
+
+use crate::{
+    dispatch,
+    distance::{NARROW, center, squared_distance, squared_distances},
+    simd::*,
+    tile::{TILE_ROWS, multiply_add, pack, panels_len, put_row, tile_rows},
+};
+
+/// Wide rows are centred this many at a time, so that each panel is fetched once for all of them.
+const BLOCK_ROWS: usize = 48;
+
+layout! {
+    struct Prepared / PreparedRef<F>(count: usize, columns: usize) {
+        rows: [F; count, columns],
+        /// Narrow centres as they are; wide ones subtracted from `origin`.
+        panels: [F; panels_len::<F>(count, columns)],
+        origin: [F; if columns > NARROW { columns } else { 0 }],
+        /// See [`center`].
+        floors: [F; if columns > NARROW { round_up(count, F::WIDE) } else { 0 }],
+    }
+}
+
+layout! {
+    struct Block<F>(rows: usize, count: usize, columns: usize) {
+        centered: [F; rows, columns],
+        floors: [F; rows],
+        /// For each row and centre, a lower bound on half their squared distance, less the row's floor.
+        bounds: [F; rows, round_up(count, F::WIDE)],
+    }
+}
+
+/// Centres, laid out for finding the nearest one. The layout is the same at every SIMD level.
+///
+/// ```
+/// use skerry_core::{Exec, Rows};
+/// use skerry_kernels::nearest::Centers;
+///
+/// let mut words = [0; Centers::<f32>::len(2, 1)];
+/// let centers = Centers::prepare(Rows::from(&[[0.0f32], [10.0]]), &mut words);
+/// let (mut labels, mut squared) = ([0; 2], [0.0; 2]);
+/// centers.nearest(Rows::from(&[[7.0], [1.0]]), &mut labels, &mut squared, &mut [], Exec::serial());
+/// assert_eq!((labels, squared), ([1, 0], [9.0, 1.0]));
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Centers<'a, F: Float> {
+    rows: Rows<'a, F>,
+    prepared: PreparedRef<'a, F>,
+}
+
+impl<'a, F: Float> Centers<'a, F> {
+    /// The words that `count` prepared centres take.
+    pub const fn len(count: usize, columns: usize) -> usize {
+        Prepared::<F>::len(count, columns)
+    }
+
+    /// The words of scratch that [`nearest`](Self::nearest) needs for so many `rows`: none if they are narrow.
+    pub const fn scratch_len(rows: usize, count: usize, columns: usize) -> usize {
+        if columns > NARROW { Block::<F>::len(min(rows, BLOCK_ROWS), count, columns) } else { 0 }
+    }
+
+    /// Lays out at least one centre in `words`.
+    pub fn prepare(centers: Rows<'_, F>, words: &'a mut [u64]) -> Self {
+        let (count, columns) = (centers.len(), centers.columns());
+        words[..Self::len(count, columns)].fill(0);
+        let Prepared { rows, panels, origin, floors } = Prepared::<F>::carve(words, count, columns);
+        if columns <= NARROW {
+            // Farther from any input than a real centre can be.
+            pack(centers, F::of(4.0) * F::LARGEST_INPUT, panels);
+        } else {
+            for row in centers.iter() {
+                origin.iter_mut().zip(row).for_each(|(mean, &value)| *mean += value / F::of_usize(count));
+            }
+            floors.fill(F::max_value());
+            let negated = &mut rows[..columns];
+            for (index, row) in centers.iter().enumerate() {
+                floors[index] =
+                    dispatch!(Exec::serial().portable(), simd => center(simd, origin, row, negated));
+                put_row(panels, index, negated);
+            }
+        }
+        rows.chunks_exact_mut(columns).zip(centers.iter()).for_each(|(to, from)| to.copy_from_slice(from));
+        Self::view(words, count, columns)
+    }
+
+    /// The centres that [`prepare`](Self::prepare) left in `words`.
+    #[inline]
+    pub fn view(words: &'a [u64], count: usize, columns: usize) -> Self {
+        let prepared = PreparedRef::carve(words, count, columns);
+        Self { rows: Rows::packed(prepared.rows, columns), prepared }
+    }
+
+    /// The centres themselves.
+    #[inline]
+    pub fn rows(&self) -> Rows<'a, F> {
+        self.rows
+    }
+
+    /// Whether centres from an untrusted source are safe to search.
+    pub fn is_valid(&self) -> bool {
+        let PreparedRef { panels, origin, floors, .. } = self.prepared;
+        let moderate = |value: &F| value.abs() <= F::of(4.0) * F::LARGEST_INPUT;
+        self.rows.is_in_range()
+            && panels.iter().chain(origin).all(moderate)
+            && floors.iter().all(|floor| floor.is_finite())
+    }
+
+    /// Writes each row's nearest centre, and its [`squared_distance`] to it, on the calling thread.
+    #[inline]
+    pub fn nearest(
+        &self,
+        rows: Rows<'_, F>,
+        labels: &mut [i32],
+        squared: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) {
+        if rows.columns() > NARROW {
+            let outputs = labels.chunks_mut(BLOCK_ROWS).zip(squared.chunks_mut(BLOCK_ROWS));
+            for (rows, (labels, squared)) in rows.chunks(BLOCK_ROWS).zip(outputs) {
+                let block = Block::carve(scratch, rows.len(), self.rows.len(), rows.columns());
+                dispatch!(wide exec, simd => self.by_tiles(simd, rows, block, labels, squared));
+            }
+            return;
+        }
+        dispatch!(wide exec, simd => {
+            let whole = if HAS_VECTORS { rows.len() / F::WIDE * F::WIDE } else { 0 };
+            for first in (0..whole).step_by(F::WIDE) {
+                self.across_rows(simd, rows.slice(first..first + F::WIDE), &mut labels[first..], &mut squared[first..]);
+            }
+            for index in whole..rows.len() {
+                (labels[index], squared[index]) = self.across_centers(simd, rows.row(index));
+            }
+        });
+    }
+
+    /// One vector of narrow rows against each centre in turn.
+    #[inline(always)]
+    fn across_rows<S: Simd>(&self, simd: S, rows: Rows<'_, F>, labels: &mut [i32], squared: &mut [F]) {
+        let mut panel = [F::ZERO; NARROW * 16];
+        pack(rows, F::ZERO, &mut panel);
+        let mut best = splat_wide(simd, F::INFINITY);
+        let mut best_index = splat_wide(simd, F::ZERO).to_bits();
+        for (index, center) in self.prepared.rows.chunks_exact(rows.columns()).enumerate() {
+            let distances: Wide<F, S> = squared_distances(simd, center, &panel);
+            best_index =
+                select(distances.simd_lt(best), SimdBase::splat(simd, F::lane_of(index as u32)), best_index);
+            best = best.min(distances);
+        }
+        store(best, squared);
+        for (label, &index) in labels.iter_mut().zip(best_index.as_slice()) {
+            *label = F::index_in(index) as i32;
+        }
+    }
+
+    /// One narrow row against a vector of centres at a time.
+    #[inline(always)]
+    fn across_centers<S: Simd>(&self, simd: S, row: &[F]) -> (i32, F) {
+        let (mut best_index, mut best) = (0, F::INFINITY);
+        for (number, panel) in self.prepared.panels.chunks_exact(F::WIDE * row.len()).enumerate() {
+            let distances: Wide<F, S> = squared_distances(simd, row, panel);
+            for (lane, &distance) in distances.as_slice().iter().enumerate() {
+                if distance < best {
+                    (best_index, best) = (number * F::WIDE + lane, distance);
+                }
+            }
+        }
+        (best_index.min(self.rows.len() - 1) as i32, best)
+    }
+
+    /// Bounds every distance of a block of wide rows with tiles, and computes those that could be the least.
+    #[inline(always)]
+    fn by_tiles<S: Simd>(
+        &self,
+        simd: S,
+        rows: Rows<'_, F>,
+        block: Block<'_, F>,
+        labels: &mut [i32],
+        squared: &mut [F],
+    ) {
+        let (PreparedRef { panels, origin, floors, .. }, columns) = (self.prepared, rows.columns());
+        for (index, centered) in block.centered.chunks_exact_mut(columns).enumerate() {
+            block.floors[index] = center(simd, rows.row(index), origin, centered);
+        }
+        let centered = Rows::packed(block.centered, columns);
+        for (number, panel) in panels.chunks_exact(F::WIDE * columns).enumerate() {
+            let start = [load_wide(simd, &floors[number * F::WIDE..]); TILE_ROWS];
+            for first in (0..rows.len()).step_by(TILE_ROWS) {
+                let tile = multiply_add(simd, tile_rows(centered, first), panel, start);
+                for (offset, bounds) in tile.into_iter().enumerate() {
+                    let row = (first + offset).min(rows.len() - 1);
+                    store(bounds, &mut block.bounds[row * floors.len() + number * F::WIDE..]);
+                }
+            }
+        }
+        for (index, bounds) in block.bounds.chunks_exact(floors.len()).enumerate() {
+            (labels[index], squared[index]) = self.settle(simd, rows.row(index), block.floors[index], bounds);
+        }
+    }
+
+    /// The nearest centre, from the one with the least bound and any whose bound does not rule it out.
+    #[inline(always)]
+    fn settle<S: Simd>(&self, simd: S, row: &[F], floor: F, bounds: &[F]) -> (i32, F) {
+        let mut least = splat_wide(simd, F::INFINITY);
+        for bounds in bounds.chunks_exact(F::WIDE) {
+            least = least.min(load_wide(simd, bounds));
+        }
+        let least = least.reduce_min();
+        let mut likely = 0;
+        for (number, bounds) in bounds.chunks_exact(F::WIDE).enumerate() {
+            let found = load_wide(simd, bounds).simd_eq(least).to_bitmask();
+            likely = if found == 0 { likely } else { number * F::WIDE + found.trailing_zeros() as usize };
+        }
+        let likely = likely.min(self.rows.len() - 1);
+        let mut best = (squared_distance(simd, row, self.rows.row(likely)), likely);
+        let limit = best.0 * F::of(0.5) - floor;
+        for (number, bounds) in bounds.chunks_exact(F::WIDE).enumerate() {
+            for lane in set_bits(load_wide(simd, bounds).simd_le(limit).to_bitmask()) {
+                let index = number * F::WIDE + lane;
+                if index != likely && index < self.rows.len() {
+                    let other = (squared_distance(simd, row, self.rows.row(index)), index);
+                    best = if other < best { other } else { best };
+                }
+            }
+        }
+        (best.1 as i32, best.0)
+    }
+}

@@ -1,0 +1,180 @@
+//! Run-time dispatch, and moving values in and out of vectors.
+//!
+//! `use skerry_kernels::simd::*` brings in the vector traits too. Vectors have a fixed number of lanes, so
+//! SIMD levels differ in only two ways: whether `mul_add` is fused, and [`fast_recip`]. Targets also
+//! disagree on `min` and `max` of NaN, or of 0 and −0: keep those out of results.
+
+use skerry_core::Float;
+#[doc(hidden)]
+pub use skerry_core::fearless_simd as __fearless_simd;
+pub use skerry_core::fearless_simd::prelude::*;
+
+/// [`Float::LANES`] values.
+pub type Vector<F, S> = <F as Float>::Vector<S>;
+/// [`Float::WIDE`] values.
+pub type Wide<F, S> = <F as Float>::Wide<S>;
+
+/// Whether the target has vector registers. Where it has none, kernels keep fewer values in flight.
+pub const HAS_VECTORS: bool =
+    cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
+
+/// Evaluates an expression compiled for the SIMD level of an `Exec`, with `simd` as that level's token.
+///
+/// Dispatch innermost, inside a worker's closure, and mark every function and closure beneath it
+/// `#[inline(always)]`: whatever is not inlined is compiled for the baseline, and runs many times slower.
+///
+/// `dispatch!(wide exec, ...)` also compiles for AVX-512, which pays for loops over [`Wide`] vectors. It
+/// gives the same bits as AVX2.
+///
+/// ```
+/// use skerry_core::{Exec, Float};
+/// use skerry_kernels::{dispatch, simd::*};
+///
+/// #[inline(always)]
+/// fn double<F: Float, S: Simd>(simd: S, values: &mut [F]) {
+///     for chunk in values.chunks_exact_mut(F::LANES) {
+///         store(load(simd, chunk) * F::of(2.0), chunk);
+///     }
+/// }
+///
+/// let mut values = [1.5f32; 16];
+/// dispatch!(Exec::serial(), simd => double(simd, &mut values));
+/// assert_eq!(values, [3.0; 16]);
+/// ```
+#[macro_export]
+macro_rules! dispatch {
+    (wide $exec:expr, $simd:ident => $body:expr) => {
+        $crate::__dispatch!([as_avx512, as_avx2] $exec, $simd => $body)
+    };
+    ($exec:expr, $simd:ident => $body:expr) => {
+        $crate::__dispatch!([as_avx2] $exec, $simd => $body)
+    };
+}
+
+// Each level is another copy of the kernel to compile, so those that gain nothing are left out.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __dispatch {
+    ([$($as_level:ident),*] $exec:expr, $simd:ident => $body:expr) => {{
+        let level = $exec.level();
+        $(if let Some($simd) = level.$as_level() {
+            $crate::simd::Simd::vectorize($simd, #[inline(always)] || $body)
+        } else)* if let Some($simd) = level.as_sse2() {
+            $crate::simd::Simd::vectorize($simd, #[inline(always)] || $body)
+        } else {
+            unreachable!("every x86-64 level includes SSE2")
+        }
+    }};
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __dispatch {
+    ([$($as_level:ident),*] $exec:expr, $simd:ident => $body:expr) => {
+        $crate::simd::__fearless_simd::dispatch!($exec.level(), $simd => $body)
+    };
+}
+
+/// `value` in every lane.
+#[inline(always)]
+pub fn splat<F: Float, S: Simd>(simd: S, value: F) -> Vector<F, S> {
+    SimdBase::splat(simd, value)
+}
+
+/// The first [`Float::LANES`] of `values`.
+#[inline(always)]
+pub fn load<F: Float, S: Simd>(simd: S, values: &[F]) -> Vector<F, S> {
+    SimdBase::from_slice(simd, &values[..F::LANES])
+}
+
+/// As many of `values` as fit, and `padding` in the other lanes.
+#[inline(always)]
+pub fn load_padded<F: Float, S: Simd>(simd: S, values: &[F], padding: F) -> Vector<F, S> {
+    if values.len() >= F::LANES {
+        return load(simd, values);
+    }
+    SimdBase::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| values.get(lane).copied().unwrap_or(padding),
+    )
+}
+
+/// `value` in every lane of a wide vector.
+#[inline(always)]
+pub fn splat_wide<F: Float, S: Simd>(simd: S, value: F) -> Wide<F, S> {
+    SimdBase::splat(simd, value)
+}
+
+/// The first [`Float::WIDE`] of `values`.
+#[inline(always)]
+pub fn load_wide<F: Float, S: Simd>(simd: S, values: &[F]) -> Wide<F, S> {
+    SimdBase::from_slice(simd, &values[..F::WIDE])
+}
+
+/// Writes a vector of any type to the front of `out`.
+#[inline(always)]
+pub fn store<S: Simd, V: SimdBase<S>>(vector: V, out: &mut [V::Element]) {
+    vector.store_slice(&mut out[..V::LEN]);
+}
+
+/// `chosen` where `mask` is set, and `other` elsewhere. Unlike `mask.select`, it also takes the integer
+/// vector that `to_bits` gives for a generic float.
+#[inline(always)]
+pub fn select<S: Simd, V: SimdBase<S>>(mask: V::Mask, chosen: V, other: V) -> V {
+    mask.select(chosen, other)
+}
+
+/// 0, 1, 2, ... as floats.
+#[inline(always)]
+pub fn lane_numbers<F: Float, S: Simd, V: SimdBase<S, Element = F>>(simd: S) -> V {
+    V::from_fn(simd, F::of_usize)
+}
+
+/// The positions of the set bits of `bits`, lowest first: the lanes of a mask's `to_bitmask()`.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+            bits &= bits.wrapping_sub(1);
+            lowest
+        },
+    )
+}
+
+/// 1 / `x`: to 11 bits for `f32` with AVX2, where that is quicker, and exactly otherwise.
+///
+/// Use it only beneath a plain [`dispatch!`]. The 11 bits differ between Intel's and AMD's processors.
+#[inline(always)]
+pub fn fast_recip<S: Simd, V: SimdFloat<S>>(x: V) -> V {
+    #[cfg(target_arch = "x86_64")]
+    if size_of::<V::Element>() == 4 && x.token().level().as_avx2().is_some() {
+        #[expect(
+            clippy::disallowed_methods,
+            reason = "this is the one place, away from the portable level"
+        )]
+        return x.approximate_recip();
+    }
+    x.recip()
+}
+
+/// Asks for the cache line of `value` ahead of its use, where the target can.
+#[inline(always)]
+pub fn prefetch<S: Simd, T>(simd: S, value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        skerry_core::fearless_simd::kernel!(
+            #[inline(always)]
+            fn request(sse2: Sse2, address: *const i8) {
+                core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address);
+            }
+        );
+        request(sse2, core::ptr::from_ref(value).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (simd, value);
+}

@@ -1,0 +1,92 @@
+//! Panels, and the register tile that multiplies rows by them.
+//!
+//! A *panel* is [`Float::WIDE`] rows stored column by column, so that one wide vector holds a column. Six
+//! rows against one panel keep twelve AVX2 registers busy for eight loads, which is enough to run at the
+//! processor's multiply-add peak (Goto and van de Geijn, 2008).
+
+use skerry_core::{
+    Float, Rows,
+    scratch::{product, round_up},
+};
+
+use crate::simd::*;
+
+/// The rows of a tile. It divides 6, and results do not depend on it.
+pub const TILE_ROWS: usize = if HAS_VECTORS { 6 } else { 1 };
+
+/// The values in the panels of `rows` rows.
+pub const fn panels_len<F: Float>(rows: usize, columns: usize) -> usize {
+    product(&[round_up(rows, F::WIDE), columns])
+}
+
+/// Writes `row` into `panels` as row number `index`.
+#[inline(always)]
+pub fn put_row<F: Float>(panels: &mut [F], index: usize, row: &[F]) {
+    let panel = &mut panels[index / F::WIDE * F::WIDE * row.len()..][..F::WIDE * row.len()];
+    for (column, &value) in panel.chunks_exact_mut(F::WIDE).zip(row) {
+        column[index % F::WIDE] = value;
+    }
+}
+
+/// Writes `rows` as the first [`panels_len`] of `panels`, with `padding` in the lanes after the last row.
+///
+/// ```
+/// use skerry_kernels::tile::{pack, panels_len};
+///
+/// let mut panel = [0.0; panels_len::<f64>(2, 2)];
+/// pack((&[[1.0, 2.0], [3.0, 4.0]]).into(), 9.0, &mut panel);
+/// assert_eq!(panel[..3], [1.0, 3.0, 9.0]);
+/// assert_eq!(panel[8..11], [2.0, 4.0, 9.0]);
+/// ```
+#[inline(always)]
+pub fn pack<F: Float>(rows: Rows<'_, F>, padding: F, panels: &mut [F]) {
+    let whole = rows.len() / F::WIDE * F::WIDE;
+    panels[whole * rows.columns()..panels_len::<F>(rows.len(), rows.columns())].fill(padding);
+    for (index, row) in rows.iter().enumerate() {
+        put_row(panels, index, row);
+    }
+}
+
+/// The `R` rows from `first` on. Past the last row, that one repeats, so that every tile is full.
+#[inline(always)]
+pub fn tile_rows<'a, F: Float, const R: usize>(rows: Rows<'a, F>, first: usize) -> [&'a [F]; R] {
+    let mut tile = [rows.row(first); R];
+    for (offset, row) in tile.iter_mut().enumerate() {
+        *row = rows.row((first + offset).min(rows.len() - 1));
+    }
+    tile
+}
+
+/// Adds to `sums[r]` the dot products of `rows[r]` with each row of `panel`, from the first column on.
+///
+/// ```
+/// use skerry_kernels::{dispatch, simd::*, tile::{multiply_add, pack}};
+///
+/// let mut panel = [0.0; 16];
+/// pack((&[[1.0, 2.0], [3.0, 4.0]]).into(), 0.0, &mut panel);
+/// let dots = dispatch!(wide skerry_core::Exec::serial(), simd => {
+///     let [sums] = multiply_add(simd, [&[10.0, 1.0]], &panel, [splat_wide(simd, 0.0f64)]);
+///     [sums[0], sums[1]]
+/// });
+/// assert_eq!(dots, [12.0, 34.0]);
+/// ```
+#[inline(always)]
+pub fn multiply_add<F: Float, S: Simd, const R: usize>(
+    simd: S,
+    mut rows: [&[F]; R],
+    panel: &[F],
+    mut sums: [Wide<F, S>; R],
+) -> [Wide<F, S>; R] {
+    // Equal lengths let the compiler drop every bounds check from the loop.
+    let columns = panel.len() / F::WIDE;
+    for row in &mut rows {
+        *row = &row[..columns];
+    }
+    for (index, column) in (0..columns).zip(panel.chunks_exact(F::WIDE)) {
+        let column = load_wide(simd, column);
+        for r in 0..R {
+            sums[r] = column.mul_add(rows[r][index], sums[r]);
+        }
+    }
+    sums
+}
