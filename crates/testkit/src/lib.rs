@@ -1,0 +1,12 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+pub mod check;
+#[cfg(feature = "alloc")]
+pub mod data;
+#[cfg(feature = "proptest")]
+pub mod strategy;

@@ -1,0 +1,5 @@
+//! Tests of `skerry-kernels`.
+
+mod distance;
+mod math;
+mod nearest;

@@ -1,0 +1,5 @@
+//! Tests of `skerry-mixture`.
+
+mod conformance;
+mod pitfalls;
+mod properties;

@@ -1,0 +1,151 @@
+//! The checks that every algorithm passes, in both floats. One joins with [`conformance!`](crate::conformance!).
+
+pub mod convention;
+pub mod everywhere;
+pub mod saved;
+
+use skerry_core::{Algorithm, Exec, Float, Input, Owned, Result, Run};
+use skerry_testkit::data::{Table, blobs};
+
+use crate::widen;
+
+/// An algorithm under test.
+pub trait Subject<F: Float> {
+    /// Its options.
+    type Options: Algorithm<F>;
+    /// Options that are quick on a few hundred rows.
+    const OPTIONS: Self::Options;
+    /// The rows and columns to try, chosen so that every code path and more than one task are reached.
+    const SHAPES: &[(usize, usize)];
+
+    /// All that a fit says.
+    fn outcome<S: AsRef<[u64]>>(fit: &<Self::Options as Algorithm<F>>::Fit<S>) -> Outcome;
+}
+
+/// All that a fit says, sorted by what must hold of it.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Outcome {
+    labels: Vec<i32>,
+    per_row: Vec<f64>,
+    shift_free: Vec<f64>,
+    other: Vec<f64>,
+    model: Vec<u8>,
+}
+
+impl Outcome {
+    /// Cluster labels: equal for equal rows, and unchanged by a common offset.
+    pub fn labels(self, labels: &[i32]) -> Self {
+        Self { labels: labels.to_vec(), ..self }
+    }
+
+    /// The same number of values for each row, equal for equal rows.
+    pub fn per_row<F: Float>(self, values: &[F]) -> Self {
+        Self { per_row: widen(values), ..self }
+    }
+
+    /// Values that a common offset leaves alone, up to rounding.
+    pub fn shift_free<F: Float>(mut self, values: &[F]) -> Self {
+        self.shift_free.extend(widen(values));
+        self
+    }
+
+    /// Any other values.
+    pub fn values<F: Float>(mut self, values: &[F]) -> Self {
+        self.other.extend(widen(values));
+        self
+    }
+
+    /// Any other whole numbers.
+    pub fn counts(mut self, counts: impl IntoIterator<Item = usize>) -> Self {
+        self.other.extend(counts.into_iter().map(|count| count as f64));
+        self
+    }
+
+    /// The saved model.
+    pub fn model(self, bytes: Result<Vec<u8>>) -> Self {
+        Self { model: bytes.expect("the model saves"), ..self }
+    }
+
+    fn floats(&self) -> impl Iterator<Item = f64> {
+        [&self.per_row, &self.shift_free, &self.other].into_iter().flatten().copied()
+    }
+
+    #[track_caller]
+    fn assert_same_bits(&self, other: &Self, case: &str) {
+        assert!(self.labels == other.labels, "{case}: the labels differ");
+        assert!(
+            self.floats().map(f64::to_bits).eq(other.floats().map(f64::to_bits)),
+            "{case}: the values differ"
+        );
+        assert!(self.model == other.model, "{case}: the saved models differ");
+    }
+}
+
+/// Blobs of each of the subject's shapes, on a grid coarse enough that an offset rounds nothing.
+fn tables<F: Float, T: Subject<F>>() -> impl Iterator<Item = Table<F>> {
+    let on_grid = |_, _, value: f64| (value * 64.0).round() / 64.0;
+    T::SHAPES.iter().map(move |&(rows, columns)| blobs::<F>(rows, columns, 3, 1).map(on_grid))
+}
+
+/// What `fit_with` gives.
+fn fit<'a, F: Float, T: Subject<F>>(input: impl Into<Input<'a, F>>, exec: Exec<'a>) -> Result<Outcome> {
+    Ok(T::outcome::<Owned>(&Run::new(T::OPTIONS, input.into(), exec)?.finish()?))
+}
+
+/// Makes a module of tests that put an algorithm through the suite.
+///
+/// The optional last part loads a saved model from `bytes` and applies it to `rows`, giving the same number
+/// of values for each row.
+#[macro_export]
+macro_rules! conformance {
+    ($name:ident: $type:ty = $options:expr, shapes: $shapes:expr, outcome: |$fit:ident| $outcome:expr
+        $(, apply: |$bytes:ident, $rows:ident, $exec:ident| $apply:expr)? $(,)?) => {
+        mod $name {
+            use $crate::conformance::{Outcome, Subject};
+
+            use super::*;
+
+            struct Tested;
+
+            impl<F: skerry_core::Float> Subject<F> for Tested {
+                type Options = $type;
+                const OPTIONS: $type = $options;
+                const SHAPES: &[(usize, usize)] = &$shapes;
+
+                fn outcome<S: AsRef<[u64]>>($fit: &<$type as skerry_core::Algorithm<F>>::Fit<S>) -> Outcome {
+                    $outcome
+                }
+            }
+
+            $crate::conformance!(@tests convention: buffers_are_exact, sizes_grow_and_saturate,
+                workers_change_nothing, stepping_changes_nothing, observer_hears_and_cancels, nothing_is_allocated,
+                strides_change_nothing);
+            $crate::conformance!(@tests everywhere: bad_values_are_located, tiny_inputs_are_handled,
+                equal_rows_are_treated_equally, extreme_scales_are_handled, offsets_change_nothing,
+                ordered_rows_are_handled);
+
+            $(
+                impl<F: skerry_core::Float> $crate::conformance::saved::Saved<F> for Tested {
+                    fn apply(
+                        $bytes: &[u8],
+                        $rows: skerry_core::Rows<'_, F>,
+                        $exec: skerry_core::Exec<'_>,
+                    ) -> skerry_core::Result<Vec<f64>> {
+                        $apply
+                    }
+                }
+
+                $crate::conformance!(@tests saved: rows_are_independent, bad_rows_are_refused, damage_is_refused,
+                    forgeries_are_harmless);
+            )?
+        }
+    };
+    (@tests $module:ident: $($check:ident),+) => {$(
+        #[test]
+        fn $check() {
+            $crate::conformance::$module::$check::<f32, Tested>();
+            $crate::conformance::$module::$check::<f64, Tested>();
+        }
+    )+};
+}

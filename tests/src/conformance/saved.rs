@@ -1,0 +1,95 @@
+//! Saved models take new rows, and survive bad bytes.
+
+use skerry_core::{Error, Exec, Float, Result, Rows, Stream, bytemuck, model::ModelError};
+use skerry_testkit::data::{Table, blobs};
+
+use super::{Subject, fit, tables};
+use crate::Threads;
+
+/// An algorithm whose model saves.
+pub trait Saved<F: Float>: Subject<F> {
+    /// Borrows the model in `bytes`, and gives the same number of values for each of `rows`.
+    fn apply(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>>;
+}
+
+/// For each shape, the saved model as aligned words, and rows that it has not seen.
+fn models<F: Float, T: Saved<F>>() -> impl Iterator<Item = (Vec<u64>, Table<F>)> {
+    tables::<F, T>().map(|table| {
+        let words = bytemuck::pod_collect_to_vec(&fit::<F, T>(&table, Exec::serial()).unwrap().model);
+        (words, blobs(70, table.rows().columns(), 3, 1))
+    })
+}
+
+fn apply<F: Float, T: Saved<F>>(words: &[u64], rows: Rows<'_, F>) -> Result<Vec<f64>> {
+    T::apply(bytemuck::cast_slice(words), rows, Exec::serial())
+}
+
+/// A row gives the same bits alone, in any batch and on any workers.
+pub fn rows_are_independent<F: Float, T: Saved<F>>() {
+    for (words, table) in models::<F, T>() {
+        let whole = apply::<F, T>(&words, table.rows()).unwrap();
+        assert!(!whole.is_empty() && whole.iter().all(|value| value.is_finite()));
+        for size in [1, 2, 33] {
+            let batches = table.rows().chunks(size).flat_map(|rows| apply::<F, T>(&words, rows).unwrap());
+            assert_eq!(batches.collect::<Vec<_>>(), whole, "in batches of {size}");
+        }
+        assert_eq!(T::apply(bytemuck::cast_slice(&words), table.rows(), Exec::on(&Threads(7))), Ok(whole));
+        assert_eq!(apply::<F, T>(&words, table.rows().slice(0..0)), Ok(vec![]));
+    }
+}
+
+/// New rows with a NaN, or with other columns, get an error.
+pub fn bad_rows_are_refused<F: Float, T: Saved<F>>() {
+    for (words, table) in models::<F, T>() {
+        let spoilt =
+            table.map::<F>(|row, column, value| if (row, column) == (41, 0) { f64::NAN } else { value });
+        assert_eq!(apply::<F, T>(&words, spoilt.rows()), Err(Error::NotFinite { row: 41, column: 0 }));
+        let expected = table.rows().columns();
+        let wider = apply::<F, T>(&words, blobs(3, expected + 1, 1, 0).rows());
+        assert_eq!(wider, Err(Error::Mismatch { what: "columns", expected, given: expected + 1 }));
+    }
+}
+
+/// Truncated, corrupted, newer and misaligned bytes each get their error.
+pub fn damage_is_refused<F: Float, T: Saved<F>>() {
+    let (words, table) = models::<F, T>().next().unwrap();
+    let error = |bytes: &[u8]| match T::apply(bytes, table.rows(), Exec::serial()) {
+        Err(Error::Model(error)) => error,
+        other => panic!("damaged bytes gave {other:?}"),
+    };
+    let bytes: &[u8] = bytemuck::cast_slice(&words);
+    let flipped = |at: usize| {
+        let mut words = words.clone();
+        bytemuck::cast_slice_mut::<u64, u8>(&mut words)[at] ^= 2;
+        error(bytemuck::cast_slice(&words))
+    };
+    for at in (32..bytes.len()).step_by(1 + bytes.len() / 100) {
+        assert!(matches!(error(&bytes[..at]), ModelError::Truncated { .. }));
+        assert_eq!(flipped(at), ModelError::Corrupted);
+    }
+    assert_eq!(flipped(0), ModelError::NotAModel);
+    assert!(matches!(flipped(9), ModelError::Newer { .. }));
+
+    let mut shifted = vec![0u64; words.len() + 1];
+    let shifted = &mut bytemuck::cast_slice_mut::<u64, u8>(&mut shifted)[4..][..bytes.len()];
+    shifted.copy_from_slice(bytes);
+    assert_eq!(error(shifted), ModelError::Misaligned);
+}
+
+/// Changed bytes under a right checksum give an error or output without NaN, never a panic.
+pub fn forgeries_are_harmless<F: Float, T: Saved<F>>() {
+    const HEADER_NUMBERS: usize = 24;
+    let mut stream = Stream::new(0);
+    for (words, table) in models::<F, T>() {
+        for attempt in 0..200 {
+            let mut forged = words.clone();
+            let numbers: &mut [u32] = bytemuck::cast_slice_mut(&mut forged);
+            let at = 2 + stream.below(if attempt < 60 { HEADER_NUMBERS } else { numbers.len() } - 2);
+            let choices = [0, 1, numbers[at].wrapping_add(1), u32::MAX, 0x7f00_0000, stream.bits() as u32];
+            numbers[at] = choices[stream.below(choices.len())];
+            numbers[1] = xxhash_rust::xxh32::xxh32(bytemuck::cast_slice(&numbers[2..]), 0);
+            let output = apply::<F, T>(&forged, table.rows().slice(0..3)).unwrap_or_default();
+            assert!(!output.iter().any(|value| value.is_nan()), "NaN from a forged number {at}");
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What the tests of every crate share.
+
+pub mod conformance;
+mod reference;
+
+use proptest::{
+    strategy::Strategy,
+    test_runner::{Config, RngSeed, TestCaseResult, TestRunner},
+};
+pub use reference::Reference;
+use skerry_core::{Exec, Float, Workers};
+
+/// Declares a test for `f32` and one for `f64` from each generic function named.
+#[macro_export]
+macro_rules! both_floats {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            #[test]
+            fn f32() {
+                super::$test::<f32>();
+            }
+            #[test]
+            fn f64() {
+                super::$test::<f64>();
+            }
+        }
+    )+};
+}
+
+/// Runs a property on so many `cases`. They are the same each time, unless `PROPTEST_RNG_SEED` is set.
+#[track_caller]
+pub fn for_all<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value) -> TestCaseResult) {
+    let mut config = Config { cases, failure_persistence: None, ..Config::default() };
+    if config.rng_seed == RngSeed::Random {
+        config.rng_seed = RngSeed::Fixed(0);
+    }
+    if let Err(failure) = TestRunner::new(config).run(&strategy, property) {
+        panic!("{failure}");
+    }
+}
+
+/// This machine's SIMD level, and the portable one.
+pub fn levels() -> [Exec<'static>; 2] {
+    [Exec::serial(), Exec::serial().portable()]
+}
+
+/// The values as `f64`.
+pub fn widen<F: Float>(values: &[F]) -> Vec<f64> {
+    values.iter().map(|value| value.as_f64()).collect()
+}
+
+/// Asserts that no value is farther from the expected one than `tolerance` times the largest expected.
+#[track_caller]
+pub fn assert_close<F: Float>(found: &[F], expected: &[f64], tolerance: f64) {
+    assert_eq!(found.len(), expected.len(), "the lengths differ");
+    let limit = tolerance * expected.iter().fold(0.0, |largest, value| value.abs().max(largest));
+    for (index, (found, expected)) in widen(found).into_iter().zip(expected).enumerate() {
+        assert!((found - expected).abs() <= limit, "value {index} is {found}, not {expected} ± {limit:e}");
+    }
+}
+
+/// So many workers, on rayon's pool whatever its size.
+#[derive(Debug)]
+pub struct Threads(pub usize);
+
+impl Workers for Threads {
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    fn join(&self, a: &mut (dyn FnMut() + Send), b: &mut (dyn FnMut() + Send)) {
+        rayon::join(a, b);
+    }
+
+    fn enter(&self, work: &mut (dyn FnMut() + Send)) {
+        rayon::scope(|_| work());
+    }
+}
