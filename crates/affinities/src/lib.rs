@@ -1,0 +1,12 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod locality;
+mod perplexity;
+mod symmetric;
+
+pub use locality::{Locality, LocalityRef};
+pub use perplexity::calibrate;
+pub use skerry_core::{Graph, common::*};
+pub use symmetric::{Symmetric, SymmetricRef};

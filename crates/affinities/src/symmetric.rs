@@ -1,0 +1,176 @@
+//! From neighbour lists to a symmetric weighted graph.
+
+use core::mem::take;
+
+use skerry_core::{Exec, Float, Graph, Neighbors, Result, check, layout, scratch::product};
+
+use crate::{Locality, LocalityRef};
+
+/// The rows of one task.
+const TASK_ROWS: usize = 256;
+
+layout! {
+    /// A symmetric graph over `rows` rows with `k` neighbours each, in room for 2 × `rows` × `k` edges.
+    ///
+    /// Its vertices are the *places* of a [`Locality`], not the rows' own numbers.
+    ///
+    /// ```
+    /// use skerry_affinities::{Exec, Neighbors, Symmetric, SymmetricRef};
+    ///
+    /// // Rows at 0, 1 and 5. Each edge weighs its length, and the two directions add up.
+    /// let neighbors = Neighbors::new(&[1, 0, 1], &[1.0, 1.0, 4.0], 1)?;
+    /// let mut words = [0; Symmetric::<f64>::len(3, 1)];
+    /// let weigh = |distances: &[f64], weights: &mut [f64]| weights.copy_from_slice(distances);
+    /// Symmetric::carve(&mut words, 3, 1).build(neighbors, weigh, |a, b| a + b, Exec::serial());
+    ///
+    /// let symmetric = SymmetricRef::<f64>::carve(&words, 3, 1);
+    /// let middle = symmetric.locality().places[1] as usize;
+    /// assert_eq!(symmetric.graph().row(middle).1, [2.0, 4.0]);
+    /// # Ok::<(), skerry_affinities::Error>(())
+    /// ```
+    pub struct Symmetric / SymmetricRef<F>(rows: usize, k: usize) {
+        /// A [`Locality`].
+        locality: [u64; Locality::len(rows)],
+        /// As [`Graph::offsets`].
+        offsets: [u32; rows.saturating_add(1)],
+        /// As [`Graph::targets`], and spare room.
+        targets: [u32; 2, rows, k],
+        /// As [`Graph::weights`], and spare room.
+        weights: [F; 2, rows, k],
+    }
+}
+
+impl<F: Float> Symmetric<'_, F> {
+    /// An error if there could be more edges than a [`Graph`] can number.
+    pub fn check_size(rows: usize, k: usize) -> Result<()> {
+        check::limit("edges", product(&[2, rows, k]), u32::MAX as usize)
+    }
+
+    /// Builds the graph from the first `k` of each row's `neighbors`.
+    ///
+    /// `weigh` turns one row's `k` distances into weights of 0 or more. `combine` gives an edge's weight from
+    /// those of its two directions, a missing one being 0, and must not depend on their order. Edges that
+    /// weigh 0 are left out. A vertex lists its own neighbours first, nearest first.
+    pub fn build(
+        &mut self,
+        neighbors: Neighbors<'_, F>,
+        weigh: impl Fn(&[F], &mut [F]) + Sync,
+        combine: impl Fn(F, F) -> F + Sync,
+        exec: Exec<'_>,
+    ) {
+        let rows = neighbors.len();
+        let k = self.targets.len() / (2 * rows);
+        let mut locality = Locality::carve(self.locality, rows);
+        locality.arrange(neighbors);
+        let (order, places, ends) = (&*locality.order, &*locality.places, &mut locality.work[..rows]);
+
+        // Each vertex gets room for its k edges out, and then for all its edges in.
+        ends.fill(k as u32);
+        for row in 0..rows {
+            neighbors.row(row).0[..k].iter().for_each(|&other| ends[other as usize] += 1);
+        }
+        self.offsets[0] = 0;
+        for (place, &row) in order.iter().enumerate() {
+            self.offsets[place + 1] = self.offsets[place] + ends[row as usize];
+        }
+        let mut lists = Lists { offsets: self.offsets, targets: self.targets, weights: self.weights };
+        lists.for_each(ends, exec, |place, targets, weights| {
+            let (indices, distances) = neighbors.row(order[place] as usize);
+            targets.iter_mut().zip(&indices[..k]).for_each(|(target, &row)| *target = places[row as usize]);
+            weigh(&distances[..k], &mut weights[..k]);
+            k
+        });
+        lists.add_reverse_edges(k, ends);
+        lists.for_each(ends, exec, |_, targets, weights| merge(k, targets, weights, &combine));
+        lists.close_gaps(ends);
+    }
+}
+
+impl<'a, F: Float> SymmetricRef<'a, F> {
+    /// The graph, whose vertices are places.
+    pub fn graph(&self) -> Graph<'a, F> {
+        Graph::packed(self.offsets, self.targets, self.weights)
+    }
+
+    /// Which row is at which place, and which rows are equal.
+    pub fn locality(&self) -> LocalityRef<'a> {
+        LocalityRef::carve(self.locality, self.offsets.len() - 1)
+    }
+}
+
+/// Edge lists with room to spare. Beside them, `ends` says where each list ends so far.
+struct Lists<'a, F> {
+    offsets: &'a mut [u32],
+    targets: &'a mut [u32],
+    weights: &'a mut [F],
+}
+
+impl<F: Float> Lists<'_, F> {
+    /// Lets `edit` rewrite each vertex's room and return the length of its list.
+    fn for_each(
+        &mut self,
+        ends: &mut [u32],
+        exec: Exec<'_>,
+        edit: impl Fn(usize, &mut [u32], &mut [F]) -> usize + Sync,
+    ) {
+        let (offsets, mut targets, mut weights) = (&*self.offsets, &mut *self.targets, &mut *self.weights);
+        let tasks = ends.chunks_mut(TASK_ROWS).enumerate().map(move |(task, ends)| {
+            let first = task * TASK_ROWS;
+            let edges = (offsets[first + ends.len()] - offsets[first]) as usize;
+            let (own_targets, own_weights);
+            (own_targets, targets) = take(&mut targets).split_at_mut(edges);
+            (own_weights, weights) = take(&mut weights).split_at_mut(edges);
+            (first, ends, own_targets, own_weights)
+        });
+        exec.for_each(tasks, |(first, ends, targets, weights)| {
+            for (place, end) in (first..).zip(ends) {
+                let [from, to] = [place, place + 1].map(|place| (offsets[place] - offsets[first]) as usize);
+                *end = offsets[place] + edit(place, &mut targets[from..to], &mut weights[from..to]) as u32;
+            }
+        });
+    }
+
+    /// Appends each edge, reversed, to its target's list. The appended part comes out sorted.
+    fn add_reverse_edges(&mut self, k: usize, ends: &mut [u32]) {
+        for place in 0..ends.len() {
+            let first = self.offsets[place] as usize;
+            for edge in first..first + k {
+                let end = &mut ends[self.targets[edge] as usize];
+                (self.targets[*end as usize], self.weights[*end as usize]) =
+                    (place as u32, self.weights[edge]);
+                *end += 1;
+            }
+        }
+    }
+
+    fn close_gaps(&mut self, ends: &[u32]) {
+        let mut filled = 0;
+        for (offset, &end) in self.offsets.iter_mut().zip(ends) {
+            let edges = *offset as usize..end as usize;
+            self.targets.copy_within(edges.clone(), filled);
+            self.weights.copy_within(edges.clone(), filled);
+            (*offset, filled) = (filled as u32, filled + edges.len());
+        }
+        self.offsets[ends.len()] = filled as u32;
+    }
+}
+
+/// Combines a vertex's `k` edges out with its sorted edges in, and returns how many edges that leaves.
+fn merge<F: Float>(k: usize, targets: &mut [u32], weights: &mut [F], combine: impl Fn(F, F) -> F) -> usize {
+    let ((targets_out, targets_in), (weights_out, weights_in)) =
+        (targets.split_at(k), weights.split_at_mut(k));
+    for (target, weight) in targets_out.iter().zip(weights_out) {
+        let back =
+            targets_in.binary_search(target).map(|edge| core::mem::replace(&mut weights_in[edge], F::ZERO));
+        *weight = combine(*weight, back.unwrap_or(F::ZERO));
+    }
+    for weight in weights_in {
+        *weight = if *weight > F::ZERO { combine(F::ZERO, *weight) } else { F::ZERO };
+    }
+    let mut kept = 0;
+    for edge in 0..targets.len() {
+        (targets[kept], weights[kept]) = (targets[edge], weights[edge]);
+        kept += usize::from(weights[kept] > F::ZERO);
+    }
+    kept
+}
