@@ -5,5 +5,7 @@
 pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
 #[cfg(feature = "mixture")]
 pub use skerry_mixture as mixture;
+#[cfg(feature = "quality")]
+pub use skerry_quality as quality;
 #[cfg(feature = "testkit")]
 pub use skerry_testkit as testkit;

@@ -1,10 +1,12 @@
 //! Invariants of results. The checkers take slices, so they can judge any implementation.
 
 mod clusters;
+mod scores;
 
 use core::fmt;
 
 pub use clusters::{labels, nearest_centers};
+pub use scores::silhouettes;
 use skerry_core::Float;
 
 /// A rule that a result breaks, and where.

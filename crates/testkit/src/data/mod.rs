@@ -1,10 +1,14 @@
 //! Seeded tables with known groups. A seed gives the same table on every target.
 
 mod blobs;
+mod customers;
+mod moons;
 
 use alloc::vec::Vec;
 
 pub use blobs::blobs;
+pub use customers::{CUSTOMER_COLUMNS, CUSTOMER_KINDS, customers};
+pub use moons::moons;
 use skerry_core::{Float, Rows};
 
 /// Rows that own their values, and the group that each was drawn from.

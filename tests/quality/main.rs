@@ -1,0 +1,6 @@
+//! Tests of `skerry-quality`.
+
+mod conformance;
+mod pitfalls;
+mod properties;
+mod reference;
