@@ -1,0 +1,28 @@
+//! Why a command stopped, and the exit status that goes with it.
+
+use std::fmt::Display;
+use std::io;
+
+/// The result of any step of a command.
+pub type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// Why a command stopped.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The input cannot be used, or a file cannot be read or written: exit status 1.
+    Data(String),
+    /// The options are wrong: exit status 2.
+    Usage(String),
+    /// Whoever reads the output has seen enough, as `head` does. Not an error.
+    ClosedPipe,
+}
+
+impl Failure {
+    /// A failure to do `what`, such as "read rows.csv".
+    pub fn io(what: impl Display, error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Data(format!("cannot {what}: {error}")),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Where the table lies in a text: its separator, its header, and the lines above and below it.
+
+use std::ops::Range;
+
+use super::number::{Marks, read_either};
+use super::records::{ends_line, line_at};
+use super::sample::{Cell, best_sample};
+use crate::words::quoted;
+
+/// Where the table lies in a text.
+#[derive(Debug)]
+pub struct Layout {
+    /// The byte between cells.
+    pub separator: u8,
+    /// Each column's name, empty if it has none.
+    pub names: Vec<String>,
+    /// Whether the table has a header.
+    pub has_header: bool,
+    /// The bytes that hold the rows.
+    pub body: Range<usize>,
+}
+
+/// Where the rows end, above any empty lines, comments and totals.
+fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>) -> usize {
+    let mut end = text.len();
+    loop {
+        let filler = |byte: &u8| *byte == separator || byte.is_ascii_whitespace() || *byte == b'"';
+        let Some(last) = text[start..end].iter().rposition(|byte| !filler(byte)) else { return start };
+        let last = start + last;
+        end = text[last..end].iter().position(|&byte| ends_line(byte)).map_or(end, |at| last + at);
+        let from =
+            text[start..last].iter().rposition(|&byte| ends_line(byte)).map_or(start, |at| start + at + 1);
+        let mut cells = text[from..end]
+            .split(|&byte| byte == separator)
+            .map(|cell| String::from_utf8_lossy(cell).trim_matches(['"', ' ', ':']).to_lowercase());
+        let first = cells.find(|cell| !cell.is_empty()).unwrap_or_default();
+        let is_total = ["total", "totals", "grand total", "sum", "average"].contains(&first.as_str());
+        let is_remark = ["```", "# ", "source:", "note:"].iter().any(|opening| first.starts_with(opening));
+        if !(is_total || is_remark && cells.all(|cell| read_either(cell.as_bytes()).is_none())) {
+            // A quoted cell may end with a line break.
+            let closes =
+                text[end..].iter().position(|&byte| !ends_line(byte)).filter(|at| text[end + at] == b'"');
+            let open = text[from..end].iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
+            return if open && closes.is_some() { text.len() } else { end };
+        }
+        let line = String::from_utf8_lossy(&text[from..end]);
+        notes.push(format!("Skipped line {}, below the table: {}.", line_at(text, from), quoted(&line)));
+        end = from;
+    }
+}
+
+impl Layout {
+    /// Finds the table in `text`, and notes each line that it passes over. `None` if there is no number in it.
+    pub fn detect(text: &[u8], marks: &Marks, notes: &mut Vec<String>) -> Option<Self> {
+        let sample = best_sample(text, marks);
+        if sample.width == 0 {
+            return None;
+        }
+        let (header, first_row) = sample.header_and_first_row();
+        for (_, line) in sample.lines[..first_row].iter().enumerate().filter(|&(i, _)| Some(i) != header) {
+            let words = line.filled().cloned().collect::<Vec<_>>().join(" ");
+            notes.push(format!(
+                "Skipped line {}, above the rows: {}.",
+                line_at(text, line.start),
+                quoted(&words)
+            ));
+        }
+        let rows = &sample.lines[first_row..];
+        let mut names = vec![String::new(); sample.width];
+        if let Some(header) = header {
+            names.clone_from(&sample.lines[header].texts);
+            if sample.lines[header].numbers().next().is_some() {
+                let line = line_at(text, sample.lines[header].start);
+                notes.push(format!("Took line {line} for the header, though it holds numbers."));
+            }
+            // R writes no header cell above its row names, and always quotes them.
+            let named_rows = rows.iter().all(|row| row.cells[0] == Cell::Word || text[row.start] == b'"');
+            let full = rows.iter().any(|row| row.texts.last().is_some_and(|text| !text.is_empty()));
+            if names.len() + 1 == sample.width && named_rows && full {
+                notes.push("The header is one name short: took the first column for row names.".into());
+                names.insert(0, String::new());
+            }
+        } else {
+            notes.push("Found no header: columns go by their numbers, from 1.".into());
+        }
+        let start = rows.first().map_or(text.len(), |row| row.start);
+        let body = start..end_of_rows(text, start, sample.separator, notes);
+        Some(Self { separator: sample.separator, names, has_header: header.is_some(), body })
+    }
+}

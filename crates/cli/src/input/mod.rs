@@ -1,0 +1,216 @@
+//! From a file to the numbers that a command computes on.
+
+mod layout;
+mod matrix;
+mod missing;
+mod npy;
+mod number;
+mod records;
+mod roles;
+mod sample;
+mod scan;
+mod sheet;
+mod table;
+
+pub use matrix::{Bytes, Matrix};
+pub use missing::{Missing, REMEDY};
+pub use npy::MAGIC;
+pub use number::{Decimal, Marks, read_either, trimmed};
+pub use roles::Role;
+pub use table::{Table, load};
+
+use crate::failure::{Failure, Result};
+use crate::summary::{levels, moments};
+use crate::words::{count, list, percent, quoted};
+
+/// The options that say how to read a table.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputOptions {
+    /// Compute on these columns only: names, numbers from 1, or ranges such as 2-5
+    #[arg(long, value_name = "A,B,..")]
+    pub columns: Vec<String>,
+    /// Leave these columns out
+    #[arg(long, value_name = "A,B,..")]
+    pub drop: Vec<String>,
+    /// What to do about missing cells
+    #[arg(long, value_name = "HOW")]
+    pub missing: Option<Missing>,
+    /// One more mark for a missing value, such as -200; may be repeated
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub na: Vec<String>,
+    /// The decimal mark, for a table that leaves it open
+    #[arg(long, value_name = "MARK")]
+    pub decimal: Option<Decimal>,
+}
+
+/// How much the reader may decide for the user. Whatever it decides, it notes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Latitude {
+    /// Values change only where an option says so.
+    AsGiven,
+    /// Also fill missing cells, honour a number that evidently marks them, and leave out constant columns.
+    Tidy,
+}
+
+/// A table, and the part of it that is computed on.
+#[derive(Debug)]
+pub struct Input {
+    /// All the rows and columns.
+    pub table: Table,
+    /// What each of the table's columns is for.
+    pub roles: Vec<Role>,
+    /// The table's column for each column of [`Input::matrix`].
+    pub used: Vec<usize>,
+    /// What the reader skipped, filled or suspects, in sentences.
+    pub notes: Vec<String>,
+    /// The marks for a missing value.
+    pub marks: Marks,
+    complete: missing::Complete,
+}
+
+impl Input {
+    /// Reads a table and picks its columns.
+    pub fn read(bytes: Bytes, options: &InputOptions, latitude: Latitude) -> Result<Self> {
+        let (mut notes, mut marks) = (Vec::new(), Marks::new(&options.na));
+        let table = Table::read(bytes, &marks, options.decimal, &mut notes)?;
+        let (roles, used) = select(&table, options, latitude)?;
+        used.iter().try_for_each(|&column| check_numbers(&table, column))?;
+
+        let tidy = latitude == Latitude::Tidy;
+        if options.na.is_empty()
+            && (tidy || table.sheet.is_some())
+            && let Some(mark) = missing::suspected_mark(&table.numbers, &used)
+        {
+            let outcome = if tidy {
+                marks = Marks::new(&[mark.to_string()]);
+                "and was taken as one; --na NA keeps it as a number".into()
+            } else {
+                format!("but was used as a number; if it is one, add --na {mark}")
+            };
+            notes.push(format!("{mark} looks like a mark for a missing value, {outcome}."));
+        }
+        let policy = options.missing.or(tidy.then_some(Missing::Median));
+        let complete = missing::complete(&table, &used, &marks, policy, &mut notes)?;
+        Ok(Self { table, roles, used, notes, marks, complete })
+    }
+
+    /// The numbers to compute on.
+    pub fn matrix(&self) -> &Matrix {
+        self.complete.matrix.as_ref().unwrap_or(&self.table.numbers)
+    }
+
+    /// The table's row for each row of [`Input::matrix`], if `--missing drop` left some out.
+    pub fn kept(&self) -> Option<&[usize]> {
+        self.complete.kept.as_deref()
+    }
+
+    /// The table's row for a row of [`Input::matrix`].
+    pub fn table_row(&self, row: usize) -> usize {
+        self.kept().map_or(row, |kept| kept[row])
+    }
+
+    /// The names of the columns of [`Input::matrix`].
+    pub fn names(&self) -> Vec<String> {
+        self.used.iter().map(|&column| self.table.name(column)).collect()
+    }
+
+    /// The columns that are not computed on, except those with neither a name nor values.
+    pub fn left_out(&self) -> impl Iterator<Item = (usize, &Role)> {
+        let is_void = |column, role: &Role| *role == Role::Empty && self.table.header(column).is_empty();
+        self.roles
+            .iter()
+            .enumerate()
+            .filter(move |&(column, role)| *role != Role::Measure && !is_void(column, role))
+    }
+
+    /// What was read and what was left out, in sentences.
+    pub fn account(&self) -> Vec<String> {
+        let (rows, columns) = (count(self.table.numbers.rows, "row"), count(self.used.len(), "column"));
+        let mut lines = vec![format!("Read {rows}; using {columns}.")];
+        let unasked = self.left_out().filter(|(_, role)| **role != Role::Excluded);
+        let reasons =
+            list(unasked.map(|(column, role)| format!("{} ({})", self.table.mention(column), role.reason())));
+        if !reasons.is_empty() {
+            lines.push(format!("Not computed on: {reasons}. --columns chooses otherwise."));
+        }
+        lines.extend(self.notes.iter().cloned());
+        lines
+    }
+
+    /// A warning, if one column holds so much of the variance that it decides every distance.
+    pub fn dominance(&self) -> Option<String> {
+        let variance = |column| moments(&self.matrix().column_sample(column, 4096)).1;
+        let variances: Vec<f64> = (0..self.used.len()).map(variance).collect();
+        let (column, largest) = variances.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1))?;
+        let share = largest / variances.iter().sum::<f64>();
+        (variances.len() > 1 && share > 0.9).then(|| {
+            let (name, share) = (self.table.mention(self.used[column]), percent(share));
+            format!("{name} has {share} of the variance, so it decides nearly every distance. --scale standard gives each column equal weight.")
+        })
+    }
+}
+
+/// Each column's role once the options have had their say, and the columns to compute on.
+fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(Vec<Role>, Vec<usize>)> {
+    let find_all = |lists: &[String], option: &str| -> Result<Vec<usize>> {
+        let mut columns = Vec::new();
+        for names in lists {
+            // A name may hold a comma itself.
+            match table.find(names, option) {
+                Ok(found) => columns.extend(found),
+                Err(_) => names
+                    .split(',')
+                    .try_for_each(|name| table.find(name, option).map(|found| columns.extend(found)))?,
+            }
+        }
+        Ok(columns)
+    };
+    let mut roles = roles::guess(table);
+    if !options.columns.is_empty() {
+        roles.iter_mut().filter(|role| **role == Role::Measure).for_each(|role| *role = Role::Excluded);
+        find_all(&options.columns, "--columns")?.into_iter().for_each(|column| roles[column] = Role::Measure);
+    }
+    find_all(&options.drop, "--drop")?.into_iter().for_each(|column| roles[column] = Role::Excluded);
+    for (column, role) in roles.iter_mut().enumerate() {
+        if latitude == Latitude::Tidy && *role == Role::Measure && table.numbers.rows > 1 {
+            let constant = levels(table.numbers.column(column), 1).is_some_and(|levels| levels.len() == 1);
+            *role = if constant { Role::Constant } else { Role::Measure };
+        }
+    }
+    let used: Vec<usize> = (0..roles.len()).filter(|&column| roles[column] == Role::Measure).collect();
+    if used.is_empty() {
+        let reasons = roles
+            .iter()
+            .enumerate()
+            .map(|(column, role)| format!("{} ({})", table.mention(column), role.reason()));
+        return Err(Failure::Data(format!(
+            "no column is left to compute on: {}; name some with --columns",
+            list(reasons)
+        )));
+    }
+    Ok((roles, used))
+}
+
+/// Refuses a column that holds a word, or a number that could mean two things.
+fn check_numbers(table: &Table, column: usize) -> Result<()> {
+    let Some(sheet) = &table.sheet else { return Ok(()) };
+    let (tally, name) = (&sheet.tallies[column], table.mention(column));
+    let in_doubt =
+        tally.first_ambiguous.as_ref().filter(|cell| sheet.comma_is_ambiguous && cell.text.contains(','));
+    let (cell, fault) = match (&tally.first_word, in_doubt) {
+        (Some(word), _) => {
+            let remedy = "correct it, mark it as missing with --na, or leave the column out with --drop";
+            (word, format!("is not a finite number like the column's others ({} in all): {remedy}", count(tally.words, "such cell")))
+        }
+        (None, Some(number)) => {
+            (number, "may have a decimal comma or a thousands comma: say which with --decimal comma or --decimal point".into())
+        }
+        (None, None) => return Ok(()),
+    };
+    Err(Failure::Data(format!(
+        "line {}: {} in {name} {fault}",
+        sheet.line_at(cell.offset),
+        quoted(&cell.text)
+    )))
+}

@@ -1,0 +1,66 @@
+//! Delimited text as records that know where they start.
+
+use std::ops::Range;
+
+use csv::{ByteRecord, Reader, ReaderBuilder};
+
+/// Reads the records of one stretch of a text.
+#[derive(Debug)]
+pub struct Records<'a> {
+    reader: Reader<&'a [u8]>,
+    text: &'a [u8],
+    start: usize,
+    record: ByteRecord,
+}
+
+impl<'a> Records<'a> {
+    /// The records of `text[range]`.
+    pub fn new(text: &'a [u8], range: Range<usize>, separator: u8) -> Self {
+        let mut builder = ReaderBuilder::new();
+        builder.delimiter(separator).has_headers(false).flexible(true);
+        let reader = builder.from_reader(&text[range.clone()]);
+        Self { reader, text, start: range.start, record: ByteRecord::new() }
+    }
+
+    /// The next record, and the offset of its first byte in the text. Blank lines are passed over.
+    #[inline]
+    pub fn read(&mut self) -> Option<(usize, &ByteRecord)> {
+        let from = self.start + self.reader.position().byte() as usize;
+        // Reading bytes from memory, with records of any length allowed, has no way to fail.
+        if !self.reader.read_byte_record(&mut self.record).ok()? {
+            return None;
+        }
+        let blank = self.text[from..].iter().take_while(|&&byte| ends_line(byte)).count();
+        Some((from + blank, &self.record))
+    }
+}
+
+/// Whether `byte` is part of a line end.
+pub fn ends_line(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// The number of line ends, of any of the three kinds.
+pub fn line_ends(text: &[u8]) -> usize {
+    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
+    memchr::memchr_iter(b'\n', text).count() + lone_returns.count()
+}
+
+/// The line, counted from 1 as an editor does, that holds the byte at `offset`.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    line_ends(&text[..offset]) + 1
+}
+
+/// Cuts `range` after line ends into pieces of about `size` bytes.
+pub fn pieces(text: &[u8], range: Range<usize>, size: usize) -> Vec<Range<usize>> {
+    let mut pieces = Vec::new();
+    let mut start = range.start;
+    while start < range.end {
+        let aim = start.saturating_add(size).min(range.end);
+        let line_end = memchr::memchr2(b'\n', b'\r', &text[aim..range.end]);
+        let end = line_end.map_or(range.end, |at| aim + at + 1);
+        pieces.push(start..end);
+        start = end;
+    }
+    pieces
+}

@@ -1,0 +1,210 @@
+//! One parallel pass over the rows: every cell becomes a number or NaN, and each column is tallied.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::layout::Layout;
+use super::number::{Decimal, Marks, trimmed};
+use super::records::{Records, ends_line, line_at, line_ends, pieces};
+use crate::failure::{Failure, Result};
+use crate::memory::Buffer;
+use crate::words::count;
+
+const PIECE_BYTES: usize = 256 << 10;
+
+/// A cell worth showing to the user.
+#[derive(Clone, Debug)]
+pub struct Example {
+    /// Where its row starts in the text.
+    pub offset: usize,
+    /// What it holds.
+    pub text: String,
+}
+
+/// What the cells of one column hold.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    /// Cells that are numbers.
+    pub numbers: usize,
+    /// Cells that are empty or marked as missing.
+    pub missing: usize,
+    /// All other cells.
+    pub words: usize,
+    /// The first of those.
+    pub first_word: Option<Example>,
+    /// Numbers that only the decimal mark in use can read.
+    pub for_mark: usize,
+    /// Words that the other decimal mark would read.
+    pub against_mark: usize,
+    /// The first number that has another value under the other mark, as 1,234 has.
+    pub first_ambiguous: Option<Example>,
+    /// Whether a whole number is padded with zeros, as codes are.
+    pub leading_zeros: bool,
+}
+
+impl Tally {
+    #[inline]
+    fn take(&mut self, cell: &[u8], offset: usize, decimal: Decimal, marks: &Marks) -> f64 {
+        let example = || Example { offset, text: String::from_utf8_lossy(cell).into_owned() };
+        let value = if cell.is_empty() { None } else { decimal.read(cell) };
+        match value {
+            Some(value) if !marks.has_number(value) => {
+                self.numbers += 1;
+                if cell.iter().any(|&byte| byte == b'.' || byte == b',') {
+                    // Either mark can group thousands only if exactly three digits follow it.
+                    let digits = cell.iter().rev().skip_while(|byte| !byte.is_ascii_digit());
+                    let three = digits.take(4).take_while(|byte| byte.is_ascii_digit()).count() == 3;
+                    if self.for_mark > 0 || !three || decimal.other().read(cell).is_none() {
+                        self.for_mark += 1;
+                    } else {
+                        self.first_ambiguous.get_or_insert_with(example);
+                    }
+                } else if let [b'0', b'0'..=b'9', ..] = cell {
+                    self.leading_zeros = true;
+                }
+                return value;
+            }
+            None if !marks.has_word(cell) => {
+                self.words += 1;
+                self.against_mark += usize::from(decimal.other().read(cell).is_some());
+                self.first_word.get_or_insert_with(example);
+            }
+            _ => self.missing += 1,
+        }
+        f64::NAN
+    }
+
+    fn absorb(&mut self, later: Self) {
+        self.numbers += later.numbers;
+        self.missing += later.missing;
+        self.words += later.words;
+        self.for_mark += later.for_mark;
+        self.against_mark += later.against_mark;
+        self.leading_zeros |= later.leading_zeros;
+        self.first_word = self.first_word.take().or(later.first_word);
+        self.first_ambiguous = self.first_ambiguous.take().or(later.first_ambiguous);
+    }
+}
+
+/// The rows of a table, as numbers.
+#[derive(Debug)]
+pub struct Scan {
+    /// Every cell, row after row, with NaN for those that are not numbers. There may be room to spare.
+    pub values: Buffer,
+    /// Where each row starts in the text.
+    pub offsets: Vec<usize>,
+    /// What each column holds.
+    pub tallies: Vec<Tally>,
+    /// How many empty lines lie between the rows.
+    pub empty_lines: usize,
+}
+
+/// What one piece of the text held.
+#[derive(Default)]
+struct Piece {
+    offsets: Vec<usize>,
+    tallies: Vec<Tally>,
+    /// Line ends inside quoted cells.
+    inner_breaks: usize,
+    /// Where the last record starts, if a quote in it may still be open.
+    open_quote: Option<usize>,
+    /// The start and the length of the first record that does not fit the table.
+    ragged: Option<(usize, usize)>,
+}
+
+/// Reads rows under given conventions.
+#[derive(Debug)]
+pub struct Scanner<'a> {
+    /// The whole text.
+    pub text: &'a [u8],
+    /// Where the table lies in it.
+    pub layout: &'a Layout,
+    /// The marks for missing.
+    pub marks: &'a Marks,
+}
+
+impl Scanner<'_> {
+    /// Reads the rows in `range`, each column with its own decimal mark.
+    pub fn scan(&self, range: Range<usize>, decimals: &[Decimal]) -> Result<Scan> {
+        self.scan_in_pieces(range, decimals, PIECE_BYTES)
+    }
+
+    fn scan_in_pieces(&self, range: Range<usize>, decimals: &[Decimal], size: usize) -> Result<Scan> {
+        let width = decimals.len();
+        let ranges = pieces(self.text, range.clone(), size);
+        let room: Vec<usize> =
+            ranges.par_iter().map(|piece| line_ends(&self.text[piece.clone()]) + 1).collect();
+        let mut values = Buffer::new::<f64>(room.iter().sum::<usize>().saturating_mul(width))?;
+        let mut rest = values.values_mut::<f64>();
+        let shares: Vec<_> = room.iter().filter_map(|rows| rest.split_off_mut(..rows * width)).collect();
+        let read: Vec<Piece> =
+            ranges.into_par_iter().zip(shares).map(|(piece, out)| self.read(piece, decimals, out)).collect();
+
+        let last = read.len().saturating_sub(1);
+        if read[..last].iter().any(|piece| piece.open_quote.is_some()) {
+            // A cut fell on a line break inside a cell.
+            return self.scan_in_pieces(range, decimals, usize::MAX);
+        }
+        let (mut offsets, mut tallies) = (Vec::new(), vec![Tally::default(); width]);
+        let (mut from, mut inner_breaks) = (0, 0);
+        for (piece, room) in read.into_iter().zip(room) {
+            self.check(&piece, range.end)?;
+            let len = piece.offsets.len() * width;
+            values.values_mut::<f64>().copy_within(from..from + len, offsets.len() * width);
+            from += room * width;
+            inner_breaks += piece.inner_breaks;
+            offsets.extend(piece.offsets);
+            tallies.iter_mut().zip(piece.tallies).for_each(|(tally, later)| tally.absorb(later));
+        }
+        let lines = line_ends(self.text[range].trim_ascii_end()) + 1;
+        let empty_lines = lines.saturating_sub(offsets.len() + inner_breaks);
+        Ok(Scan { values, offsets, tallies, empty_lines })
+    }
+
+    fn read(&self, range: Range<usize>, decimals: &[Decimal], out: &mut [f64]) -> Piece {
+        let width = decimals.len();
+        let named = self.layout.names.iter().rposition(|name| !name.is_empty());
+        let needed = named.map_or(width, |last| last + 1);
+        let quotes = memchr::memchr(b'"', &self.text[range.clone()]).is_some();
+        let mut piece = Piece { tallies: vec![Tally::default(); width], ..Piece::default() };
+        let mut rows = out.chunks_exact_mut(width);
+        let mut records = Records::new(self.text, range, self.layout.separator);
+        while let Some((offset, record)) = records.read() {
+            if quotes {
+                let broken = record.iter().next_back().is_some_and(|cell| cell.iter().any(|&b| ends_line(b)));
+                piece.open_quote = broken.then_some(offset);
+                piece.inner_breaks += line_ends(record.as_slice());
+            }
+            let mut cells = record.iter().map(trimmed);
+            if record.as_slice().trim_ascii().is_empty() {
+                continue;
+            }
+            let Some(row) = rows.next() else { break };
+            for ((value, tally), &decimal) in row.iter_mut().zip(&mut piece.tallies).zip(decimals) {
+                *value = tally.take(cells.next().unwrap_or_default(), offset, decimal, self.marks);
+            }
+            if record.len() < needed || cells.any(|cell| !cell.is_empty()) {
+                piece.ragged.get_or_insert((offset, record.len()));
+            }
+            piece.offsets.push(offset);
+        }
+        piece
+    }
+
+    fn check(&self, piece: &Piece, end: usize) -> Result<()> {
+        let unpaired = |&offset: &usize| memchr::memchr_iter(b'"', &self.text[offset..end]).count() % 2 == 1;
+        let (offset, fault) = match (piece.ragged, piece.open_quote.filter(unpaired)) {
+            (ragged, Some(offset)) if ragged.is_none_or(|(first, _)| first == offset) => {
+                (offset, "opens a quote that is never closed".into())
+            }
+            (Some((offset, cells)), _) => {
+                let width = count(self.layout.names.len(), "column");
+                let hint = "a cell that holds the separator needs quotes, and a missing one its separator";
+                (offset, format!("has {}, but the table has {width}: {hint}", count(cells, "cell")))
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Data(format!("line {} {fault}", line_at(self.text, offset))))
+    }
+}

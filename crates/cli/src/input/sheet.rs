@@ -1,0 +1,111 @@
+//! A table in delimited text.
+
+use std::io::Read;
+
+use csv::ByteRecord;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::layout::Layout;
+use super::matrix::Matrix;
+use super::number::{Decimal, Marks};
+use super::records::{Records, line_at, pieces};
+use super::scan::{Scanner, Tally};
+use crate::failure::{Failure, Result};
+use crate::words::count;
+
+/// How much of the text a first guess at the decimal marks is made on.
+const GUESS_BYTES: usize = 32 << 10;
+
+/// A table in delimited text. It keeps the text, from which names and labels are read when they are wanted.
+#[derive(Debug)]
+pub struct Sheet {
+    text: Vec<u8>,
+    offsets: Vec<usize>,
+    /// Where the table lies in the text.
+    pub layout: Layout,
+    /// What each column holds.
+    pub tallies: Vec<Tally>,
+    /// Whether the decimal mark is unknown, and some number with a comma depends on it.
+    pub comma_is_ambiguous: bool,
+}
+
+impl Sheet {
+    /// Reads `bytes`, and returns every cell as a number too, NaN where it is none.
+    pub fn read(
+        bytes: &[u8],
+        marks: &Marks,
+        decimal: Option<Decimal>,
+        notes: &mut Vec<String>,
+    ) -> Result<(Self, Matrix)> {
+        let mut text = Vec::with_capacity(bytes.len());
+        let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        decoder.read_to_end(&mut text).map_err(|error| Failure::io("decode the text", &error))?;
+        let layout = Layout::detect(&text, marks, notes).ok_or_else(|| {
+            let cause = if text.trim_ascii().is_empty() { "is empty" } else { "has no rows with numbers" };
+            Failure::Data(format!(
+                "the input {cause}: expected delimited text, such as CSV, or a .npy matrix"
+            ))
+        })?;
+
+        let scanner = Scanner { text: &text, layout: &layout, marks };
+        let mut decimals = vec![decimal.unwrap_or(Decimal::Point); layout.names.len()];
+        // A guess from the first rows nearly always holds, so that the whole is read once.
+        if decimal.is_none()
+            && let Some(head) = pieces(&text, layout.body.clone(), GUESS_BYTES).into_iter().next()
+            && let Ok(guess) = scanner.scan(head, &decimals)
+        {
+            decimals = settle(&decimals, &guess.tallies).0;
+        }
+        let mut scan = scanner.scan(layout.body.clone(), &decimals)?;
+        let (settled, known) = settle(&decimals, &scan.tallies);
+        if decimal.is_none() && settled != decimals {
+            scan = scanner.scan(layout.body.clone(), &settled)?;
+        }
+        if scan.empty_lines > 0 {
+            notes.push(format!("Skipped {} between the rows.", count(scan.empty_lines, "empty line")));
+        }
+        let numbers = Matrix::new::<f64>(scan.values, scan.offsets.len(), decimals.len());
+        let comma_is_ambiguous = decimal.is_none() && !known;
+        Ok((Self { text, offsets: scan.offsets, layout, tallies: scan.tallies, comma_is_ambiguous }, numbers))
+    }
+
+    /// The line that holds the byte at `offset`.
+    pub fn line_at(&self, offset: usize) -> usize {
+        line_at(&self.text, offset)
+    }
+
+    /// The line on which a row starts.
+    pub fn line_of(&self, row: usize) -> usize {
+        self.line_at(self.offsets[row])
+    }
+
+    /// Shows `visit` the cells of each of `rows`, which ascend.
+    pub fn visit(&self, rows: impl IntoIterator<Item = usize>, mut visit: impl FnMut(usize, &ByteRecord)) {
+        let mut rows = rows.into_iter().peekable();
+        let Some(&first) = rows.peek() else { return };
+        let mut records =
+            Records::new(&self.text, self.offsets[first]..self.layout.body.end, self.layout.separator);
+        while rows.peek().is_some()
+            && let Some((offset, record)) = records.read()
+        {
+            if let Some(row) = rows.next_if(|&row| self.offsets[row] == offset) {
+                visit(row, record);
+            }
+        }
+    }
+}
+
+/// Each column's decimal mark, given how its cells read under `tried`, and whether any cell settles one.
+///
+/// A column goes by its own cells. Where they leave it open, as 1.234 and 12 do, it follows the other columns.
+fn settle(tried: &[Decimal], tallies: &[Tally]) -> (Vec<Decimal>, bool) {
+    let own = |(&tried, tally): (&Decimal, &Tally)| {
+        let is_text = tally.words - tally.against_mark > tally.numbers + tally.against_mark;
+        let shown = if tally.against_mark > tally.for_mark { tried.other() } else { tried };
+        (!is_text && tally.for_mark + tally.against_mark > 0).then_some(shown)
+    };
+    let shown: Vec<Option<Decimal>> = tried.iter().zip(tallies).map(own).collect();
+    let votes = |mark| shown.iter().filter(|&&shown| shown == Some(mark)).count();
+    let usual = if votes(Decimal::Comma) > votes(Decimal::Point) { Decimal::Comma } else { Decimal::Point };
+    (shown.iter().map(|shown| shown.unwrap_or(usual)).collect(), votes(usual) > 0)
+}

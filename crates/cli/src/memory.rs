@@ -1,0 +1,62 @@
+//! Large buffers that cost few page faults.
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use crate::failure::{Failure, Result};
+use crate::words::grouped;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// From this size, clearing a whole huge page is cheaper than faulting in small ones.
+const WORTH_A_HUGE_PAGE: usize = 128 << 10;
+
+/// Zeroed memory, in huge pages where the system has them. It serves as scratch and as result storage.
+#[derive(Debug)]
+pub struct Buffer {
+    map: MmapMut,
+    bytes: usize,
+}
+
+impl Buffer {
+    /// Room for `len` values of type `T`, or a failure that says how much memory was wanted.
+    pub fn new<T: Pod>(len: usize) -> Result<Self> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let huge = bytes >= WORTH_A_HUGE_PAGE;
+        // Linux aligns a map to huge pages when its length is a multiple of them.
+        let unit = if huge { HUGE_PAGE } else { size_of::<u64>() };
+        let map = bytes.checked_next_multiple_of(unit).and_then(|length| MmapMut::map_anon(length).ok());
+        let map = map.ok_or_else(|| {
+            let megabytes = grouped(bytes / 1_000_000);
+            Failure::Data(format!("this needs {megabytes} MB of memory, which the system refuses"))
+        })?;
+        #[cfg(target_os = "linux")]
+        if huge {
+            // Only advice: a kernel without huge pages declines it, and small pages serve.
+            let _ = map.advise(memmap2::Advice::HugePage);
+        }
+        Ok(Self { map, bytes })
+    }
+
+    /// The buffer as values of the type that it was made for.
+    pub fn values<T: Pod>(&self) -> &[T] {
+        bytemuck::cast_slice(&self.map[..self.bytes])
+    }
+
+    /// The buffer as values of the type that it was made for.
+    pub fn values_mut<T: Pod>(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.map[..self.bytes])
+    }
+}
+
+impl<T: Pod> AsRef<[T]> for Buffer {
+    fn as_ref(&self) -> &[T] {
+        self.values()
+    }
+}
+
+impl<T: Pod> AsMut<[T]> for Buffer {
+    fn as_mut(&mut self) -> &mut [T] {
+        self.values_mut()
+    }
+}

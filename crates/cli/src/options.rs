@@ -1,0 +1,54 @@
+//! The options that commands share.
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use crate::input::InputOptions;
+use crate::plot;
+
+/// The options of every command that runs one algorithm.
+#[derive(Debug, clap::Args)]
+pub struct Common {
+    /// A delimited text table, a .npy matrix, or - for standard input
+    #[arg(value_name = "INPUT")]
+    pub path: PathBuf,
+    /// How to read it.
+    #[command(flatten)]
+    pub input: InputOptions,
+    /// Where the results go.
+    #[command(flatten)]
+    pub output: OutputOptions,
+    /// How to run.
+    #[command(flatten)]
+    pub run: RunOptions,
+}
+
+/// The options that say where results go.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// Where to write: .npy for the bare result, .tsv for tabs, any other name for CSV
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    pub output: PathBuf,
+    /// Draw the result, as .svg or .png
+    #[arg(long, value_name = "FILE", value_parser = plot::parse_path)]
+    pub plot: Option<PathBuf>,
+    /// Colour the plot's points by this column
+    #[arg(long, value_name = "COLUMN", requires = "plot")]
+    pub color: Option<String>,
+}
+
+/// The options that say how to run.
+#[derive(Clone, Copy, Debug, clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunOptions {
+    /// The seed of every random choice
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How many threads to use, which never changes a result [default: one a core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZero<u16>>,
+    /// Print errors only
+    #[arg(short, long)]
+    pub quiet: bool,
+}

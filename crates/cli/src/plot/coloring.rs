@@ -1,0 +1,152 @@
+//! What the colours of a map's points stand for, and the key to them.
+
+use std::collections::HashMap;
+
+use plotters::prelude::*;
+use plotters::style::text_anchor::HPos;
+
+use super::style::{GREY, category, label, sequential};
+use super::{Area, Drawn};
+use crate::input::Input;
+use crate::summary::{extent, levels, quantile};
+use crate::words::{grouped, rounded};
+
+/// How many categories a key lists.
+const LISTED: usize = 18;
+const LINE: i32 = 44;
+
+/// What the colours of a map's points stand for.
+#[derive(Clone, Debug, Default)]
+pub enum Coloring {
+    /// Nothing: all points are alike.
+    #[default]
+    Plain,
+    /// A category for each point.
+    Categories {
+        /// The heading of the key.
+        title: String,
+        /// The categories' names.
+        names: Vec<String>,
+        /// Each point's index into `names`; negative for grey.
+        labels: Vec<i32>,
+        /// What grey stands for.
+        grey: &'static str,
+    },
+    /// A number for each point, NaN for grey.
+    Numbers {
+        /// The heading of the colour bar.
+        title: String,
+        /// Each point's number.
+        values: Vec<f64>,
+        /// The numbers at the ends of the bar.
+        range: (f64, f64),
+    },
+}
+
+impl Coloring {
+    /// Colours by the library's labels: from 0, with -1 for noise.
+    pub fn labels(title: &str, labels: &[i32]) -> Self {
+        let names = (0..=labels.iter().copied().max().unwrap_or(-1)).map(|label| label.to_string()).collect();
+        Self::Categories { title: title.into(), names, labels: labels.into(), grey: "noise" }
+    }
+
+    /// Colours along a bar. It ends short of the extremes, so that an outlier does not leave the rest alike.
+    pub fn numbers(title: &str, values: Vec<f64>) -> Self {
+        let mut known: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
+        let inner = (quantile(&mut known, 0.02), quantile(&mut known, 0.98));
+        Self::Numbers {
+            title: title.into(),
+            values,
+            range: if inner.0 < inner.1 { inner } else { extent(known) },
+        }
+    }
+
+    /// Colours by any of the table's columns, for the given rows of the input's matrix, which ascend.
+    pub fn column(input: &Input, column: usize, rows: impl Iterator<Item = usize>) -> Self {
+        let (table, rows) = (&input.table, rows.map(|row| input.table_row(row)));
+        let title = table.name(column);
+        let tally = table.sheet.as_ref().map(|sheet| &sheet.tallies[column]);
+        if tally.is_some_and(|tally| tally.words > tally.numbers) {
+            return Self::words(title, &table.texts(column, rows), |text| {
+                input.marks.has_word(text.as_bytes())
+            });
+        }
+        let value = table.numbers.reader();
+        let known = |cell: f64| if input.marks.has_number(cell) { f64::NAN } else { cell };
+        let values: Vec<f64> = rows.map(|row| known(value(row, column))).collect();
+        match levels(values.iter().copied(), 12)
+            .filter(|levels| levels.iter().all(|level| level.fract() == 0.0))
+        {
+            Some(levels) => {
+                let index =
+                    |value: &f64| levels.iter().position(|level| level == value).map_or(-1, |at| at as i32);
+                let names = levels.iter().map(f64::to_string).collect();
+                Self::Categories { title, names, labels: values.iter().map(index).collect(), grey: "missing" }
+            }
+            None => Self::numbers(&title, values),
+        }
+    }
+
+    /// The commonest words get a colour each.
+    fn words(title: String, texts: &[String], is_missing: impl Fn(&str) -> bool) -> Self {
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        texts.iter().for_each(|text| *counts.entry(text).or_default() += 1);
+        let mut names: Vec<&str> = counts.keys().copied().filter(|name| !is_missing(name)).collect();
+        names.sort_unstable_by_key(|name| (usize::MAX - counts[name], *name));
+        let grey = if names.len() > LISTED { "other" } else { "missing" };
+        names.truncate(LISTED);
+        let index = |text: &String| names.iter().position(|name| name == text).map_or(-1, |at| at as i32);
+        let labels = texts.iter().map(index).collect();
+        Self::Categories { title, names: names.into_iter().map(Into::into).collect(), labels, grey }
+    }
+
+    /// The colour of a point; none for grey.
+    pub(super) fn of(&self, point: usize) -> Option<RGBColor> {
+        match self {
+            Self::Plain => Some(category(0)),
+            Self::Categories { labels, .. } => usize::try_from(labels[point]).ok().map(category),
+            Self::Numbers { values, range: (low, high), .. } => {
+                let share = if high > low { (values[point] - low) / (high - low) } else { 0.5 };
+                values[point].is_finite().then(|| sequential(share))
+            }
+        }
+    }
+
+    /// Draws the legend or the colour bar.
+    pub(super) fn draw_key<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
+        let text = |text: &str, x: i32, y: i32| label(area, text, 20, (x, y), HPos::Left);
+        match self {
+            Self::Plain => Ok(()),
+            Self::Categories { title, names, labels, grey } => {
+                text(title, 0, LINE / 2)?;
+                let listed =
+                    names.iter().take(LISTED).enumerate().map(|(i, name)| (name.clone(), category(i)));
+                let more = (names.len() > LISTED)
+                    .then(|| (format!("{} more", grouped(names.len() - LISTED)), WHITE));
+                let greyed = labels.iter().any(|&label| label < 0).then(|| (grey.to_string(), GREY));
+                for (line, (name, color)) in (1..).zip(listed.chain(more).chain(greyed)) {
+                    area.draw(&Circle::new((12, line * LINE + LINE / 2), 11, color.filled()))?;
+                    text(&name, 36, line * LINE + LINE / 2)?;
+                }
+                Ok(())
+            }
+            Self::Numbers { title, values, range: (low, high) } => {
+                const STEPS: i32 = 100;
+                text(title, 0, LINE / 2)?;
+                let level = |step: i32| 3 * LINE / 2 + 4 * (STEPS - step);
+                for step in 0..=STEPS {
+                    let color = sequential(f64::from(step) / f64::from(STEPS));
+                    area.draw(&Rectangle::new([(0, level(step) - 6), (28, level(step))], color.filled()))?;
+                }
+                let (least, greatest) = extent(values.iter().copied());
+                text(
+                    &format!("{}{}", if greatest > *high { "≥ " } else { "" }, rounded(*high)),
+                    40,
+                    level(STEPS),
+                )?;
+                text(&rounded(low / 2.0 + high / 2.0), 40, level(STEPS / 2))?;
+                text(&format!("{}{}", if least < *low { "≤ " } else { "" }, rounded(*low)), 40, level(0))
+            }
+        }
+    }
+}

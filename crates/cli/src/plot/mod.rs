@@ -1,0 +1,98 @@
+//! Pictures: maps, charts and grids of loadings, side by side in one SVG or PNG.
+
+mod chart;
+mod coloring;
+mod grid;
+mod map;
+mod style;
+
+use std::path::Path;
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+pub use chart::{Chart, Series};
+pub use coloring::Coloring;
+pub use grid::Grid;
+pub use map::Map;
+pub use style::{category, diverging, hex};
+
+use crate::failure::{Failure, Result};
+use crate::output::file;
+
+/// The size of a panel in pixels, which is twice the size that it is meant to be seen at.
+const PANEL: (u32, u32) = (1400, 1000);
+
+/// A part of a picture.
+type Area<B> = DrawingArea<B, Shift>;
+type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+
+/// One part of a picture.
+#[derive(Debug)]
+pub enum Panel {
+    /// Rows as points.
+    Map(Map),
+    /// Curves over axes.
+    Chart(Chart),
+    /// A small matrix in colour.
+    Grid(Grid),
+}
+
+/// Accepts the name of a picture that can be written.
+pub fn parse_path(text: &str) -> Result<std::path::PathBuf, &'static str> {
+    let known = ["svg", "png"].contains(&file::extension(Path::new(text)).as_str());
+    known.then(|| text.into()).ok_or("the name must end in .svg or .png")
+}
+
+/// Writes `panels`, two to a row, as SVG or PNG by the extension of `path`.
+pub fn save(path: &Path, panels: &[Panel]) -> Result<()> {
+    if file::extension(path) == "svg" {
+        let picture = svg(panels)?;
+        return file::write(path, |out| out.write_all(picture.as_bytes()));
+    }
+    let (width, height) = size(panels);
+    let mut pixels = vec![0; width as usize * height as usize * 3];
+    draw(BitMapBackend::with_buffer(&mut pixels, (width, height)), panels)?;
+    file::write(path, |out| {
+        let mut encoder = png::Encoder::new(out, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&pixels)?;
+        Ok(writer.finish()?)
+    })
+}
+
+/// `panels` as an `<svg>` element, in which all text is escaped.
+pub fn svg(panels: &[Panel]) -> Result<String> {
+    let mut picture = String::new();
+    draw(SVGBackend::with_string(&mut picture, size(panels)), panels)?;
+    Ok(picture)
+}
+
+/// The rows and columns of panels.
+fn arrangement(panels: &[Panel]) -> (usize, usize) {
+    (panels.len().div_ceil(2).max(1), panels.len().clamp(1, 2))
+}
+
+fn size(panels: &[Panel]) -> (u32, u32) {
+    let (rows, columns) = arrangement(panels);
+    (PANEL.0 * columns as u32, PANEL.1 * rows as u32)
+}
+
+fn draw<B: DrawingBackend>(backend: B, panels: &[Panel]) -> Result<()> {
+    style::load_font()?;
+    let picture = backend.into_drawing_area();
+    let paint = || -> Drawn<B> {
+        picture.fill(&WHITE)?;
+        for (area, panel) in picture.split_evenly(arrangement(panels)).iter().zip(panels) {
+            let area = area.margin(24, 24, 24, 24);
+            match panel {
+                Panel::Map(map) => map.draw(&style::titled(&area, &map.title)?)?,
+                Panel::Chart(chart) => chart.draw(&style::titled(&area, &chart.title)?)?,
+                Panel::Grid(grid) => grid.draw(&style::titled(&area, &grid.title)?)?,
+            }
+        }
+        picture.present()
+    };
+    paint().map_err(|error| Failure::Data(format!("cannot draw the picture: {error}")))
+}

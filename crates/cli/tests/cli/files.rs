@@ -1,0 +1,52 @@
+//! Files appear whole or not at all, and never replace the input.
+
+use std::{fs, io};
+
+use skerry_cli::output::file;
+
+use crate::harness::{Folder, PAIRS};
+
+#[test]
+fn the_input_is_never_replaced() {
+    let folder = Folder::with("t.csv", PAIRS);
+    fs::hard_link(folder.path("t.csv"), folder.path("twin.svg")).unwrap();
+    for output in ["-o t.csv", "-o ./t.csv", "--plot twin.svg"] {
+        folder.fails(&format!("kmeans t.csv --clusters 2 {output}"), 2, "it is the input");
+    }
+    let redirected = fs::File::open(folder.path("t.csv")).unwrap();
+    let output = folder.command("kmeans - --clusters 2 -o t.csv").stdin(redirected).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert_eq!(folder.text("t.csv"), PAIRS);
+}
+
+#[test]
+fn a_destination_that_cannot_work_is_refused() {
+    let folder = Folder::with("t.csv", PAIRS);
+    folder.fails("kmeans t.csv --clusters 2 -o nowhere/out.csv", 2, "its folder does not exist");
+    folder.fails("kmeans t.csv --clusters 2 -o .", 2, "it is a folder");
+    folder.fails("kmeans t.csv --clusters 2 -o a.svg --plot ./a.svg", 2, "two results");
+}
+
+#[test]
+fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
+    let folder = Folder::with("out.csv", "old");
+    let outcome = file::write(&folder.path("out.csv"), |out| {
+        out.write_all(b"half")?;
+        Err(io::ErrorKind::StorageFull.into())
+    });
+    assert!(outcome.is_err());
+    assert_eq!((folder.text("out.csv"), fs::read_dir(folder.path(".")).unwrap().count()), ("old".into(), 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_links_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::with("private.csv", "old");
+    fs::set_permissions(folder.path("private.csv"), fs::Permissions::from_mode(0o600)).unwrap();
+    symlink("private.csv", folder.path("link.csv")).unwrap();
+    folder.feed("kmeans - --clusters 2 -o link.csv", PAIRS.as_bytes());
+    assert!(folder.text("private.csv").starts_with("name,cluster\n"));
+    assert_eq!(fs::metadata(folder.path("private.csv")).unwrap().permissions().mode() & 0o777, 0o600);
+}

@@ -1,0 +1,233 @@
+//! Tables as people save them, and the numbers that each must give.
+
+use skerry_cli::failure::Failure;
+use skerry_cli::input::{Decimal, Input, InputOptions, Latitude, Missing, Role};
+
+use crate::harness::npy;
+
+fn read_with(bytes: impl AsRef<[u8]>, options: &InputOptions) -> Result<Input, Failure> {
+    Input::read(Box::new(bytes.as_ref().to_vec()), options, Latitude::AsGiven)
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Input {
+    read_with(bytes, &InputOptions::default()).unwrap()
+}
+
+fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    match read_with(bytes, &InputOptions::default()) {
+        Err(Failure::Data(message)) => message,
+        other => panic!("expected a refusal, got {:?}", other.map(|input| values(&input))),
+    }
+}
+
+fn values(input: &Input) -> Vec<f64> {
+    let matrix = input.matrix();
+    (0..matrix.rows * matrix.columns)
+        .map(|at| matrix.reader()(at / matrix.columns, at % matrix.columns))
+        .collect()
+}
+
+const CLEAN: &str = "name,height,mass\nAda,1.5,1200\nBo,-2.25,30\nCy,3,4\n";
+const VALUES: [f64; 6] = [1.5, 1200.0, -2.25, 30.0, 3.0, 4.0];
+
+#[test]
+fn every_way_of_saving_a_table_gives_the_same_numbers() {
+    let semicolons = CLEAN.replace(',', ";");
+    for text in [
+        CLEAN.into(),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.trim_end().into(),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', "|"),
+        CLEAN.replace(',', " "),
+        CLEAN.replace(',', ", "),
+        CLEAN.replace('\n', ",\n"),
+        CLEAN.replace("Bo", "\n,,\n  \nBo"),
+        CLEAN.replace("Bo", "\"B,\"\"o\"\"\n2\""),
+        CLEAN.replace("Ada", ",(m),(kg)\nAda"),
+        CLEAN.replace("Ada", ",-,-\nAda"),
+        CLEAN.replace("1200", "\"$1,200\""),
+        CLEAN.replace("name,", ""),
+        CLEAN.replace("name", ""),
+        semicolons.replace('.', ","),
+        semicolons.replace('.', ",").replace("1200", "1.200"),
+        semicolons.replace('.', ",").replace("1200", "1\u{a0}200"),
+        "name,height,mass\nAda,\"1,5\",1200\nBo,\"-2,25\",30\nCy,3,4\n".into(),
+        format!("\u{feff}{CLEAN}"),
+        format!("A survey, 2024\n\n{CLEAN}"),
+        format!("A survey,,\n,,\n{CLEAN},,\n,,\n"),
+        format!("Who,Sizes,\n{CLEAN}"),
+        format!("sep=;\n{semicolons}"),
+        format!("```csv\n{CLEAN}```\n"),
+        format!("{CLEAN}Total,2.25,1234\n"),
+    ] {
+        let input =
+            read_with(&text, &InputOptions::default()).unwrap_or_else(|why| panic!("{text:?}: {why:?}"));
+        assert_eq!(
+            (values(&input), input.names()),
+            (VALUES.into(), vec!["height".into(), "mass".into()]),
+            "{text:?}"
+        );
+    }
+    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(values(&read(utf16)), VALUES);
+}
+
+#[test]
+fn a_header_is_told_from_a_row() {
+    for (text, names, first) in [
+        ("1.5,2\n3,4\n5,6\n", ["column 1", "column 2"], 1.5),
+        ("1,5\n2,5\n", ["column 1", "column 2"], 1.0),
+        ("A title\n1.5,2\n3,4\n", ["column 1", "column 2"], 1.5),
+        ("a,1.5,2\nb,3,4\n", ["column 2", "column 3"], 1.5),
+        ("0,1\n1.5,2\n3,4\n", ["0", "1"], 1.5),
+        (",0,1\n0,1.5,2\n1,3,4\n2,5,6\n", ["0", "1"], 1.5),
+        ("land,1990,1991\nA,1.5,2\nB,3,4\n", ["1990", "1991"], 1.5),
+    ] {
+        let input = read(text);
+        assert_eq!((input.names(), values(&input)[0]), (names.map(String::from).into(), first), "{text:?}");
+    }
+    assert_eq!(values(&read("x\n1,5\n2\n3,25\n")), [1.5, 2.0, 3.25]);
+    assert_eq!(values(&read("7\n8\n")), [7.0, 8.0]);
+}
+
+#[test]
+fn a_fault_is_named_by_line_and_column() {
+    for (text, wanted) in [
+        (CLEAN.replace("30", "about 30"), r#"line 3: "about 30" in "mass""#),
+        (CLEAN.replace("1.5", "tall"), r#"line 2: "tall" in "height""#),
+        (CLEAN.replace("30", "inf"), r#"line 3: "inf" in "mass""#),
+        (CLEAN.replace("30", "").replace('\n', "\r\n\r\n"), r#"line 5, column "mass" has no value"#),
+        (CLEAN.replace("1.5,1200", "NA,NA"), r#"line 2, column "height" has no value"#),
+        (CLEAN.replace(",30", ""), "line 3 has 2 cells"),
+        (CLEAN.replace("-2.25", "-2,25"), "line 3 has 4 cells"),
+        ("a,b\n1,5,2,5\n3,5,4,5\n".into(), "line 2 has 4 cells"),
+        ("a,b,c\n1,2,x\n3,4,\"y\n5,6,z\n".into(), "line 3 opens a quote"),
+        ("a;b\n1,234;5\n7;8\n".into(), "--decimal"),
+        ("a,b\n".into(), "no rows"),
+        (String::new(), "is empty"),
+    ] {
+        assert!(refusal(&text).contains(wanted), "{text:?}: {}", refusal(&text));
+    }
+}
+
+#[test]
+fn the_decimal_option_settles_an_ambiguous_table() {
+    let first = |decimal| {
+        values(&read_with("a;b\n1,234;5\n", &InputOptions { decimal, ..Default::default() }).unwrap())[0]
+    };
+    assert_eq!([Decimal::Point, Decimal::Comma].map(Some).map(first), [1234.0, 1.234]);
+}
+
+#[test]
+fn a_long_table_is_read_whole_whatever_falls_on_the_cuts() {
+    // The only decimal comma comes last, and most line ends lie inside cells.
+    for note in ["plain", "\"a\n\n\nb\n1;2;3\nc\""] {
+        let rows: String = (0..40_000).map(|row| format!("{};{note};{}\r\n", row * 2, row % 7)).collect();
+        let input = read(format!("x;note;y\r\n{rows}0,5;end;1\r\n"));
+        let wanted = (0..40_000).flat_map(|row| [row * 2, row % 7]).map(f64::from).chain([0.5, 1.0]);
+        assert!(values(&input).into_iter().eq(wanted));
+        assert_eq!(input.table.texts(1, [39_999, 40_000]), [note.trim_matches('"'), "end"]);
+        assert!(input.notes.is_empty(), "{:?}", input.notes);
+    }
+}
+
+#[test]
+fn columns_that_are_not_measurements_are_carried_with_the_reason() {
+    let row = |i: usize| {
+        format!(
+            "{},0{},2024-01-{:02},w{i},{},{i},{},,{}.5,{}\n",
+            7 * i,
+            i % 3,
+            i + 1,
+            i % 2,
+            2000 + i % 4,
+            i * i,
+            i * 9
+        )
+    };
+    let input = read(format!(
+        "CustomerID,area,when,who,Cluster,n,year,blank,size,paid\n{}",
+        (0..12).map(row).collect::<String>()
+    ));
+    use Role::*;
+    assert_eq!(input.roles, [Identifier, Code, Date, Text, Label, Counter, Date, Empty, Measure, Measure]);
+    assert!(input.account()[1].contains(r#""CustomerID" (an identifier)"#));
+}
+
+#[test]
+fn columns_are_chosen_by_name_number_or_range() {
+    let chosen = |columns: &[&str], drop: &[&str]| {
+        let [columns, drop] = [columns, drop].map(|names| names.iter().map(ToString::to_string).collect());
+        let options = InputOptions { columns, drop, ..Default::default() };
+        read_with("id,a b,c,\"d,e\"\n1,2,3,4\n", &options).map(|input| values(&input))
+    };
+    assert_eq!(chosen(&["id,A_B"], &[]), Ok(vec![1.0, 2.0]));
+    assert_eq!(chosen(&["2-4"], &["c"]), Ok(vec![2.0, 4.0]));
+    assert_eq!(chosen(&[], &["d,e"]), Ok(vec![2.0, 3.0]));
+    assert!(matches!(chosen(&["f"], &[]), Err(Failure::Usage(message)) if message.contains(r#""a b""#)));
+}
+
+#[test]
+fn missing_cells_are_filled_or_their_rows_left_out() {
+    let with = |missing| {
+        let options = InputOptions { missing: Some(missing), na: vec!["-200".into()], ..Default::default() };
+        read_with("a;b\n1;***\n2;10,5\n-200,0;20,5\n9;40\n", &options).unwrap()
+    };
+    assert_eq!(values(&with(Missing::Median)), [1.0, 20.5, 2.0, 10.5, 2.0, 20.5, 9.0, 40.0]);
+    assert_eq!(values(&with(Missing::Drop)), [2.0, 10.5, 9.0, 40.0]);
+    assert_eq!(with(Missing::Drop).kept(), Some(&[1, 3][..]));
+}
+
+#[test]
+fn a_number_that_marks_missing_values_is_noticed() {
+    let row = |i: usize| {
+        if i.is_multiple_of(9) { "-200,-200\n".into() } else { format!("{}.5,{}\n", i % 13, 600 + i * 7) }
+    };
+    let text = format!("a,b\n{}", (0..60).map(row).collect::<String>());
+    assert!(read(&text).notes[0].contains("--na -200"));
+    let tidied = Input::read(Box::new(text), &InputOptions::default(), Latitude::Tidy).unwrap();
+    assert!(values(&tidied).iter().all(|&value| value > 0.0));
+}
+
+#[test]
+fn npy_matrices_come_in_either_order_and_any_numeric_type() {
+    let wanted = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0];
+    let by_columns = [1, 4, 2, 5, 3, 6];
+    for (file, single) in [
+        (npy("<f4", false, "2, 3", wanted.map(|x| (x as f32).to_le_bytes()).as_flattened()), true),
+        (npy(">f8", false, "2, 3", wanted.map(f64::to_be_bytes).as_flattened()), false),
+        (npy("<f4", true, "2, 3", by_columns.map(|x| (x as f32).to_le_bytes()).as_flattened()), true),
+        (npy("<i8", true, "2, 3", by_columns.map(i64::to_le_bytes).as_flattened()), false),
+        (npy("|u1", false, "6,", &[1, 2, 3, 4, 5, 6]), false),
+    ] {
+        let input = read(file);
+        assert_eq!((values(&input), input.matrix().is_single()), (wanted.into(), single));
+    }
+    assert!(refusal(npy("<f8", false, "2, 3", &[0; 47])).contains("cut short"));
+    assert!(refusal(npy("<f8", false, "1, 1, 1", &[0; 8])).contains("3 dimensions"));
+    assert!(refusal(npy("<c8", false, "1, 1", &[0; 8])).contains("save it as"));
+    assert!(refusal(npy("<f8", false, "0, 3", &[])).contains("empty"));
+    assert!(refusal(b"\x93NUMPY\x01").contains("bad header"));
+}
+
+#[test]
+fn no_mangled_table_panics() {
+    let mut stream = skerry::Stream::new(1);
+    let pieces = [",", ";", "\t", "\n", "\r", "\"", " ", "1", "0", ".", "-", "x", "NA", "Total", "é", "1990"];
+    let (mut accepted, options) = (0, InputOptions::default());
+    for _ in 0..1500 {
+        let mut text = CLEAN.as_bytes()[..stream.below(CLEAN.len() + 1)].to_vec();
+        for _ in 0..stream.below(12) {
+            let at = stream.below(text.len() + 1);
+            text.splice(at..at, pieces[stream.below(pieces.len())].bytes());
+        }
+        if let Ok(input) = Input::read(Box::new(text), &options, Latitude::Tidy) {
+            assert!(values(&input).iter().all(|value| value.is_finite()));
+            assert_eq!(input.table.texts(0, 0..input.matrix().rows).len(), input.matrix().rows);
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 100, "only {accepted} tables were accepted");
+}
