@@ -9,4 +9,4 @@ mod symmetric;
 pub use locality::{Locality, LocalityRef};
 pub use perplexity::calibrate;
 pub use skerry_core::{Graph, common::*};
-pub use symmetric::{Symmetric, SymmetricRef};
+pub use symmetric::{Directed, Symmetric, SymmetricRef, symmetrize};

@@ -2,7 +2,10 @@
 
 use core::mem::take;
 
-use skerry_core::{Exec, Float, Graph, Neighbors, Result, check, layout, scratch::product};
+use skerry_core::{
+    Exec, Float, Graph, Neighbors, Result, check, layout,
+    scratch::{product, words},
+};
 
 use crate::{Locality, LocalityRef};
 
@@ -10,80 +13,105 @@ use crate::{Locality, LocalityRef};
 const TASK_ROWS: usize = 256;
 
 layout! {
+    /// Weighed neighbour lists: the front half of what becomes a [`Symmetric`] graph.
+    ///
+    /// Until [`symmetrize`], the rest of that graph's buffer is free, and can hold the neighbour search.
+    pub struct Directed<F>(rows: usize, k: usize) {
+        /// A [`Locality`].
+        locality: [u64; Locality::len(rows)],
+        /// The places of each place's neighbours.
+        targets: [u32; rows, k],
+        /// The weights that go with them.
+        weights: [F; rows, k],
+    }
+}
+
+impl<F: Float> Directed<'_, F> {
+    /// Orders the rows, and has `weigh` turn the first `k` distances of each into weights of 0 or more.
+    pub fn weigh(
+        &mut self,
+        neighbors: Neighbors<'_, F>,
+        weigh: impl Fn(&[F], &mut [F]) + Sync,
+        exec: Exec<'_>,
+    ) {
+        let k = self.targets.len() / neighbors.len();
+        let mut locality = Locality::carve(self.locality, neighbors.len());
+        locality.arrange(neighbors);
+        let (order, places) = (&*locality.order, &*locality.places);
+        let lists = self.targets.chunks_mut(TASK_ROWS * k).zip(self.weights.chunks_mut(TASK_ROWS * k));
+        exec.for_each(order.chunks(TASK_ROWS).zip(lists), |(rows, (targets, weights))| {
+            for (&row, (targets, weights)) in
+                rows.iter().zip(targets.chunks_mut(k).zip(weights.chunks_mut(k)))
+            {
+                let (indices, distances) = neighbors.row(row as usize);
+                targets.iter_mut().zip(indices).for_each(|(target, &row)| *target = places[row as usize]);
+                weigh(&distances[..k], weights);
+            }
+        });
+    }
+}
+
+layout! {
     /// A symmetric graph over `rows` rows with `k` neighbours each, in room for 2 × `rows` × `k` edges.
     ///
-    /// Its vertices are the *places* of a [`Locality`], not the rows' own numbers.
-    ///
-    /// ```
-    /// use skerry_affinities::{Exec, Neighbors, Symmetric, SymmetricRef};
-    ///
-    /// // Rows at 0, 1 and 5. Each edge weighs its length, and the two directions add up.
-    /// let neighbors = Neighbors::new(&[1, 0, 1], &[1.0, 1.0, 4.0], 1)?;
-    /// let mut words = [0; Symmetric::<f64>::len(3, 1)];
-    /// let weigh = |distances: &[f64], weights: &mut [f64]| weights.copy_from_slice(distances);
-    /// Symmetric::carve(&mut words, 3, 1).build(neighbors, weigh, |a, b| a + b, Exec::serial());
-    ///
-    /// let symmetric = SymmetricRef::<f64>::carve(&words, 3, 1);
-    /// let middle = symmetric.locality().places[1] as usize;
-    /// assert_eq!(symmetric.graph().row(middle).1, [2.0, 4.0]);
-    /// # Ok::<(), skerry_affinities::Error>(())
-    /// ```
+    /// Its vertices are the *places* of a [`Locality`], not the rows' own numbers. [`symmetrize`] makes it.
     pub struct Symmetric / SymmetricRef<F>(rows: usize, k: usize) {
         /// A [`Locality`].
         locality: [u64; Locality::len(rows)],
-        /// As [`Graph::offsets`].
-        offsets: [u32; rows.saturating_add(1)],
         /// As [`Graph::targets`], and spare room.
         targets: [u32; 2, rows, k],
         /// As [`Graph::weights`], and spare room.
         weights: [F; 2, rows, k],
+        /// As [`Graph::offsets`].
+        offsets: [u32; rows.saturating_add(1)],
     }
 }
 
 impl<F: Float> Symmetric<'_, F> {
     /// An error if there could be more edges than a [`Graph`] can number.
     pub fn check_size(rows: usize, k: usize) -> Result<()> {
-        check::limit("edges", product(&[2, rows, k]), u32::MAX as usize)
+        check::limit("edges", product(&[2, rows, k]), u32::MAX as usize - 1)
     }
+}
 
-    /// Builds the graph from the first `k` of each row's `neighbors`.
-    ///
-    /// `weigh` turns one row's `k` distances into weights of 0 or more. `combine` gives an edge's weight from
-    /// those of its two directions, a missing one being 0, and must not depend on their order. Edges that
-    /// weigh 0 are left out. A vertex lists its own neighbours first, nearest first.
-    pub fn build(
-        &mut self,
-        neighbors: Neighbors<'_, F>,
-        weigh: impl Fn(&[F], &mut [F]) + Sync,
-        combine: impl Fn(F, F) -> F + Sync,
-        exec: Exec<'_>,
-    ) {
-        let rows = neighbors.len();
-        let k = self.targets.len() / (2 * rows);
-        let mut locality = Locality::carve(self.locality, rows);
-        locality.arrange(neighbors);
-        let (order, places, ends) = (&*locality.order, &*locality.places, &mut locality.work[..rows]);
-
-        // Each vertex gets room for its k edges out, and then for all its edges in.
-        ends.fill(k as u32);
-        for row in 0..rows {
-            neighbors.row(row).0[..k].iter().for_each(|&other| ends[other as usize] += 1);
-        }
-        self.offsets[0] = 0;
-        for (place, &row) in order.iter().enumerate() {
-            self.offsets[place + 1] = self.offsets[place] + ends[row as usize];
-        }
-        let mut lists = Lists { offsets: self.offsets, targets: self.targets, weights: self.weights };
-        lists.for_each(ends, exec, |place, targets, weights| {
-            let (indices, distances) = neighbors.row(order[place] as usize);
-            targets.iter_mut().zip(&indices[..k]).for_each(|(target, &row)| *target = places[row as usize]);
-            weigh(&distances[..k], &mut weights[..k]);
-            k
-        });
-        lists.add_reverse_edges(k, ends);
-        lists.for_each(ends, exec, |_, targets, weights| merge(k, targets, weights, &combine));
-        lists.close_gaps(ends);
-    }
+/// Turns the [`Directed`] lists at the front of `buffer` into a [`Symmetric`] graph, in place.
+///
+/// `combine` gives an edge's weight from those of its two directions, a missing one being 0, and must not
+/// depend on their order. Edges that weigh 0 are left out. A vertex lists its own neighbours first, nearest
+/// first.
+///
+/// ```
+/// use skerry_affinities::{Directed, Exec, Neighbors, Symmetric, SymmetricRef, symmetrize};
+///
+/// // Rows at 0, 1 and 5. Each edge weighs its length, and the two directions add up.
+/// let neighbors = Neighbors::new(&[1, 0, 1], &[1.0, 1.0, 4.0], 1)?;
+/// let mut buffer = [0; Symmetric::<f64>::len(3, 1)];
+/// let weigh = |distances: &[f64], weights: &mut [f64]| weights.copy_from_slice(distances);
+/// Directed::carve(&mut buffer, 3, 1).weigh(neighbors, weigh, Exec::serial());
+/// symmetrize::<f64>(&mut buffer, 3, 1, |a, b| a + b, Exec::serial());
+///
+/// let symmetric = SymmetricRef::<f64>::carve(&buffer, 3, 1);
+/// let middle = symmetric.locality().places[1] as usize;
+/// assert_eq!(symmetric.graph().row(middle).1, [2.0, 4.0]);
+/// # Ok::<(), skerry_affinities::Error>(())
+/// ```
+pub fn symmetrize<F: Float>(
+    buffer: &mut [u64],
+    rows: usize,
+    k: usize,
+    combine: impl Fn(F, F) -> F + Sync,
+    exec: Exec<'_>,
+) {
+    // The two layouts agree up to where the weights start.
+    let [from, to] = [k, 2 * k].map(|room| Locality::len(rows) + words::<u32>(rows * room));
+    buffer.copy_within(from..Directed::<F>::len(rows, k), to);
+    let Symmetric { locality, targets, weights, offsets } = Symmetric::<F>::carve(buffer, rows, k);
+    let (mut lists, ends) =
+        (Edges { offsets, targets, weights }, &mut Locality::carve(locality, rows).work[..rows]);
+    lists.open_gaps(k, ends);
+    lists.add_reverse_edges(k, ends);
+    lists.for_each(ends, exec, |targets, weights| merge(k, targets, weights, &combine));
+    lists.close_gaps(ends);
 }
 
 impl<'a, F: Float> SymmetricRef<'a, F> {
@@ -99,19 +127,34 @@ impl<'a, F: Float> SymmetricRef<'a, F> {
 }
 
 /// Edge lists with room to spare. Beside them, `ends` says where each list ends so far.
-struct Lists<'a, F> {
+struct Edges<'a, F> {
     offsets: &'a mut [u32],
     targets: &'a mut [u32],
     weights: &'a mut [F],
 }
 
-impl<F: Float> Lists<'_, F> {
+impl<F: Float> Edges<'_, F> {
+    /// Spreads out packed lists of `k` edges, leaving room after each for the edges into its vertex.
+    fn open_gaps(&mut self, k: usize, ends: &mut [u32]) {
+        let rows = ends.len();
+        self.offsets.fill(k as u32);
+        self.targets[..rows * k].iter().for_each(|&target| self.offsets[target as usize] += 1);
+        let mut start = 2 * rows * k;
+        self.offsets[rows] = start as u32;
+        for place in (0..rows).rev() {
+            start -= self.offsets[place] as usize;
+            self.targets.copy_within(place * k..(place + 1) * k, start);
+            self.weights.copy_within(place * k..(place + 1) * k, start);
+            (self.offsets[place], ends[place]) = (start as u32, (start + k) as u32);
+        }
+    }
+
     /// Lets `edit` rewrite each vertex's room and return the length of its list.
     fn for_each(
         &mut self,
         ends: &mut [u32],
         exec: Exec<'_>,
-        edit: impl Fn(usize, &mut [u32], &mut [F]) -> usize + Sync,
+        edit: impl Fn(&mut [u32], &mut [F]) -> usize + Sync,
     ) {
         let (offsets, mut targets, mut weights) = (&*self.offsets, &mut *self.targets, &mut *self.weights);
         let tasks = ends.chunks_mut(TASK_ROWS).enumerate().map(move |(task, ends)| {
@@ -125,7 +168,7 @@ impl<F: Float> Lists<'_, F> {
         exec.for_each(tasks, |(first, ends, targets, weights)| {
             for (place, end) in (first..).zip(ends) {
                 let [from, to] = [place, place + 1].map(|place| (offsets[place] - offsets[first]) as usize);
-                *end = offsets[place] + edit(place, &mut targets[from..to], &mut weights[from..to]) as u32;
+                *end = offsets[place] + edit(&mut targets[from..to], &mut weights[from..to]) as u32;
             }
         });
     }
