@@ -1,5 +1,4 @@
 //! The exact silhouette, on every core. An element is one pair of rows.
-#![expect(missing_docs, reason = "criterion's macros define public functions")]
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use skerry::{Float, quality::Silhouette, testkit::data::blobs};
@@ -11,7 +10,7 @@ fn silhouette<F: Float>(criterion: &mut Criterion) {
     for columns in [2, 7, 50] {
         let table = blobs::<F>(ROWS, columns, 10, 0);
         group.bench_function(columns.to_string(), |bencher| {
-            bencher.iter(|| Silhouette::new(table.groups()).fit(&table))
+            bencher.iter(|| Silhouette::new(table.groups()).fit(&table));
         });
     }
 }

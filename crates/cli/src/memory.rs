@@ -38,6 +38,11 @@ impl Buffer {
         Ok(Self { map, bytes })
     }
 
+    /// Keeps only the first so many `bytes`.
+    pub fn truncate(&mut self, bytes: usize) {
+        self.bytes = self.bytes.min(bytes);
+    }
+
     /// The buffer as values of the type that it was made for.
     pub fn values<T: Pod>(&self) -> &[T] {
         bytemuck::cast_slice(&self.map[..self.bytes])

@@ -110,6 +110,13 @@ impl Input {
         self.kept().map_or(row, |kept| kept[row])
     }
 
+    /// The numbers of one of the table's columns in `rows` of [`Input::matrix`], with NaN where one is missing.
+    pub fn observed(&self, column: usize, rows: impl Iterator<Item = usize>) -> impl Iterator<Item = f64> {
+        let value = self.table.numbers.reader();
+        let cells = rows.map(move |row| value(self.table_row(row), column));
+        cells.map(|cell| if self.marks.has_number(cell) { f64::NAN } else { cell })
+    }
+
     /// The names of the columns of [`Input::matrix`].
     pub fn names(&self) -> Vec<String> {
         self.used.iter().map(|&column| self.table.name(column)).collect()

@@ -27,52 +27,67 @@ impl Decimal {
     }
 
     /// The finite number that `cell` spells under this convention.
-    #[inline]
     pub fn read(self, cell: &[u8]) -> Option<f64> {
-        let plain = match self {
-            Self::Point => fast_float2::parse(cell).ok(),
-            Self::Comma => read_with_comma(cell),
-        };
+        let plain = if self == Self::Point { fast_float2::parse(cell).ok() } else { None };
         plain.or_else(|| self.read_formatted(cell)).filter(|value| value.is_finite())
     }
 
-    /// Reads what a spreadsheet's number formats add: groups of thousands, a currency, a percent sign.
-    #[cold]
-    fn read_formatted(self, cell: &[u8]) -> Option<f64> {
-        let ornament = |c: char| c.is_whitespace() || matches!(c, '$' | '€' | '£' | '¥' | '₹' | '%');
-        let text = str::from_utf8(cell).ok()?.trim_matches(ornament);
-        let unsigned = text.strip_prefix(['-', '−']);
-        let digits = unsigned.unwrap_or(text).trim_start_matches(ornament);
-        if !digits.starts_with(|c: char| c.is_ascii_digit() || c == self.byte() as char) {
+    /// Reads the usual cell in one pass: a sign, digits, and perhaps the mark and more digits, which it counts.
+    ///
+    /// With up to 15 digits, they and the power of ten are exact, so their quotient is correctly rounded.
+    #[inline]
+    pub fn read_short(self, cell: &[u8]) -> Option<(f64, Option<usize>)> {
+        const POWERS: [f64; 15] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+        let negative = cell.first() == Some(&b'-');
+        let digits = &cell[usize::from(negative)..];
+        if digits.len() > POWERS.len() || !digits.last()?.is_ascii_digit() {
             return None;
         }
-        let (whole, fraction) = digits.split_once(self.byte() as char).unwrap_or((digits, ""));
-        let groups: Vec<&str> =
-            whole.split([self.other().byte() as char, ' ', '\u{a0}', '\u{202f}', '\'', '’']).collect();
-        if let [first, rest @ ..] = &groups[..]
-            && !rest.is_empty()
-            && (!(1..=3).contains(&first.len())
-                || first.starts_with('0')
-                || rest.iter().any(|g| g.len() != 3))
+        let (mut whole, mut decimals) = (0, None);
+        for (at, &byte) in digits.iter().enumerate() {
+            if byte.is_ascii_digit() {
+                whole = whole * 10 + i64::from(byte - b'0');
+            } else if byte != self.byte() || decimals.replace(digits.len() - at - 1).is_some() {
+                return None;
+            }
+        }
+        let size = whole as f64 / POWERS[decimals.unwrap_or(0)];
+        Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), decimals))
+    }
+
+    /// Reads what a spreadsheet's number formats add: groups of thousands, a currency, a percent sign.
+    fn read_formatted(self, cell: &[u8]) -> Option<f64> {
+        if cell
+            .iter()
+            .any(|byte| matches!(byte, b'/' | b':' | b'A'..=b'D' | b'F'..=b'Z' | b'a'..=b'd' | b'f'..=b'z'))
         {
             return None;
         }
-        let size: f64 = fast_float2::parse(format!("{}.{fraction}", groups.concat())).ok()?;
+        let ornament = |c: char| c.is_whitespace() || matches!(c, '$' | '€' | '£' | '¥' | '₹' | '%' | '+');
+        let text = str::from_utf8(cell).ok()?.trim_start_matches(ornament);
+        let unsigned = text.strip_prefix(['-', '−']);
+        let digits = unsigned
+            .unwrap_or(text)
+            .trim_start_matches(ornament)
+            .trim_end_matches(|c| c != '+' && ornament(c));
+        let mark = self.byte() as char;
+        if !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
+            return None;
+        }
+        let (whole, fraction) = digits.split_at(digits.find([mark, 'e', 'E']).unwrap_or(digits.len()));
+        let groups = whole.split([self.other().byte() as char, ' ', '\u{a0}', '\u{202f}', '\'', '’']);
+        let is_group = |(index, group): (usize, &str)| match index {
+            0 => group == whole || (1..=3).contains(&group.len()) && !group.starts_with('0'),
+            _ => group.len() == 3,
+        };
+        if !groups.clone().enumerate().all(is_group) {
+            return None;
+        }
+        let point = fraction.strip_prefix(mark).map_or(["", fraction], |rest| [".", rest]);
+        let size: f64 = fast_float2::parse(groups.chain(point).collect::<String>()).ok()?;
         Some(if unsigned.is_some() { -size } else { size })
     }
-}
-
-fn read_with_comma(cell: &[u8]) -> Option<f64> {
-    let mut buffer = [0; 40];
-    let swapped = buffer.get_mut(..cell.len())?;
-    for (to, &from) in swapped.iter_mut().zip(cell) {
-        *to = match from {
-            b',' => b'.',
-            b'.' => return None,
-            _ => from,
-        };
-    }
-    fast_float2::parse(swapped).ok()
 }
 
 /// The number that `cell` spells under either convention.
@@ -154,6 +169,24 @@ mod tests {
             (".", None, None),
         ] {
             assert_eq!((Point.read(cell.as_bytes()), Comma.read(cell.as_bytes())), (point, comma), "{cell}");
+        }
+    }
+
+    #[test]
+    fn short_numbers_are_rounded_as_the_standard_library_rounds_them() {
+        let mut stream = skerry::Stream::new(0);
+        for _ in 0..20_000 {
+            let mut cell: String =
+                (0..=stream.below(14)).map(|_| char::from(b'0' + stream.below(10) as u8)).collect();
+            let decimals = 1 + stream.below(cell.len());
+            cell.insert(cell.len() - decimals, '.');
+            cell.insert_str(0, ["", "-"][stream.below(2)]);
+            let wanted = Some((cell.parse().unwrap(), Some(decimals)));
+            assert_eq!(Point.read_short(cell.as_bytes()), wanted);
+            assert_eq!(Comma.read_short(cell.replace('.', ",").as_bytes()), wanted);
+        }
+        for cell in ["", "-", "1.2.3", "1,5", "1e5", "--1", "1234567890123456"] {
+            assert_eq!(Point.read_short(cell.as_bytes()), None, "{cell}");
         }
     }
 }

@@ -114,7 +114,7 @@ fn role(table: &Table, sheet: &Sheet, column: usize) -> Role {
         return Role::Empty;
     }
     let values = || table.numbers.column(column).filter(|value| !value.is_nan());
-    if values().any(|value| value.fract() != 0.0) {
+    if tally.fractions {
         return Role::Measure;
     }
     let distinct = || {
@@ -143,8 +143,7 @@ pub fn guess(table: &Table) -> Vec<Role> {
     let mut roles: Vec<Role> = (0..width).map(|column| role(table, sheet, column)).collect();
 
     // Published data sets without a header put the class first or last, beside fractional measurements.
-    let is_whole =
-        |&column: &usize| table.numbers.column(column).all(|value| value.is_nan() || value.fract() == 0.0);
+    let is_whole = |&column: &usize| !sheet.tallies[column].fractions;
     if !sheet.layout.has_header && width > 2 && table.numbers.rows >= 30 {
         let whole: Vec<usize> =
             (0..width).filter(|&column| roles[column] == Role::Measure).filter(is_whole).collect();

@@ -41,33 +41,56 @@ pub struct Tally {
     pub first_ambiguous: Option<Example>,
     /// Whether a whole number is padded with zeros, as codes are.
     pub leading_zeros: bool,
+    /// Whether any number is not whole.
+    pub fractions: bool,
 }
 
 impl Tally {
+    /// Counts a cell, and returns its number or NaN.
     #[inline]
     fn take(&mut self, cell: &[u8], offset: usize, decimal: Decimal, marks: &Marks) -> f64 {
+        match decimal.read_short(cell) {
+            // Three decimals could be a group of thousands, until the column has shown its mark.
+            Some((value, decimals))
+                if !marks.has_number(value) && (decimals != Some(3) || self.for_mark > 0) =>
+            {
+                self.for_mark += usize::from(decimals.is_some());
+                self.leading_zeros |= decimals.is_none() & (cell.len() > 1) & (cell[0] == b'0');
+                self.take_number(value, decimals.is_some())
+            }
+            _ => self.take_unusual(cell, offset, decimal, marks),
+        }
+    }
+
+    #[inline]
+    fn take_number(&mut self, value: f64, may_have_fraction: bool) -> f64 {
+        self.numbers += 1;
+        // From 2⁵³ on every float is whole, and long identifiers lie there.
+        if !self.fractions && may_have_fraction {
+            self.fractions = value as i64 as f64 != value && value.abs() < 9e15;
+        }
+        value
+    }
+
+    #[inline(never)]
+    fn take_unusual(&mut self, cell: &[u8], offset: usize, decimal: Decimal, marks: &Marks) -> f64 {
         let example = || Example { offset, text: String::from_utf8_lossy(cell).into_owned() };
-        let value = if cell.is_empty() { None } else { decimal.read(cell) };
-        match value {
+        match if cell.is_empty() { None } else { decimal.read(cell) } {
             Some(value) if !marks.has_number(value) => {
-                self.numbers += 1;
-                if cell.iter().any(|&byte| byte == b'.' || byte == b',') {
-                    // Either mark can group thousands only if exactly three digits follow it.
-                    let digits = cell.iter().rev().skip_while(|byte| !byte.is_ascii_digit());
-                    let three = digits.take(4).take_while(|byte| byte.is_ascii_digit()).count() == 3;
-                    if self.for_mark > 0 || !three || decimal.other().read(cell).is_none() {
-                        self.for_mark += 1;
-                    } else {
-                        self.first_ambiguous.get_or_insert_with(example);
-                    }
-                } else if let [b'0', b'0'..=b'9', ..] = cell {
-                    self.leading_zeros = true;
+                if !cell.iter().any(|&byte| byte == b'.' || byte == b',') {
+                    self.leading_zeros |= matches!(cell, [b'0', b'0'..=b'9', ..]);
+                } else if self.for_mark > 0 || decimal.other().read(cell).is_none() {
+                    self.for_mark += 1;
+                } else {
+                    self.first_ambiguous.get_or_insert_with(example);
                 }
-                return value;
+                return self.take_number(value, true);
             }
             None if !marks.has_word(cell) => {
                 self.words += 1;
-                self.against_mark += usize::from(decimal.other().read(cell).is_some());
+                // A column that is plainly text needs no second reading.
+                let is_text = self.words > 64 + 16 * (self.numbers + self.against_mark);
+                self.against_mark += usize::from(!is_text && decimal.other().read(cell).is_some());
                 self.first_word.get_or_insert_with(example);
             }
             _ => self.missing += 1,
@@ -81,6 +104,7 @@ impl Tally {
         self.words += later.words;
         self.for_mark += later.for_mark;
         self.against_mark += later.against_mark;
+        self.fractions |= later.fractions;
         self.leading_zeros |= later.leading_zeros;
         self.first_word = self.first_word.take().or(later.first_word);
         self.first_ambiguous = self.first_ambiguous.take().or(later.first_ambiguous);

@@ -1,6 +1,6 @@
 //! A table in delimited text.
 
-use std::io::Read;
+use std::io;
 
 use csv::ByteRecord;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -11,6 +11,7 @@ use super::number::{Decimal, Marks};
 use super::records::{Records, line_at, pieces};
 use super::scan::{Scanner, Tally};
 use crate::failure::{Failure, Result};
+use crate::memory::Buffer;
 use crate::words::count;
 
 /// How much of the text a first guess at the decimal marks is made on.
@@ -19,7 +20,7 @@ const GUESS_BYTES: usize = 32 << 10;
 /// A table in delimited text. It keeps the text, from which names and labels are read when they are wanted.
 #[derive(Debug)]
 pub struct Sheet {
-    text: Vec<u8>,
+    text: Buffer,
     offsets: Vec<usize>,
     /// Where the table lies in the text.
     pub layout: Layout,
@@ -37,21 +38,20 @@ impl Sheet {
         decimal: Option<Decimal>,
         notes: &mut Vec<String>,
     ) -> Result<(Self, Matrix)> {
-        let mut text = Vec::with_capacity(bytes.len());
-        let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        decoder.read_to_end(&mut text).map_err(|error| Failure::io("decode the text", &error))?;
-        let layout = Layout::detect(&text, marks, notes).ok_or_else(|| {
+        let decoded = decode(bytes)?;
+        let text = decoded.values::<u8>();
+        let layout = Layout::detect(text, marks, notes).ok_or_else(|| {
             let cause = if text.trim_ascii().is_empty() { "is empty" } else { "has no rows with numbers" };
             Failure::Data(format!(
                 "the input {cause}: expected delimited text, such as CSV, or a .npy matrix"
             ))
         })?;
 
-        let scanner = Scanner { text: &text, layout: &layout, marks };
+        let scanner = Scanner { text, layout: &layout, marks };
         let mut decimals = vec![decimal.unwrap_or(Decimal::Point); layout.names.len()];
         // A guess from the first rows nearly always holds, so that the whole is read once.
         if decimal.is_none()
-            && let Some(head) = pieces(&text, layout.body.clone(), GUESS_BYTES).into_iter().next()
+            && let Some(head) = pieces(text, layout.body.clone(), GUESS_BYTES).into_iter().next()
             && let Ok(guess) = scanner.scan(head, &decimals)
         {
             decimals = settle(&decimals, &guess.tallies).0;
@@ -66,12 +66,15 @@ impl Sheet {
         }
         let numbers = Matrix::new::<f64>(scan.values, scan.offsets.len(), decimals.len());
         let comma_is_ambiguous = decimal.is_none() && !known;
-        Ok((Self { text, offsets: scan.offsets, layout, tallies: scan.tallies, comma_is_ambiguous }, numbers))
+        Ok((
+            Self { text: decoded, offsets: scan.offsets, layout, tallies: scan.tallies, comma_is_ambiguous },
+            numbers,
+        ))
     }
 
     /// The line that holds the byte at `offset`.
     pub fn line_at(&self, offset: usize) -> usize {
-        line_at(&self.text, offset)
+        line_at(self.text.values(), offset)
     }
 
     /// The line on which a row starts.
@@ -83,8 +86,11 @@ impl Sheet {
     pub fn visit(&self, rows: impl IntoIterator<Item = usize>, mut visit: impl FnMut(usize, &ByteRecord)) {
         let mut rows = rows.into_iter().peekable();
         let Some(&first) = rows.peek() else { return };
-        let mut records =
-            Records::new(&self.text, self.offsets[first]..self.layout.body.end, self.layout.separator);
+        let mut records = Records::new(
+            self.text.values(),
+            self.offsets[first]..self.layout.body.end,
+            self.layout.separator,
+        );
         while rows.peek().is_some()
             && let Some((offset, record)) = records.read()
         {
@@ -93,6 +99,16 @@ impl Sheet {
             }
         }
     }
+}
+
+/// The text of a file without its byte-order mark, and in UTF-8 if that mark said UTF-16.
+fn decode(bytes: &[u8]) -> Result<Buffer> {
+    // Two bytes of UTF-16 become three at most. Pages that are not written cost nothing.
+    let mut text = Buffer::new::<u8>(bytes.len() / 2 * 3 + 8)?;
+    let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    let copied = io::copy(&mut decoder, &mut text.values_mut::<u8>());
+    text.truncate(copied.map_err(|error| Failure::io("decode the text", &error))? as usize);
+    Ok(text)
 }
 
 /// Each column's decimal mark, given how its cells read under `tried`, and whether any cell settles one.

@@ -64,7 +64,7 @@ impl Chart {
         let counts = all().all(|point| point.0.fract() == 0.0);
         let mut chart = ChartBuilder::on(area)
             .x_label_area_size(100)
-            .y_label_area_size(190)
+            .y_label_area_size(200)
             .margin_right(24)
             .build_cartesian_2d(xs.clone(), ys.clone())?;
         chart
@@ -77,7 +77,7 @@ impl Chart {
             .y_labels(7)
             .x_label_formatter(&|&x| if counts && x.fract() != 0.0 { String::new() } else { tick(x, &xs) })
             .y_label_formatter(&|&y| tick(y, &ys))
-            .label_style(lettering(32))
+            .label_style(lettering(38))
             .x_desc(printable(&self.x_label, 60))
             .y_desc(printable(&self.y_label, 50))
             .draw()?;
@@ -97,7 +97,7 @@ impl Chart {
         if self.series.len() > 1 {
             chart
                 .configure_series_labels()
-                .label_font(lettering(32))
+                .label_font(lettering(38))
                 .background_style(WHITE.mix(0.8))
                 .draw()?;
         }

@@ -63,17 +63,13 @@ impl Coloring {
 
     /// Colours by any of the table's columns, for the given rows of the input's matrix, which ascend.
     pub fn column(input: &Input, column: usize, rows: impl Iterator<Item = usize>) -> Self {
-        let (table, rows) = (&input.table, rows.map(|row| input.table_row(row)));
-        let title = table.name(column);
+        let (table, title) = (&input.table, input.table.name(column));
         let tally = table.sheet.as_ref().map(|sheet| &sheet.tallies[column]);
         if tally.is_some_and(|tally| tally.words > tally.numbers) {
-            return Self::words(title, &table.texts(column, rows), |text| {
-                input.marks.has_word(text.as_bytes())
-            });
+            let texts = table.texts(column, rows.map(|row| input.table_row(row)));
+            return Self::words(title, &texts, |text| input.marks.has_word(text.as_bytes()));
         }
-        let value = table.numbers.reader();
-        let known = |cell: f64| if input.marks.has_number(cell) { f64::NAN } else { cell };
-        let values: Vec<f64> = rows.map(|row| known(value(row, column))).collect();
+        let values: Vec<f64> = input.observed(column, rows).collect();
         match levels(values.iter().copied(), 12)
             .filter(|levels| levels.iter().all(|level| level.fract() == 0.0))
         {
