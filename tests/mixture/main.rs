@@ -3,3 +3,4 @@
 mod conformance;
 mod pitfalls;
 mod properties;
+mod sweeps;

@@ -2,6 +2,9 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "mixture")]
+pub mod sweep;
+
 pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
 #[cfg(feature = "mixture")]
 pub use skerry_mixture as mixture;

@@ -40,6 +40,11 @@ impl KMeans {
         Self { clusters, restarts: 10, max_iterations: 300, tolerance: 1e-4, seed: 0 }
     }
 
+    /// Looks for another number of `clusters`.
+    pub const fn clusters(self, clusters: usize) -> Self {
+        Self { clusters, ..self }
+    }
+
     /// How many starts to try. The default is 10.
     pub const fn restarts(self, restarts: usize) -> Self {
         Self { restarts, ..self }
