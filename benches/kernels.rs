@@ -1,5 +1,4 @@
 //! The kernels on one core, beside that core's multiply-add peak. An element is one floating-point operation.
-#![expect(missing_docs, reason = "criterion's macros define public functions")]
 
 use std::hint::black_box;
 
@@ -42,7 +41,7 @@ fn nearest<F: Float>(criterion: &mut Criterion) {
         group.throughput(Throughput::Elements((2 * rows * count * columns) as u64));
         group.bench_function(format!("{columns} columns"), |bencher| {
             bencher.iter(|| {
-                centers.nearest(table.rows(), &mut labels, &mut squared, &mut scratch, Exec::serial())
+                centers.nearest(table.rows(), &mut labels, &mut squared, &mut scratch, Exec::serial());
             });
         });
     }

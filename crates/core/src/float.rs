@@ -64,6 +64,8 @@ pub trait Float:
     fn index_in(lane: Self::Bits) -> u32;
     /// IEEE 754's total order.
     fn total_cmp(&self, other: &Self) -> core::cmp::Ordering;
+    /// Whether every value is a number within ±`limit`.
+    fn all_within(values: &[Self], limit: Self) -> bool;
     /// The square root.
     fn sqrt(self) -> Self;
     /// e to this power.
@@ -116,6 +118,12 @@ macro_rules! float {
             #[inline(always)]
             fn total_cmp(&self, other: &Self) -> core::cmp::Ordering {
                 $float::total_cmp(self, other)
+            }
+            #[inline(always)]
+            fn all_within(values: &[Self], limit: Self) -> bool {
+                // Magnitudes order as their bits do, with NaN last. Integers vectorise, and need no FPU.
+                let room = |value: &Self| limit.to_bits().wrapping_sub(value.to_bits() << 1 >> 1);
+                values.iter().fold(0, |signs, value| signs | room(value)).cast_signed() >= 0
             }
             #[inline(always)]
             fn sqrt(self) -> Self {

@@ -125,10 +125,11 @@ impl<'a, F: Float> Rows<'a, F> {
     /// Checks that every value is finite and within ±[`Float::LARGEST_INPUT`], naming the first that is not.
     pub fn check(&self, exec: Exec<'_>) -> Result<()> {
         const VALUES_PER_TASK: usize = 1 << 16;
-        if exec.all(self.chunks(VALUES_PER_TASK / self.columns), |chunk| chunk.is_in_range()) {
-            return Ok(());
-        }
-        self.first_out_of_range().map_or(Ok(()), Err)
+        let valid = match self.values.len() {
+            0..=VALUES_PER_TASK => self.is_in_range(),
+            _ => exec.all(self.chunks(VALUES_PER_TASK / self.columns), |chunk| chunk.is_in_range()),
+        };
+        if valid { Ok(()) } else { self.first_out_of_range().map_or(Ok(()), Err) }
     }
 
     /// Checks that the rows are all equal, or differ by at least [`Float::SMALLEST_SPREAD`] somewhere.
@@ -148,8 +149,7 @@ impl<'a, F: Float> Rows<'a, F> {
     /// Whether [`check`](Self::check) would pass, for a kernel that checks rows while they are in its cache.
     #[inline(always)]
     pub fn is_in_range(&self) -> bool {
-        // Without an early exit, the compiler vectorises this.
-        let all = |values: &[F]| values.iter().fold(true, |all, &value| all & in_range(value));
+        let all = |values: &[F]| F::all_within(values, F::LARGEST_INPUT);
         match self.as_slice() {
             Some(values) => all(values),
             None => self.iter().all(all),
@@ -159,18 +159,13 @@ impl<'a, F: Float> Rows<'a, F> {
     #[cold]
     fn first_out_of_range(&self) -> Option<Error> {
         self.iter().enumerate().find_map(|(row, values)| {
-            let column = values.iter().position(|&value| !in_range(value))?;
+            let column = values.iter().position(|&value| !F::all_within(&[value], F::LARGEST_INPUT))?;
             Some(match values[column].is_finite() {
                 true => Error::ValueTooLarge { row, column, limit: F::LARGEST_INPUT.as_f64() },
                 false => Error::NotFinite { row, column },
             })
         })
     }
-}
-
-#[inline(always)]
-fn in_range<F: Float>(value: F) -> bool {
-    value.abs() <= F::LARGEST_INPUT
 }
 
 impl<'a, F: Float, const D: usize> From<&'a [[F; D]]> for Rows<'a, F> {

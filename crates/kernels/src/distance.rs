@@ -47,7 +47,7 @@ pub fn squared_distance<F: Float, S: Simd>(simd: S, a: &[F], b: &[F]) -> F {
 
 /// The squared distances from `row` to a vector's worth of rows that are stored column by column.
 ///
-/// `columns` has one vector's values for each value of `row`. Up to [`NARROW`] columns, each lane has the
+/// `columns` yields that vector's values for each value of `row`. Up to [`NARROW`] columns, each lane has the
 /// bits of [`squared_distance`].
 ///
 /// ```
@@ -55,19 +55,19 @@ pub fn squared_distance<F: Float, S: Simd>(simd: S, a: &[F], b: &[F]) -> F {
 ///
 /// let (xs, ys) = ([0.0, 1.0, 2.0, 3.0], [0.0, 0.0, 0.0, 4.0]);
 /// let farthest = dispatch!(skerry_core::Exec::serial(), simd => {
-///     squared_distances::<f64, _, Vector<f64, _>>(simd, &[0.0, 0.0], [xs, ys].as_flattened()).reduce_max()
+///     squared_distances::<f64, _, Vector<f64, _>>(simd, &[0.0, 0.0], [&xs[..], &ys]).reduce_max()
 /// });
 /// assert_eq!(farthest, 25.0);
 /// ```
 #[inline(always)]
-pub fn squared_distances<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(
+pub fn squared_distances<'a, F: Float, S: Simd, V: SimdFloat<S, Element = F>>(
     simd: S,
     row: &[F],
-    columns: &[F],
+    columns: impl IntoIterator<Item = &'a [F]>,
 ) -> V {
     let mut sums = V::splat(simd, F::ZERO);
-    for (&value, column) in row.iter().zip(columns.chunks_exact(V::LEN)) {
-        let gap = V::from_slice(simd, column) - value;
+    for (&value, column) in row.iter().zip(columns) {
+        let gap = V::from_slice(simd, &column[..V::LEN]) - value;
         sums += gap * gap;
     }
     sums

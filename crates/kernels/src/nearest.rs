@@ -104,10 +104,11 @@ impl<'a, F: Float> Centers<'a, F> {
     /// Whether centres from an untrusted source are safe to search.
     pub fn is_valid(&self) -> bool {
         let PreparedRef { panels, origin, floors, .. } = self.prepared;
-        let moderate = |value: &F| value.abs() <= F::of(4.0) * F::LARGEST_INPUT;
+        let moderate = |values| F::all_within(values, F::of(4.0) * F::LARGEST_INPUT);
         self.rows.is_in_range()
-            && panels.iter().chain(origin).all(moderate)
-            && floors.iter().all(|floor| floor.is_finite())
+            && moderate(panels)
+            && moderate(origin)
+            && F::all_within(floors, F::max_value())
     }
 
     /// Writes each row's nearest centre, and its [`squared_distance`] to it, on the calling thread.
@@ -147,7 +148,7 @@ impl<'a, F: Float> Centers<'a, F> {
         let mut best = splat_wide(simd, F::INFINITY);
         let mut best_index = splat_wide(simd, F::ZERO).to_bits();
         for (index, center) in self.prepared.rows.chunks_exact(rows.columns()).enumerate() {
-            let distances: Wide<F, S> = squared_distances(simd, center, &panel);
+            let distances: Wide<F, S> = squared_distances(simd, center, panel.chunks_exact(F::WIDE));
             best_index =
                 select(distances.simd_lt(best), SimdBase::splat(simd, F::lane_of(index as u32)), best_index);
             best = best.min(distances);
@@ -163,10 +164,14 @@ impl<'a, F: Float> Centers<'a, F> {
     fn across_centers<S: Simd>(&self, simd: S, row: &[F]) -> (i32, F) {
         let (mut best_index, mut best) = (0, F::INFINITY);
         for (number, panel) in self.prepared.panels.chunks_exact(F::WIDE * row.len()).enumerate() {
-            let distances: Wide<F, S> = squared_distances(simd, row, panel);
-            for (lane, &distance) in distances.as_slice().iter().enumerate() {
-                if distance < best {
-                    (best_index, best) = (number * F::WIDE + lane, distance);
+            // Half a panel at a time fits the registers of a Cortex-M4.
+            for half in [0, F::LANES] {
+                let columns = panel.chunks_exact(F::WIDE).map(|column| &column[half..]);
+                let distances: Vector<F, S> = squared_distances(simd, row, columns);
+                for (lane, &distance) in distances.as_slice().iter().enumerate() {
+                    if distance < best {
+                        (best_index, best) = (number * F::WIDE + half + lane, distance);
+                    }
                 }
             }
         }

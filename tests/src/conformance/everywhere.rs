@@ -76,7 +76,7 @@ pub fn extreme_scales_are_handled<F: Float, T: Subject<F>>() {
             match scaled(scale) {
                 Ok(outcome) => assert!(outcome.labels == expected, "other labels at {scale:e}"),
                 Err(error) => {
-                    assert!(matches!(error, Error::ValueTooLarge { .. } | Error::SpreadTooSmall { .. }))
+                    assert!(matches!(error, Error::ValueTooLarge { .. } | Error::SpreadTooSmall { .. }));
                 }
             }
         }
