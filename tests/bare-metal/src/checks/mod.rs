@@ -1,6 +1,7 @@
 //! The checks: a file for each crate.
 
 mod mixture;
+mod quality;
 
 use skerry::{Exec, Stream};
 
@@ -9,6 +10,7 @@ use crate::board::Board;
 /// Runs every check.
 pub fn all(board: &mut Board) {
     mixture::kmeans(board);
+    quality::silhouette(board);
 }
 
 /// A zeroed static array, which can be taken once.
