@@ -2,8 +2,10 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod codes;
 pub mod distance;
 pub mod math;
 pub mod nearest;
+pub mod select;
 pub mod simd;
 pub mod tile;

@@ -8,6 +8,8 @@ pub mod sweep;
 pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
 #[cfg(feature = "mixture")]
 pub use skerry_mixture as mixture;
+#[cfg(feature = "neighbors")]
+pub use skerry_neighbors as neighbors;
 #[cfg(feature = "quality")]
 pub use skerry_quality as quality;
 #[cfg(feature = "testkit")]

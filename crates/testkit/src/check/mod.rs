@@ -1,11 +1,13 @@
 //! Invariants of results. The checkers take slices, so they can judge any implementation.
 
 mod clusters;
+mod neighbors;
 mod scores;
 
 use core::fmt;
 
 pub use clusters::{labels, nearest_centers};
+pub use neighbors::{exact_neighbors, neighbor_graph, recall};
 pub use scores::silhouettes;
 use skerry_core::Float;
 

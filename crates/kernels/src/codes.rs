@@ -1,0 +1,149 @@
+//! Register tiles over rows rounded to 16-bit *codes*.
+//!
+//! Integer multiply-adds take two values a lane, in half the memory of `f32`, and are exact. So distances
+//! between codes are the same at every SIMD level, and differ from the rows' by a known amount.
+//!
+//! A code row is `i32`s that each hold two values. A panel is [`PANEL`] code rows, stored pair by pair.
+
+use skerry_core::{
+    Exec, Float, bytemuck,
+    fearless_simd::{i16x32, i32x16},
+};
+
+use crate::{dispatch, simd::*, tile::TILE_ROWS};
+
+/// The rows of a panel of codes.
+pub const PANEL: usize = 16;
+
+/// The greatest length of a code row.
+pub const LONGEST: f32 = 16383.0;
+
+/// Above every squared distance between codes. As a squared length, it keeps a lane out of every selection.
+pub const BEYOND: i32 = 1 << 30;
+
+/// Rounds `values × scale`, which is no longer than [`LONGEST`] once rounded, into `code`, and returns its
+/// squared length.
+///
+/// ```
+/// use skerry_kernels::{codes::encode, dispatch};
+///
+/// let mut code = [0; 2];
+/// assert_eq!(encode(&[0.31, -0.4, 0.0], 10.0, &mut code), 25);
+/// ```
+#[inline(always)]
+pub fn encode<F: Float>(values: &[F], scale: F, code: &mut [i32]) -> i32 {
+    /// Adding 1.5 × 2²³ rounds to a whole number, and leaves it in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let (code, spare) = bytemuck::cast_slice_mut::<i32, i16>(code).split_at_mut(values.len());
+    spare.fill(0);
+    for (code, &value) in code.iter_mut().zip(values) {
+        *code = ((value * scale).as_f64() as f32 + ROUNDER).to_bits() as i16;
+    }
+    squared_length(code)
+}
+
+/// The squared length of a code row's values.
+#[inline(always)]
+pub fn squared_length(code: &[i16]) -> i32 {
+    code.iter().fold(0, |sum: i32, &value| sum.wrapping_add(i32::from(value) * i32::from(value)))
+}
+
+/// Code rows with their squared lengths: row after row, or in whole panels.
+#[derive(Clone, Copy, Debug)]
+pub struct Codes<'a> {
+    /// The values, two in each `i32`.
+    pub pairs: &'a [i32],
+    /// One squared length for each row.
+    pub lengths: &'a [i32],
+}
+
+/// Writes `code` into `panels` as row number `index`.
+#[inline(always)]
+pub fn put_code(panels: &mut [i32], index: usize, code: &[i32]) {
+    let panel = &mut panels[index / PANEL * PANEL * code.len()..][..PANEL * code.len()];
+    for (lanes, &pair) in panel.as_chunks_mut::<PANEL>().0.iter_mut().zip(code) {
+        lanes[index % PANEL] = pair;
+    }
+}
+
+/// Reads row number `index` of `panels` into `code`.
+#[inline(always)]
+pub fn get_code(panels: &[i32], index: usize, code: &mut [i32]) {
+    let panel = &panels[index / PANEL * PANEL * code.len()..][..PANEL * code.len()];
+    for (lanes, pair) in panel.as_chunks::<PANEL>().0.iter().zip(code) {
+        *pair = lanes[index % PANEL];
+    }
+}
+
+/// Fills `table`, row after row, with the squared distances from each of `rows` to each row of `panels`.
+///
+/// ```
+/// use skerry_kernels::codes::*;
+///
+/// let (mut a, mut b, mut panel, mut lengths) = ([0], [0], [0; PANEL], [0; PANEL]);
+/// let length = encode(&[0.0, 3.0], 1.0, &mut a);
+/// lengths[5] = encode(&[4.0, 0.0], 1.0, &mut b);
+/// put_code(&mut panel, 5, &b);
+///
+/// let (rows, panels) = (Codes { pairs: &a, lengths: &[length] }, Codes { pairs: &panel, lengths: &lengths });
+/// let mut table = [0; PANEL];
+/// distance_table(rows, panels, &mut table, skerry_core::Exec::serial());
+/// assert_eq!(table[5], 25);
+/// ```
+pub fn distance_table(rows: Codes<'_>, panels: Codes<'_>, table: &mut [i32], exec: Exec<'_>) {
+    let (count, lanes) = (rows.lengths.len(), panels.lengths.len());
+    let Some(width) = panels.pairs.len().checked_div(lanes) else { return };
+    dispatch!(wide exec, simd => {
+        for (number, panel) in panels.pairs.chunks_exact(PANEL * width).enumerate() {
+            let lengths = i32x16::from_slice(simd, &panels.lengths[number * PANEL..][..PANEL]);
+            let mut first = 0;
+            while first < count {
+                let out = &mut table[first * lanes + number * PANEL..];
+                first += match count - first {
+                    TILE_ROWS.. => distance_tile::<_, TILE_ROWS>(rows, first, panel, lengths, out, lanes),
+                    3.. if HAS_VECTORS => distance_tile::<_, 3>(rows, first, panel, lengths, out, lanes),
+                    _ => distance_tile::<_, 1>(rows, first, panel, lengths, out, lanes),
+                };
+            }
+        }
+    });
+}
+
+/// The distances from the `R` rows at `first` to one panel, written `stride` apart. Returns `R`.
+#[inline(always)]
+fn distance_tile<S: Simd, const R: usize>(
+    rows: Codes<'_>,
+    first: usize,
+    panel: &[i32],
+    lengths: i32x16<S>,
+    out: &mut [i32],
+    stride: usize,
+) -> usize {
+    let width = panel.len() / PANEL;
+    let mut tile = [rows.pairs; R];
+    for (offset, row) in tile.iter_mut().enumerate() {
+        *row = &rows.pairs[(first + offset) * width..][..width];
+    }
+    for (offset, dots) in dot_tile(lengths.token(), tile, panel).into_iter().enumerate() {
+        store(lengths + rows.lengths[first + offset] - (dots + dots), &mut out[offset * stride..]);
+    }
+    R
+}
+
+/// The dot products of `R` code rows with each row of one panel.
+#[inline(always)]
+pub fn dot_tile<S: Simd, const R: usize>(simd: S, mut rows: [&[i32]; R], panel: &[i32]) -> [i32x16<S>; R] {
+    let panel = panel.as_chunks::<PANEL>().0;
+    for row in &mut rows {
+        *row = &row[..panel.len()];
+    }
+    let mut sums = [i32x16::splat(simd, 0); R];
+    for (index, lanes) in panel.iter().enumerate() {
+        let lanes: i16x32<S> = i32x16::load_array_ref(simd, lanes).bitcast();
+        for r in 0..R {
+            let pair: i16x32<S> = i32x16::splat(simd, rows[r][index]).bitcast();
+            sums[r] += lanes.pairwise_dot_product(pair);
+        }
+    }
+    sums
+}

@@ -1,0 +1,193 @@
+//! Searching the cells for a batch of query points.
+
+use skerry_core::{Exec, Float, Rows, layout, scratch::min};
+use skerry_kernels::{
+    codes::{BEYOND, Codes, distance_table},
+    dispatch,
+    select::{RUN, under},
+    simd::*,
+};
+
+use super::{BLOCK, Cells, Plan, SPAN, StoreRef, build::nearest, reach_of, spans};
+use crate::{best::Best, norm::Norm};
+
+/// The queries that share each visit to a cell.
+pub(crate) const BATCH: usize = 4 * BLOCK;
+
+layout! {
+    /// The scratch of a search for up to so many `queries` at once.
+    pub(crate) struct Probe<F>(plan: Plan, queries: usize) {
+        centered: [F; plan.columns],
+        batch: [u64; Batch::len(plan, min(queries, BATCH))],
+    }
+}
+
+layout! {
+    struct Batch(plan: Plan, queries: usize) {
+        codes: [i32; queries, plan.width()],
+        lengths: [i32; queries],
+        /// Only rows under this squared code distance are offered to a query.
+        limits: [i32; queries],
+        /// At [cell, query], the gap, or infinity once the cell is visited.
+        gaps: [f32; plan.cells, queries],
+        visitors: [u32; min(queries, BLOCK)],
+        block: [i32; min(queries, BLOCK), plan.width()],
+        block_lengths: [i32; min(queries, BLOCK)],
+        table: [i32; min(queries, BLOCK), if plan.lanes() > SPAN { plan.lanes() } else { SPAN }],
+    }
+}
+
+/// Points and their cells.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Searcher<'a, F: Float> {
+    pub points: Rows<'a, F>,
+    pub(super) store: StoreRef<'a, F>,
+    pub(super) cells: Cells<'a>,
+}
+
+impl<'a, F: Float> Searcher<'a, F> {
+    pub fn new(points: Rows<'a, F>, store: &'a [u64]) -> Self {
+        let plan = Plan::new(points.len(), points.columns());
+        let store = StoreRef::carve(store, plan);
+        Self { points, store, cells: store.cells(plan) }
+    }
+
+    /// Fills the lists, of `k` entries, of up to [`BATCH`] queries. `query` gives each one's point, and a row
+    /// to leave out. A `thoroughness` of 1 is exact.
+    pub fn nearest<'q>(
+        &self,
+        query: &dyn Fn(usize) -> (&'q [F], u32),
+        (k, thoroughness): (usize, f32),
+        (indices, keys): (&mut [u32], &mut [F]),
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) {
+        let (count, codec) = (keys.len() / k, self.store.codec());
+        Best::clear(indices, keys);
+        let mut batch = self.batch(&|number| query(number).0, count, BEYOND, scratch, exec);
+        batch.search(self.cells, thoroughness, exec, &mut |number, row, limit| {
+            let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
+            let key = self.key(point, row, exec);
+            if key <= best.worst() && row != left_out {
+                best.offer(key, row);
+                // Equal rows share a cell, and come in order, so later ones cannot enter.
+                *limit = if best.worst() == F::ZERO { 0 } else { codec.limit(best.worst()) };
+            }
+        });
+    }
+
+    /// Calls `visit` with the query, the row and the key of every pair whose key is at most `limit`, for up
+    /// to [`BATCH`] queries.
+    pub fn within(
+        &self,
+        queries: Rows<'_, F>,
+        limit: F,
+        visit: &mut dyn FnMut(usize, u32, F),
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) {
+        let code_limit = self.store.codec().limit(limit);
+        let mut batch = self.batch(&|number| queries.row(number), queries.len(), code_limit, scratch, exec);
+        batch.search(self.cells, 1.0, exec, &mut |number, row, _| {
+            let key = self.key(queries.row(number), row, exec);
+            if key <= limit {
+                visit(number, row, key);
+            }
+        });
+    }
+
+    fn key(&self, point: &[F], row: u32, exec: Exec<'_>) -> F {
+        dispatch!(exec, simd => Norm::Squared.key(simd, point, self.points.row(row as usize)))
+    }
+
+    fn batch<'q, 's>(
+        &self,
+        query: &dyn Fn(usize) -> &'q [F],
+        count: usize,
+        limit: i32,
+        scratch: &'s mut [u64],
+        exec: Exec<'_>,
+    ) -> Batch<'s> {
+        let (plan, codec) = (self.cells.plan, self.store.codec());
+        let Probe { centered, batch } = Probe::<F>::carve(scratch, plan, count);
+        let batch = Batch::carve(batch, plan, count);
+        dispatch!(exec, simd => for (number, code) in batch.codes.chunks_exact_mut(plan.width()).enumerate() {
+            batch.lengths[number] = codec.encode(simd, query(number), centered, code);
+        });
+        batch.limits.fill(limit);
+        batch
+    }
+}
+
+/// Hears of a query, a row that is under its limit, and that limit, which it may lower.
+type Offer<'a> = dyn FnMut(usize, u32, &mut i32) + 'a;
+
+impl Batch<'_> {
+    /// Visits each query's own cell, then those with small gaps, which tighten the limit, then the rest.
+    fn search(&mut self, cells: Cells<'_>, thoroughness: f32, exec: Exec<'_>, offer: &mut Offer<'_>) {
+        let count = self.lengths.len();
+        self.find_gaps(cells, exec);
+        for share in [0.0, thoroughness.min(0.25), thoroughness] {
+            for cell in 0..cells.plan.cells {
+                let mut waiting = 0;
+                for query in 0..count {
+                    let (gap, limit) = (&mut self.gaps[cell * count + query], self.limits[query]);
+                    if *gap < share * reach_of(limit) && limit > 0 {
+                        *gap = f32::INFINITY;
+                        self.visitors[waiting] = query as u32;
+                        waiting += 1;
+                    }
+                    if waiting == BLOCK || (waiting > 0 && query == count - 1) {
+                        self.visit(cells, cell, core::mem::take(&mut waiting), exec, offer);
+                    }
+                }
+            }
+        }
+    }
+
+    fn find_gaps(&mut self, cells: Cells<'_>, exec: Exec<'_>) {
+        let (plan, count) = (cells.plan, self.lengths.len());
+        for (number, (pairs, lengths)) in
+            self.codes.chunks(BLOCK * plan.width()).zip(self.lengths.chunks(BLOCK)).enumerate()
+        {
+            distance_table(Codes { pairs, lengths }, cells.center_panels(), self.table, exec);
+            for (query, distances) in
+                (number * BLOCK..).zip(self.table.chunks_exact(plan.lanes()).take(lengths.len()))
+            {
+                let (own, least) = dispatch!(exec, simd => nearest(simd, distances));
+                let own = own.min(plan.cells - 1);
+                for (cell, &distance) in distances[..plan.cells].iter().enumerate() {
+                    self.gaps[cell * count + query] = cells.gap(own, cell, distance.wrapping_sub(least));
+                }
+                self.gaps[own * count + query] = -1.0;
+            }
+        }
+    }
+
+    /// Offers the rows of `cell` to the first `count` visitors.
+    fn visit(&mut self, cells: Cells<'_>, cell: usize, count: usize, exec: Exec<'_>, offer: &mut Offer<'_>) {
+        let (visitors, width) = (&self.visitors[..count], cells.plan.width());
+        for (place, &query) in visitors.iter().enumerate() {
+            self.block[place * width..][..width]
+                .copy_from_slice(&self.codes[query as usize * width..][..width]);
+            self.block_lengths[place] = self.lengths[query as usize];
+        }
+        for slots in spans(cells.slots(cell)) {
+            let block = Codes { pairs: self.block, lengths: &self.block_lengths[..count] };
+            distance_table(block, cells.panels(slots.clone()), self.table, exec);
+            dispatch!(exec, simd => for (&query, distances) in visitors.iter().zip(self.table.chunks_exact(slots.len())) {
+                let limit = &mut self.limits[query as usize];
+                for (distances, rows) in distances.chunks(RUN).zip(cells.coded.members[slots.clone()].chunks(RUN)) {
+                    for lane in set_bits(under(simd, distances, *limit)) {
+                        if distances[lane] < *limit && (rows[lane] as usize) < cells.plan.rows {
+                            offer(query as usize, rows[lane], limit);
+                        }
+                    }
+                }
+            });
+            if visitors.iter().all(|&query| self.limits[query as usize] == 0) {
+                return;
+            }
+        }
+    }
+}

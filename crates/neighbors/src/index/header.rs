@@ -1,0 +1,93 @@
+//! The dimensions and the layout of an index.
+
+use skerry_core::{
+    Float, Shape, layout,
+    model::{Fields, Header, ModelKind},
+};
+
+use crate::{
+    Metric,
+    cells::{Plan, Store, StoreRef},
+    method::Method,
+};
+
+layout! {
+    pub(super) struct Payload / PayloadRef<F>(header: IndexHeader) {
+        /// The share of its reach within which a query visits cells: 1 for an exact index.
+        thoroughness: [f32; 1],
+        points: [F; header.rows, header.point_columns()],
+        structure: [u64; match header.method {
+            Method::Scan => 0,
+            Method::Cells => Store::<F>::len(header.plan()),
+        }],
+    }
+}
+
+/// The dimensions of an [`IndexModel`](super::IndexModel), for a model that holds an index inside its own.
+///
+/// It saves as the first [`FIELDS`](Self::FIELDS) numbers of a header.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct IndexHeader {
+    pub(super) metric: Metric,
+    pub(super) method: Method,
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+}
+
+impl IndexHeader {
+    /// The numbers that it saves as.
+    pub const FIELDS: usize = 6;
+
+    /// The distance between rows.
+    pub const fn metric(&self) -> Metric {
+        self.metric
+    }
+
+    /// The shape of the indexed rows.
+    pub const fn shape(&self) -> Shape {
+        Shape::new(self.rows, self.columns)
+    }
+
+    /// The words of the index.
+    pub const fn len<F: Float>(&self) -> usize {
+        Payload::<F>::len(*self)
+    }
+
+    pub(super) const fn point_columns(&self) -> usize {
+        self.metric.point_columns(self.columns)
+    }
+
+    pub(super) const fn plan(&self) -> Plan {
+        Plan::new(self.rows, self.point_columns())
+    }
+}
+
+impl<F: Float> Header<F> for IndexHeader {
+    const KIND: ModelKind = ModelKind::NeighborIndex;
+
+    fn to_fields(&self) -> impl AsRef<[u32]> {
+        let [metric, p_low, p_high] = self.metric.to_fields();
+        [self.rows as u32, self.columns as u32, self.method as u32, metric, p_low, p_high]
+    }
+
+    fn from_fields(&[rows, columns, method, metric, p_low, p_high, ..]: &Fields) -> Option<Self> {
+        let (rows, columns) = (rows as usize, columns as usize);
+        let (metric, method) = (Metric::from_fields([metric, p_low, p_high])?, Method::from_field(method)?);
+        let sized = (1..=Shape::MAX_ROWS).contains(&rows) && (1..=Shape::MAX_COLUMNS).contains(&columns);
+        (sized && metric.check(columns).is_ok()).then_some(Self { metric, method, rows, columns })
+    }
+
+    fn payload_len(&self) -> usize {
+        self.len::<F>()
+    }
+
+    fn is_valid(&self, payload: &[u64]) -> bool {
+        let PayloadRef { thoroughness, points, structure } = PayloadRef::<F>::carve(payload, *self);
+        (0.0..=1.0).contains(&thoroughness[0])
+            && F::all_within(points, F::LARGEST_INPUT)
+            && match self.method {
+                Method::Scan => true,
+                Method::Cells => StoreRef::<F>::carve(structure, self.plan()).is_valid(self.plan()),
+            }
+    }
+}

@@ -1,0 +1,157 @@
+//! An index for new rows: the options, and building it.
+
+mod header;
+mod model;
+mod query;
+
+pub use header::IndexHeader;
+use header::Payload;
+pub use model::IndexModel;
+use skerry_core::{
+    Algorithm, Float, Input, Job, Result, Rows, Shape, Step, calling_convention, check, const_sizes,
+    model::Header,
+    scratch::{any_of, min},
+    seed_setters,
+};
+
+use crate::{
+    Metric, Search,
+    cells::{
+        build::{self, Building},
+        calibrate::{self, Calibration, Edge},
+        probe::Searcher,
+    },
+    method::Method,
+    points,
+};
+
+/// An approximate index holds its recall for this many neighbours, and nearly so for other counts.
+const CALIBRATED_NEIGHBORS: usize = 15;
+
+/// Builds an [`IndexModel`], which finds the neighbours of new rows among the rows given here.
+///
+/// ```
+/// use skerry_neighbors::Index;
+///
+/// let index = Index::new().fit(&[[0.0, 0.0], [5.0, 0.0], [0.0, 9.0]])?;
+/// let found = index.query(&[[4.0, 0.0]], 2)?;
+/// assert_eq!((found.indices(), found.distances()), (&[1, 0][..], &[1.0, 4.0][..]));
+/// # Ok::<(), skerry_neighbors::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Index {
+    metric: Metric,
+    search: Search,
+    recall: f64,
+    seed: u64,
+}
+
+impl Index {
+    /// The default options.
+    pub const fn new() -> Self {
+        Self { metric: Metric::Euclidean, search: Search::Auto, recall: Search::DEFAULT_RECALL, seed: 0 }
+    }
+
+    /// The distance between rows. The default is Euclidean.
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// Whether queries for the nearest rows may be approximate. The default is [`Search::Auto`]. Radius
+    /// searches are always exact.
+    pub const fn search(self, search: Search) -> Self {
+        Self { search, ..self }
+    }
+
+    /// The share of true neighbours that approximate queries aim at, for rows like the indexed ones. The
+    /// default is 0.995.
+    pub const fn recall(self, recall: f64) -> Self {
+        Self { recall, ..self }
+    }
+
+    seed_setters!();
+
+    /// The words of result, which is the model, that an input of `shape`, or a smaller one, needs.
+    pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
+        Payload::<F>::len(self.header(shape))
+    }
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        let header = self.header(shape);
+        match header.method {
+            Method::Scan => 0,
+            Method::Cells => any_of(&[
+                Building::<F>::len(header.plan(), workers),
+                Calibration::<F>::len(header.plan(), CALIBRATED_NEIGHBORS, workers),
+            ]),
+        }
+    }
+
+    /// The header of the model for an input of `shape`.
+    pub const fn header(&self, shape: Shape) -> IndexHeader {
+        let method = Method::choose(self.metric, self.metric.point_columns(shape.columns));
+        IndexHeader { metric: self.metric, method, rows: shape.rows, columns: shape.columns }
+    }
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+calling_convention!(Index => IndexModel);
+
+impl<F: Float> Algorithm<F> for Index {
+    /// The steps done.
+    type State = usize;
+    type Fit<S: AsRef<[u64]>> = IndexModel<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
+        input.refuse_weights()?;
+        input.refuse_start()?;
+        check::range("recall", self.recall, 0.0, 1.0)?;
+        self.metric.check(input.rows()?.columns())?;
+        Ok(0)
+    }
+
+    fn advance(&self, done: &mut usize, job: Job<'_, F>) -> Result<Step> {
+        let (rows, header, exec, step) = (job.input.rows()?, self.header(job.input.shape()), job.exec, *done);
+        *done += 1;
+        if step == 0 {
+            points::check(self.metric, rows)?;
+            let words = &mut job.result[..Header::<F>::payload_len(&header)];
+            exec.for_each(words.chunks_mut(1 << 16), |words| words.fill(0));
+            let payload = Payload::<F>::carve(words, header);
+            points::place(self.metric, rows, payload.points, exec);
+            payload.thoroughness[0] = 1.0;
+            return Ok(Step::running("index", 0, 1));
+        }
+
+        let payload = Payload::<F>::carve(job.result, header);
+        let points = Rows::packed(payload.points, header.point_columns());
+        match header.method {
+            Method::Cells if step <= build::STEPS => {
+                build::advance(step - 1, points, self.seed, (payload.structure, job.scratch), exec);
+                return Ok(Step::running("index", step, build::STEPS + 1));
+            }
+            Method::Cells if self.search.is_approximate(rows.len()) && rows.len() > 1 => {
+                let request = (min(CALIBRATED_NEIGHBORS, rows.len() - 1), self.recall, self.seed);
+                let needs = |edge: Edge| edge.gaps[0] / edge.radius.max(f32::MIN_POSITIVE);
+                let searcher = Searcher::new(points, payload.structure);
+                payload.thoroughness[0] =
+                    calibrate::thoroughness(&searcher, request, &needs, job.scratch, exec);
+            }
+            _ => {}
+        }
+        Ok(Step::Done)
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, _: &usize, shape: Shape, storage: S) -> IndexModel<F, S> {
+        IndexModel::from_parts(self.header(shape), storage)
+    }
+}

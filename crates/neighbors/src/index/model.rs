@@ -1,0 +1,145 @@
+//! A built index, and what can be asked of it.
+
+use skerry_core::{Exec, Float, Owned, Result, Rows, check, model::Stored, model_methods};
+
+use super::{IndexHeader, query::Queries};
+
+/// Indexed rows, among which new rows find their neighbours. It holds its own copy of them.
+///
+/// ```
+/// use skerry_neighbors::{Exec, Index, IndexModel};
+///
+/// let bytes = Index::new().fit(&[[0.0f32], [1.0], [2.0], [9.0]])?.to_bytes()?;
+/// let index = IndexModel::<f32>::load(&bytes)?;
+/// assert_eq!(index.count_within(&[[1.0], [5.0]], 1.0)?, [3, 0]);
+///
+/// let (mut scratch, mut total) = (vec![0; index.scratch_len(1, 1)], 0.0);
+/// index.within_in(&[[8.0]], 6.0, &mut scratch, Exec::serial(), |_query, _row, distance| total += distance)?;
+/// assert_eq!(total, 6.0 + 1.0);
+/// # Ok::<(), skerry_neighbors::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct IndexModel<F, S = Owned>(Stored<F, IndexHeader, S>);
+
+model_methods!(IndexModel);
+
+impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
+    /// The index that [`Index`](super::Index) built at the front of `storage`, or that a loaded model holds
+    /// there and has had the header check.
+    pub fn from_parts(header: IndexHeader, storage: S) -> Self {
+        Self(Stored::new(header, storage))
+    }
+
+    /// The metric and the shape.
+    pub fn header(&self) -> IndexHeader {
+        self.0.header()
+    }
+
+    /// The words of scratch that any search for so many `queries` needs on so many `workers`.
+    pub fn scratch_len(&self, queries: usize, workers: usize) -> usize {
+        self.header().scratch_len::<F>(queries, workers)
+    }
+
+    /// The `k` nearest indexed rows to each of `queries`, nearest first.
+    #[cfg(feature = "alloc")]
+    pub fn query<'a>(&self, queries: impl Into<Rows<'a, F>>, k: usize) -> Result<crate::KnnFit<F>> {
+        let (queries, exec) = (queries.into(), Exec::default());
+        check::count("neighbors", k, 1, self.header().rows)?;
+        let mut result = Owned::new(crate::knn::Outcome::<F>::len(queries.len(), k))?;
+        let mut scratch = Owned::new(self.scratch_len(queries.len(), exec.workers()))?;
+        let lists = crate::knn::Outcome::carve(result.as_mut(), queries.len(), k);
+        self.query_in(queries, k, lists.indices, lists.distances, scratch.as_mut(), exec)?;
+        Ok(crate::KnnFit::new(queries.len(), k, result))
+    }
+
+    /// As [`query`](Self::query), without allocating: writes `k` indices and distances for each query.
+    pub fn query_in<'a>(
+        &self,
+        queries: impl Into<Rows<'a, F>>,
+        k: usize,
+        indices: &mut [u32],
+        distances: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let queries = queries.into();
+        check::count("neighbors", k, 1, self.header().rows)?;
+        check::length("indices", indices.len(), queries.len().saturating_mul(k))?;
+        check::length("distances", distances.len(), indices.len())?;
+        self.checked(queries, scratch, exec)?.nearest(k, indices, distances, scratch);
+        Ok(())
+    }
+
+    /// For each of `queries`, the number of indexed rows at a distance of at most `radius`.
+    #[cfg(feature = "alloc")]
+    pub fn count_within<'a>(
+        &self,
+        queries: impl Into<Rows<'a, F>>,
+        radius: F,
+    ) -> Result<alloc::vec::Vec<u32>> {
+        let (queries, exec) = (queries.into(), Exec::default());
+        let mut counts = skerry_core::zeroed(queries.len())?;
+        let mut scratch = Owned::new(self.scratch_len(queries.len(), exec.workers()))?;
+        self.count_within_in(queries, radius, &mut counts, scratch.as_mut(), exec)?;
+        Ok(counts)
+    }
+
+    /// As [`count_within`](Self::count_within), without allocating.
+    pub fn count_within_in<'a>(
+        &self,
+        queries: impl Into<Rows<'a, F>>,
+        radius: F,
+        counts: &mut [u32],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let queries = queries.into();
+        check::range("radius", radius.as_f64(), 0.0, f64::MAX)?;
+        check::length("counts", counts.len(), queries.len())?;
+        self.checked(queries, scratch, exec)?.count(radius, counts, scratch);
+        Ok(())
+    }
+
+    /// Calls `visit(query, row, distance)` for each query and each indexed row at a distance of at most
+    /// `radius`, in no set order, on the calling thread.
+    #[cfg(feature = "alloc")]
+    pub fn within<'a>(
+        &self,
+        queries: impl Into<Rows<'a, F>>,
+        radius: F,
+        visit: impl FnMut(usize, usize, F),
+    ) -> Result<()> {
+        let queries = queries.into();
+        self.within_in(
+            queries,
+            radius,
+            Owned::new(self.scratch_len(queries.len(), 1))?.as_mut(),
+            Exec::serial(),
+            visit,
+        )
+    }
+
+    /// As [`within`](Self::within), without allocating. It needs the scratch of one worker.
+    pub fn within_in<'a>(
+        &self,
+        queries: impl Into<Rows<'a, F>>,
+        radius: F,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+        mut visit: impl FnMut(usize, usize, F),
+    ) -> Result<()> {
+        check::range("radius", radius.as_f64(), 0.0, f64::MAX)?;
+        self.checked(queries.into(), scratch, exec.alone())?.visit(radius, &mut visit, scratch);
+        Ok(())
+    }
+
+    #[inline]
+    fn checked<'a>(
+        &'a self,
+        queries: Rows<'a, F>,
+        scratch: &[u64],
+        exec: Exec<'a>,
+    ) -> Result<Queries<'a, F>> {
+        Queries::new(self.header(), self.0.words(), queries, scratch, exec)
+    }
+}

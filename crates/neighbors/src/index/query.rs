@@ -1,0 +1,134 @@
+//! Answering queries, by the method that the index was built for.
+
+use skerry_core::{
+    Exec, Float, Result, Rows, check, layout,
+    scratch::{min, product},
+};
+
+use super::{IndexHeader, header::PayloadRef};
+use crate::{
+    best::NO_ROW,
+    cells::probe::{BATCH, Probe, Searcher},
+    method::Method,
+    points, scan,
+};
+
+layout! {
+    struct Local<F>(header: IndexHeader, queries: usize) {
+        points: [F; points::copy_len(header.metric, min(queries, BATCH), header.columns)],
+        search: [u64; match header.method {
+            Method::Scan => 0,
+            Method::Cells => Probe::<F>::len(header.plan(), queries),
+        }],
+    }
+}
+
+impl IndexHeader {
+    /// The words of scratch that any search for so many `queries` needs on so many `workers`.
+    pub const fn scratch_len<F: Float>(&self, queries: usize, workers: usize) -> usize {
+        product(&[workers, Local::<F>::len(*self, queries)])
+    }
+}
+
+/// Checked queries, and the index that they go to.
+#[derive(Clone, Copy)]
+pub(super) struct Queries<'a, F: Float> {
+    header: IndexHeader,
+    payload: PayloadRef<'a, F>,
+    rows: Rows<'a, F>,
+    exec: Exec<'a>,
+}
+
+impl<'a, F: Float> Queries<'a, F> {
+    #[inline]
+    pub fn new(
+        header: IndexHeader,
+        words: &'a [u64],
+        rows: Rows<'a, F>,
+        scratch: &[u64],
+        exec: Exec<'a>,
+    ) -> Result<Self> {
+        check::length("columns", rows.columns(), header.columns)?;
+        check::buffer("scratch", scratch.len(), header.scratch_len::<F>(rows.len(), exec.workers()))?;
+        rows.check(exec)?;
+        points::check(header.metric, rows)?;
+        Ok(Self { header, payload: PayloadRef::carve(words, header), rows, exec })
+    }
+
+    pub fn nearest(&self, k: usize, indices: &mut [u32], distances: &mut [F], scratch: &mut [u64]) {
+        let (Self { header, payload, exec, .. }, indexed) = (*self, self.indexed());
+        let lists = indices.chunks_mut(BATCH * k).zip(distances.chunks_mut(BATCH * k));
+        exec.for_each_with(scratch, self.rows.chunks(BATCH).zip(lists), |(rows, (indices, keys)), local| {
+            let (queries, search) = self.points_of(rows, local);
+            if header.method == Method::Cells {
+                let (query, request) = (|number| (queries.row(number), NO_ROW), (k, payload.thoroughness[0]));
+                Searcher::new(indexed, payload.structure).nearest(
+                    &query,
+                    request,
+                    (indices, keys),
+                    search,
+                    exec,
+                );
+            }
+            // Only a forged index can leave a list short.
+            if header.method == Method::Scan || indices.contains(&NO_ROW) {
+                scan::nearest(header.metric.norm(), indexed, queries, None, (indices, keys), exec);
+            }
+            header.metric.finish(keys);
+        });
+    }
+
+    pub fn count(&self, radius: F, counts: &mut [u32], scratch: &mut [u64]) {
+        let limit = self.header.metric.key_within(radius);
+        self.exec.for_each_with(
+            scratch,
+            self.rows.chunks(BATCH).zip(counts.chunks_mut(BATCH)),
+            |(rows, counts), local| {
+                counts.fill(0);
+                self.within(rows, limit, &mut |query, _, _| counts[query] += 1, local);
+            },
+        );
+    }
+
+    pub fn visit(&self, radius: F, visit: &mut dyn FnMut(usize, usize, F), scratch: &mut [u64]) {
+        let (metric, limit) = (self.header.metric, self.header.metric.key_within(radius));
+        for (rows, first) in self.rows.chunks(BATCH).zip((0..).step_by(BATCH)) {
+            self.within(
+                rows,
+                limit,
+                &mut |query, row, key| visit(first + query, row as usize, metric.distance(key)),
+                scratch,
+            );
+        }
+    }
+
+    /// Visits the pairs of one batch whose keys are at most `limit`.
+    fn within(&self, rows: Rows<'_, F>, limit: F, visit: &mut dyn FnMut(usize, u32, F), local: &mut [u64]) {
+        let ((queries, search), indexed) = (self.points_of(rows, local), self.indexed());
+        match self.header.method {
+            Method::Cells => Searcher::new(indexed, self.payload.structure)
+                .within(queries, limit, visit, search, self.exec),
+            Method::Scan => queries.iter().enumerate().for_each(|(number, query)| {
+                scan::within(
+                    self.header.metric.norm(),
+                    indexed,
+                    query,
+                    limit,
+                    &mut |row, key| visit(number, row, key),
+                    self.exec,
+                );
+            }),
+        }
+    }
+
+    fn indexed(&self) -> Rows<'a, F> {
+        Rows::packed(self.payload.points, self.header.point_columns())
+    }
+
+    /// The points of one batch, and the scratch that is left.
+    fn points_of<'b>(&self, rows: Rows<'b, F>, local: &'b mut [u64]) -> (Rows<'b, F>, &'b mut [u64]) {
+        let Local { points, search } = Local::carve(local, self.header, rows.len());
+        points::place(self.header.metric, rows, points, self.exec.alone());
+        (points::view(self.header.metric, rows, points), search)
+    }
+}

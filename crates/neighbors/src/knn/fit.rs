@@ -1,0 +1,43 @@
+//! Lists of neighbours.
+
+use core::marker::PhantomData;
+
+use skerry_core::{Float, Neighbors, Owned, layout};
+
+layout! {
+    pub(crate) struct Outcome / OutcomeRef<F>(rows: usize, k: usize) {
+        distances: [F; rows, k],
+        indices: [u32; rows, k],
+    }
+}
+
+/// The result of [`Knn`](super::Knn), or of a query: `k` neighbours for each row, nearest first.
+#[derive(Clone, Copy, Debug)]
+pub struct KnnFit<F, S = Owned> {
+    rows: usize,
+    k: usize,
+    storage: S,
+    float: PhantomData<F>,
+}
+
+impl<F: Float, S: AsRef<[u64]>> KnnFit<F, S> {
+    pub(crate) fn new(rows: usize, k: usize, storage: S) -> Self {
+        Self { rows, k, storage, float: PhantomData }
+    }
+
+    /// The lists, as the maps take them for input.
+    pub fn neighbors(&self) -> Neighbors<'_, F> {
+        let OutcomeRef { distances, indices } = OutcomeRef::carve(self.storage.as_ref(), self.rows, self.k);
+        Neighbors::packed(indices, distances, self.k)
+    }
+
+    /// The neighbours' row numbers, list after list.
+    pub fn indices(&self) -> &[u32] {
+        self.neighbors().indices()
+    }
+
+    /// The distances that go with [`indices`](Self::indices).
+    pub fn distances(&self) -> &[F] {
+        self.neighbors().distances()
+    }
+}

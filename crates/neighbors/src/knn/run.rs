@@ -1,0 +1,133 @@
+//! The steps of finding a neighbour graph, by whichever method suits the input.
+
+use skerry_core::{
+    Algorithm, Error, Exec, Float, Input, Job, Kind, Result, Shape, Source, Step, check, const_sizes, layout,
+};
+
+use super::{Knn, KnnFit, Outcome};
+use crate::{
+    cells::{self, Plan, graph::Request},
+    method::Method,
+    points, scan,
+};
+
+/// The rows of one task of a scan, and the tasks of one step.
+const TASK_ROWS: usize = 32;
+const STEP_TASKS: usize = 32;
+
+layout! {
+    pub(super) struct Work<F>(knn: &Knn, shape: Shape, workers: usize) {
+        points: [F; points::copy_len(knn.metric, shape.rows, shape.columns)],
+        method: [u64; knn.method_len::<F>(shape, workers)],
+    }
+}
+
+impl Knn {
+    const fn method_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        let columns = self.metric.point_columns(shape.columns);
+        match (shape.kind, Method::choose(self.metric, columns)) {
+            (Kind::Rows, Method::Cells) => {
+                cells::graph::scratch_len::<F>(Plan::new(shape.rows, columns), self.k, workers)
+            }
+            _ => 0,
+        }
+    }
+
+    /// Does one step of a scan, in which `fill` fills the lists of the rows from a given one on.
+    fn scan<F: Float>(
+        &self,
+        step: usize,
+        outcome: &mut Outcome<'_, F>,
+        exec: Exec<'_>,
+        fill: &(dyn Fn(usize, (&mut [u32], &mut [F])) -> Result<()> + Sync),
+    ) -> Result<Step> {
+        let (size, rows) = (TASK_ROWS * self.k, outcome.indices.len() / self.k);
+        macro_rules! tasks {
+            () => {{
+                let lists = outcome.indices.chunks_mut(size).zip(outcome.distances.chunks_mut(size));
+                (0..rows).step_by(TASK_ROWS).zip(lists).skip(step * STEP_TASKS).take(STEP_TASKS)
+            }};
+        }
+        if !exec.all(tasks!(), |(first, lists)| fill(first, lists).is_ok()) {
+            // In order, so that the error does not depend on the workers.
+            tasks!().try_for_each(|(first, lists)| fill(first, lists))?;
+        }
+        let done = (step + 1) * STEP_TASKS * TASK_ROWS;
+        Ok(if done < rows { Step::running("neighbours", done, rows) } else { Step::Done })
+    }
+}
+
+impl<F: Float> Algorithm<F> for Knn {
+    /// The steps done.
+    type State = usize;
+    type Fit<S: AsRef<[u64]>> = KnnFit<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
+        input.refuse_weights()?;
+        input.refuse_start()?;
+        check::count("neighbors", self.k, 1, usize::MAX)?;
+        check::range("recall", self.recall, 0.0, 1.0)?;
+        match input.source {
+            Source::Rows(rows) => self.metric.check(rows.columns())?,
+            Source::Distances(_) => {}
+            _ => return Err(Error::Unsupported("a neighbour search needs rows or distances")),
+        }
+        check::rows(input.shape().rows, self.k.saturating_add(1))?;
+        Ok(0)
+    }
+
+    fn advance(&self, done: &mut usize, job: Job<'_, F>) -> Result<Step> {
+        let (Self { k, metric, .. }, shape, exec) = (*self, job.input.shape(), job.exec);
+        let (mut outcome, step) = (Outcome::<F>::carve(job.result, shape.rows, k), *done);
+        *done += 1;
+        if let Source::Distances(distances) = job.input.source {
+            return self.scan(step, &mut outcome, exec, &|first, lists| {
+                scan::nearest_of_given(distances, first, k, lists)
+            });
+        }
+
+        let (rows, work) = (job.input.rows()?, Work::<F>::carve(job.scratch, self, shape, exec.workers()));
+        let Some(step) = step.checked_sub(1) else {
+            points::check(metric, rows)?;
+            points::place(metric, rows, work.points, exec);
+            return Ok(Step::running("neighbours", 0, 1));
+        };
+        let points = points::view(metric, rows, work.points);
+        let progress = match Method::choose(metric, points.columns()) {
+            Method::Scan => self.scan(step, &mut outcome, exec, &|first, lists| {
+                scan::nearest(
+                    metric.norm(),
+                    points,
+                    points.slice(first..first + TASK_ROWS),
+                    Some(first),
+                    lists,
+                    exec,
+                );
+                Ok(())
+            })?,
+            Method::Cells => {
+                let recall =
+                    (self.search.is_approximate(shape.rows) && self.recall < 1.0).then_some(self.recall);
+                let lists = (&mut *outcome.indices, &mut *outcome.distances);
+                cells::graph::advance(
+                    step,
+                    points,
+                    Request { k, recall, seed: self.seed },
+                    lists,
+                    work.method,
+                    exec,
+                )
+            }
+        };
+        if progress == Step::Done {
+            exec.for_each(outcome.distances.chunks_mut(1 << 16), |keys| metric.finish(keys));
+        }
+        Ok(progress)
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, _: &usize, shape: Shape, storage: S) -> KnnFit<F, S> {
+        KnnFit::new(shape.rows, self.k, storage)
+    }
+}

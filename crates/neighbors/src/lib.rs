@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod best;
+mod cells;
+mod index;
+mod knn;
+mod method;
+mod metric;
+mod norm;
+mod points;
+mod scan;
+
+pub use index::{Index, IndexHeader, IndexModel};
+pub use knn::{Knn, KnnFit};
+pub use method::Search;
+pub use metric::Metric;
+pub use skerry_core::common::*;

@@ -1,0 +1,70 @@
+//! Searching by looking at every pair: for distances that give nothing to prune by.
+
+use skerry_core::{Distances, Exec, Float, Result, Rows};
+use skerry_kernels::dispatch;
+
+use crate::{best::Best, norm::Norm};
+
+/// The bytes of points that all the queries of a task visit before the next are fetched.
+const BLOCK_BYTES: usize = 16 << 10;
+
+/// Fills the lists of `queries` from all `points`. If the queries are points themselves, `own` is the
+/// number of the first, and each leaves itself out.
+pub(crate) fn nearest<F: Float>(
+    norm: Norm,
+    points: Rows<'_, F>,
+    queries: Rows<'_, F>,
+    own: Option<usize>,
+    (indices, keys): (&mut [u32], &mut [F]),
+    exec: Exec<'_>,
+) {
+    let (k, block_rows) =
+        (keys.len() / queries.len(), BLOCK_BYTES.div_ceil(size_of::<F>() * points.columns()));
+    Best::clear(indices, keys);
+    dispatch!(exec, simd => for first in (0..points.len()).step_by(block_rows) {
+        for (number, query) in queries.iter().enumerate() {
+            let (mut best, own) = (Best::at(indices, keys, number, k), own.map(|first| first + number));
+            // Rows come in order, so none can displace an equal one.
+            if best.worst() == F::ZERO {
+                continue;
+            }
+            for index in (first..points.len().min(first + block_rows)).filter(|&index| Some(index) != own) {
+                best.offer(norm.key(simd, query, points.row(index)), index as u32);
+            }
+        }
+    });
+}
+
+/// Calls `visit` with each point whose key to `query` is at most `limit`, and that key.
+pub(crate) fn within<F: Float>(
+    norm: Norm,
+    points: Rows<'_, F>,
+    query: &[F],
+    limit: F,
+    visit: &mut dyn FnMut(u32, F),
+    exec: Exec<'_>,
+) {
+    dispatch!(exec, simd => for (index, point) in points.iter().enumerate() {
+        let key = norm.key(simd, query, point);
+        if key <= limit {
+            visit(index as u32, key);
+        }
+    });
+}
+
+/// Fills the lists, of `k` entries, of the samples from `first` on.
+pub(crate) fn nearest_of_given<F: Float>(
+    distances: Distances<'_, F>,
+    first: usize,
+    k: usize,
+    (indices, keys): (&mut [u32], &mut [F]),
+) -> Result<()> {
+    Best::clear(indices, keys);
+    for list in 0..keys.len() / k {
+        let mut best = Best::at(indices, keys, list, k);
+        for other in (0..distances.len()).filter(|&other| other != first + list) {
+            best.offer(distances.checked(first + list, other)?, other as u32);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,51 @@
+use skerry::{
+    Float, Stream,
+    neighbors::{Index, Knn, Metric, Search},
+};
+use skerry_testkit::{
+    check,
+    data::{Table, blobs},
+};
+use skerry_tests::both_floats;
+
+both_floats!(graphs_hold_their_recall, indexes_hold_their_recall);
+
+/// A curved sheet of 6 dimensions in 40 columns, noise that fills them all, and blobs too far apart for codes.
+fn easy_and_hard<F: Float>(rows: usize) -> [Table<F>; 3] {
+    let (hidden, mixing) = (blobs::<f64>(rows, 6, 1, 0), blobs::<f64>(40, 6, 40, 1));
+    let sheet = Table::from_fn(rows, 40, |row, column| {
+        (hidden.rows().row(row).iter().zip(mixing.rows().row(column)).map(|(a, b)| a * b).sum::<f64>() / 20.0)
+            .sin()
+    });
+    let mut stream = Stream::new(0);
+    let noise = Table::from_fn(rows, 40, |_, _| stream.normal());
+    let apart = sheet.map(|row, _, value| value + (row % 8) as f64 * 3e3);
+    [sheet, noise, apart]
+}
+
+fn graphs_hold_their_recall<F: Float>() {
+    for table in easy_and_hard::<F>(5000) {
+        for (k, recall) in [(15, 0.995), (90, 0.995), (15, 0.9)] {
+            let knn = Knn::new(k).recall(recall);
+            let [found, exact] =
+                [Search::Approximate, Search::Exact].map(|search| knn.search(search).fit(&table).unwrap());
+            let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
+            check::neighbor_graph(found.neighbors(), distance, 1e-5).unwrap();
+            let reached = check::recall(found.neighbors(), exact.neighbors());
+            assert!(1.0 - reached <= 1.6 * (1.0 - recall), "{reached} for {recall} at k = {k}");
+        }
+    }
+}
+
+fn indexes_hold_their_recall<F: Float>() {
+    for (table, metric) in
+        easy_and_hard::<F>(5500).iter().zip([Metric::Cosine, Metric::Euclidean, Metric::Euclidean])
+    {
+        let (rows, queries) = (table.rows().slice(0..5000), table.rows().slice(5000..5500));
+        let query = |search| {
+            Index::new().metric(metric).search(search).fit(rows).unwrap().query(queries, 15).unwrap()
+        };
+        let reached = check::recall(query(Search::Approximate).neighbors(), query(Search::Exact).neighbors());
+        assert!(reached >= 0.99, "{reached}");
+    }
+}

@@ -1,0 +1,50 @@
+use skerry::{
+    Exec, Float, Result, Rows,
+    neighbors::{Index, IndexModel, Knn, KnnFit, Metric, Search},
+};
+use skerry_tests::{conformance, conformance::Outcome, widen};
+
+fn graph<F: Float, S: AsRef<[u64]>>(fit: &KnnFit<F, S>) -> Outcome {
+    Outcome::default().counts(fit.indices().iter().map(|&index| index as usize)).per_row(fit.distances())
+}
+
+fn query<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
+    let (index, k) = (IndexModel::from_bytes(bytes)?, 3);
+    let mut scratch = vec![u64::MAX; index.scratch_len(rows.len(), exec.workers())];
+    let (mut indices, mut distances) = (vec![0; rows.len() * k], vec![F::ZERO; rows.len() * k]);
+    index.query_in(rows, k, &mut indices, &mut distances, &mut scratch, exec)?;
+    assert!(indices.iter().all(|&row| (row as usize) < index.header().shape().rows));
+    let mut counts = vec![0; rows.len()];
+    index.count_within_in(rows, F::of(2.0), &mut counts, &mut scratch, exec)?;
+    let per_row = indices.chunks(k).zip(distances.chunks(k)).zip(counts);
+    Ok(per_row
+        .flat_map(|((indices, distances), count)| {
+            [vec![indices[0].into(), count.into()], widen(distances)].concat()
+        })
+        .collect())
+}
+
+conformance! {
+    exact: Knn = Knn::new(5).search(Search::Exact),
+    shapes: [(1500, 3), (1300, 21)],
+    outcome: |fit| graph(fit).shift_free(fit.distances()),
+}
+
+conformance! {
+    approximate: Knn = Knn::new(5).search(Search::Approximate).recall(0.9),
+    shapes: [(1500, 21)],
+    outcome: |fit| Outcome::default().counts(fit.indices().iter().map(|&index| index as usize)).shift_free(fit.distances()),
+}
+
+conformance! {
+    manhattan: Knn = Knn::new(5).metric(Metric::Manhattan),
+    shapes: [(300, 2), (200, 21)],
+    outcome: |fit| graph(fit).shift_free(fit.distances()),
+}
+
+conformance! {
+    index: Index = Index::new().search(Search::Approximate),
+    shapes: [(700, 3), (700, 21)],
+    outcome: |index| Outcome::default().model(index.to_bytes()),
+    apply: |bytes, rows, exec| query(bytes, rows, exec),
+}

@@ -1,0 +1,8 @@
+//! Tests of `skerry-neighbors`.
+
+mod approximate;
+mod conformance;
+mod naive;
+mod pitfalls;
+mod properties;
+mod reference;

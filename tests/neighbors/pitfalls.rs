@@ -1,0 +1,113 @@
+use skerry::{
+    Distances, Error, Float, Stream,
+    neighbors::{Index, Knn, Metric, Search},
+};
+use skerry_testkit::{
+    check,
+    data::{Table, blobs},
+};
+use skerry_tests::{assert_close, both_floats};
+
+both_floats!(
+    near_wide_rows_keep_their_distance,
+    rows_without_a_direction_are_named,
+    cosine_of_equal_or_tiny_rows,
+    points_on_a_line_and_many_copies,
+    ties_and_the_radius_in_every_method,
+    approximate_lists_are_valid_on_sparse_bits,
+    outliers_change_no_other_list,
+    bad_measures_and_options_are_named,
+);
+
+fn near_wide_rows_keep_their_distance<F: Float>() {
+    let table = Table::<F>::from_fn(3, 1000, |row, _| [1.0, 1.001, -500.0][row]);
+    assert_close(&Knn::new(1).fit(&table).unwrap().distances()[..2], &[0.031_623; 2], 1e-4);
+}
+
+fn rows_without_a_direction_are_named<F: Float>() {
+    let table = Table::<F>::from_fn(4, 2, |row, column| {
+        [[1.0, 2.0], [3.0, 3.0], [0.0, 0.0], [2.0, 1.0]][row][column]
+    });
+    let error = |metric| Knn::new(1).metric(metric).fit(&table).unwrap_err();
+    assert!(matches!(error(Metric::Cosine), Error::InvalidRow { row: 2, .. }));
+    assert!(matches!(error(Metric::Correlation), Error::InvalidRow { row: 1, .. }));
+    assert!(matches!(error(Metric::Haversine), Error::InvalidValue { row: 1, column: 0, .. }));
+    let index = Index::new().metric(Metric::Cosine).fit(table.rows().slice(0..2)).unwrap();
+    assert!(matches!(index.query(&table, 1), Err(Error::InvalidRow { row: 2, .. })));
+}
+
+fn cosine_of_equal_or_tiny_rows<F: Float>() {
+    let (base, tiny) = (blobs::<F>(20, 30, 20, 0), F::TINY.as_f64() * 1024.0);
+    let table = Table::<F>::from_fn(60, 30, |row, column| {
+        base.rows().row(row % 20)[column].as_f64() * [1.0, 1.0, tiny][row / 20]
+    });
+    let fit = Knn::new(2).metric(Metric::Cosine).fit(&table).unwrap();
+    for row in 0..40 {
+        let distances = fit.neighbors().row(row).1;
+        assert!(distances[0] == F::ZERO && distances[1] < F::EPSILON, "{distances:?}");
+    }
+}
+
+/// A search that is quadratic in the copies would take minutes here.
+fn points_on_a_line_and_many_copies<F: Float>() {
+    let line = Table::<F>::from_fn(33, 2, |row, column| [5, row][column] as f64);
+    check::exact_neighbors(Knn::new(4).fit(&line).unwrap().neighbors(), |a, b| a.abs_diff(b) as f64, 0.0)
+        .unwrap();
+    for (half, columns) in [(100_000, 1), (30_000, 20)] {
+        let copies = Table::<F>::from_fn(2 * half, columns, |row, _| (1 + row / half) as f64);
+        let fit = Knn::new(2).search(Search::Exact).fit(&copies).unwrap();
+        assert!(fit.distances().iter().all(|&distance| distance == F::ZERO));
+        assert_eq!(fit.indices()[..6], [1, 2, 0, 2, 0, 1]);
+        assert_eq!(fit.neighbors().row(2 * half - 1).0, [half as u32, half as u32 + 1]);
+    }
+}
+
+fn ties_and_the_radius_in_every_method<F: Float>() {
+    for (columns, metric) in
+        [1, 40].into_iter().flat_map(|columns| [(columns, Metric::Euclidean), (columns, Metric::Manhattan)])
+    {
+        let table =
+            Table::<F>::from_fn(21, columns, |row, column| if column == 0 { row as f64 } else { 0.0 });
+        let fit = Knn::new(4).metric(metric).fit(&table).unwrap();
+        assert_eq!(
+            [0, 1, 10].map(|row| fit.neighbors().row(row).0),
+            [[1, 2, 3, 4], [0, 2, 3, 4], [9, 11, 8, 12]]
+        );
+        let counts =
+            Index::new().metric(metric).fit(&table).unwrap().count_within(&table, F::of(2.0)).unwrap();
+        assert_eq!(counts[..4], [3, 4, 5, 5]);
+    }
+}
+
+fn approximate_lists_are_valid_on_sparse_bits<F: Float>() {
+    let mut stream = Stream::new(0);
+    let table = Table::<F>::from_fn(10_000, 1247, |row, _| f64::from(stream.below(1247) < row % 4));
+    let fit = Knn::new(15).search(Search::Approximate).fit(&table).unwrap();
+    assert_eq!((fit.neighbors().len(), fit.neighbors().check()), (10_000, Ok(())));
+}
+
+fn outliers_change_no_other_list<F: Float>() {
+    let table =
+        blobs::<F>(1000, 24, 3, 0).map::<F>(|row, _, value| if row >= 997 { value * 1e9 } else { value });
+    let [with, without] = [1000, 997].map(|rows| Knn::new(5).fit(table.rows().slice(0..rows)).unwrap());
+    assert_eq!(&with.indices()[..997 * 5], without.indices());
+    let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
+    check::exact_neighbors(with.neighbors(), distance, 1e-5).unwrap();
+}
+
+fn bad_measures_and_options_are_named<F: Float>() {
+    let table = Table::<F>::from_fn(100, 1, |row, _| row as f64);
+    let broken = |a: &[F], b: &[F]| if a[0] + b[0] > F::of(190.0) { F::nan() } else { F::ONE };
+    assert_eq!(
+        Knn::new(1).fit(Distances::measured(table.rows(), &broken)).err(),
+        Some(Error::NotFinite { row: 92, column: 99 })
+    );
+    assert_eq!(Knn::new(100).fit(&table).err(), Some(Error::TooFewRows { needed: 101, given: 100 }));
+    for (knn, option) in [
+        (Knn::new(0), "neighbors"),
+        (Knn::new(1).recall(f64::NAN), "recall"),
+        (Knn::new(1).metric(Metric::Minkowski(0.5)), "p"),
+    ] {
+        assert!(matches!(knn.fit(&table), Err(Error::OutOfRange { name, .. }) if name == option));
+    }
+}
