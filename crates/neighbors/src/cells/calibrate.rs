@@ -100,13 +100,13 @@ impl Cells<'_> {
         let gaps = [0, 1].map(|end| {
             get_code(self.coded.panels, slots[end], code);
             let (from, to) = (cells[end], cells[1 - end]);
-            self.gap(from, to, self.to_center(code, to) - self.to_center(code, from))
+            self.gap(from, to, self.center_distance(code, to) - self.center_distance(code, from))
         });
         Some(Edge { slots, cells, gaps, radius })
     }
 
     /// The squared distance from a code to a centre.
-    fn to_center(&self, code: &[i32], cell: usize) -> i32 {
+    fn center_distance(&self, code: &[i32], cell: usize) -> i32 {
         let center: &[i16] = bytemuck::cast_slice(&self.coded.centers[cell * code.len()..][..code.len()]);
         let code: &[i16] = bytemuck::cast_slice(code);
         let dot: i32 =

@@ -49,6 +49,7 @@ impl IndexHeader {
     }
 
     /// The words of the index.
+    #[expect(clippy::len_without_is_empty, reason = "a size in words, as layouts have")]
     pub const fn len<F: Float>(&self) -> usize {
         Payload::<F>::len(*self)
     }

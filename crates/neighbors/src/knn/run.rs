@@ -39,7 +39,7 @@ impl Knn {
         step: usize,
         outcome: &mut Outcome<'_, F>,
         exec: Exec<'_>,
-        fill: &(dyn Fn(usize, (&mut [u32], &mut [F])) -> Result<()> + Sync),
+        fill: impl Fn(usize, (&mut [u32], &mut [F])) -> Result<()> + Sync,
     ) -> Result<Step> {
         let (size, rows) = (TASK_ROWS * self.k, outcome.indices.len() / self.k);
         macro_rules! tasks {
@@ -83,7 +83,7 @@ impl<F: Float> Algorithm<F> for Knn {
         let (mut outcome, step) = (Outcome::<F>::carve(job.result, shape.rows, k), *done);
         *done += 1;
         if let Source::Distances(distances) = job.input.source {
-            return self.scan(step, &mut outcome, exec, &|first, lists| {
+            return self.scan(step, &mut outcome, exec, |first, lists| {
                 scan::nearest_of_given(distances, first, k, lists)
             });
         }
@@ -96,7 +96,7 @@ impl<F: Float> Algorithm<F> for Knn {
         };
         let points = points::view(metric, rows, work.points);
         let progress = match Method::choose(metric, points.columns()) {
-            Method::Scan => self.scan(step, &mut outcome, exec, &|first, lists| {
+            Method::Scan => self.scan(step, &mut outcome, exec, |first, lists| {
                 scan::nearest(
                     metric.norm(),
                     points,
