@@ -1,6 +1,7 @@
 //! What the tests of every crate share.
 
 pub mod conformance;
+pub mod maps;
 mod reference;
 
 use proptest::{

@@ -2,10 +2,16 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod atlas;
+mod components;
+mod fuzzy;
 mod locality;
 mod perplexity;
 mod symmetric;
 
+pub use atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placement};
+pub use components::components;
+pub use fuzzy::FuzzySet;
 pub use locality::{Locality, LocalityRef};
 pub use perplexity::calibrate;
 pub use skerry_core::{Graph, common::*};

@@ -1,12 +1,14 @@
 //! Invariants of results. The checkers take slices, so they can judge any implementation.
 
 mod clusters;
+mod maps;
 mod neighbors;
 mod scores;
 
 use core::fmt;
 
 pub use clusters::{labels, nearest_centers};
+pub use maps::{fuzzy_set, laplacian_eigenvectors, map};
 pub use neighbors::{exact_neighbors, neighbor_graph, recall};
 pub use scores::silhouettes;
 use skerry_core::Float;

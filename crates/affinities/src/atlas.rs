@@ -1,0 +1,232 @@
+//! What the model of every map holds, and how it takes new rows.
+
+use skerry_core::{
+    Exec, Float, Result, Rows, Stream, check, layout,
+    model::{FIELDS, Fields, Header, ModelKind},
+    scratch::{any_of, min, product, words},
+};
+use skerry_neighbors::{IndexHeader, IndexModel};
+
+/// The rows of one task.
+const TASK_ROWS: usize = 32;
+/// The header's numbers before the [`Placement`]'s: the index's, the dimensions and the neighbours.
+const SHARED_FIELDS: usize = IndexHeader::FIELDS + 2;
+/// No saved position is farther out, so that squares of gaps cannot overflow.
+const FARTHEST: f64 = 1e15;
+
+/// One kind of map's way to place a new row, with the settings that it saves.
+pub trait Placement<F: Float>: Copy + Sync {
+    /// What the model is.
+    const KIND: ModelKind;
+
+    /// The settings as saved: at most nine numbers.
+    fn to_fields(&self) -> impl AsRef<[u32]>;
+
+    /// The settings from their saved numbers, padded with zeros, if they are safe to use.
+    fn from_fields(fields: &[u32; FIELDS - SHARED_FIELDS]) -> Option<Self>;
+
+    /// The words of scratch that [`place`](Self::place) needs.
+    fn local_len(&self, neighbors: usize, dimensions: usize) -> usize;
+
+    /// Writes the newcomer's `position`. `local` and `position` may hold anything.
+    fn place(&self, newcomer: Newcomer<'_, F>, position: &mut [F], local: &mut [u64], exec: Exec<'_>);
+}
+
+/// All that a new row's position may depend on, which keeps it independent of its batch.
+#[derive(Clone, Debug)]
+pub struct Newcomer<'a, F> {
+    /// The positions of the fitted rows.
+    pub map: Rows<'a, F>,
+    /// Its nearest fitted rows, nearest first.
+    pub neighbors: &'a [u32],
+    /// Their distances, all above 0.
+    pub distances: &'a [F],
+    /// Random numbers keyed by its neighbours.
+    pub stream: Stream,
+}
+
+layout! {
+    /// The payload of a map's model: where the fitted rows are, and an index to find them by.
+    pub struct Atlas / AtlasRef<F>(rows: usize, dimensions: usize, index_len: usize) {
+        /// A row for each fitted row.
+        positions: [F; rows, dimensions],
+        /// The result of an [`Index`](skerry_neighbors::Index). A fit without a model has none.
+        index: [u64; index_len],
+    }
+}
+
+impl<F: Float> Atlas<'_, F> {
+    /// Zeroes the positions and the padding after them, which would be saved too.
+    pub fn clear(buffer: &mut [u64], rows: usize, dimensions: usize) {
+        buffer[..words::<F>(rows * dimensions)].fill(0);
+    }
+}
+
+layout! {
+    struct Work<F>(rows: usize, k: usize, rest: usize) {
+        neighbors: [u32; rows, k],
+        distances: [F; rows, k],
+        rest: [u64; rest],
+    }
+}
+
+/// The header of a map's model, whose payload is an [`Atlas`].
+///
+/// A model is `struct Model<F, S = Owned>(Stored<F, AtlasHeader<_>, S>)`, and gets its methods from
+/// [`map_model_methods!`](crate::map_model_methods).
+#[derive(Clone, Copy, Debug)]
+pub struct AtlasHeader<P> {
+    /// The fitted rows' shape and metric.
+    pub index: IndexHeader,
+    /// The map's dimensions.
+    pub dimensions: usize,
+    /// The neighbours that a new row is placed by: from 1 to the number of fitted rows.
+    pub neighbors: usize,
+    /// How it is placed.
+    pub placement: P,
+}
+
+impl<P> AtlasHeader<P> {
+    /// The positions of the fitted rows.
+    pub fn positions<'a, F: Float>(&self, payload: &'a [u64]) -> Rows<'a, F> {
+        Rows::packed(self.atlas(payload).positions, self.dimensions)
+    }
+
+    /// The words of scratch that [`transform`](Self::transform) needs.
+    pub fn scratch_len<F: Float>(&self, rows: usize, workers: usize) -> usize
+    where
+        P: Placement<F>,
+    {
+        Work::<F>::len(rows, self.neighbors, self.rest_len(rows, workers))
+    }
+
+    /// Writes the `positions` of new `rows`. A row at distance 0 from a fitted one gets that one's position.
+    pub fn transform<F: Float>(
+        &self,
+        payload: &[u64],
+        rows: Rows<'_, F>,
+        positions: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()>
+    where
+        P: Placement<F>,
+    {
+        let (k, dimensions, map) = (self.neighbors, self.dimensions, self.positions(payload));
+        check::length("coordinates", positions.len(), product(&[rows.len(), dimensions]))?;
+        check::buffer("scratch", scratch.len(), self.scratch_len(rows.len(), exec.workers()))?;
+        let work = Work::<F>::carve(scratch, rows.len(), k, self.rest_len(rows.len(), exec.workers()));
+        let index = IndexModel::from_parts(self.index, self.atlas::<F>(payload).index);
+        index.query_in(rows, k, work.neighbors, work.distances, work.rest, exec)?;
+
+        let task_rows = min(TASK_ROWS, rows.len()).max(1);
+        let lists = work.neighbors.chunks(task_rows * k).zip(work.distances.chunks(task_rows * k));
+        let tasks = positions.chunks_mut(task_rows * dimensions).zip(lists);
+        exec.for_each_with(work.rest, tasks, |(positions, (neighbors, distances)), local| {
+            let lists = neighbors.chunks_exact(k).zip(distances.chunks_exact(k));
+            for (position, (neighbors, distances)) in positions.chunks_exact_mut(dimensions).zip(lists) {
+                if distances[0] == F::ZERO {
+                    position.copy_from_slice(map.row(neighbors[0] as usize));
+                } else {
+                    let stream = Stream::new(neighbors[0].into()).keyed(neighbors[k - 1].into());
+                    self.placement.place(
+                        Newcomer { map, neighbors, distances, stream },
+                        position,
+                        local,
+                        exec.alone(),
+                    );
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn atlas<'a, F: Float>(&self, payload: &'a [u64]) -> AtlasRef<'a, F> {
+        AtlasRef::carve(payload, self.index.shape().rows, self.dimensions, self.index.len::<F>())
+    }
+
+    /// The search's scratch, which then serves the placing.
+    fn rest_len<F: Float>(&self, rows: usize, workers: usize) -> usize
+    where
+        P: Placement<F>,
+    {
+        let local = self.placement.local_len(self.neighbors, self.dimensions);
+        any_of(&[self.index.scratch_len::<F>(rows, workers), product(&[workers, local])])
+    }
+}
+
+impl<F: Float, P: Placement<F>> Header<F> for AtlasHeader<P> {
+    const KIND: ModelKind = P::KIND;
+
+    fn to_fields(&self) -> impl AsRef<[u32]> {
+        let (index, own) = (Header::<F>::to_fields(&self.index), self.placement.to_fields());
+        let sizes = [self.dimensions as u32, self.neighbors as u32];
+        let mut numbers = [index.as_ref(), &sizes, own.as_ref()].into_iter().flatten();
+        core::array::from_fn::<_, FIELDS, _>(|_| numbers.next().copied().unwrap_or(0))
+    }
+
+    fn from_fields(fields: &Fields) -> Option<Self> {
+        let index = <IndexHeader as Header<F>>::from_fields(fields)?;
+        let [dimensions, neighbors] = [0, 1].map(|at| fields[IndexHeader::FIELDS + at] as usize);
+        let placement = P::from_fields(fields.last_chunk()?)?;
+        let sized = dimensions > 0 && (1..=index.shape().rows).contains(&neighbors);
+        sized.then_some(Self { index, dimensions, neighbors, placement })
+    }
+
+    fn payload_len(&self) -> usize {
+        Atlas::<F>::len(self.index.shape().rows, self.dimensions, self.index.len::<F>())
+    }
+
+    fn is_valid(&self, payload: &[u64]) -> bool {
+        let atlas = self.atlas::<F>(payload);
+        F::all_within(atlas.positions, F::of(FARTHEST)) && Header::<F>::is_valid(&self.index, atlas.index)
+    }
+}
+
+/// Gives `struct Model<F, S = Owned>(Stored<F, AtlasHeader<_>, S>)` its `transform`, and all that
+/// `model_methods!` does. The calling crate needs an `alloc` feature, and `skerry_core`.
+#[macro_export]
+macro_rules! map_model_methods {
+    ($model:ident) => {
+        skerry_core::model_methods!($model);
+
+        impl<F: $crate::Float, S: AsRef<[u64]>> $model<F, S> {
+            /// The positions of the fitted rows.
+            pub fn embedding(&self) -> $crate::Rows<'_, F> {
+                self.0.header().positions(self.0.words())
+            }
+
+            /// The words of scratch that [`transform_in`](Self::transform_in) needs for so many `rows` and
+            /// `workers`.
+            pub fn scratch_len(&self, rows: usize, workers: usize) -> usize {
+                self.0.header().scratch_len::<F>(rows, workers)
+            }
+
+            /// The positions of new rows, row after row. The map stands still, so each is independent of the
+            /// others. A fitted row gets its fitted position.
+            #[cfg(feature = "alloc")]
+            pub fn transform<'a>(
+                &self,
+                rows: impl Into<$crate::Rows<'a, F>>,
+            ) -> $crate::Result<skerry_core::__Vec<F>> {
+                let (rows, exec) = (rows.into(), $crate::Exec::default());
+                let mut positions =
+                    skerry_core::zeroed(rows.len().saturating_mul(self.0.header().dimensions))?;
+                let mut scratch = $crate::Owned::new(self.scratch_len(rows.len(), exec.workers()))?;
+                self.transform_in(rows, &mut positions, scratch.as_mut(), exec)?;
+                Ok(positions)
+            }
+
+            /// As [`transform`](Self::transform), without allocating.
+            pub fn transform_in<'a>(
+                &self,
+                rows: impl Into<$crate::Rows<'a, F>>,
+                positions: &mut [F],
+                scratch: &mut [u64],
+                exec: $crate::Exec<'_>,
+            ) -> $crate::Result<()> {
+                self.0.header().transform(self.0.words(), rows.into(), positions, scratch, exec)
+            }
+        }
+    };
+}
