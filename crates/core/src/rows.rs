@@ -109,6 +109,20 @@ impl<'a, F: Float> Rows<'a, F> {
         Self { values, len, ..*self }
     }
 
+    /// The same rows, cut down to the columns in `range`.
+    ///
+    /// # Panics
+    /// If the range is empty, or reaches past the last column.
+    #[inline]
+    pub fn slice_columns(&self, range: Range<usize>) -> Self {
+        assert!(range.start < range.end && range.end <= self.columns);
+        let values = match self.len {
+            0 => &[],
+            _ => &self.values[range.start..(self.len - 1) * self.stride + range.end],
+        };
+        Self { values, columns: range.len(), ..*self }
+    }
+
     /// Runs of `size` rows; the last may be shorter.
     #[inline]
     pub fn chunks(&self, size: usize) -> impl ExactSizeIterator<Item = Self> + Clone + Send + use<'a, F> {

@@ -3,7 +3,10 @@
 #![forbid(unsafe_code)]
 
 pub mod codes;
+pub mod covariance;
 pub mod distance;
+pub mod eigen;
+pub mod product;
 pub mod math;
 pub mod nearest;
 pub mod select;

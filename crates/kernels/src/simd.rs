@@ -120,6 +120,26 @@ pub fn store<S: Simd, V: SimdBase<S>>(vector: V, out: &mut [V::Element]) {
     vector.store_slice(&mut out[..V::LEN]);
 }
 
+/// As many of `values` as fit a vector of any type, and 0 in the other lanes.
+#[inline(always)]
+pub fn load_front<F: Float, S: Simd, V: SimdBase<S, Element = F>>(simd: S, values: &[F]) -> V {
+    if values.len() >= V::LEN {
+        return V::from_slice(simd, &values[..V::LEN]);
+    }
+    let mut vector = V::splat(simd, F::ZERO);
+    vector.as_mut_slice()[..values.len()].copy_from_slice(values);
+    vector
+}
+
+/// Writes as many lanes of a vector as fit `out`.
+#[inline(always)]
+pub fn store_front<F: Float, S: Simd, V: SimdBase<S, Element = F>>(vector: V, out: &mut [F]) {
+    match out.len() >= V::LEN {
+        true => store(vector, out),
+        false => out.copy_from_slice(&vector.as_slice()[..out.len()]),
+    }
+}
+
 /// `chosen` where `mask` is set, and `other` elsewhere. Unlike `mask.select`, it also takes the integer
 /// vector that `to_bits` gives for a generic float.
 #[inline(always)]

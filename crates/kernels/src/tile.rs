@@ -90,3 +90,37 @@ pub fn multiply_add<F: Float, S: Simd, const R: usize>(
     }
     sums
 }
+
+/// The same tile for factors that are both stored term by term, `stride` values apart.
+///
+/// Each side is its terms and a position in them. Row `r` of the result is the sum, over the terms, of the
+/// left value at `r` past its position times the right vector at its position.
+#[inline(always)]
+pub fn outer_add<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const R: usize>(
+    simd: S,
+    (left, row): (&[F], usize),
+    (right, column): (&[F], usize),
+    stride: usize,
+) -> [V; R] {
+    let mut sums = [V::splat(simd, F::ZERO); R];
+    assert!(row < stride && R <= stride - row && column < stride && V::LEN <= stride - column);
+    for (left, right) in left.chunks_exact(stride).zip(right.chunks_exact(stride)) {
+        let (left, right) = (&left[row..][..R], V::from_slice(simd, &right[column..][..V::LEN]));
+        for r in 0..R {
+            sums[r] = right.mul_add(left[r], sums[r]);
+        }
+    }
+    sums
+}
+
+/// The values that a buffer needs for [`aligned`] to leave `len` of them.
+pub const fn aligned_len<F: Float>(len: usize) -> usize {
+    len.saturating_add(F::WIDE)
+}
+
+/// `buffer` from its first cache line on, so that no wide vector straddles two.
+#[inline(always)]
+pub fn aligned<F: Float>(buffer: &mut [F]) -> &mut [F] {
+    let skipped = buffer.as_ptr().addr().wrapping_neg() / size_of::<F>() % F::WIDE;
+    &mut buffer[skipped..]
+}

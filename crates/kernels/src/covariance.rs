@@ -1,0 +1,270 @@
+//! The products of centred rows with their own transpose: XᵀX for a covariance, XXᵀ for its dual.
+//!
+//! Both are sums of outer products. The terms are centred and packed in *chunks*, each cut into *bands* of
+//! [`BAND`] values that are stored term by term. A register tile adds up one chunk in the rows' own float,
+//! and then adds that to a matrix of `f64`, so rounding does not grow with the number of terms. Only the
+//! upper triangle is meaningful.
+
+use skerry_core::{
+    Exec, Float, Parts, Rows, layout,
+    scratch::{all_of, any_of, min, product, round_up, take, words},
+};
+
+use crate::{
+    dispatch,
+    simd::*,
+    tile::{TILE_ROWS, aligned, aligned_len, outer_add},
+};
+
+/// Whole tiles in both directions, for both floats.
+const BAND: usize = 48;
+/// The terms of a chunk: the two sides of a tile then share the level-1 cache.
+const DEPTH: usize = 192;
+/// The chunks that workers pack together, and then multiply together.
+const CHUNKS: usize = 8;
+/// Up to this order there are too few bands to share, so workers take rows and keep a matrix each.
+const SMALL_ORDER: usize = 4 * BAND;
+
+/// How the terms of a matrix of some order are packed.
+#[derive(Clone, Copy)]
+struct Packing {
+    order: usize,
+    /// The values of one term in one band.
+    band: usize,
+    /// The values of one term in all bands.
+    padded: usize,
+    depth: usize,
+}
+
+impl Packing {
+    const fn new<F: Float>(order: usize, terms: usize) -> Self {
+        let band = if order <= F::LANES { F::LANES } else { min(round_up(order, F::WIDE), BAND) };
+        Self { order, band, padded: round_up(order, band), depth: min(terms, DEPTH) }
+    }
+
+    /// The values of a chunk: its bands, and then the sum of its terms.
+    const fn chunk_len(&self) -> usize {
+        product(&[self.depth + 1, self.padded])
+    }
+
+    const fn words<F: Float>(&self, chunks: usize) -> usize {
+        words::<F>(aligned_len::<F>(product(&[chunks, self.chunk_len()])))
+    }
+}
+
+layout! {
+    /// What one part of the rows adds up to.
+    struct Partial(order: usize) {
+        sums: [f64; order],
+        matrix: [f64; order, order],
+    }
+}
+
+const fn parts(rows: usize) -> Parts {
+    Parts::new(rows, 4 * DEPTH, 16)
+}
+
+/// The words of scratch for a matrix of `order` from so many `terms`, or for fewer of either.
+///
+/// For [`add_scatter`] these are the columns and the rows, and for [`add_gram`] the rows and the columns.
+pub const fn scratch_len<F: Float>(order: usize, terms: usize, workers: usize) -> usize {
+    let small = min(order, SMALL_ORDER);
+    let by_rows = all_of(&[
+        product(&[parts(terms).capacity(), Partial::len(small)]),
+        product(&[workers, Packing::new::<F>(small, terms).words::<F>(1)]),
+    ]);
+    any_of(&[by_rows, Packing::new::<F>(order, terms).words::<F>(min(terms.div_ceil(DEPTH), CHUNKS))])
+}
+
+/// With c = row − `origin`, adds Σ c to `sums`, and Σ c cᵀ to the upper triangle of `matrix`.
+///
+/// ```
+/// use skerry_core::{Exec, Rows};
+/// use skerry_kernels::covariance::{add_scatter, scratch_len};
+///
+/// let rows = Rows::from(&[[10001.0f32, 10000.0], [10000.0, 10001.0]]);
+/// let (mut sums, mut matrix, mut scratch) = ([0.0; 2], [0.0; 4], [0; scratch_len::<f32>(2, 2, 1)]);
+/// add_scatter(rows, &[10000.5; 2], &mut sums, &mut matrix, &mut scratch, Exec::serial());
+/// assert_eq!([matrix[0], matrix[1], matrix[3]], [0.5, -0.5, 0.5]);
+/// ```
+pub fn add_scatter<F: Float>(
+    rows: Rows<'_, F>,
+    origin: &[F],
+    sums: &mut [f64],
+    matrix: &mut [f64],
+    mut scratch: &mut [u64],
+    exec: Exec<'_>,
+) {
+    let (order, parts) = (rows.columns(), parts(rows.len()));
+    if order > SMALL_ORDER {
+        return scatter_in_batches(rows, origin, Partial { sums, matrix }, CHUNKS, scratch, exec);
+    } else if parts.count() <= 1 {
+        return scatter_in_batches(rows, origin, Partial { sums, matrix }, 1, scratch, exec.alone());
+    }
+    let partials = take::<u64>(&mut scratch, parts.count() * Partial::len(order));
+    let tasks = rows.chunks(parts.size()).zip(partials.chunks_exact_mut(Partial::len(order)));
+    exec.for_each_with(scratch, tasks, |(rows, partial), local| {
+        partial.fill(0);
+        scatter_in_batches(rows, origin, Partial::carve(partial, order), 1, local, exec.alone());
+    });
+    for partial in partials.chunks_exact_mut(Partial::len(order)) {
+        let partial = Partial::carve(partial, order);
+        add(sums, partial.sums);
+        add(matrix, partial.matrix);
+    }
+}
+
+fn scatter_in_batches<F: Float>(
+    rows: Rows<'_, F>,
+    origin: &[F],
+    total: Partial<'_>,
+    chunks: usize,
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+) {
+    let packing = Packing::new::<F>(rows.columns(), rows.len());
+    let packed = aligned::<F>(skerry_core::bytemuck::cast_slice_mut(scratch));
+    for batch in rows.chunks(chunks * DEPTH) {
+        exec.for_each(batch.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())), |(rows, chunk)| {
+            dispatch!(exec, simd => match packing.band == F::LANES {
+                true => pack_rows::<F, _, Vector<F, _>>(simd, rows, origin, packing, chunk),
+                false => pack_rows::<F, _, Wide<F, _>>(simd, rows, origin, packing, chunk),
+            });
+        });
+        for chunk in packed.chunks_exact(packing.chunk_len()).take(batch.len().div_ceil(DEPTH)) {
+            add(total.sums, &chunk[packing.depth * packing.padded..]);
+        }
+        add_outer_products(packed, batch.len(), packing, total.matrix, exec);
+    }
+}
+
+/// Adds the dot product of every two rows, each less `origin`, to the upper triangle of `matrix`.
+///
+/// ```
+/// use skerry_core::{Exec, Rows};
+/// use skerry_kernels::covariance::{add_gram, scratch_len};
+///
+/// let rows = Rows::from(&[[2.0, 3.0, 4.0], [1.0, 1.0, 0.0]]);
+/// let (mut matrix, mut scratch) = ([0.0; 4], [0; scratch_len::<f64>(2, 3, 1)]);
+/// add_gram(rows, &[1.0; 3], &mut matrix, &mut scratch, Exec::serial());
+/// assert_eq!([matrix[0], matrix[1], matrix[3]], [14.0, -3.0, 1.0]);
+/// ```
+pub fn add_gram<F: Float>(
+    rows: Rows<'_, F>,
+    origin: &[F],
+    matrix: &mut [f64],
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+) {
+    let packing = Packing::new::<F>(rows.len(), rows.columns());
+    let packed = aligned::<F>(skerry_core::bytemuck::cast_slice_mut(scratch));
+    for (batch, origin) in origin.chunks(CHUNKS * DEPTH).enumerate() {
+        let tasks = origin.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())).enumerate();
+        exec.for_each(tasks, |(index, (origin, chunk))| {
+            let first = (batch * CHUNKS + index) * DEPTH;
+            pack_columns(rows.slice_columns(first..first + origin.len()), origin, packing, chunk);
+        });
+        add_outer_products(packed, origin.len(), packing, matrix, exec);
+    }
+}
+
+/// Packs a chunk whose terms are the centred rows.
+#[inline(always)]
+fn pack_rows<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(
+    simd: S,
+    rows: Rows<'_, F>,
+    origin: &[F],
+    Packing { order, band, padded, depth }: Packing,
+    chunk: &mut [F],
+) {
+    let (bands, sums) = chunk.split_at_mut(depth * padded);
+    sums.fill(F::ZERO);
+    // The processor's prefetcher follows only a few long rows at once.
+    let group = if order > BAND { 8 } else { DEPTH };
+    for first in (0..rows.len()).step_by(group) {
+        let (group, flat) = (rows.slice(first..first + group), rows.slice(first..rows.len()).as_slice());
+        for column in (0..order).step_by(V::LEN) {
+            let (origin, mut sum) = (load_front::<F, S, V>(simd, &origin[column..]), V::splat(simd, F::ZERO));
+            let terms = &mut bands[(column / band * depth + first) * band..][..group.len() * band];
+            for (index, term) in terms.chunks_exact_mut(band).enumerate() {
+                // Lanes past the last column reach no result, so they may come from the next row.
+                let values = match flat {
+                    Some(flat) => &flat[index * order + column..],
+                    None => &group.row(index)[column..],
+                };
+                let centered = load_front::<F, S, V>(simd, values) - origin;
+                sum += centered;
+                store(centered, &mut term[column % band..]);
+            }
+            store(sum + load_front::<F, S, V>(simd, &sums[column..]), &mut sums[column..]);
+        }
+    }
+}
+
+/// Packs a chunk whose terms are the centred columns.
+fn pack_columns<F: Float>(rows: Rows<'_, F>, origin: &[F], packing: Packing, chunk: &mut [F]) {
+    for (rows, band) in rows.chunks(packing.band).zip(chunk.chunks_exact_mut(packing.depth * packing.band)) {
+        if rows.len() < packing.band {
+            band.fill(F::ZERO);
+        }
+        for (index, row) in rows.iter().enumerate() {
+            for ((term, &value), &origin) in band.chunks_exact_mut(packing.band).zip(row).zip(origin) {
+                term[index] = value - origin;
+            }
+        }
+    }
+}
+
+/// Adds the outer products of so many packed `terms` to `matrix`. A task is a band of its rows.
+fn add_outer_products<F: Float>(packed: &[F], terms: usize, packing: Packing, matrix: &mut [f64], exec: Exec<'_>) {
+    const FOUR: usize = if HAS_VECTORS { 4 } else { 1 };
+    const EIGHT: usize = if HAS_VECTORS { 8 } else { 1 };
+    exec.for_each(matrix.chunks_mut(packing.band * packing.order).enumerate(), |(band, out)| {
+        for (first, chunk) in (0..terms).step_by(DEPTH).zip(packed.chunks_exact(packing.chunk_len())) {
+            let terms = DEPTH.min(terms - first);
+            dispatch!(wide exec, simd => match (packing.band == F::LANES, F::LANES) {
+                (true, 4) => add_band::<F, _, Vector<F, _>, FOUR>(simd, chunk, terms, packing, band, out),
+                (true, _) => add_band::<F, _, Vector<F, _>, EIGHT>(simd, chunk, terms, packing, band, out),
+                _ => add_band::<F, _, Wide<F, _>, TILE_ROWS>(simd, chunk, terms, packing, band, out),
+            });
+        }
+    });
+}
+
+/// Adds one chunk's share to `out`, the rows of the matrix that belong to the band numbered `own`.
+#[inline(always)]
+fn add_band<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const R: usize>(
+    simd: S,
+    chunk: &[F],
+    terms: usize,
+    Packing { order, band, depth, .. }: Packing,
+    own: usize,
+    out: &mut [f64],
+) {
+    let (left, rows) = (&chunk[own * depth * band..][..terms * band], out.len() / order);
+    for column in (own * band..order).step_by(V::LEN) {
+        let right = &chunk[column / band * depth * band..][..terms * band];
+        let above_diagonal = rows.min(column + V::LEN - own * band);
+        for row in (0..above_diagonal).step_by(R) {
+            // A tile that would stick out of the band moves back, and its repeated rows are dropped.
+            let first = row.min(band - R);
+            let sums = outer_add::<F, S, V, R>(simd, (left, first), (right, column % band), band);
+            for (offset, sum) in sums.into_iter().enumerate() {
+                if (row..rows).contains(&(first + offset)) {
+                    let out = &mut out[(first + offset) * order..][column..order];
+                    match out.get_mut(..V::LEN) {
+                        Some(out) => add(out, sum.as_slice()),
+                        None => add(out, sum.as_slice()),
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add<F: Float>(totals: &mut [f64], values: &[F]) {
+    for (total, value) in totals.iter_mut().zip(values) {
+        *total += value.as_f64();
+    }
+}

@@ -1,0 +1,167 @@
+//! The eigenvalues and eigenvectors of a symmetric matrix.
+//!
+//! Householder reflections make the matrix tridiagonal, and implicit QR steps make that diagonal (Golub and
+//! Van Loan, *Matrix Computations*, 8.3). The rotations are logged, and replayed backwards on the wanted
+//! vectors alone. So k vectors cost O(n²k), and are orthonormal however close their values are.
+//!
+//! Rows are first sorted by their diagonal, which keeps small eigenvalues accurate when scales differ widely.
+
+mod householder;
+mod rotations;
+
+use core::ops::Range;
+
+use rotations::Rotations;
+use skerry_core::{
+    Exec, Float, layout,
+    scratch::{min, round_up},
+};
+
+use crate::{dispatch, simd::*};
+
+/// The vectors that one task builds, side by side in the lanes.
+const fn group<F: Float>() -> usize {
+    2 * F::WIDE
+}
+
+/// The most vectors that are built at once.
+pub const BATCH: usize = 128;
+
+layout! {
+    /// A decomposition in stages, for callers that need short steps. [`eigen`] runs them all.
+    ///
+    /// The stages are [`begin`](Self::begin), [`reduce`](Self::reduce), [`find_values`](Self::find_values)
+    /// and [`find_vectors`](Self::find_vectors). All state is in the buffer and the matrix.
+    pub struct Eigen<F>(order: usize, wanted: usize) {
+        /// The eigenvalues, largest first, once they are found.
+        values: [F; order],
+        /// Whatever the stages keep.
+        work: [u64; Work::<F>::len(order, wanted)],
+    }
+}
+
+layout! {
+    struct Work<F>(order: usize, wanted: usize) {
+        scale: [F; 1],
+        /// The row of the given matrix that each row was.
+        sources: [u32; order],
+        /// Where on the final diagonal each eigenvalue is.
+        places: [u32; order],
+        diagonal: [F; order],
+        beside: [F; order],
+        reflections: [u64; householder::Pending::<F>::len(order)],
+        rotations: [u64; Rotations::<F>::len(order)],
+        lanes: [F; order, round_up(min(wanted, BATCH), group::<F>())],
+    }
+}
+
+/// Finds the `values.len()` largest eigenvalues of a symmetric `matrix`, largest first, and writes their unit
+/// vectors as the rows of `vectors`.
+///
+/// Only the upper triangle is read, and it is overwritten. `scratch` needs [`Eigen::len`] words.
+///
+/// ```
+/// use skerry_kernels::eigen::{Eigen, eigen};
+///
+/// let (mut values, mut vectors, mut scratch) = ([0.0; 1], [0.0; 2], [0; Eigen::<f64>::len(2, 1)]);
+/// eigen(&mut [2.0, 1.0, 1.0, 2.0], &mut values, &mut vectors, &mut scratch, skerry_core::Exec::serial());
+/// assert!((values[0] - 3.0f64).abs() < 1e-15 && (vectors[0] - vectors[1]).abs() < 1e-15);
+/// ```
+pub fn eigen<F: Float>(matrix: &mut [F], values: &mut [F], vectors: &mut [F], scratch: &mut [u64], exec: Exec<'_>) {
+    let (order, wanted) = (matrix.len().isqrt(), values.len());
+    let mut stages = Eigen::carve(scratch, order, wanted);
+    stages.begin(matrix);
+    stages.reduce(matrix, 0..order, exec);
+    stages.find_values();
+    values.copy_from_slice(&stages.values[..wanted]);
+    for first in (0..wanted).step_by(BATCH) {
+        stages.find_vectors(matrix, first..wanted.min(first + BATCH), &mut vectors[first * order..], exec);
+    }
+}
+
+impl<F: Float> Eigen<'_, F> {
+    /// Scales the matrix so that no square overflows, and sorts its rows and columns by their diagonal.
+    pub fn begin(&mut self, matrix: &mut [F]) {
+        let order = self.values.len();
+        let work = Work::<F>::carve(self.work, order, 0);
+        let mut largest = F::TINY;
+        for row in 0..order {
+            for value in &matrix[row * order..][row..order] {
+                largest = if value.abs() > largest { value.abs() } else { largest };
+            }
+            (work.sources[row], work.diagonal[row]) = (row as u32, matrix[row * order + row].abs());
+        }
+        // A power of two rounds nothing.
+        work.scale[0] = F::of(f64::from_bits(largest.as_f64().to_bits() & f64::INFINITY.to_bits()));
+        let factor = F::ONE / work.scale[0];
+        let at = |row: usize, column: usize| row.min(column) * order + row.max(column);
+        for row in 0..order {
+            let larger = |best: usize, next: usize| if work.diagonal[next] > work.diagonal[best] { next } else { best };
+            let other = (row..order).fold(row, larger);
+            for column in (0..order).filter(|&column| column != row && column != other) {
+                matrix.swap(at(row, column), at(other, column));
+            }
+            matrix.swap(at(row, row), at(other, other));
+            work.diagonal.swap(row, other);
+            work.sources.swap(row, other);
+            matrix[row * order..][row..order].iter_mut().for_each(|value| *value *= factor);
+        }
+    }
+
+    /// Makes these `rows` tridiagonal. Calls must cover all rows, in order.
+    pub fn reduce(&mut self, matrix: &mut [F], rows: Range<usize>, exec: Exec<'_>) {
+        let order = self.values.len();
+        let work = Work::<F>::carve(self.work, order, 0);
+        let mut pending = householder::Pending::carve(work.reflections, order);
+        for row in rows {
+            (work.diagonal[row], work.beside[row]) = pending.reflect(matrix, row, exec);
+        }
+    }
+
+    /// Fills in [`values`](Self::values).
+    pub fn find_values(&mut self) {
+        let order = self.values.len();
+        let work = Work::<F>::carve(self.work, order, 0);
+        let mut rotations = Rotations::carve(work.rotations, order);
+        rotations.total[0] = rotations.diagonalize(work.diagonal, work.beside, u64::MAX);
+        let found = |place: u32| rotations.diagonal[place as usize];
+        work.places.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
+        work.places.sort_unstable_by(|&a, &b| found(b).total_cmp(&found(a)).then(a.cmp(&b)));
+        for (value, &place) in self.values.iter_mut().zip(&*work.places) {
+            *value = found(place) * work.scale[0];
+        }
+    }
+
+    /// Writes the vectors of at most [`BATCH`] `wanted` values as the first rows of `vectors`, in either float.
+    pub fn find_vectors<G: Float>(&mut self, matrix: &[F], wanted: Range<usize>, vectors: &mut [G], exec: Exec<'_>) {
+        let (order, group) = (self.values.len(), group::<F>());
+        let work = Work::<F>::carve(self.work, order, wanted.len());
+        let at = |vector: usize, row: usize| (vector / group * order + row) * group + vector % group;
+        work.lanes.fill(F::ZERO);
+        for (vector, &place) in work.places[wanted.clone()].iter().enumerate() {
+            work.lanes[at(vector, place as usize)] = F::ONE;
+        }
+        let exec = if order < 64 { exec.alone() } else { exec };
+        Rotations::carve(work.rotations, order).undo(work.diagonal, work.beside, work.lanes, exec);
+        exec.for_each(work.lanes.chunks_exact_mut(order * group), |lanes| {
+            dispatch!(exec, simd => householder::undo(simd, matrix, lanes));
+        });
+        for (vector, out) in vectors.chunks_exact_mut(order).take(wanted.len()).enumerate() {
+            for (row, &source) in work.sources.iter().enumerate() {
+                out[source as usize] = G::of(work.lanes[at(vector, row)].as_f64());
+            }
+        }
+    }
+}
+
+/// One row of a group of vectors.
+#[inline(always)]
+fn load_group<F: Float, S: Simd>(simd: S, row: &[F]) -> [Wide<F, S>; 2] {
+    [load_wide(simd, row), load_wide(simd, &row[F::WIDE..])]
+}
+
+/// The size under which a value counts as 0 in a matrix whose largest is about 1. Its square is accurate.
+#[inline(always)]
+fn negligible<F: Float>() -> F {
+    F::TINY.sqrt() / F::EPSILON
+}

@@ -1,0 +1,203 @@
+//! Matrix products, with either factor centred on the way into the register tile.
+
+use core::ops::Range;
+
+use skerry_core::{
+    Exec, Float, Rows, layout,
+    scratch::{all_of, min, product, round_up, take, words},
+};
+
+use crate::{
+    dispatch,
+    simd::*,
+    tile::{TILE_ROWS, aligned, aligned_len, multiply_add, pack, tile_rows},
+};
+
+/// The bytes of the right factor that are packed at once: half of a small level-2 cache.
+const PACKED_BYTES: usize = 256 << 10;
+/// The most terms that are added up in registers.
+const DEPTH: usize = 1024;
+/// The most columns of the product that are packed at once.
+const STRIP: usize = 256;
+/// The most rows of a product whose tasks are strips of columns.
+const SHORT: usize = 96;
+
+/// Rows, less an origin if there is one.
+#[derive(Clone, Copy, Debug)]
+pub struct Centered<'a, F> {
+    /// The rows.
+    pub rows: Rows<'a, F>,
+    /// What is subtracted from each of them.
+    pub origin: Option<&'a [F]>,
+}
+
+impl<'a, F: Float> Centered<'a, F> {
+    /// Each of `rows`, less `origin`.
+    pub fn new(rows: Rows<'a, F>, origin: &'a [F]) -> Self {
+        Self { rows, origin: Some(origin) }
+    }
+}
+
+impl<'a, F> From<Rows<'a, F>> for Centered<'a, F> {
+    fn from(rows: Rows<'a, F>) -> Self {
+        Self { rows, origin: None }
+    }
+}
+
+/// The right factor of a product.
+#[derive(Clone, Copy, Debug)]
+pub enum Right<'a, F> {
+    /// These rows: each row of the product is a weighted sum of them.
+    Plain(Centered<'a, F>),
+    /// The transpose of these rows: each value of the product is a dot product with one of them.
+    Transposed(Rows<'a, F>),
+}
+
+impl<F: Float> Right<'_, F> {
+    fn columns(&self) -> usize {
+        match self {
+            Self::Plain(right) => right.rows.columns(),
+            Self::Transposed(rows) => rows.len(),
+        }
+    }
+
+    /// Writes the panels of the block of `terms` and `columns`.
+    #[inline(always)]
+    fn pack<S: Simd>(&self, simd: S, terms: Range<usize>, columns: Range<usize>, panels: &mut [F]) {
+        let Centered { rows, origin } = match *self {
+            Self::Plain(right) => right,
+            Self::Transposed(rows) => return pack(rows.slice(columns).slice_columns(terms), F::ZERO, panels),
+        };
+        let (depth, origin) = (terms.len(), origin.map(|origin| &origin[columns.clone()]));
+        for (term, row) in rows.slice(terms).slice_columns(columns).iter().enumerate() {
+            for (panel, values) in row.chunks(F::WIDE).enumerate() {
+                let mut values: Wide<F, S> = load_front(simd, values);
+                if let Some(origin) = origin {
+                    values -= load_front::<F, S, Wide<F, S>>(simd, &origin[panel * F::WIDE..]);
+                }
+                store(values, &mut panels[(panel * depth + term) * F::WIDE..]);
+            }
+        }
+    }
+}
+
+layout! {
+    struct Local<F>(depth: usize, columns: usize) {
+        panels: [F; aligned_len::<F>(min(
+            product(&[min(depth, DEPTH), round_up(min(columns, STRIP), F::WIDE)]),
+            PACKED_BYTES / size_of::<F>()
+        ))],
+        centered: [F; TILE_ROWS, min(depth, DEPTH)],
+    }
+}
+
+/// The words of scratch for a product of `rows` x `depth` by `depth` x `columns`, or a smaller one.
+pub const fn scratch_len<F: Float>(rows: usize, depth: usize, columns: usize, workers: usize) -> usize {
+    let strips = if columns > STRIP { product(&[min(rows, SHORT), columns]) } else { 0 };
+    all_of(&[words::<F>(strips), product(&[workers, Local::<F>::len(depth, columns)])])
+}
+
+/// Writes `left` times `right` to `out`, row after row.
+///
+/// A row of the product has the same bits whatever other rows `left` has.
+///
+/// ```
+/// use skerry_core::{Exec, Rows};
+/// use skerry_kernels::product::{Centered, Right, multiply, scratch_len};
+///
+/// let (rows, axes) = (Rows::from(&[[11.0, 22.0]]), Rows::from(&[[1.0, 1.0], [0.0, 3.0]]));
+/// let (mut out, mut scratch) = ([0.0; 2], [0; scratch_len::<f64>(1, 2, 2, 1)]);
+/// let left = Centered::new(rows, &[10.0, 20.0]);
+/// multiply(left, Right::Transposed(axes), &mut out, &mut scratch, Exec::serial());
+/// assert_eq!(out, [3.0, 6.0]);
+/// ```
+pub fn multiply<F: Float>(
+    left: Centered<'_, F>,
+    right: Right<'_, F>,
+    out: &mut [F],
+    mut scratch: &mut [u64],
+    exec: Exec<'_>,
+) {
+    let (rows, depth, columns) = (left.rows.len(), left.rows.columns(), right.columns());
+    let out = &mut out[..rows * columns];
+    if out.is_empty() {
+        return;
+    }
+    let run = |left, strip: Range<usize>, out: &mut [F], local: &mut [u64]| {
+        let local = Local::carve(local, depth, columns);
+        dispatch!(wide exec, simd => multiply_block(simd, left, right, strip, out, local));
+    };
+    if rows <= SHORT && columns > STRIP {
+        // Columns of `out` cannot be lent to different workers, so strips are gathered afterwards.
+        let strips = take::<F>(&mut scratch, out.len());
+        let range = |index: usize| index * STRIP..columns.min((index + 1) * STRIP);
+        exec.for_each_with(scratch, strips.chunks_mut(rows * STRIP).enumerate(), |(index, out), local| {
+            run(left, range(index), out, local);
+        });
+        for (index, strip) in strips.chunks(rows * STRIP).enumerate() {
+            for (to, from) in out.chunks_exact_mut(columns).zip(strip.chunks_exact(strip.len() / rows)) {
+                to[range(index)].copy_from_slice(from);
+            }
+        }
+    } else {
+        // Enough rows to repay packing, and enough tasks to keep every worker busy.
+        let least = (1 << 16) / (depth * columns.min(STRIP)) + SHORT;
+        let size = round_up((rows / (8 * exec.workers())).clamp(least, least.max(1024)), TILE_ROWS);
+        let tasks = left.rows.chunks(size).zip(out.chunks_mut(size * columns));
+        exec.for_each_with(scratch, tasks, |(rows, out), local| {
+            run(Centered { rows, ..left }, 0..columns, out, local);
+        });
+    }
+}
+
+/// Writes the `columns` of the product to `out`, which has no others.
+#[inline(always)]
+fn multiply_block<F: Float, S: Simd>(
+    simd: S,
+    left: Centered<'_, F>,
+    right: Right<'_, F>,
+    columns: Range<usize>,
+    out: &mut [F],
+    local: Local<'_, F>,
+) {
+    let (panels, depth, width) = (aligned(local.panels), left.rows.columns(), columns.len());
+    let packed_width = round_up(right.columns().min(STRIP), F::WIDE);
+    let step = (PACKED_BYTES / size_of::<F>() / packed_width).min(DEPTH);
+    for start in columns.clone().step_by(STRIP) {
+        let strip = start..columns.end.min(start + STRIP);
+        for first_term in (0..depth).step_by(step) {
+            let terms = first_term..depth.min(first_term + step);
+            right.pack(simd, terms.clone(), strip.clone(), panels);
+            let block = left.rows.slice_columns(terms.clone());
+            for (rows, out) in block.chunks(TILE_ROWS).zip(out.chunks_mut(TILE_ROWS * width)) {
+                let rows = match left.origin {
+                    Some(origin) => subtract(rows, &origin[terms.clone()], local.centered),
+                    None => rows,
+                };
+                let tile = tile_rows::<F, TILE_ROWS>(rows, 0);
+                let firsts = (strip.start - columns.start..strip.end - columns.start).step_by(F::WIDE);
+                for (first, panel) in firsts.zip(panels.chunks_exact(terms.len() * F::WIDE)) {
+                    let sums = multiply_add(simd, tile, panel, [splat_wide(simd, F::ZERO); TILE_ROWS]);
+                    for (mut sum, out) in sums.into_iter().zip(out.chunks_exact_mut(width)) {
+                        if first_term > 0 {
+                            sum += load_front::<F, S, Wide<F, S>>(simd, &out[first..]);
+                        }
+                        store_front(sum, &mut out[first..]);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The `rows` less `origin`, in `buffer`.
+#[inline(always)]
+fn subtract<'a, F: Float>(rows: Rows<'_, F>, origin: &[F], buffer: &'a mut [F]) -> Rows<'a, F> {
+    let buffer = &mut buffer[..rows.len() * rows.columns()];
+    for (row, to) in rows.iter().zip(buffer.chunks_exact_mut(rows.columns())) {
+        for ((to, &value), &origin) in to.iter_mut().zip(row).zip(origin) {
+            *to = value - origin;
+        }
+    }
+    Rows::packed(buffer, rows.columns())
+}
