@@ -125,12 +125,15 @@ fn scatter_in_batches<F: Float>(
     let packing = Packing::new::<F>(rows.columns(), rows.len());
     let packed = aligned::<F>(skerry_core::bytemuck::cast_slice_mut(scratch));
     for batch in rows.chunks(chunks * DEPTH) {
-        exec.for_each(batch.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())), |(rows, chunk)| {
-            dispatch!(exec, simd => match packing.band == F::LANES {
-                true => pack_rows::<F, _, Vector<F, _>>(simd, rows, origin, packing, chunk),
-                false => pack_rows::<F, _, Wide<F, _>>(simd, rows, origin, packing, chunk),
-            });
-        });
+        exec.for_each(
+            batch.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())),
+            |(rows, chunk)| {
+                dispatch!(exec, simd => match packing.band == F::LANES {
+                    true => pack_rows::<F, _, Vector<F, _>>(simd, rows, origin, packing, chunk),
+                    false => pack_rows::<F, _, Wide<F, _>>(simd, rows, origin, packing, chunk),
+                });
+            },
+        );
         for chunk in packed.chunks_exact(packing.chunk_len()).take(batch.len().div_ceil(DEPTH)) {
             add(total.sums, &chunk[packing.depth * packing.padded..]);
         }
@@ -216,7 +219,13 @@ fn pack_columns<F: Float>(rows: Rows<'_, F>, origin: &[F], packing: Packing, chu
 }
 
 /// Adds the outer products of so many packed `terms` to `matrix`. A task is a band of its rows.
-fn add_outer_products<F: Float>(packed: &[F], terms: usize, packing: Packing, matrix: &mut [f64], exec: Exec<'_>) {
+fn add_outer_products<F: Float>(
+    packed: &[F],
+    terms: usize,
+    packing: Packing,
+    matrix: &mut [f64],
+    exec: Exec<'_>,
+) {
     const FOUR: usize = if HAS_VECTORS { 4 } else { 1 };
     const EIGHT: usize = if HAS_VECTORS { 8 } else { 1 };
     exec.for_each(matrix.chunks_mut(packing.band * packing.order).enumerate(), |(band, out)| {

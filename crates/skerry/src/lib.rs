@@ -6,6 +6,8 @@
 pub mod sweep;
 
 pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
+#[cfg(feature = "decomposition")]
+pub use skerry_decomposition as decomposition;
 #[cfg(feature = "mixture")]
 pub use skerry_mixture as mixture;
 #[cfg(feature = "neighbors")]

@@ -33,6 +33,8 @@ pub enum ModelKind {
     Tsne = 6,
     /// A UMAP map.
     Umap = 7,
+    /// The moments of rows that came in pieces.
+    Accumulator = 16,
 }
 
 /// The dimensions and settings of a model, from which the layout of its payload follows.

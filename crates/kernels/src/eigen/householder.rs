@@ -38,15 +38,16 @@ impl<F: Float> Pending<'_, F> {
         }
         let (order, next) = (self.u.len(), row + 1);
         let (own, mut below) = matrix[row * order..].split_at_mut(order);
-        for column in row..order {
-            own[column] -= self.u[row] * self.w[column] + self.w[row] * self.u[column];
+        for ((value, &u), &w) in own[row..].iter_mut().zip(&self.u[row..]).zip(&self.w[row..]) {
+            *value -= self.u[row] * w + self.w[row] * u;
         }
         let beside = make_reflection(&mut own[next..], exec);
 
         // Blocks of rows with equal shares of the triangle.
         let (left, count, mut first) = (order - next, tasks(order - next), next);
         let blocks = self.products.chunks_exact_mut(order).take(count).enumerate().map(|(task, product)| {
-            let end = order - ((left as u64).pow(2) * (count - 1 - task) as u64 / count as u64).isqrt() as usize;
+            let end =
+                order - ((left as u64).pow(2) * (count - 1 - task) as u64 / count as u64).isqrt() as usize;
             let rows = below.split_off_mut(..(end - first) * order).unwrap_or_default();
             (core::mem::replace(&mut first, end), rows, product)
         });

@@ -63,11 +63,17 @@ layout! {
 /// ```
 /// use skerry_kernels::eigen::{Eigen, eigen};
 ///
-/// let (mut values, mut vectors, mut scratch) = ([0.0; 1], [0.0; 2], [0; Eigen::<f64>::len(2, 1)]);
+/// let (mut values, mut vectors, mut scratch) = ([0.0; 1], [0.0f64; 2], [0; Eigen::<f64>::len(2, 1)]);
 /// eigen(&mut [2.0, 1.0, 1.0, 2.0], &mut values, &mut vectors, &mut scratch, skerry_core::Exec::serial());
 /// assert!((values[0] - 3.0f64).abs() < 1e-15 && (vectors[0] - vectors[1]).abs() < 1e-15);
 /// ```
-pub fn eigen<F: Float>(matrix: &mut [F], values: &mut [F], vectors: &mut [F], scratch: &mut [u64], exec: Exec<'_>) {
+pub fn eigen<F: Float, G: Float>(
+    matrix: &mut [F],
+    values: &mut [F],
+    vectors: &mut [G],
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+) {
     let (order, wanted) = (matrix.len().isqrt(), values.len());
     let mut stages = Eigen::carve(scratch, order, wanted);
     stages.begin(matrix);
@@ -96,7 +102,9 @@ impl<F: Float> Eigen<'_, F> {
         let factor = F::ONE / work.scale[0];
         let at = |row: usize, column: usize| row.min(column) * order + row.max(column);
         for row in 0..order {
-            let larger = |best: usize, next: usize| if work.diagonal[next] > work.diagonal[best] { next } else { best };
+            let larger = |best: usize, next: usize| {
+                if work.diagonal[next] > work.diagonal[best] { next } else { best }
+            };
             let other = (row..order).fold(row, larger);
             for column in (0..order).filter(|&column| column != row && column != other) {
                 matrix.swap(at(row, column), at(other, column));
@@ -133,7 +141,13 @@ impl<F: Float> Eigen<'_, F> {
     }
 
     /// Writes the vectors of at most [`BATCH`] `wanted` values as the first rows of `vectors`, in either float.
-    pub fn find_vectors<G: Float>(&mut self, matrix: &[F], wanted: Range<usize>, vectors: &mut [G], exec: Exec<'_>) {
+    pub fn find_vectors<G: Float>(
+        &mut self,
+        matrix: &[F],
+        wanted: Range<usize>,
+        vectors: &mut [G],
+        exec: Exec<'_>,
+    ) {
         let (order, group) = (self.values.len(), group::<F>());
         let work = Work::<F>::carve(self.work, order, wanted.len());
         let at = |vector: usize, row: usize| (vector / group * order + row) * group + vector % group;

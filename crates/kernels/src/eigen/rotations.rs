@@ -30,7 +30,8 @@ impl<F: Float> Rotations<'_, F> {
         let (mut count, mut slot) = (0, 0);
         for last in (1..d.len()).rev() {
             for _ in 0..MOST_STEPS {
-                let splits = |row: usize| e[row].abs() <= F::EPSILON * (d[row].abs() + d[row + 1].abs()) + floor;
+                let splits =
+                    |row: usize| e[row].abs() <= F::EPSILON * (d[row].abs() + d[row + 1].abs()) + floor;
                 let first = (0..last).rev().find(|&row| splits(row)).map_or(0, |row| row + 1);
                 if first > 0 {
                     e[first - 1] = F::ZERO;
@@ -38,7 +39,8 @@ impl<F: Float> Rotations<'_, F> {
                 if first == last {
                     break;
                 }
-                let (mut x, mut bulge) = (d[first] - wilkinson_shift(d[last - 1], e[last - 1], d[last]), e[first]);
+                let (mut x, mut bulge) =
+                    (d[first] - wilkinson_shift(d[last - 1], e[last - 1], d[last]), e[first]);
                 for row in first..last {
                     if count == limit {
                         return count;
@@ -99,7 +101,8 @@ fn rotation<F: Float>(x: F, y: F) -> (F, F, F) {
 #[inline(always)]
 fn rotate_back<F: Float, S: Simd>(simd: S, angles: &[[F; 2]], rows: &[u32], lanes: &mut [F]) {
     for (&[cos, sin], &row) in angles.iter().zip(rows).rev() {
-        let (upper, lower) = lanes[row as usize * group::<F>()..][..2 * group::<F>()].split_at_mut(group::<F>());
+        let (upper, lower) =
+            lanes[row as usize * group::<F>()..][..2 * group::<F>()].split_at_mut(group::<F>());
         let (above, below) = (load_group(simd, upper), load_group(simd, lower));
         for half in 0..2 {
             store(below[half].mul_add(-sin, above[half] * cos), &mut upper[half * F::WIDE..]);

@@ -1,6 +1,7 @@
 //! Invariants of results. The checkers take slices, so they can judge any implementation.
 
 mod clusters;
+mod components;
 mod maps;
 mod neighbors;
 mod scores;
@@ -8,6 +9,7 @@ mod scores;
 use core::fmt;
 
 pub use clusters::{labels, nearest_centers};
+pub use components::*;
 pub use maps::{fuzzy_set, laplacian_eigenvectors, map};
 pub use neighbors::{exact_neighbors, neighbor_graph, recall};
 pub use scores::silhouettes;

@@ -1,0 +1,18 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod accumulator;
+mod columns;
+mod moments;
+mod output;
+mod pca;
+mod scaler;
+
+pub use accumulator::Accumulator;
+pub use pca::{Pca, PcaFit, PcaModel};
+pub use scaler::{Norm, Scaler, ScalerFit, ScalerModel};
+pub use skerry_core::common::*;

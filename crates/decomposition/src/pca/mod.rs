@@ -1,0 +1,131 @@
+//! Principal component analysis: the options, and the sizes that follow from them.
+
+mod direct;
+mod fit;
+mod lanczos;
+mod model;
+mod orthonormal;
+mod run;
+
+pub use fit::PcaFit;
+pub use model::PcaModel;
+use skerry_core::{
+    Float, Result, Shape, calling_convention, check,
+    scratch::{any_of, max, min},
+};
+
+/// Principal component analysis: the orthogonal axes along which the rows vary most.
+///
+/// The axes are the top eigenvectors of the covariance Σᵢ (xᵢ − μ)(xᵢ − μ)ᵀ / (n − 1). As in scikit-learn,
+/// each is signed so that its largest entry is positive. The shape of the input picks the method:
+///
+/// | Input | Method |
+/// | --- | --- |
+/// | No more columns than rows | The covariance, in one pass |
+/// | More columns than rows | The rows' dot products: no columns x columns matrix |
+/// | Over 1,024 of both, and few components | Block Lanczos: no square matrix at all |
+///
+/// ```
+/// use skerry_decomposition::Pca;
+///
+/// let rows = [[0.0f64, 0.0], [3.0, 4.0], [6.0, 8.0]];
+/// let fit = Pca::new(1).fit(&rows)?;
+/// assert!((fit.model().components().row(0)[1] - 0.8).abs() < 1e-12);
+/// assert!((fit.model().transform(&rows)?[2] - 5.0).abs() < 1e-12);
+/// # Ok::<(), skerry_decomposition::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Pca {
+    /// Exactly so many without a share, and at most so many with one.
+    components: usize,
+    share: Option<f64>,
+    whiten: bool,
+    tolerance: Option<f64>,
+    max_iterations: usize,
+}
+
+impl Pca {
+    /// Keeps so many `components`: at most the number of rows, and of columns.
+    pub const fn new(components: usize) -> Self {
+        Self { components, share: None, whiten: false, tolerance: None, max_iterations: 300 }
+    }
+
+    /// Keeps the fewest components that explain more than this `share` of the variance. A share of 1 keeps
+    /// all that explain any.
+    pub const fn variance(share: f64) -> Self {
+        Self { share: Some(share), ..Self::new(usize::MAX) }
+    }
+
+    /// Keeps no more than so many `components`, which bounds the buffers and the time of
+    /// [`variance`](Self::variance).
+    pub const fn at_most(self, components: usize) -> Self {
+        Self { components: min(self.components, components), ..self }
+    }
+
+    /// Whether `transform` scales each component to variance 1. One without variance gives 0. Off by default.
+    pub const fn whiten(self, whiten: bool) -> Self {
+        Self { whiten, ..self }
+    }
+
+    /// Stops block Lanczos when ‖C v − λ v‖ ≤ tolerance × λ for each component, or is down to rounding.
+    /// The default is 1e-4 in `f32` and 1e-11 in `f64`. The other methods are exact.
+    pub const fn tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
+    /// The most iterations of block Lanczos, each of which reads the rows twice. The default is 300.
+    pub const fn max_iterations(self, max_iterations: usize) -> Self {
+        Self { max_iterations, ..self }
+    }
+
+    /// The words of result that an input of `shape`, or a smaller one, needs.
+    pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
+        model::Payload::<F>::len(self.most_components(shape), shape.columns)
+    }
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
+    ///
+    /// They are also enough for the model's `transform_in` on as many rows.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        let (wanted, order) = (self.most_components(shape), min(shape.rows, shape.columns));
+        let direct = min(order, self.largest_direct());
+        any_of(&[
+            direct::Tall::<F>::len(Shape::new(shape.rows, direct), wanted, workers),
+            direct::Wide::<F>::len(Shape::new(direct, shape.columns), wanted, workers),
+            if order > direct { lanczos::Lanczos::<F>::len(shape, wanted, workers) } else { 0 },
+            skerry_kernels::product::scratch_len::<F>(shape.rows, shape.columns, wanted, workers),
+        ])
+    }
+
+    const fn most_components(&self, shape: Shape) -> usize {
+        min(self.components, min(shape.rows, shape.columns))
+    }
+
+    /// The order of matrix past which a few dozen passes over the rows cost less than forming and solving it.
+    const fn largest_direct(&self) -> usize {
+        max(1024, lanczos::block(self.components).saturating_mul(32))
+    }
+
+    fn check(&self, shape: Shape) -> Result<()> {
+        check::rows(shape.rows, 2)?;
+        let most = if self.share.is_some() { usize::MAX } else { shape.rows.min(shape.columns) };
+        check::count("components", self.components, 1, most)?;
+        check::range("variance", self.share.unwrap_or(1.0), f64::MIN_POSITIVE, 1.0)?;
+        check::range("tolerance", self.tolerance.unwrap_or(0.0), 0.0, 1.0)?;
+        check::count("max_iterations", self.max_iterations, 1, usize::MAX)
+    }
+
+    /// How many of the `values`, largest first and out of `total`, to keep.
+    fn keep<F: Float>(&self, values: &[f64], total: f64) -> usize {
+        let Some(share) = self.share else { return values.len() };
+        let (target, mut explained) = (total * share.min(1.0 - fit::rounding::<F>()), 0.0);
+        let enough = values.iter().position(|value| {
+            explained += value;
+            explained > target || total == 0.0
+        });
+        enough.map_or(values.len(), |last| last + 1)
+    }
+}
+
+calling_convention!(Pca => PcaFit);

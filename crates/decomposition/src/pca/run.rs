@@ -1,0 +1,187 @@
+//! The steps of a PCA run: one pass for the moments, and then those of the method that suits the shape.
+
+use core::marker::PhantomData;
+
+use skerry_core::{
+    Algorithm, Exec, Float, Input, Job, Result, Rows, Shape, Step, Storage, check, const_sizes,
+    scratch::round_up,
+};
+
+use super::{
+    Pca, PcaFit,
+    direct::{Stage, Tall, Wide},
+    fit::Summary,
+    lanczos::{Lanczos, Position},
+    model::{Dims, Payload},
+};
+use crate::{
+    Accumulator,
+    moments::{Moments, Pairs},
+};
+
+/// How many items of `cost` multiply-adds make a step: some ten milliseconds on a server's core.
+pub(super) fn step_len(cost: usize) -> usize {
+    // Whole batches of the covariance kernel.
+    round_up((1 << 30) / cost.max(1) + 1, 1536)
+}
+
+/// Where a run stands.
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    summary: Summary,
+    /// The rows that the first pass has read.
+    read: usize,
+    method: Method,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Method {
+    Tall(Stage),
+    Wide(Stage),
+    Lanczos(Position),
+}
+
+impl<F: Float> Algorithm<F> for Pca {
+    type State = State;
+    type Fit<S: AsRef<[u64]>> = PcaFit<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<State> {
+        input.refuse_weights()?;
+        input.refuse_start()?;
+        let shape = input.rows().map(|_| input.shape())?;
+        self.check(shape)?;
+        let method = if shape.rows.min(shape.columns) > self.largest_direct() {
+            Method::Lanczos(Position::default())
+        } else if shape.columns <= shape.rows {
+            Method::Tall(Stage::Reduce(0))
+        } else {
+            Method::Wide(Stage::Multiply(0))
+        };
+        Ok(State { summary: self.summary(shape), read: 0, method })
+    }
+
+    /// The first pass checks the values.
+    fn check_values(&self, _: &Input<'_, F>, _: Exec<'_>) -> Result<()> {
+        Ok(())
+    }
+
+    fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
+        let (rows, shape, exec) = (job.input.rows()?, job.input.shape(), job.exec);
+        let (wanted, workers) = (self.most_components(shape), exec.workers());
+        let State { summary, read, method } = state;
+        let first_pass = *read < shape.rows;
+        let mut read_rows = |moments: &mut [u64], pairs, scratch: &mut [u64]| {
+            read_rows(rows, read, Moments::carve(moments, shape.columns, pairs), summary, scratch, exec)
+        };
+        match method {
+            Method::Tall(stage) => match Tall::<F>::carve(job.scratch, shape, wanted, workers) {
+                work if first_pass => read_rows(work.moments, Pairs::All, work.stage),
+                work => Ok(work.advance(self, stage, summary, job.result, exec)),
+            },
+            Method::Wide(stage) => match Wide::carve(job.scratch, shape, wanted, workers) {
+                work if first_pass => read_rows(work.moments, Pairs::Own, work.kernels),
+                work => Ok(work.advance(self, rows, stage, summary, job.result, exec)),
+            },
+            Method::Lanczos(position) => match Lanczos::carve(job.scratch, shape, wanted, workers) {
+                work if first_pass => read_rows(work.moments, Pairs::Own, work.kernels),
+                work => Ok(work.advance(self, rows, position, summary, job.result, exec)),
+            },
+        }
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, state: &State, _: Shape, storage: S) -> PcaFit<F, S> {
+        PcaFit { summary: state.summary, storage, float: PhantomData }
+    }
+}
+
+/// One step of the first pass.
+fn read_rows<F: Float>(
+    rows: Rows<'_, F>,
+    read: &mut usize,
+    mut moments: Moments<'_, F>,
+    summary: &mut Summary,
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+) -> Result<Step> {
+    let cost = (moments.squares.len() / 4).max(32 * rows.columns());
+    if moments.read(rows, read, step_len(cost), scratch, exec)? {
+        rows.check_spread()?;
+        summary.total = total_scatter(&moments);
+    }
+    Ok(Step::running("reading rows for PCA", *read, rows.len()))
+}
+
+fn total_scatter<F: Float>(moments: &Moments<'_, F>) -> f64 {
+    (0..moments.origin.len()).map(|column| moments.view().scatter(column)).sum()
+}
+
+impl Pca {
+    fn summary(&self, shape: Shape) -> Summary {
+        let dims =
+            Dims { components: self.most_components(shape), columns: shape.columns, whiten: self.whiten };
+        Summary { dims, rows: shape.rows as f64, total: 0.0, iterations: 0, converged: true }
+    }
+
+    /// The words of scratch that [`fit_accumulated_in`](Self::fit_accumulated_in) needs, and that the
+    /// accumulator needs to add pieces of this `shape` on so many `workers`.
+    pub const fn accumulated_scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        Tall::<F>::len(shape, skerry_core::scratch::min(self.components, shape.columns), workers)
+    }
+
+    /// Fits the rows that an [`Accumulator::for_pca`] has seen. It can go on taking more.
+    #[cfg(feature = "alloc")]
+    pub fn fit_accumulated<F: Float>(&self, rows: &Accumulator<F, impl AsRef<[u64]>>) -> Result<PcaFit<F>> {
+        use skerry_core::Owned;
+        let (_, shape) = rows.summary(Pairs::All)?;
+        let mut scratch = Owned::new(self.accumulated_scratch_len::<F>(Shape::new(0, shape.columns), 1))?;
+        self.fit_accumulated_in(
+            rows,
+            Owned::new(self.result_len::<F>(shape))?,
+            scratch.as_mut(),
+            Exec::default(),
+        )
+    }
+
+    /// [`fit_accumulated`](Self::fit_accumulated), without allocating. `result` needs
+    /// [`result_len`](Self::result_len) words for the shape of all the rows.
+    pub fn fit_accumulated_in<F: Float, R: Storage>(
+        &self,
+        rows: &Accumulator<F, impl AsRef<[u64]>>,
+        mut result: R,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<PcaFit<F, R>> {
+        let (seen, shape) = rows.summary(Pairs::All)?;
+        self.check(shape)?;
+        let (mut summary, no_rows) = (self.summary(shape), Shape::new(0, shape.columns));
+        let wanted = summary.dims.components;
+        check::buffer("result", result.as_ref().len(), Payload::<F>::len(wanted, shape.columns))?;
+        check::buffer("scratch", scratch.len(), self.accumulated_scratch_len::<F>(no_rows, 1))?;
+
+        let mut moments =
+            Moments::carve(Tall::<F>::carve(scratch, no_rows, wanted, 1).moments, shape.columns, Pairs::All);
+        moments.clear();
+        moments.merge(seen);
+        (summary.rows, summary.total) = (rows.rows() as f64, total_scatter(&moments));
+        let least = F::SMALLEST_SPREAD.as_f64();
+        if 0.0 < summary.total && summary.total < least * least / 4.0 {
+            return Err(skerry_core::Error::SpreadTooSmall { limit: least });
+        }
+        let (mut stage, words) = (Stage::Reduce(0), result.as_mut());
+        exec.enter(|| {
+            while let Step::Running(progress) = Tall::<F>::carve(scratch, no_rows, wanted, 1).advance(
+                self,
+                &mut stage,
+                &mut summary,
+                words,
+                exec,
+            ) {
+                exec.report(progress)?;
+            }
+            Ok(())
+        })?;
+        Ok(PcaFit { summary, storage: result, float: PhantomData })
+    }
+}

@@ -1,0 +1,262 @@
+//! A fitted scaler: its interface, saving and loading.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use skerry_core::{
+    Error, Exec, Float, Owned, Result, Rows, check, layout,
+    model::{Fields, Header, ModelKind, Stored},
+    model_methods,
+};
+
+use super::{
+    Norm, apply,
+    power::{Family, LARGEST_LAMBDA},
+};
+#[cfg(feature = "alloc")]
+use crate::output::allocating;
+use crate::output::check_sizes;
+
+layout! {
+    pub(super) struct Payload / PayloadRef<F>(dims: Dims) {
+        /// Where the centres land.
+        target: [F; 1],
+        centers: [F; dims.columns],
+        scales: [F; dims.columns],
+        /// Each column's λ and pivot.
+        curves: [[f64; 2]; if matches!(dims.form, Form::Power(_)) { dims.columns } else { 0 }],
+    }
+}
+
+/// What a [`Scaler`](super::Scaler) learnt.
+///
+/// ```
+/// use skerry_decomposition::{Scaler, ScalerModel};
+///
+/// let bytes = Scaler::min_max().fit(&[[10.0f32], [30.0]])?.model().to_bytes()?;
+/// let model = ScalerModel::<f32>::load(&bytes)?;
+/// assert_eq!(model.transform(&[[15.0], [50.0]])?, [0.25, 2.0]);
+/// assert_eq!(model.inverse_transform(&[[0.5]])?, [20.0]);
+/// # Ok::<(), skerry_decomposition::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct ScalerModel<F, S = Owned>(Stored<F, Dims, S>);
+
+model_methods!(ScalerModel);
+
+impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
+    pub(super) fn new(dims: Dims, storage: S) -> Self {
+        Self(Stored::new(dims, storage))
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.0.header().columns
+    }
+
+    /// What the standard, min-max or robust scaler subtracts from each column. The others have none.
+    pub fn centers(&self) -> &[F] {
+        if self.0.header().form == Form::Affine { self.payload().centers } else { &[] }
+    }
+
+    /// What the standard, min-max or robust scaler then divides each column by. The others have none.
+    pub fn scales(&self) -> &[F] {
+        if self.0.header().form == Form::Affine { self.payload().scales } else { &[] }
+    }
+
+    /// Each column's λ, for a power scaler. The others have none.
+    pub fn lambdas(&self) -> impl ExactSizeIterator<Item = f64> {
+        self.payload().curves.iter().map(|&[lambda, _]| lambda)
+    }
+
+    /// The words of scratch that transforming so many rows on so many workers needs, either way.
+    pub fn scratch_len(&self, _rows: usize, _workers: usize) -> usize {
+        self.0.header().scratch_len::<F>()
+    }
+
+    /// The scaled rows, one after another.
+    #[cfg(feature = "alloc")]
+    pub fn transform<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
+        let rows = rows.into();
+        self.allocating(rows, |out, scratch, exec| self.transform_in(rows, out, scratch, exec))
+    }
+
+    /// Writes the scaled rows to `out`, without allocating.
+    pub fn transform_in<'a>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        out: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let rows = rows.into();
+        self.check_sizes(rows, out, scratch)?;
+        apply::forward(self.0.header(), self.payload(), rows, out, scratch, exec)
+    }
+
+    /// The rows that scale to these. A value that a power scaler cannot give counts as the nearest that it can.
+    ///
+    /// Unit norm forgets the rows' lengths: keep their [`norms`](Self::norms), and [`restore`](Self::restore) them.
+    #[cfg(feature = "alloc")]
+    pub fn inverse_transform<'a>(&self, scaled: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
+        let scaled = scaled.into();
+        self.allocating(scaled, |out, scratch, exec| self.inverse_transform_in(scaled, out, scratch, exec))
+    }
+
+    /// Writes the rows that scale to these to `out`, without allocating.
+    pub fn inverse_transform_in<'a>(
+        &self,
+        scaled: impl Into<Rows<'a, F>>,
+        out: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let scaled = scaled.into();
+        self.check_sizes(scaled, out, scratch)?;
+        apply::inverse(self.0.header(), self.payload(), scaled, out, scratch, exec)
+    }
+
+    /// The length that a unit-norm scaler divides each of the `rows` by.
+    ///
+    /// ```
+    /// let rows = [[3.0, 4.0]];
+    /// let fit = skerry_decomposition::Scaler::unit_norm().fit(&rows)?;
+    /// let (mut unit, norms) = (fit.model().transform(&rows)?, Vec::from_iter(fit.model().norms(&rows)?));
+    /// assert_eq!((&unit[..], &norms[..]), (&[0.6, 0.8][..], &[5.0][..]));
+    /// fit.model().restore(&mut unit, &norms)?;
+    /// assert_eq!(unit, rows[0]);
+    /// # Ok::<(), skerry_decomposition::Error>(())
+    /// ```
+    pub fn norms<'a, R: Into<Rows<'a, F>>>(
+        &self,
+        rows: R,
+    ) -> Result<impl ExactSizeIterator<Item = F> + use<'a, F, S, R>> {
+        let (rows, norm) = (rows.into(), self.norm()?);
+        check::length("columns", rows.columns(), self.columns())?;
+        rows.check(Exec::serial())?;
+        Ok(rows.iter().map(move |row| apply::length(norm, row)))
+    }
+
+    /// The inverse of unit norm: gives the `scaled` rows their [`norms`](Self::norms) back, in place.
+    pub fn restore(&self, scaled: &mut [F], norms: &[F]) -> Result<()> {
+        self.norm()?;
+        let rows = Rows::new(scaled, self.columns())?;
+        check::length("norms", norms.len(), rows.len())?;
+        rows.check(Exec::serial())?;
+        if let Some(row) = norms.iter().position(|norm| !norm.is_finite()) {
+            return Err(Error::InvalidRow { row, expected: "a finite norm" });
+        }
+        for (row, &norm) in scaled.chunks_exact_mut(self.columns()).zip(norms) {
+            row.iter_mut().for_each(|value| *value *= norm);
+        }
+        Ok(())
+    }
+
+    fn norm(&self) -> Result<Norm> {
+        match self.0.header().form {
+            Form::UnitNorm(norm) => Ok(norm),
+            _ => Err(Error::Unsupported("only a unit-norm scaler has norms")),
+        }
+    }
+
+    fn payload(&self) -> PayloadRef<'_, F> {
+        PayloadRef::carve(self.0.words(), self.0.header())
+    }
+
+    fn check_sizes(&self, rows: Rows<'_, F>, out: &[F], scratch: &[u64]) -> Result<()> {
+        check_sizes(
+            (rows, self.columns()),
+            (out, self.columns()),
+            (scratch, self.0.header().scratch_len::<F>()),
+        )
+    }
+
+    #[cfg(feature = "alloc")]
+    fn allocating(
+        &self,
+        rows: Rows<'_, F>,
+        call: impl FnOnce(&mut [F], &mut [u64], Exec<'static>) -> Result<()>,
+    ) -> Result<Vec<F>> {
+        allocating(rows.len() * rows.columns(), |workers| self.scratch_len(rows.len(), workers), call)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    /// (x − centre) / scale + target.
+    Affine,
+    UnitNorm(Norm),
+    /// A curve, and then the affine map.
+    Power(Family),
+}
+
+/// Each form, at the number under which it is saved.
+const FORMS: [Form; 6] = [
+    Form::Affine,
+    Form::UnitNorm(Norm::L1),
+    Form::UnitNorm(Norm::L2),
+    Form::UnitNorm(Norm::Max),
+    Form::Power(Family::BoxCox),
+    Form::Power(Family::YeoJohnson),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dims {
+    pub columns: usize,
+    pub form: Form,
+}
+
+impl Dims {
+    pub(super) const fn scratch_len<F: Float>(self) -> usize {
+        if matches!(self.form, Form::Affine) { apply::Joined::<F>::len(self.columns) } else { 0 }
+    }
+
+    /// Whether the scaler takes every value of `rows`.
+    pub(super) fn takes<F: Float>(self, rows: Rows<'_, F>) -> bool {
+        rows.is_in_range() && self.first_not_positive(rows).is_none()
+    }
+
+    /// Names the first value of `rows` that the scaler does not take.
+    pub(super) fn check_values<F: Float>(self, rows: Rows<'_, F>, exec: Exec<'_>) -> Result<()> {
+        rows.check(exec)?;
+        let expected = "a value above 0 for Box-Cox; Yeo-Johnson takes any";
+        self.first_not_positive(rows)
+            .map_or(Ok(()), |(row, column)| Err(Error::InvalidValue { row, column, expected }))
+    }
+
+    fn first_not_positive<F: Float>(self, rows: Rows<'_, F>) -> Option<(usize, usize)> {
+        if self.form != Form::Power(Family::BoxCox) {
+            return None;
+        }
+        rows.iter()
+            .enumerate()
+            .find_map(|(index, row)| Some((index, row.iter().position(|&value| value <= F::ZERO)?)))
+    }
+}
+
+impl<F: Float> Header<F> for Dims {
+    const KIND: ModelKind = ModelKind::Scaler;
+
+    fn to_fields(&self) -> impl AsRef<[u32]> {
+        [self.columns as u32, FORMS.iter().take_while(|&&form| form != self.form).count() as u32]
+    }
+
+    fn from_fields(&[columns, form, ..]: &Fields) -> Option<Self> {
+        (columns > 0).then_some(Self { columns: columns as usize, form: *FORMS.get(form as usize)? })
+    }
+
+    fn payload_len(&self) -> usize {
+        Payload::<F>::len(*self)
+    }
+
+    fn is_valid(&self, payload: &[u64]) -> bool {
+        let model = PayloadRef::<F>::carve(payload, *self);
+        let least_pivot = if let Form::Power(family) = self.form { family.least_pivot() } else { 0.0 };
+        let is_curve = |&[lambda, pivot]: &[f64; 2]| {
+            lambda.abs() <= LARGEST_LAMBDA && (least_pivot..=f64::MAX).contains(&pivot)
+        };
+        [model.target, model.centers, model.scales].iter().all(|values| F::all_within(values, F::max_value()))
+            && model.scales.iter().all(|&scale| scale > F::ZERO)
+            && model.curves.iter().all(is_curve)
+    }
+}

@@ -1,0 +1,258 @@
+//! Fitting a scaler: by one pass over the rows, or column by column.
+
+use core::{marker::PhantomData, ops::Range};
+
+use skerry_core::{
+    Algorithm, Error, Exec, Float, Input, Job, Owned, Result, Rows, Shape, Step, Storage,
+    bytemuck::cast_slice_mut,
+    check, const_sizes,
+    scratch::{all_of, max, min, product, words},
+};
+
+use super::{
+    Method, Scaler, ScalerModel, likelihood,
+    model::{Dims, Payload},
+};
+use crate::{
+    Accumulator,
+    moments::{Moments, MomentsRef, Pairs},
+};
+
+/// About the values that one step reads.
+const STEP_VALUES: usize = 1 << 24;
+
+/// The words for the moments, and after them for the pass that finds them.
+pub(super) const fn one_pass_len<F: Float>(shape: Shape, workers: usize) -> usize {
+    let pass = Moments::<F>::scratch_len(shape.rows, shape.columns, Pairs::Own, workers);
+    all_of(&[Moments::<F>::len(shape.columns, Pairs::Own), pass])
+}
+
+/// The columns that a task gathers at once: from long rows, several share each cache line that is read.
+const fn task_columns(columns: usize) -> usize {
+    max(min(columns / 16, 8), 1)
+}
+
+/// The words in which every worker can gather its columns as `G`.
+pub(super) const fn gathered_len<G>(shape: Shape, workers: usize) -> usize {
+    product(&[workers, words::<G>(product(&[task_columns(shape.columns), shape.rows]))])
+}
+
+impl<F: Float> Algorithm<F> for Scaler {
+    /// The rows or columns that are done, once the model is begun.
+    type State = Option<usize>;
+    type Fit<S: AsRef<[u64]>> = ScalerFit<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<Option<usize>> {
+        input.refuse_weights()?;
+        input.refuse_start()?;
+        input.rows()?;
+        self.check().map(|()| None)
+    }
+
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+        match self.method {
+            // Their one pass checks the values.
+            Method::Standard | Method::MinMax { .. } => Ok(()),
+            _ => self.dims(input.shape().columns).check_values(input.rows()?, exec),
+        }
+    }
+
+    fn advance(&self, state: &mut Option<usize>, job: Job<'_, F>) -> Result<Step> {
+        let (rows, shape, exec) = (job.input.rows()?, job.input.shape(), job.exec);
+        let total = match self.method {
+            Method::Standard | Method::MinMax { .. } => shape.rows,
+            _ => shape.columns,
+        };
+        let Some(done) = state else {
+            job.result[..self.result_len::<F>(shape)].fill(0);
+            *state = Some(0);
+            return Ok(Step::running("scaling", 0, total));
+        };
+        let model = Payload::<F>::carve(job.result, self.dims(shape.columns));
+        let columns = *done..total.min(*done + (STEP_VALUES / 8 / shape.rows).max(16) * task_columns(total));
+        match self.method {
+            Method::Standard | Method::MinMax { .. } => {
+                self.read_rows(rows, done, model, job.scratch, exec)?;
+            }
+            Method::UnitNorm(_) => {
+                model.scales.fill(F::ONE);
+                *done = total;
+            }
+            Method::Robust { low, high } => {
+                *done = columns.end;
+                let outputs = model.centers.iter_mut().zip(model.scales);
+                for_columns(
+                    rows,
+                    columns,
+                    outputs,
+                    job.scratch,
+                    exec,
+                    |values: &mut [F], (center, scale)| {
+                        let [low, median, high] = percentiles(values, [low, 50.0, high]);
+                        (*center, *scale) = self.affine(median, high - low);
+                    },
+                );
+            }
+            Method::Power(family) => {
+                *done = columns.end;
+                let outputs = model.curves.iter_mut().zip(model.centers.iter_mut().zip(model.scales));
+                for_columns(rows, columns, outputs, job.scratch, exec, |values, (curve, (center, scale))| {
+                    let fitted = likelihood::fit(family, values, exec);
+                    let (pivot, mean, deviation) = fitted.standardization(self.center, self.scale);
+                    *curve = [fitted.curve.lambda, pivot];
+                    (*center, *scale) = (F::of(mean), usable(deviation));
+                });
+            }
+        }
+        Ok(if *done == total { Step::Done } else { Step::running("scaling", *done, total) })
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, _: &Option<usize>, shape: Shape, storage: S) -> ScalerFit<F, S> {
+        ScalerFit { dims: self.dims(shape.columns), storage, float: PhantomData }
+    }
+}
+
+impl Scaler {
+    /// Fits the standard or min-max scaler to the rows that an [`Accumulator::for_scaler`] has seen.
+    #[cfg(feature = "alloc")]
+    pub fn fit_accumulated<F: Float>(
+        &self,
+        rows: &Accumulator<F, impl AsRef<[u64]>>,
+    ) -> Result<ScalerFit<F>> {
+        self.fit_accumulated_in(rows, Owned::new(self.result_len::<F>(Shape::new(1, rows.columns())))?)
+    }
+
+    /// [`fit_accumulated`](Self::fit_accumulated), in a `result` of [`result_len`](Self::result_len) words.
+    pub fn fit_accumulated_in<F: Float, R: Storage>(
+        &self,
+        rows: &Accumulator<F, impl AsRef<[u64]>>,
+        mut result: R,
+    ) -> Result<ScalerFit<F, R>> {
+        let (moments, shape) = rows.summary(Pairs::Own)?;
+        let (dims, len) = (self.dims(shape.columns), self.result_len::<F>(shape));
+        self.check()?;
+        check::rows(shape.rows, 1)?;
+        check::buffer("result", result.as_ref().len(), len)?;
+        result.as_mut()[..len].fill(0);
+        self.write_model(moments, Payload::carve(result.as_mut(), dims))?;
+        Ok(ScalerFit { dims, storage: result, float: PhantomData })
+    }
+
+    /// One step of the pass over the rows. The last writes the model.
+    fn read_rows<F: Float>(
+        &self,
+        rows: Rows<'_, F>,
+        done: &mut usize,
+        model: Payload<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let (moments, scratch) = scratch.split_at_mut(Moments::<F>::len(rows.columns(), Pairs::Own));
+        let mut moments = Moments::carve(moments, rows.columns(), Pairs::Own);
+        if moments.read(rows, done, STEP_VALUES / rows.columns() + 256, scratch, exec)? {
+            self.write_model(moments.view(), model)?;
+        }
+        Ok(())
+    }
+
+    fn write_model<F: Float>(&self, moments: MomentsRef<'_, F>, model: Payload<'_, F>) -> Result<()> {
+        // Squares are in `f64`, so only `f64` rows can make them underflow.
+        let limit = (F::TINY / F::EPSILON).as_f64().max(f64::SMALLEST_SPREAD);
+        for (column, (center, scale)) in model.centers.iter_mut().zip(model.scales).enumerate() {
+            let least = moments.lows[column].as_f64();
+            let range = moments.highs[column].as_f64() - least;
+            (*center, *scale) = match self.method {
+                Method::Standard | Method::MinMax { .. } if 0.0 < range && range < limit => {
+                    return Err(Error::SpreadTooSmall { limit });
+                }
+                Method::Standard => {
+                    let variance = moments.scatter(column) / moments.count[0] as f64;
+                    self.affine(moments.origin[column].as_f64(), Float::sqrt(variance))
+                }
+                Method::MinMax { low, high } => {
+                    let (center, scale) = self.affine::<F>(least, range);
+                    model.target[0] = F::of(if self.center { low } else { 0.0 });
+                    (center, if self.scale { usable(scale.as_f64() / (high - low)) } else { scale })
+                }
+                _ => {
+                    return Err(Error::Unsupported(
+                        "only the standard and min-max scalers take rows in pieces",
+                    ));
+                }
+            };
+        }
+        Ok(())
+    }
+
+    /// What to subtract and what to divide by. A spread of a few rounding steps of an `f64` counts as none.
+    fn affine<F: Float>(&self, center: f64, spread: f64) -> (F, F) {
+        let scaled = self.scale && spread > 4.0 * f64::EPSILON * center.abs();
+        (if self.center { F::of(center) } else { F::ZERO }, if scaled { usable(spread) } else { F::ONE })
+    }
+}
+
+/// The nearest value to `scale` that can be divided by.
+fn usable<F: Float>(scale: f64) -> F {
+    F::of(scale.clamp(F::TINY.as_f64(), F::max_value().as_f64()))
+}
+
+/// Calls `work` with a copy of each of the `columns`, and that column's item of `outputs`.
+fn for_columns<F: Float, G: Float, T: Send>(
+    rows: Rows<'_, F>,
+    columns: Range<usize>,
+    outputs: impl Iterator<Item = T> + Send,
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+    work: impl Fn(&mut [G], T) + Sync,
+) {
+    let (width, mut outputs) = (task_columns(rows.columns()), outputs.skip(columns.start));
+    let tasks = columns.clone().step_by(width).map(|first| {
+        let own = first..columns.end.min(first + width);
+        let outputs: [_; 8] =
+            core::array::from_fn(|index| if index < own.len() { outputs.next() } else { None });
+        (rows.slice_columns(own), outputs)
+    });
+    exec.for_each_with(scratch, tasks, |(rows, outputs), local| {
+        let gathered = cast_slice_mut::<u64, G>(local);
+        for (index, row) in rows.iter().enumerate() {
+            for (column, value) in row.iter().enumerate() {
+                gathered[column * rows.len() + index] = G::of(value.as_f64());
+            }
+        }
+        for (values, output) in gathered.chunks_exact_mut(rows.len()).zip(outputs.into_iter().flatten()) {
+            work(values, output);
+        }
+    });
+}
+
+/// The `percents` of `values`, interpolated linearly as NumPy does, in linear time.
+fn percentiles<F: Float>(values: &mut [F], percents: [f64; 3]) -> [f64; 3] {
+    // Everything before this place is no greater than anything from it on.
+    let mut split = 0;
+    percents.map(|percent| {
+        let place = percent / 100.0 * (values.len() - 1) as f64;
+        let (index, fraction) = (place as usize, place - (place as usize) as f64);
+        let start = if index >= split { split } else { 0 };
+        let (_, &mut below, above) = values[start..].select_nth_unstable_by(index - start, F::total_cmp);
+        let next = above.iter().fold(F::INFINITY, |least, &value| if value < least { value } else { least });
+        split = index;
+        below.as_f64() + if fraction > 0.0 { fraction * (next.as_f64() - below.as_f64()) } else { 0.0 }
+    })
+}
+
+/// The result of [`Scaler`].
+#[derive(Clone, Copy, Debug)]
+pub struct ScalerFit<F, S = Owned> {
+    dims: Dims,
+    storage: S,
+    float: PhantomData<F>,
+}
+
+impl<F: Float, S: AsRef<[u64]>> ScalerFit<F, S> {
+    /// The fitted scaler, to transform rows with or to save.
+    pub fn model(&self) -> ScalerModel<F, &[u64]> {
+        ScalerModel::new(self.dims, self.storage.as_ref())
+    }
+}

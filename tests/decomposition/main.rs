@@ -1,0 +1,4 @@
+//! Tests of `skerry-decomposition`.
+
+mod conformance;
+mod pca;
