@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::input::InputOptions;
 use crate::plot;
+use crate::prepare::PrepareOptions;
 
 /// The options of every command that runs one algorithm.
 #[derive(Debug, clap::Args)]
@@ -15,6 +16,9 @@ pub struct Common {
     /// How to read it.
     #[command(flatten)]
     pub input: InputOptions,
+    /// How to scale and reduce it.
+    #[command(flatten)]
+    pub prepare: PrepareOptions,
     /// Where the results go.
     #[command(flatten)]
     pub output: OutputOptions,

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use skerry::decomposition::Pca;
 use skerry::{Algorithm, Exec, Float, Progress, Rows, Run};
 
 use crate::console::Console;
@@ -12,6 +13,7 @@ use crate::memory::Buffer;
 use crate::options::{OutputOptions, RunOptions};
 use crate::output::{self, Block, Element, file};
 use crate::plot::{self, Coloring, Map, Panel};
+use crate::prepare::{describe, project};
 use crate::translate::translate;
 
 /// `f32` or `f64`.
@@ -30,6 +32,8 @@ pub struct Session {
     pub seed: u64,
     /// The column that `--color` names.
     pub color: Option<usize>,
+    /// The value of `--pca`.
+    pub components: Option<usize>,
     output: OutputOptions,
 }
 
@@ -53,7 +57,20 @@ impl Session {
         if !console.quiet {
             input.account().into_iter().for_each(|line| console.say(line));
         }
-        Ok(Self { input, console, seed: run.seed, color: color.map(|columns| columns[0]), output })
+        Ok(Self {
+            input,
+            console,
+            seed: run.seed,
+            color: color.map(|columns| columns[0]),
+            components: None,
+            output,
+        })
+    }
+
+    /// The names of the columns that the command is given.
+    pub fn column_names(&self) -> Vec<String> {
+        let numbered = |components| (1..=components).map(|component| format!("PC{component}")).collect();
+        self.components.map_or_else(|| self.input.names(), numbered)
     }
 
     /// A matrix as the library takes it.
@@ -110,9 +127,14 @@ impl Session {
         self.output.plot.as_ref().map_or(Ok(()), |path| plot::save(path, &panels()?))
     }
 
-    /// A map of rows of any width, coloured as [`Session::map`] does.
+    /// A map of rows of any width, on their principal axes if need be, coloured as [`Session::map`] does.
     pub fn overview<F: Real>(&self, rows: Rows<'_, F>, labels: Option<&[i32]>) -> Result<Panel> {
-        Ok(self.map("The first two columns", rows, labels))
+        if rows.columns() <= 2 || rows.len() < 2 {
+            let names = self.column_names();
+            return Ok(self.map(&names[..names.len().min(2)].join(" and "), rows, labels));
+        }
+        let (fit, projected) = project(self, Pca::new(2), rows)?;
+        Ok(self.map(&describe(&fit), self.rows::<F>(&projected)?, labels))
     }
 
     /// A map of the first two `coordinates` of each row, coloured as `--color` says, or else by any `labels`.

@@ -1,13 +1,18 @@
 //! The subcommands: a file each, which parses, calls and prints.
 
-mod kmeans;
+pub(crate) mod kmeans;
+mod knn;
+pub(crate) mod pca;
 
 use clap::{Parser, Subcommand};
 use skerry::Rows;
+use skerry::neighbors::Metric;
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::input::{self, Latitude};
+use crate::metric::radians;
 use crate::options::Common;
+use crate::prepare::Scale;
 use crate::session::{Real, Session};
 
 /// Finds the structure in a table: clusters, axes, neighbours and maps.
@@ -20,6 +25,10 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Choice {
+    /// Project the rows onto their principal axes
+    Pca(WithCommon<pca::Options>),
+    /// List each row's nearest neighbours
+    Knn(WithCommon<knn::Options>),
     /// Cluster the rows around k centres
     Kmeans(WithCommon<kmeans::Options>),
 }
@@ -28,6 +37,8 @@ impl Cli {
     /// Runs the chosen command.
     pub fn run(&self) -> Result<()> {
         match &self.command {
+            Choice::Pca(command) => command.run(),
+            Choice::Knn(command) => command.run(),
             Choice::Kmeans(command) => command.run(),
         }
     }
@@ -35,6 +46,11 @@ impl Cli {
 
 /// A command that runs one algorithm, as its own options.
 trait Command: clap::Args {
+    /// The distance that the command works with. For haversine, `run` gets the table's degrees as radians.
+    fn metric(&self) -> Metric {
+        Metric::Euclidean
+    }
+
     /// Computes on `rows`, which are read, scaled and reduced as the common options say, and writes the result.
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()>;
 }
@@ -49,14 +65,20 @@ struct WithCommon<C: Command> {
 
 impl<C: Command> WithCommon<C> {
     fn run(&self) -> Result<()> {
-        let Common { path, input, output, run, .. } = &self.common;
-        let session = Session::open(
+        let Common { path, input, prepare, output, run } = &self.common;
+        if self.own.metric() == Metric::Haversine && (prepare.scale != Scale::None || prepare.pca.is_some()) {
+            return Err(Failure::Usage(
+                "--metric haversine takes degrees as they are, without --scale or --pca".into(),
+            ));
+        }
+        let mut session = Session::open(
             Some(path),
             || input::load(path),
             (input, Latitude::AsGiven),
             output.clone(),
             *run,
         )?;
+        session.components = prepare.pca;
         if session.input.matrix().is_single() {
             self.run_as::<f32>(&session)
         } else {
@@ -65,9 +87,15 @@ impl<C: Command> WithCommon<C> {
     }
 
     fn run_as<F: Real>(&self, session: &Session) -> Result<()> {
-        if !session.console.quiet {
+        let (given, metric) = (session.input.matrix(), self.own.metric());
+        let units_matter = !matches!(metric, Metric::Hamming | Metric::Jaccard | Metric::Haversine);
+        if units_matter && self.common.prepare.scale == Scale::None && !session.console.quiet {
             session.input.dominance().into_iter().for_each(|warning| session.console.say(warning));
         }
-        self.own.run(session, session.rows::<F>(session.input.matrix())?)
+        let prepared = match metric {
+            Metric::Haversine => Some(radians(session, session.rows::<F>(given)?)?),
+            _ => self.common.prepare.apply::<F>(session)?,
+        };
+        self.own.run(session, session.rows::<F>(prepared.as_ref().unwrap_or(given))?)
     }
 }

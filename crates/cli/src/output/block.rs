@@ -1,6 +1,9 @@
 //! Named columns of results, of any type that the library returns.
 
+use std::borrow::Cow;
+
 use bytemuck::Pod;
+use skerry::{Float, Rows};
 
 /// A type that results come in.
 pub trait Element: Pod {
@@ -35,7 +38,7 @@ elements! {
 #[derive(Debug)]
 pub struct Block<'a> {
     pub(super) names: Vec<String>,
-    pub(super) bytes: &'a [u8],
+    pub(super) bytes: Cow<'a, [u8]>,
     /// Whether NumPy is to see one dimension.
     pub(super) flat: bool,
     pub(super) kind: char,
@@ -55,11 +58,18 @@ impl<'a> Block<'a> {
         Self::named((1..=width).map(|number| format!("{prefix}{number}")), values)
     }
 
+    /// `rows`, such as a map's coordinates, under the names `{prefix}1`, `{prefix}2` and so on.
+    pub fn rows<F: Float + Element>(prefix: &str, rows: Rows<'a, F>) -> Self {
+        let gather = || rows.iter().flat_map(bytemuck::cast_slice::<F, u8>).copied().collect();
+        let bytes = rows.as_slice().map_or_else(gather, |values| bytemuck::cast_slice(values).into());
+        Self { bytes, ..Self::numbered::<F>(prefix, rows.columns(), &[]) }
+    }
+
     /// For each row, a value under each of the `names`, of which there is at least one.
     pub fn named<T: Element>(names: impl IntoIterator<Item = impl Into<String>>, values: &'a [T]) -> Self {
         Self {
             names: names.into_iter().map(Into::into).collect(),
-            bytes: bytemuck::cast_slice(values),
+            bytes: bytemuck::cast_slice(values).into(),
             flat: false,
             kind: T::KIND,
             absent: bytemuck::bytes_of(&T::ABSENT).into(),
@@ -71,7 +81,7 @@ impl<'a> Block<'a> {
         self.names.len() * self.absent.len()
     }
 
-    pub(super) fn rows(&self) -> usize {
+    pub(super) fn row_count(&self) -> usize {
         self.bytes.len() / self.row_size()
     }
 

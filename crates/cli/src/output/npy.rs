@@ -7,9 +7,9 @@ use crate::input::{Input, MAGIC};
 
 /// Writes `block`, with a row for each of the table's if the results belong to the rows of `input`.
 pub fn write(out: &mut dyn Write, block: &Block, input: Option<&Input>) -> io::Result<()> {
-    let rows = input.map_or(block.rows(), |input| input.table.numbers.rows);
+    let rows = input.map_or(block.row_count(), |input| input.table.numbers.rows);
     out.write_all(&header(block, rows))?;
-    let Some(kept) = input.and_then(Input::kept) else { return out.write_all(block.bytes) };
+    let Some(kept) = input.and_then(Input::kept) else { return out.write_all(&block.bytes) };
     let absent = block.absent.repeat(block.names.len());
     let mut out = BufWriter::new(out);
     for row in 0..rows {

@@ -32,7 +32,7 @@ pub fn write(out: &mut dyn Write, blocks: &[Block], input: Option<&Input>, separ
     end_line(&mut header);
     out.write_all(&header)?;
 
-    let rows = input.map_or_else(|| blocks[0].rows(), |input| input.table.numbers.rows);
+    let rows = input.map_or_else(|| blocks[0].row_count(), |input| input.table.numbers.rows);
     let starts: Vec<usize> = (0..rows).step_by(TASK_CELLS.div_ceil(names.len())).chain([rows]).collect();
     let tasks: Vec<Range<usize>> = starts.windows(2).map(|pair| pair[0]..pair[1]).collect();
     let mut texts = vec![Vec::new(); TASKS_AT_ONCE];

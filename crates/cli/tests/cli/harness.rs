@@ -22,6 +22,13 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+impl Outcome {
+    /// Every cell of the printed table that is a number, row after row.
+    pub fn numbers(&self) -> Vec<f64> {
+        self.stdout.split([',', '\n']).filter_map(|cell| cell.parse().ok()).collect()
+    }
+}
+
 impl Folder {
     /// A folder that holds one file.
     pub fn with(name: &str, contents: impl AsRef<[u8]>) -> Self {

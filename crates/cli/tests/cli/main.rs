@@ -2,6 +2,9 @@
 
 mod files;
 mod harness;
+mod knn;
+mod pca;
 mod plots;
+mod prepare;
 mod results;
 mod tables;

@@ -1,0 +1,75 @@
+//! `skerry knn`
+
+use std::borrow::Cow;
+
+use skerry::Rows;
+use skerry::neighbors::{Knn, Metric, Search};
+
+use super::Command;
+use crate::failure::Result;
+use crate::metric::{EARTH_KILOMETERS, MetricOption};
+use crate::output::Block;
+use crate::plot::{Chart, Panel};
+use crate::session::{Real, Session};
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// How many neighbours to find for each row
+    #[arg(short = 'k', long, value_name = "K", default_value_t = 15)]
+    neighbors: usize,
+    /// Never trade a few missed neighbours for speed, as large wide inputs otherwise do
+    #[arg(long)]
+    exact: bool,
+    /// The share of true neighbours that an approximate search aims at; less is quicker
+    #[arg(long, value_name = "SHARE", default_value_t = Search::DEFAULT_RECALL, conflicts_with = "exact")]
+    recall: f64,
+    /// Write the distances too; a .npy file then gets them in place of the indices
+    #[arg(long)]
+    distances: bool,
+    #[command(flatten)]
+    metric: MetricOption,
+}
+
+impl Command for Options {
+    fn metric(&self) -> Metric {
+        self.metric.metric
+    }
+
+    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+        let search = if self.exact { Search::Exact } else { Search::Auto };
+        let knn = Knn::new(self.neighbors).metric(self.metric()).search(search).recall(self.recall);
+        let fit = session.fit(knn.seed(session.seed), rows)?;
+
+        // Indices count the table's rows, those left out included.
+        let indices: Cow<[u32]> = match session.input.kept() {
+            Some(kept) => fit.indices().iter().map(|&row| kept[row as usize] as u32).collect(),
+            None => fit.indices().into(),
+        };
+        let distances: Cow<[F]> = match self.metric() {
+            Metric::Haversine => {
+                fit.distances().iter().map(|&angle| angle * F::of(EARTH_KILOMETERS)).collect()
+            }
+            _ => fit.distances().into(),
+        };
+        session.plot(|| Ok(vec![session.overview(rows, None)?, k_distances(&distances, self.neighbors)]))?;
+        let blocks = [
+            Block::numbered("neighbor", self.neighbors, &indices),
+            Block::numbered("distance", self.neighbors, &distances),
+        ];
+        session.write(match (self.distances, session.is_bare()) {
+            (false, _) => &blocks[..1],
+            (true, false) => &blocks,
+            (true, true) => &blocks[1..],
+        })
+    }
+}
+
+/// Each row's distance to its last neighbour, in ascending order. Outliers make it turn up at the end.
+fn k_distances<F: Real>(distances: &[F], k: usize) -> Panel {
+    const POINTS: usize = 1000;
+    let mut last: Vec<f64> = distances.chunks_exact(k).map(|row| row[k - 1].as_f64()).collect();
+    last.sort_unstable_by(f64::total_cmp);
+    let ranks = (0..last.len()).rev().step_by(last.len().div_ceil(POINTS)).rev();
+    let chart = Chart::new(&format!("Distance to neighbour {k}"), "rows, in ascending order", "distance");
+    Panel::Chart(chart.curve("", ranks.map(|rank| (rank as f64 + 1.0, last[rank]))))
+}

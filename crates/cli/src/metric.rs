@@ -1,0 +1,49 @@
+//! `--metric`, for the commands that take one.
+
+use skerry::neighbors::Metric;
+use skerry::{Error, Rows};
+
+use crate::failure::Result;
+use crate::input::Matrix;
+use crate::session::{Real, Session};
+
+/// The Earth's mean radius, which turns the library's angles into the command line's kilometres.
+pub const EARTH_KILOMETERS: f64 = 6371.0088;
+
+/// The distance between rows.
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct MetricOption {
+    /// The distance between rows: euclidean, cosine, correlation, manhattan, chebyshev, minkowski:P, hamming,
+    /// jaccard, or haversine (on latitude and longitude in degrees)
+    #[arg(long, value_name = "NAME", default_value = "euclidean", value_parser = parse)]
+    pub metric: Metric,
+}
+
+fn parse(text: &str) -> Result<Metric, &'static str> {
+    Ok(match text.to_lowercase().as_str() {
+        "euclidean" => Metric::Euclidean,
+        "cosine" => Metric::Cosine,
+        "correlation" => Metric::Correlation,
+        "manhattan" => Metric::Manhattan,
+        "chebyshev" => Metric::Chebyshev,
+        "hamming" => Metric::Hamming,
+        "jaccard" => Metric::Jaccard,
+        "haversine" => Metric::Haversine,
+        other => Metric::Minkowski(other.strip_prefix("minkowski:").and_then(|p| p.parse().ok()).ok_or(
+            "expected euclidean, cosine, correlation, manhattan, chebyshev, minkowski:P, hamming, jaccard or haversine",
+        )?),
+    })
+}
+
+/// Latitudes and longitudes in degrees, as the radians that the library takes.
+pub fn radians<F: Real>(session: &Session, degrees: Rows<'_, F>) -> Result<Matrix> {
+    session.check(Metric::Haversine.check(degrees.columns()))?;
+    if let Some(row) = degrees.iter().position(|place| place[0].as_f64().abs() > 90.0) {
+        return session.check(Err(Error::InvalidValue {
+            row,
+            column: 0,
+            expected: "a latitude from -90 to 90",
+        }));
+    }
+    Matrix::from_fn(degrees.len(), 2, |row, column| F::of(degrees.row(row)[column].as_f64().to_radians()))
+}

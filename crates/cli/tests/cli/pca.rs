@@ -1,0 +1,27 @@
+//! `skerry pca`
+
+use skerry::decomposition::Pca;
+use skerry::testkit::data::blobs;
+
+use crate::harness::{Folder, matrix};
+
+#[test]
+fn the_projection_is_the_librarys_in_the_inputs_float() {
+    let table = blobs::<f32>(300, 6, 3, 0);
+    let folder = Folder::with("t.npy", matrix(table.rows()));
+    folder.run("pca t.npy --components 3 -o out.npy");
+    let (header, values) = folder.npy::<f32>("out.npy");
+    assert_eq!(header, "{'descr': '<f4', 'fortran_order': False, 'shape': (300, 3), }");
+    assert_eq!(values, Pca::new(3).fit(&table).unwrap().model().transform(&table).unwrap());
+    folder.fails("pca t.npy --components 7", 2, "--components is 7, but must be from 1 to 6");
+}
+
+#[test]
+fn a_share_of_the_variance_sets_the_components() {
+    let folder = Folder::with("t.csv", "name,wide,<narrow>\nA,-3,0\nB,3,0\nC,0,1\nD,0,-1\n");
+    let outcome = folder.run("pca t.csv --variance 0.8 --plot axes.svg");
+    assert_eq!(outcome.stdout, "name,PC1\nA,-3.0\nB,3.0\nC,0.0\nD,0.0\n");
+    assert!(outcome.stderr.contains("1 principal component, with 90% of the variance"));
+    assert!(folder.text("axes.svg").contains("&lt;narrow&gt;"));
+    assert!(folder.run("pca t.csv --variance 0.95").stdout.starts_with("name,PC1,PC2\n"));
+}
