@@ -1,6 +1,6 @@
 //! What an algorithm implements.
 
-use crate::{Exec, Float, Input, Result, Shape};
+use crate::{Error, Exec, Float, Input, Result, Shape};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +86,11 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
     /// leave this empty, and return the same errors from its own first pass.
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
         input.check_values(exec)
+    }
+
+    /// A better error than the usual one for scratch that cannot be allocated, if there is one.
+    fn scratch_refusal(&self, _shape: Shape, _workers: usize) -> Option<Error> {
+        None
     }
 
     /// Does one short step. It is not called again after `Done` or an error.

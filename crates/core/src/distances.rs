@@ -87,6 +87,24 @@ impl<'a, F: Float> Distances<'a, F> {
         }
     }
 
+    /// Whether the distances are stored, so that [`after`](Self::after) has them.
+    pub const fn is_stored(&self) -> bool {
+        !matches!(self.form, Form::Measured(..))
+    }
+
+    /// The stored distances from sample `a` to each later sample; none if they are measured.
+    ///
+    /// # Panics
+    /// If there is no such sample, as indexing a slice does.
+    #[inline(always)]
+    pub fn after(&self, a: usize) -> &'a [F] {
+        match self.form {
+            Form::Condensed(values) => &values[a * (2 * self.len - a - 1) / 2..][..self.len - a - 1],
+            Form::Square(matrix) => &matrix.row(a)[a + 1..],
+            Form::Measured(..) => &[],
+        }
+    }
+
     /// [`between`](Self::between), or an error if that is no valid distance.
     #[inline]
     pub fn checked(&self, a: usize, b: usize) -> Result<F> {
@@ -96,10 +114,15 @@ impl<'a, F: Float> Distances<'a, F> {
     /// Checks every stored distance. Measured ones are not known yet: read them through
     /// [`checked`](Self::checked).
     pub fn check(&self) -> Result<()> {
-        if let Form::Measured(..) = self.form {
+        // Without a branch for each value, this vectorises.
+        let in_range = |values: &[F]| {
+            values.iter().fold(true, |all, &value| all & (F::ZERO <= value) & (value <= F::LARGEST_INPUT))
+        };
+        if matches!(self.form, Form::Condensed(values) if in_range(values)) {
             return Ok(());
         }
-        (0..self.len).try_for_each(|a| (a + 1..self.len).try_for_each(|b| self.checked(a, b).map(drop)))
+        let spoilt = (0..self.len).find(|&a| !in_range(self.after(a)));
+        spoilt.map_or(Ok(()), |a| (a + 1..self.len).try_for_each(|b| self.checked(a, b).map(drop)))
     }
 }
 

@@ -45,6 +45,8 @@ pub enum Error {
     BufferTooSmall { buffer: &'static str, needed: u64, given: u64 },
     /// So many `bytes` could not be allocated.
     OutOfMemory { bytes: u64 },
+    /// The `bytes` that a linkage needs for its matrix of distances could not be had.
+    MatrixTooLarge { bytes: u64 },
     /// The observer asked to stop.
     Cancelled,
     /// A saved model could not be loaded.
@@ -96,6 +98,11 @@ impl fmt::Display for Error {
             Self::OutOfMemory { bytes } => {
                 write!(f, "{bytes} bytes of memory are needed and could not be had")
             }
+            Self::MatrixTooLarge { bytes } => write!(
+                f,
+                "this linkage needs {bytes} bytes for its matrix of distances, which could not be had: \
+                 single linkage needs no matrix, nor do ward, centroid and median from rows"
+            ),
             Self::Cancelled => f.write_str("cancelled"),
             Self::Model(error) => error.fmt(f),
         }

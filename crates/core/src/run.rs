@@ -43,7 +43,8 @@ impl<'a, F: Float, A: Algorithm<F>> Run<'a, F, A> {
         // A bad option is named before it can ask for absurd buffers.
         Driver::new(options, input, exec)?;
         let result = Owned::new(options.result_words(input.shape()))?;
-        let scratch = Owned::new(options.scratch_words(input.shape(), exec.workers()))?;
+        let scratch = Owned::new(options.scratch_words(input.shape(), exec.workers()))
+            .map_err(|error| options.scratch_refusal(input.shape(), exec.workers()).unwrap_or(error))?;
         Self::new_in(options, input, result, scratch, exec)
     }
 }

@@ -14,6 +14,9 @@ use crate::simd::*;
 /// The rows of a tile. It divides 6, and results do not depend on it.
 pub const TILE_ROWS: usize = if HAS_VECTORS { 6 } else { 1 };
 
+/// The rows of a tile of [`add_squared_gaps`]: four leave AVX2 the registers for a column and its differences.
+pub const GAP_ROWS: usize = if HAS_VECTORS { 4 } else { 1 };
+
 /// The values in the panels of `rows` rows.
 pub const fn panels_len<F: Float>(rows: usize, columns: usize) -> usize {
     product(&[round_up(rows, F::WIDE), columns])
@@ -123,4 +126,39 @@ pub const fn aligned_len<F: Float>(len: usize) -> usize {
 pub fn aligned<F: Float>(buffer: &mut [F]) -> &mut [F] {
     let skipped = buffer.as_ptr().addr().wrapping_neg() / size_of::<F>() % F::WIDE;
     &mut buffer[skipped..]
+}
+
+/// Adds to `sums[r]` the squared differences between `rows[r]` and each row of `panel`, from the first column on.
+///
+/// Unlike the dot-product form, it keeps the digits of short distances. It is fused where the level allows.
+///
+/// ```
+/// use skerry_kernels::{dispatch, simd::*, tile::{add_squared_gaps, pack}};
+///
+/// let mut panel = [0.0; 16];
+/// pack((&[[3.0, 4.0]]).into(), 0.0, &mut panel);
+/// let squared = dispatch!(skerry_core::Exec::serial(), simd => {
+///     add_squared_gaps(simd, [&[0.0, 0.0]], &panel, [splat_wide(simd, 0.0f64)])[0][0]
+/// });
+/// assert_eq!(squared, 25.0);
+/// ```
+#[inline(always)]
+pub fn add_squared_gaps<F: Float, S: Simd, const R: usize>(
+    simd: S,
+    mut rows: [&[F]; R],
+    panel: &[F],
+    mut sums: [Wide<F, S>; R],
+) -> [Wide<F, S>; R] {
+    let columns = panel.len() / F::WIDE;
+    for row in &mut rows {
+        *row = &row[..columns];
+    }
+    for (index, column) in (0..columns).zip(panel.chunks_exact(F::WIDE)) {
+        let column = load_wide(simd, column);
+        for (sum, row) in sums.iter_mut().zip(rows) {
+            let gap = column - row[index];
+            *sum = gap.mul_add(gap, *sum);
+        }
+    }
+    sums
 }

@@ -12,11 +12,12 @@ mod knn;
 mod method;
 mod metric;
 mod norm;
-mod points;
+pub mod points;
 mod scan;
 
 pub use index::{Index, IndexHeader, IndexModel};
 pub use knn::{Knn, KnnFit};
 pub use method::Search;
 pub use metric::Metric;
+pub use norm::Norm;
 pub use skerry_core::common::*;

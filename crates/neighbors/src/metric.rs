@@ -57,12 +57,12 @@ impl Metric {
     }
 
     /// The columns of the *point* that stands for a row in a search.
-    pub(crate) const fn point_columns(self, columns: usize) -> usize {
+    pub const fn point_columns(self, columns: usize) -> usize {
         if let Self::Haversine = self { 3 } else { columns }
     }
 
     /// How points are compared.
-    pub(crate) const fn norm(self) -> Norm {
+    pub const fn norm(self) -> Norm {
         match self {
             Self::Euclidean | Self::Cosine | Self::Correlation | Self::Haversine | Self::Minkowski(2.0) => {
                 Norm::Squared
@@ -121,7 +121,7 @@ impl Metric {
 
     /// The distance that a [`Norm`]'s key stands for. It never falls as the key grows.
     #[inline(always)]
-    pub(crate) fn distance<F: Float>(self, key: F) -> F {
+    pub fn distance<F: Float>(self, key: F) -> F {
         match self {
             Self::Cosine | Self::Correlation => (key * F::of(0.5)).min(F::of(2.0)),
             Self::Haversine => F::of(2.0 * libm::asin(Float::sqrt(0.25 * key.as_f64()).min(1.0))),
@@ -132,7 +132,7 @@ impl Metric {
 
     /// Turns keys into distances.
     #[inline]
-    pub(crate) fn finish<F: Float>(self, keys: &mut [F]) {
+    pub fn finish<F: Float>(self, keys: &mut [F]) {
         match self {
             // On its own, the usual case vectorises.
             Self::Euclidean => keys.iter_mut().for_each(|key| *key = key.sqrt()),

@@ -11,7 +11,7 @@ use skerry_kernels::{
 ///
 /// A pair has one key, whichever method finds it. Searches order pairs by key, then by row number.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Norm {
+pub enum Norm {
     /// Σ (aᵢ − bᵢ)²
     Squared,
     /// Σ |aᵢ − bᵢ|
@@ -38,7 +38,6 @@ impl Norm {
 
     /// The keys of a narrow `row` and [`Float::LANES`] points, whose columns start `stride` values apart.
     #[inline(always)]
-    #[expect(dead_code, reason = "for narrow points stored column by column")]
     pub fn keys<F: Float, S: Simd>(self, simd: S, row: &[F], columns: &[F], stride: usize) -> Vector<F, S> {
         match self {
             Self::Squared => squared_distances(simd, row, columns.chunks(stride)),

@@ -8,12 +8,12 @@ use crate::Metric;
 const VALUES_PER_TASK: usize = 1 << 15;
 
 /// The values that [`view`] needs: none if the rows are their own points.
-pub(crate) const fn copy_len(metric: Metric, rows: usize, columns: usize) -> usize {
+pub const fn copy_len(metric: Metric, rows: usize, columns: usize) -> usize {
     if metric.is_spherical() { product(&[rows, metric.point_columns(columns)]) } else { 0 }
 }
 
 /// Checks that every row has a point.
-pub(crate) fn check<F: Float>(metric: Metric, rows: Rows<'_, F>) -> Result<()> {
+pub fn check<F: Float>(metric: Metric, rows: Rows<'_, F>) -> Result<()> {
     if metric.is_spherical() {
         rows.iter().enumerate().try_for_each(|(index, row)| metric.check_row(index, row))?;
     }
@@ -21,7 +21,7 @@ pub(crate) fn check<F: Float>(metric: Metric, rows: Rows<'_, F>) -> Result<()> {
 }
 
 /// Writes the points of as many checked `rows` as `points` has room for.
-pub(crate) fn place<F: Float>(metric: Metric, rows: Rows<'_, F>, points: &mut [F], exec: Exec<'_>) {
+pub fn place<F: Float>(metric: Metric, rows: Rows<'_, F>, points: &mut [F], exec: Exec<'_>) {
     let (columns, task_rows) =
         (metric.point_columns(rows.columns()), VALUES_PER_TASK.div_ceil(rows.columns()));
     exec.for_each(points.chunks_mut(task_rows * columns).zip(rows.chunks(task_rows)), |(points, rows)| {
@@ -32,7 +32,7 @@ pub(crate) fn place<F: Float>(metric: Metric, rows: Rows<'_, F>, points: &mut [F
 }
 
 /// The points: the rows themselves, or the `copy` that [`place`] filled.
-pub(crate) fn view<'a, F: Float>(metric: Metric, rows: Rows<'a, F>, copy: &'a [F]) -> Rows<'a, F> {
+pub fn view<'a, F: Float>(metric: Metric, rows: Rows<'a, F>, copy: &'a [F]) -> Rows<'a, F> {
     match metric.is_spherical() {
         true => Rows::packed(copy, metric.point_columns(rows.columns())).slice(0..rows.len()),
         false => rows,

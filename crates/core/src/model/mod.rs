@@ -35,6 +35,8 @@ pub enum ModelKind {
     Umap = 7,
     /// The moments of rows that came in pieces.
     Accumulator = 16,
+    /// A cut of a dendrogram, or of the leaves of BIRCH.
+    Cut = 20,
 }
 
 /// The dimensions and settings of a model, from which the layout of its payload follows.

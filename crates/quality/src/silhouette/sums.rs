@@ -6,13 +6,13 @@
 use core::ops::Range;
 
 use skerry_core::{Float, Rows};
-use skerry_kernels::simd::*;
+use skerry_kernels::{
+    simd::*,
+    tile::{GAP_ROWS, add_squared_gaps},
+};
 
 /// The rows of a task. They share each stretch of panels while it is in the nearest cache.
 pub(super) const TASK_ROWS: usize = if HAS_VECTORS { 64 } else { 8 };
-
-/// Four rows leave AVX2 the registers for a column and its differences.
-const TILE_ROWS: usize = if HAS_VECTORS { 4 } else { 1 };
 
 /// The values of a stretch, which is also short enough to add up without losing digits.
 const STRETCH_VALUES: usize = 4096;
@@ -68,15 +68,16 @@ impl<F: Float> Clusters<'_, F> {
         let stretch = STRETCH_VALUES.div_ceil(panel_len);
         let mut sums = [F::ZERO; TASK_ROWS];
         for first in panels.clone().step_by(stretch) {
-            for (picked, sums) in picked.chunks(TILE_ROWS).zip(sums.chunks_mut(TILE_ROWS)) {
-                let mut tile = [rows.row(picked[0] as usize); TILE_ROWS];
+            for (picked, sums) in picked.chunks(GAP_ROWS).zip(sums.chunks_mut(GAP_ROWS)) {
+                let mut tile = [rows.row(picked[0] as usize); GAP_ROWS];
                 for (row, &index) in tile.iter_mut().zip(picked) {
                     *row = rows.row(index as usize);
                 }
-                let mut totals = [splat_wide(simd, F::ZERO); TILE_ROWS];
+                let zeros = [splat_wide(simd, F::ZERO); GAP_ROWS];
+                let mut totals = zeros;
                 for panel in first..panels.end.min(first + stretch) {
                     let squared =
-                        squared_distances(simd, tile, &self.panels[panel * panel_len..][..panel_len]);
+                        add_squared_gaps(simd, tile, &self.panels[panel * panel_len..][..panel_len], zeros);
                     // The first and last panels are shared with other clusters.
                     let lanes = lane_numbers::<F, S, Wide<F, S>>(simd);
                     let lane_of = |member: usize| F::of_usize(member.saturating_sub(panel * F::WIDE));
@@ -92,27 +93,4 @@ impl<F: Float> Clusters<'_, F> {
         }
         sums
     }
-}
-
-/// The squared distances from each of the `rows` to each row of `panel`.
-#[inline(always)]
-fn squared_distances<F: Float, S: Simd>(
-    simd: S,
-    mut rows: [&[F]; TILE_ROWS],
-    panel: &[F],
-) -> [Wide<F, S>; TILE_ROWS] {
-    // Equal lengths let the compiler drop every bounds check from the loop.
-    let columns = panel.len() / F::WIDE;
-    for row in &mut rows {
-        *row = &row[..columns];
-    }
-    let mut sums = [splat_wide(simd, F::ZERO); TILE_ROWS];
-    for (index, column) in (0..columns).zip(panel.chunks_exact(F::WIDE)) {
-        let column = load_wide(simd, column);
-        for (sum, row) in sums.iter_mut().zip(rows) {
-            let gap = column - row[index];
-            *sum = gap.mul_add(gap, *sum);
-        }
-    }
-    sums
 }
