@@ -8,7 +8,7 @@ use skerry_testkit::{
 };
 use skerry_tests::both_floats;
 
-both_floats!(graphs_hold_their_recall, indexes_hold_their_recall);
+both_floats!(graphs_hold_their_recall, indexes_hold_their_recall, bounded_searches_stay_near_the_truth);
 
 /// A curved sheet of 6 dimensions in 40 columns, noise that fills them all, and blobs too far apart for codes.
 fn easy_and_hard<F: Float>(rows: usize) -> [Table<F>; 3] {
@@ -25,14 +25,14 @@ fn easy_and_hard<F: Float>(rows: usize) -> [Table<F>; 3] {
 
 fn graphs_hold_their_recall<F: Float>() {
     for table in easy_and_hard::<F>(5000) {
-        for (k, recall) in [(15, 0.995), (90, 0.995), (15, 0.9)] {
+        for (k, recall) in [(15, 0.99), (90, 0.99), (15, 0.9), (15, 0.9999)] {
             let knn = Knn::new(k).recall(recall);
             let [found, exact] =
                 [Search::Approximate, Search::Exact].map(|search| knn.search(search).fit(&table).unwrap());
             let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
             check::neighbor_graph(found.neighbors(), distance, 1e-5).unwrap();
             let reached = check::recall(found.neighbors(), exact.neighbors());
-            assert!(1.0 - reached <= 1.6 * (1.0 - recall), "{reached} for {recall} at k = {k}");
+            assert!(1.0 - reached <= 1.2 * (1.0 - recall), "{reached} for {recall} at k = {k}");
         }
     }
 }
@@ -46,6 +46,21 @@ fn indexes_hold_their_recall<F: Float>() {
             Index::new().metric(metric).search(search).fit(rows).unwrap().query(queries, 15).unwrap()
         };
         let reached = check::recall(query(Search::Approximate).neighbors(), query(Search::Exact).neighbors());
-        assert!(reached >= 0.99, "{reached}");
+        assert!(reached >= 0.988, "{reached}");
     }
+}
+
+fn bounded_searches_stay_near_the_truth<F: Float>() {
+    let [sheet, noise, _] = easy_and_hard::<F>(16_000);
+    let both = |table| {
+        [Search::Bounded, Search::Exact].map(|search| Knn::new(10).search(search).fit(table).unwrap())
+    };
+    let [found, exact] = both(&sheet);
+    assert!(check::recall(found.neighbors(), exact.neighbors()) >= 0.988);
+
+    let [found, exact] = both(&noise);
+    assert_eq!(found.neighbors().check(), Ok(()));
+    let [found, exact] =
+        [found, exact].map(|fit| fit.distances().iter().map(|distance| distance.as_f64()).sum::<f64>());
+    assert!(exact < found && found < 1.03 * exact, "{found} against {exact}");
 }

@@ -25,7 +25,7 @@ pub const BEYOND: i32 = 1 << 30;
 /// squared length.
 ///
 /// ```
-/// use skerry_kernels::{codes::encode, dispatch};
+/// use skerry_kernels::codes::encode;
 ///
 /// let mut code = [0; 2];
 /// assert_eq!(encode(&[0.31, -0.4, 0.0], 10.0, &mut code), 25);
@@ -39,13 +39,13 @@ pub fn encode<F: Float>(values: &[F], scale: F, code: &mut [i32]) -> i32 {
     for (code, &value) in code.iter_mut().zip(values) {
         *code = ((value * scale).as_f64() as f32 + ROUNDER).to_bits() as i16;
     }
-    squared_length(code)
+    dot(code, code)
 }
 
-/// The squared length of a code row's values.
+/// The dot product of the values of two code rows.
 #[inline(always)]
-pub fn squared_length(code: &[i16]) -> i32 {
-    code.iter().fold(0, |sum: i32, &value| sum.wrapping_add(i32::from(value) * i32::from(value)))
+pub fn dot(a: &[i16], b: &[i16]) -> i32 {
+    a.iter().zip(b).fold(0, |sum: i32, (&a, &b)| sum.wrapping_add(i32::from(a) * i32::from(b)))
 }
 
 /// Code rows with their squared lengths: row after row, or in whole panels.

@@ -15,16 +15,21 @@ pub enum Search {
     Exact,
     /// The share of the true neighbours that `recall` asks for, or more.
     Approximate,
+    /// As `Auto`, but with a bound on the comparisons for each row, so that the time stays near linear.
+    ///
+    /// Recall falls short only where rows fill dozens of dimensions as noise does. There the rows found are
+    /// hardly farther than the true neighbours, which is all that a map needs.
+    Bounded,
 }
 
 impl Search {
     /// The share of true neighbours that an approximate search finds unless told otherwise.
-    pub const DEFAULT_RECALL: f64 = 0.995;
+    pub const DEFAULT_RECALL: f64 = 0.99;
 
     /// Whether a search of so many `rows` may be approximate.
     pub const fn is_approximate(self, rows: usize) -> bool {
         match self {
-            Self::Auto => rows > 10_000,
+            Self::Auto | Self::Bounded => rows > 10_000,
             Self::Exact => false,
             Self::Approximate => true,
         }

@@ -7,7 +7,7 @@ use skerry_core::{
     scratch::{min, product},
 };
 use skerry_kernels::{
-    codes::{BEYOND, Codes, PANEL, distance_table, put_code, squared_length},
+    codes::{BEYOND, Codes, PANEL, distance_table, dot, put_code},
     dispatch,
     select::{RUN, under},
     simd::*,
@@ -20,8 +20,8 @@ use super::{
 use crate::best::NO_ROW;
 
 /// The centres are a few rounds of k-means on a sample: enough to make cells compact.
-const TRAINING_ROUNDS: usize = 4;
-const TRAINING_ROWS_PER_CELL: usize = 32;
+const TRAINING_ROUNDS: usize = 3;
+const TRAINING_ROWS_PER_CELL: usize = 24;
 const TASK_ROWS: usize = 8 * BLOCK;
 
 /// The steps of [`advance`].
@@ -34,6 +34,7 @@ layout! {
         surveyed: [F; min(plan.rows, SURVEYED)],
         sums: [i32; plan.cells, plan.width(), 2],
         counts: [u32; plan.cells],
+        heirs: [u32; plan.cells],
         locals: [u64; workers, Local::<F>::len(plan)],
     }
 }
@@ -103,7 +104,7 @@ impl<F: Float> Builder<'_, F> {
         });
 
         coded.centers.copy_from_slice(&sample[..plan.cells * width]);
-        for _ in 0..if plan.cells > 1 { TRAINING_ROUNDS } else { 0 } {
+        for round in 0..if plan.cells > 1 { TRAINING_ROUNDS } else { 0 } {
             let centers = pack_centers(coded.centers, coded.center_panels, coded.center_lengths, width);
             let tasks = labels.chunks_mut(BLOCK).zip(sample.chunks(BLOCK * width).zip(lengths.chunks(BLOCK)));
             exec.for_each_with(work.locals, tasks, |(labels, (pairs, lengths)), local| {
@@ -116,6 +117,9 @@ impl<F: Float> Builder<'_, F> {
                     exec,
                 );
             });
+            if round + 1 < TRAINING_ROUNDS {
+                split_crowded(labels, work.counts, work.heirs);
+            }
             move_centers(sample, labels, coded.centers, work.sums, work.counts, exec);
         }
         pack_centers(coded.centers, coded.center_panels, coded.center_lengths, width);
@@ -217,7 +221,7 @@ fn pack_centers<'a>(
     lengths.fill(BEYOND);
     for (cell, center) in centers.chunks_exact(width).enumerate() {
         put_code(panels, cell, center);
-        lengths[cell] = squared_length(bytemuck::cast_slice(center));
+        lengths[cell] = dot(bytemuck::cast_slice(center), bytemuck::cast_slice(center));
     }
     Codes { pairs: panels, lengths }
 }
@@ -258,6 +262,35 @@ fn label(
             }
         }
     });
+}
+
+/// Gives every second row of each crowded cell to a nearly empty one, its heir.
+///
+/// Among many dimensions, plain k-means lets a few central cells take most of the rows.
+fn split_crowded(labels: &mut [u32], counts: &mut [u32], heirs: &mut [u32]) {
+    count_labels(labels, counts);
+    let mean = (labels.len() / counts.len()) as u32;
+    heirs.iter_mut().zip(0..).for_each(|(heir, cell)| *heir = cell);
+    for sparse in 0..counts.len() {
+        if counts[sparse] <= mean / 4 {
+            let unsplit = (0..counts.len())
+                .filter(|&cell| counts[cell] > mean + mean / 2 && heirs[cell] as usize == cell);
+            let Some(crowded) = unsplit.max_by_key(|&cell| counts[cell]) else { break };
+            heirs[crowded] = sparse as u32;
+        }
+    }
+    for label in labels {
+        let cell = *label as usize;
+        counts[cell] -= 1;
+        if counts[cell] % 2 == 1 {
+            *label = heirs[cell];
+        }
+    }
+}
+
+fn count_labels(labels: &[u32], counts: &mut [u32]) {
+    counts.fill(0);
+    labels.iter().for_each(|&cell| counts[cell as usize] += 1);
 }
 
 /// Moves each centre that has rows to their mean, rounded toward 0 so that it stays in the ball.
@@ -301,8 +334,7 @@ fn find_planes(plan: Plan, coded: &mut Coded<'_>, margins: &[i32], table: &mut [
 
 /// A counting sort of the rows by cell, with each cell padded to whole panels.
 fn sort_into_slots(labels: &[u32], next: &mut [u32], starts: &mut [u32], members: &mut [u32]) {
-    next.fill(0);
-    labels.iter().for_each(|&cell| next[cell as usize] += 1);
+    count_labels(labels, next);
     starts[0] = 0;
     for (cell, next) in next.iter_mut().enumerate() {
         starts[cell + 1] = starts[cell] + next.next_multiple_of(PANEL as u32);

@@ -2,84 +2,133 @@
 
 use skerry_core::{
     Exec, Float, Stream, bytemuck, layout,
-    scratch::{min, take},
+    scratch::{all_of, min, take},
 };
-use skerry_kernels::codes::{get_code, squared_length};
+use skerry_kernels::{
+    codes::{dot, get_code},
+    dispatch,
+};
 
 use super::{
     Cells, Plan,
     probe::{Probe, Searcher},
 };
 
-/// The queries of one task.
-const TASK_ROWS: usize = 96;
+/// The tasks that share the sample's searches.
+const TASKS: usize = 4;
 
-/// The rows of the sample: enough to see some dozens of misses at a recall of 0.995.
+/// The sample may show only this share of the misses that are allowed, because the other rows may show more.
+const CAUTION: f64 = 0.7;
+
+/// The rows of the sample: enough to see some dozens of misses at a recall of 0.99.
 const fn sample_rows(plan: Plan) -> usize {
-    min(plan.rows, 6 * TASK_ROWS)
+    min(plan.rows, TASKS * 144)
 }
 
 layout! {
-    pub(crate) struct Calibration<F>(plan: Plan, k: usize, workers: usize) {
-        indices: [u32; sample_rows(plan), k],
-        keys: [F; sample_rows(plan), k],
+    /// The edges from some rows to their `k` true neighbours. Of an edge's two ends, the sampled row is first.
+    pub(crate) struct Sample(plan: Plan, k: usize) {
+        slots: [[u32; 2]; sample_rows(plan), k],
+        cells: [[u32; 2]; sample_rows(plan), k],
+        /// Each end's gap to the other's cell: 0 if that is its own.
+        gaps: [[f32; 2]; sample_rows(plan), k],
+        /// The share of the reach that a search needs to find the edge.
         needs: [f32; sample_rows(plan), k],
-        slots: [u32; plan.rows],
-        locals: [u64; workers, Probe::<F>::len(plan, TASK_ROWS)],
+        sorted: [f32; sample_rows(plan), k],
     }
 }
 
-/// A sampled row and one of its true neighbours, in different cells.
-pub(crate) struct Edge {
-    /// The two slots, the sampled row's first.
-    pub slots: [usize; 2],
-    pub cells: [usize; 2],
-    /// Each end's gap to the other's cell.
-    pub gaps: [f32; 2],
-    /// The distance from the sampled row to its k-th neighbour, in code units.
-    pub radius: f32,
+layout! {
+    struct Drawing<F>(plan: Plan, k: usize, workers: usize) {
+        indices: [u32; sample_rows(plan), k],
+        keys: [F; sample_rows(plan), k],
+        slots: [u32; plan.rows],
+        locals: [u64; workers, Probe::<F>::len(plan, sample_rows(plan).div_ceil(TASKS))],
+    }
 }
 
-/// The least thoroughness that finds the share `recall` of a sample's `k` nearest neighbours, given the
-/// thoroughness that each edge `needs`.
-pub(crate) fn thoroughness<F: Float>(
+/// The words of scratch that [`for_queries`] needs.
+pub(crate) const fn scratch_len<F: Float>(plan: Plan, k: usize, workers: usize) -> usize {
+    all_of(&[Sample::len(plan, k), Sample::scratch_len::<F>(plan, k, workers)])
+}
+
+/// The least thoroughness with which queries find the share `recall` of their `k` nearest rows.
+pub(crate) fn for_queries<F: Float>(
     searcher: &Searcher<'_, F>,
     (k, recall, seed): (usize, f64, u64),
-    needs: &(dyn Fn(Edge) -> f32 + Sync),
     scratch: &mut [u64],
     exec: Exec<'_>,
 ) -> f32 {
-    let (cells, plan) = (searcher.cells, searcher.cells.plan);
-    let (work, count) = (Calibration::<F>::carve(scratch, plan, k, exec.workers()), sample_rows(plan));
-    cells.find_slots(work.slots);
-    // One row from each stretch of the table.
-    let sampled = |number: usize| {
-        let [start, end] =
-            [number, number + 1].map(|n| (n as u64 * plan.rows as u64 / count as u64) as usize);
-        start + Stream::new(seed).keyed(number as u64).below(end - start)
-    };
+    let (sample, scratch) = scratch.split_at_mut(Sample::len(searcher.cells.plan, k));
+    let mut sample = Sample::carve(sample, searcher.cells.plan, k);
+    sample.draw(searcher, seed, scratch, exec);
+    sample.thoroughness(recall)
+}
 
-    let (all_needs, slots) = (work.needs, &*work.slots);
-    let lists = work.indices.chunks_mut(TASK_ROWS * k).zip(work.keys.chunks_mut(TASK_ROWS * k));
-    let tasks = all_needs.chunks_mut(TASK_ROWS * k).zip(lists).enumerate();
-    exec.for_each_with(work.locals, tasks, |(task, (task_needs, (indices, keys))), local| {
-        let row_of = |number| sampled(task * TASK_ROWS + number);
-        let query = |number| (searcher.points.row(row_of(number)), row_of(number) as u32);
-        searcher.nearest(&query, (k, 1.0), (indices, keys), local, exec);
-        let code = take(&mut &mut *local, plan.width());
-        for (at, need) in task_needs.iter_mut().enumerate() {
-            let slots = [slots[row_of(at / k)] as usize, slots[indices[at] as usize] as usize];
-            let radius = searcher.store.codec().units(keys[at / k * k + k - 1]);
-            *need = cells.edge(slots, radius, code).map_or(0.0, needs);
-        }
-    });
-
-    let missed = ((1.0 - recall) * all_needs.len() as f64) as usize;
-    if missed == 0 {
-        return 1.0;
+impl Sample<'_> {
+    /// The words of scratch that [`draw`](Self::draw) needs.
+    pub const fn scratch_len<F: Float>(plan: Plan, k: usize, workers: usize) -> usize {
+        Drawing::<F>::len(plan, k, workers)
     }
-    let enough = *all_needs.select_nth_unstable_by(missed - 1, |a, b| b.total_cmp(a)).1;
-    enough.clamp(0.0, 1.0)
+
+    /// Searches one row from each stretch of the table exactly. The needs are those of a query.
+    pub fn draw<F: Float>(
+        &mut self,
+        searcher: &Searcher<'_, F>,
+        seed: u64,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) {
+        let (cells, plan) = (searcher.cells, searcher.cells.plan);
+        let count = sample_rows(plan);
+        let (k, task_rows) = (self.needs.len() / count, count.div_ceil(TASKS));
+        let Drawing { indices, keys, slots, locals } = Drawing::<F>::carve(scratch, plan, k, exec.workers());
+        let sampled = |number: usize| {
+            let [start, end] =
+                [number, number + 1].map(|n| (n as u64 * plan.rows as u64 / count as u64) as usize);
+            start + Stream::new(seed).keyed(number as u64).below(end - start)
+        };
+        let lists = indices.chunks_mut(task_rows * k).zip(keys.chunks_mut(task_rows * k));
+        exec.for_each_with(locals, (0..count).step_by(task_rows).zip(lists), |(first, lists), local| {
+            let query =
+                |number| (searcher.points.row(sampled(first + number)), sampled(first + number) as u32);
+            searcher.nearest(&query, (k, 1.0), lists, local, exec);
+        });
+
+        cells.find_slots(slots);
+        for (edge, &neighbor) in indices.iter().enumerate() {
+            self.slots[edge] = [slots[sampled(edge / k)], slots[neighbor as usize]];
+            self.cells[edge] = self.slots[edge].map(|slot| cells.cell_of(slot));
+        }
+        let ends = self.slots.chunks(task_rows).zip(self.cells.chunks(task_rows));
+        exec.for_each_with(
+            locals,
+            ends.zip(self.gaps.chunks_mut(task_rows)),
+            |((slots, ends), gaps), mut local| {
+                let code = take(&mut local, plan.width());
+                for ((slots, &[a, b]), gaps) in slots.iter().zip(ends).zip(gaps) {
+                    *gaps = [
+                        cells.gap_of(slots[0], [a, b], code, exec),
+                        cells.gap_of(slots[1], [b, a], code, exec),
+                    ];
+                }
+            },
+        );
+        for (edge, need) in self.needs.iter_mut().enumerate() {
+            let radius = searcher.store.codec().units(keys[edge / k * k + k - 1]);
+            *need = self.gaps[edge][0] / radius.max(1.0);
+        }
+    }
+
+    /// The least share of the reach that meets the needs of the share `recall` of the edges.
+    pub fn thoroughness(&mut self, recall: f64) -> f32 {
+        let allowed = (CAUTION * (1.0 - recall) * self.needs.len() as f64) as usize;
+        self.sorted.copy_from_slice(self.needs);
+        // With no miss allowed, the sample is too small to judge by.
+        allowed.checked_sub(1).map_or(1.0, |last| {
+            self.sorted.select_nth_unstable_by(last, |a, b| b.total_cmp(a)).1.clamp(0.0, 1.0)
+        })
+    }
 }
 
 impl Cells<'_> {
@@ -92,25 +141,22 @@ impl Cells<'_> {
         }
     }
 
-    fn edge(&self, slots: [usize; 2], radius: f32, code: &mut [i32]) -> Option<Edge> {
-        let cells = slots.map(|slot| self.coded.starts.partition_point(|&start| start as usize <= slot) - 1);
-        if cells[0] == cells[1] {
-            return None;
-        }
-        let gaps = [0, 1].map(|end| {
-            get_code(self.coded.panels, slots[end], code);
-            let (from, to) = (cells[end], cells[1 - end]);
-            self.gap(from, to, self.center_distance(code, to) - self.center_distance(code, from))
-        });
-        Some(Edge { slots, cells, gaps, radius })
+    fn cell_of(&self, slot: u32) -> u32 {
+        self.coded.starts.partition_point(|&start| start <= slot) as u32 - 1
     }
 
-    /// The squared distance from a code to a centre.
-    fn center_distance(&self, code: &[i32], cell: usize) -> i32 {
-        let center: &[i16] = bytemuck::cast_slice(&self.coded.centers[cell * code.len()..][..code.len()]);
-        let code: &[i16] = bytemuck::cast_slice(code);
-        let dot: i32 =
-            code.iter().zip(center).map(|(&a, &b)| i32::from(a) * i32::from(b)).fold(0, i32::wrapping_add);
-        squared_length(code) + self.coded.center_lengths[cell] - 2 * dot
+    /// The gap from a slot in cell `from` to cell `to`. Its code is read into `code`.
+    fn gap_of(&self, slot: u32, [from, to]: [u32; 2], code: &mut [i32], exec: Exec<'_>) -> f32 {
+        if from == to {
+            return 0.0;
+        }
+        get_code(self.coded.panels, slot as usize, code);
+        let [near, far] = [from, to].map(|cell| {
+            let center = &self.coded.centers[cell as usize * code.len()..][..code.len()];
+            let product =
+                dispatch!(exec, _simd => dot(bytemuck::cast_slice(code), bytemuck::cast_slice(center)));
+            self.coded.center_lengths[cell as usize] - 2 * product
+        });
+        self.gap(from as usize, to as usize, far - near)
     }
 }

@@ -1,8 +1,8 @@
 //! The neighbour graph of the points themselves.
 //!
-//! Rows start from their own cells. Then cells meet in pairs, near pairs first, so that reaches shrink
-//! before most pairs are tried. Cells form groups, and the groups play a round-robin tournament: within a
-//! round no group plays twice, so each pool has one writer, and the order never depends on the workers.
+//! Rows start from their own cells; then cells meet in pairs, as the [`Schedule`] says. For that, cells form
+//! groups, which play a round-robin: within a round no group plays twice, so each pool has one writer, and
+//! the order never depends on the workers.
 
 use core::ops::Range;
 
@@ -15,16 +15,14 @@ use skerry_kernels::codes::PANEL;
 use super::{
     BLOCK, Cells, Plan, Store,
     build::{self, Building},
-    calibrate::{self, Calibration, Edge},
+    calibrate::Sample,
     pools::{PoolSize, Pools},
     probe::Searcher,
-    reach_of,
     rescore::{self, Rescorer, read_answer},
+    schedule::{Schedule, TOURNAMENTS},
     sweep::{self, Sweep},
 };
 
-/// Two cells meet in the first tournament for which one is among so many nearest to the other.
-const NEAREST_CELLS: [usize; 2] = [3, 24];
 const TASK_SLOTS: usize = 8 * BLOCK;
 
 /// What to search for.
@@ -33,6 +31,8 @@ pub(crate) struct Request {
     pub k: usize,
     /// The share of true neighbours to find, if not all.
     pub recall: Option<f64>,
+    /// Whether to give up recall rather than make many comparisons.
+    pub bounded: bool,
     pub seed: u64,
 }
 
@@ -50,38 +50,35 @@ layout! {
     }
 }
 
-layout! {
-    struct Schedule(plan: Plan) {
-        reaches: [f32; plan.slots()],
-        /// The longest reach in each cell.
-        longest: [f32; plan.cells],
-        /// For each cell, the slopes to the cells that are last among its [`NEAREST_CELLS`].
-        closeness: [[f32; NEAREST_CELLS.len()]; plan.cells],
-        sorted: [f32; plan.cells],
-    }
-}
-
 /// The scratch once the cells are built.
 struct Searching<'a> {
     pools: Pools<'a>,
     schedule: Schedule<'a>,
+    sample: Sample<'a>,
     spare: &'a mut [u64],
 }
 
 impl<'a> Searching<'a> {
     const fn len<F: Float>(plan: Plan, k: usize, workers: usize) -> usize {
         let locals = any_of(&[sweep::Local::len(plan), rescore::Local::<F>::len(plan, k)]);
-        let spare = any_of(&[product(&[workers, locals]), Calibration::<F>::len(plan, k, workers)]);
-        all_of(&[Lists::len(plan, PoolSize::new::<F>(k, plan.rows, true)), Schedule::len(plan), spare])
+        let spare = any_of(&[product(&[workers, locals]), Sample::scratch_len::<F>(plan, k, workers)]);
+        all_of(&[
+            Lists::len(plan, PoolSize::new::<F>(k, plan.rows, true)),
+            Schedule::len(plan),
+            Sample::len(plan, k),
+            spare,
+        ])
     }
 
     fn carve(words: &'a mut [u64], plan: Plan, size: PoolSize) -> Self {
         let (lists, rest) = words.split_at_mut(Lists::len(plan, size));
-        let (schedule, spare) = rest.split_at_mut(Schedule::len(plan));
+        let (schedule, rest) = rest.split_at_mut(Schedule::len(plan));
+        let (sample, spare) = rest.split_at_mut(Sample::len(plan, size.k));
         let Lists { pools: words, limits, visiting } = Lists::carve(lists, plan, size);
         Self {
             pools: Pools { size, first: 0, words, limits, visiting },
             schedule: Schedule::carve(schedule, plan),
+            sample: Sample::carve(sample, plan, size.k),
             spare,
         }
     }
@@ -98,8 +95,8 @@ pub(crate) fn advance<F: Float>(
 ) -> Step {
     let plan = Plan::new(points.len(), points.columns());
     let (store, stage) = scratch.split_at_mut(Store::<F>::len(plan));
-    let (rounds, tournaments) = (groups(plan).count(), NEAREST_CELLS.len() + 1);
-    let running = Step::running("neighbours", step + 1, build::STEPS + 3 + tournaments * rounds);
+    let rounds = groups(plan).count();
+    let running = Step::running("neighbours", step + 1, build::STEPS + 3 + TOURNAMENTS * rounds);
     let Some(step) = step.checked_sub(build::STEPS) else {
         build::advance(step, points, request.seed, (store, stage), exec);
         return running;
@@ -109,25 +106,24 @@ pub(crate) fn advance<F: Float>(
     let (cells, size) = (searcher.cells, PoolSize::new::<F>(request.k, plan.rows, exact));
     let mut search = Searching::carve(stage, plan, size);
     match step.checked_sub(1).map(|step| (step / rounds, step % rounds)) {
-        None => search.start(cells, exec),
-        Some((tournament, round)) if tournament < tournaments => {
-            if round == 0 && (exact || tournament < 2) {
-                search.schedule.update(cells, search.pools.limits, 1.0);
+        None => {
+            search.start(cells, exec);
+            search.schedule.rank(cells, request.bounded);
+            if !exact {
+                search.sample.draw(&searcher, request.seed, search.spare, exec);
             }
-            if let (1, 0, Some(recall)) = (tournament, round, request.recall) {
-                let needs = |edge| search.schedule.thoroughness_for(cells, edge);
-                let share = calibrate::thoroughness(
-                    &searcher,
-                    (request.k, recall, request.seed),
-                    &needs,
-                    search.spare,
-                    exec,
-                );
-                search.schedule.update(cells, search.pools.limits, share);
+        }
+        Some((tournament, round)) if tournament < TOURNAMENTS => {
+            if round == 0 {
+                let Searching { pools, schedule, sample, .. } = &mut search;
+                let share = request
+                    .recall
+                    .map(|recall| schedule.thoroughness(cells, pools.limits, tournament, sample, recall));
+                schedule.set_reaches(cells, pools.limits, share.unwrap_or(1.0));
             }
             search.play(cells, tournament, round, exec);
         }
-        Some(_) if step == 1 + tournaments * rounds => {
+        Some(_) if step == 1 + TOURNAMENTS * rounds => {
             let rescorer = Rescorer { searcher, size, exact, exec };
             let tasks = cells
                 .coded
@@ -154,23 +150,11 @@ impl Searching<'_> {
     /// Fills each pool from its own cell.
     fn start(&mut self, cells: Cells<'_>, exec: Exec<'_>) {
         let mut rest = self.pools.reborrow();
-        let parts = (0..cells.plan.cells).flat_map(|cell| {
-            let slots = cells.slots(cell);
-            slots
-                .clone()
-                .step_by(TASK_SLOTS)
-                .map(move |first| (cell, first..slots.end.min(first + TASK_SLOTS)))
+        let pools = (0..cells.plan.cells).map(|cell| rest.take(cells.slots(cell)));
+        exec.for_each_with(self.spare, pools.filter(|pools| !pools.limits.is_empty()), |pools, local| {
+            Sweep { cells, reaches: &[], local: sweep::Local::carve(local, cells.plan), exec }.within(pools);
         });
-        exec.for_each_with(
-            self.spare,
-            parts.map(|(cell, slots)| (cell, rest.take(slots))),
-            |(cell, pools), local| {
-                Sweep { cells, reaches: &[], local: sweep::Local::carve(local, cells.plan), exec }
-                    .within(cell, pools);
-            },
-        );
-        rest.clear(&cells.coded.lengths[rest.slots()]);
-        self.schedule.rank(cells);
+        rest.limits.fill(0);
     }
 
     /// Plays one round, in which the groups whose numbers add up to `round`, modulo their count, meet.
@@ -207,47 +191,6 @@ impl Searching<'_> {
                 }
             }
         });
-    }
-}
-
-impl Schedule<'_> {
-    fn rank(&mut self, cells: Cells<'_>) {
-        for (slopes, closeness) in cells.coded.slopes.chunks_exact(cells.plan.cells).zip(&mut *self.closeness)
-        {
-            self.sorted.copy_from_slice(slopes);
-            *closeness = NEAREST_CELLS.map(|count| {
-                *self.sorted.select_nth_unstable_by(count.min(slopes.len()) - 1, |a, b| b.total_cmp(a)).1
-            });
-        }
-    }
-
-    /// Sets each row's reach to a `share` of the distance to its worst candidate.
-    fn update(&mut self, cells: Cells<'_>, limits: &[i32], share: f32) {
-        for (reach, &limit) in self.reaches.iter_mut().zip(limits) {
-            *reach = if limit > 0 { share * reach_of(limit) } else { f32::NEG_INFINITY };
-        }
-        for (cell, longest) in self.longest.iter_mut().enumerate() {
-            *longest = self.reaches[cells.slots(cell)].iter().copied().fold(f32::NEG_INFINITY, f32::max);
-        }
-    }
-
-    fn tournament_of(&self, cells: Cells<'_>, [a, b]: [usize; 2]) -> usize {
-        let slope = cells.coded.slopes[a * cells.plan.cells + b];
-        self.closeness[a].iter().zip(self.closeness[b]).filter(|&(&a, b)| slope < a.min(b)).count()
-    }
-
-    /// Whether this is the two cells' tournament, and some row of one could reach the other.
-    fn should_meet(&self, cells: Cells<'_>, [a, b]: [usize; 2], tournament: usize) -> bool {
-        self.tournament_of(cells, [a, b]) == tournament
-            && cells.gap(a, b, 0) + cells.gap(b, a, 0) < self.longest[a].max(self.longest[b])
-            && !cells.slots(a).is_empty()
-            && !cells.slots(b).is_empty()
-    }
-
-    /// The share of the reaches with which one end of the edge visits the other, after the first tournament.
-    fn thoroughness_for(&self, cells: Cells<'_>, edge: Edge) -> f32 {
-        let [a, b] = [0, 1].map(|end| edge.gaps[end] / self.reaches[edge.slots[end]].max(f32::MIN_POSITIVE));
-        if self.tournament_of(cells, edge.cells) == 0 { 0.0 } else { a.min(b) }
     }
 }
 

@@ -16,6 +16,7 @@ pub(crate) mod graph;
 mod pools;
 pub(crate) mod probe;
 mod rescore;
+mod schedule;
 mod sweep;
 
 use core::ops::Range;

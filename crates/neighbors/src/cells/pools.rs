@@ -8,8 +8,8 @@ use skerry_core::{
 };
 use skerry_kernels::{
     codes::{BEYOND, PANEL},
-    select::{Entries, insert},
-    simd::Simd,
+    select::{Entries, insert, under},
+    simd::{Simd, set_bits},
 };
 
 /// The size of each slot's pool.
@@ -103,6 +103,14 @@ impl<'a> Pools<'a> {
         {
             self.size.entries(words).fill([[BEYOND; 8], [-1; 8]]);
             *limit = if length == BEYOND { 0 } else { BEYOND };
+        }
+    }
+
+    /// Offers up to a [`RUN`](skerry_kernels::select::RUN) of slots, from `first` on, to one pool.
+    #[inline(always)]
+    pub fn offer_run<S: Simd>(&mut self, simd: S, number: usize, distances: &[i32], first: usize) {
+        for lane in set_bits(under(simd, distances, self.limits[number])) {
+            self.offer(simd, number, distances[lane], first + lane);
         }
     }
 

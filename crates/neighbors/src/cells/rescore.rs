@@ -95,7 +95,8 @@ impl<F: Float> Rescorer<'_, F> {
             if entry > self.size.k && distance >= codec.limit(best.worst()) {
                 return true;
             }
-            let other = cells.coded.members[slot as usize];
+            // A bounded search can leave a pool short.
+            let Some(&other) = cells.coded.members.get(slot as usize) else { return false };
             if other != row {
                 best.append(squared_distance(simd, point, points.row(other as usize)), other, entry);
             }

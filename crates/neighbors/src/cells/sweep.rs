@@ -10,7 +10,7 @@ use skerry_core::{
 use skerry_kernels::{
     codes::{BEYOND, Codes, PANEL, distance_table, dot_tile, get_code},
     dispatch,
-    select::{RUN, under, under_each},
+    select::{RUN, under_each},
     simd::*,
 };
 
@@ -38,38 +38,32 @@ pub(super) struct Sweep<'a> {
 }
 
 impl Sweep<'_> {
-    /// Starts the `pools` of some rows of `cell` from all of it.
-    pub fn within(&mut self, cell: usize, mut pools: Pools<'_>) {
-        let cells = self.cells;
-        pools.clear(&cells.coded.lengths[pools.slots()]);
+    /// Starts the `pools` of one cell from its own rows: each block meets the earlier ones, then itself.
+    pub fn within(&mut self, mut pools: Pools<'_>) {
+        pools.clear(&self.cells.coded.lengths[pools.slots()]);
         let end = pools.first + pools.limits.iter().take_while(|&&limit| limit > 0).count();
         for first in (pools.first..end).step_by(BLOCK) {
-            let (count, numbers) = (BLOCK.min(end - first), first - pools.first..);
+            let count = BLOCK.min(end - first);
             (0..count).for_each(|place| self.load(place, first + place));
-            for slots in spans(cells.slots(cell)) {
-                let Local { block, lengths, table, .. } = &mut self.local;
-                distance_table(
-                    Codes { pairs: block, lengths: &lengths[..count] },
-                    cells.panels(slots.clone()),
-                    table,
-                    self.exec,
-                );
-                dispatch!(self.exec, simd => {
-                    for (number, distances) in numbers.clone().zip(table.chunks_exact(slots.len()).take(count)) {
-                        // Short runs let the limit fall sooner.
-                        let run = if slots.start == cells.slots(cell).start { RUN / 2 } else { RUN };
-                        for (distances, first) in distances.chunks(run).zip((slots.start..).step_by(run)) {
-                            for lane in set_bits(under(simd, distances, pools.limits[number])) {
-                                pools.offer(simd, number, distances[lane], first + lane);
-                            }
-                        }
-                    }
-                });
-                // Among many equal rows, this keeps the time linear.
-                if pools.limits[numbers.clone()][..count].iter().all(|&limit| limit == 0) {
+            let (mut earlier, mut later) = pools.reborrow().split_at(first);
+            let mut block = later.part(first..first + count.next_multiple_of(PANEL));
+            for slots in spans(earlier.slots()) {
+                self.compare(count, &mut block, &mut earlier.part(slots), false);
+                // Rows with a pool full of earlier copies can add nothing. This keeps many copies linear.
+                if block.limits.iter().all(|&limit| limit == 0) {
                     break;
                 }
             }
+            let (Local { block: pairs, lengths, table, .. }, slots) = (&mut self.local, block.slots());
+            distance_table(
+                Codes { pairs, lengths: &lengths[..count] },
+                self.cells.panels(slots.clone()),
+                table,
+                self.exec,
+            );
+            dispatch!(self.exec, simd => for (number, distances) in table.chunks_exact(slots.len()).take(count).enumerate() {
+                block.offer_run(simd, number, distances, first);
+            });
         }
     }
 
@@ -180,9 +174,7 @@ fn offer_to_both<S: Simd>(
 ) {
     let own = guest - guests.first;
     for (distances, first) in distances.chunks(RUN).zip(numbers.step_by(RUN)) {
-        for lane in set_bits(under(simd, distances, guests.limits[own])) {
-            guests.offer(simd, own, distances[lane], hosts.first + first + lane);
-        }
+        guests.offer_run(simd, own, distances, hosts.first + first);
         for lane in set_bits(under_each(simd, distances, &hosts.limits[first..])) {
             hosts.offer(simd, first + lane, distances[lane], guest);
         }

@@ -18,7 +18,7 @@ use crate::{
     Metric, Search,
     cells::{
         build::{self, Building},
-        calibrate::{self, Calibration, Edge},
+        calibrate,
         probe::Searcher,
     },
     method::Method,
@@ -65,7 +65,7 @@ impl Index {
     }
 
     /// The share of true neighbours that approximate queries aim at, for rows like the indexed ones. The
-    /// default is 0.995.
+    /// default is 0.99.
     pub const fn recall(self, recall: f64) -> Self {
         Self { recall, ..self }
     }
@@ -84,7 +84,7 @@ impl Index {
             Method::Scan => 0,
             Method::Cells => any_of(&[
                 Building::<F>::len(header.plan(), workers),
-                Calibration::<F>::len(header.plan(), CALIBRATED_NEIGHBORS, workers),
+                calibrate::scratch_len::<F>(header.plan(), CALIBRATED_NEIGHBORS, workers),
             ]),
         }
     }
@@ -141,10 +141,8 @@ impl<F: Float> Algorithm<F> for Index {
             }
             Method::Cells if self.search.is_approximate(rows.len()) && rows.len() > 1 => {
                 let request = (min(CALIBRATED_NEIGHBORS, rows.len() - 1), self.recall, self.seed);
-                let needs = |edge: Edge| edge.gaps[0] / edge.radius.max(f32::MIN_POSITIVE);
                 let searcher = Searcher::new(points, payload.structure);
-                payload.thoroughness[0] =
-                    calibrate::thoroughness(&searcher, request, &needs, job.scratch, exec);
+                payload.thoroughness[0] = calibrate::for_queries(&searcher, request, job.scratch, exec);
             }
             _ => {}
         }

@@ -47,7 +47,7 @@ impl Knn {
     }
 
     /// The share of true neighbours that an approximate search aims at; less is quicker. The default is
-    /// 0.995. The search is made as thorough as a sample of the rows, searched exactly, shows to be needed.
+    /// 0.99. The search is made as thorough as a sample of the rows, searched exactly, shows to be needed.
     pub const fn recall(self, recall: f64) -> Self {
         Self { recall, ..self }
     }

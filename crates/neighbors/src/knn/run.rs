@@ -6,6 +6,7 @@ use skerry_core::{
 
 use super::{Knn, KnnFit, Outcome};
 use crate::{
+    Search,
     cells::{self, Plan, graph::Request},
     method::Method,
     points, scan,
@@ -114,7 +115,12 @@ impl<F: Float> Algorithm<F> for Knn {
                 cells::graph::advance(
                     step,
                     points,
-                    Request { k, recall, seed: self.seed },
+                    Request {
+                        k,
+                        recall,
+                        bounded: recall.is_some() && self.search == Search::Bounded,
+                        seed: self.seed,
+                    },
                     lists,
                     work.method,
                     exec,
