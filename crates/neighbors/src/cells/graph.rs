@@ -23,6 +23,8 @@ use super::{
     sweep::{self, Sweep},
 };
 
+/// Above this, a sample cannot judge the recall and rounding to codes can spoil it, so the search is exact.
+const HIGHEST_RECALL: f64 = 0.999;
 const TASK_SLOTS: usize = 8 * BLOCK;
 
 /// What to search for.
@@ -102,7 +104,8 @@ pub(crate) fn advance<F: Float>(
         return running;
     };
 
-    let (searcher, exact) = (Searcher::new(points, store), request.recall.is_none());
+    let recall = request.recall.filter(|&recall| recall <= HIGHEST_RECALL);
+    let (searcher, exact) = (Searcher::new(points, store), recall.is_none());
     let (cells, size) = (searcher.cells, PoolSize::new::<F>(request.k, plan.rows, exact));
     let mut search = Searching::carve(stage, plan, size);
     match step.checked_sub(1).map(|step| (step / rounds, step % rounds)) {
@@ -116,8 +119,7 @@ pub(crate) fn advance<F: Float>(
         Some((tournament, round)) if tournament < TOURNAMENTS => {
             if round == 0 {
                 let Searching { pools, schedule, sample, .. } = &mut search;
-                let share = request
-                    .recall
+                let share = recall
                     .map(|recall| schedule.thoroughness(cells, pools.limits, tournament, sample, recall));
                 schedule.set_reaches(cells, pools.limits, share.unwrap_or(1.0));
             }
