@@ -25,6 +25,12 @@ pub trait Placement<F: Float>: Copy + Sync {
     /// The settings from their saved numbers, padded with zeros, if they are safe to use.
     fn from_fields(fields: &[u32; FIELDS - SHARED_FIELDS]) -> Option<Self>;
 
+    /// The words that the model keeps after its [`Atlas`]. They are not checked when it is loaded, so
+    /// [`place`](Self::place) must be safe whatever they hold.
+    fn annex_len(&self, _rows: usize, _dimensions: usize) -> usize {
+        0
+    }
+
     /// The words of scratch that [`place`](Self::place) needs.
     fn local_len(&self, neighbors: usize, dimensions: usize) -> usize;
 
@@ -37,6 +43,8 @@ pub trait Placement<F: Float>: Copy + Sync {
 pub struct Newcomer<'a, F> {
     /// The positions of the fitted rows.
     pub map: Rows<'a, F>,
+    /// The words of [`Placement::annex_len`].
+    pub annex: &'a [u64],
     /// Its nearest fitted rows, nearest first.
     pub neighbors: &'a [u32],
     /// Their distances, all above 0.
@@ -119,6 +127,7 @@ impl<P> AtlasHeader<P> {
         let index = IndexModel::from_parts(self.index, self.atlas::<F>(payload).index);
         index.query_in(rows, k, work.neighbors, work.distances, work.rest, exec)?;
 
+        let annex = &payload[self.atlas_len::<F>()..];
         let task_rows = min(TASK_ROWS, rows.len()).max(1);
         let lists = work.neighbors.chunks(task_rows * k).zip(work.distances.chunks(task_rows * k));
         let tasks = positions.chunks_mut(task_rows * dimensions).zip(lists);
@@ -130,7 +139,7 @@ impl<P> AtlasHeader<P> {
                 } else {
                     let stream = Stream::new(neighbors[0].into()).keyed(neighbors[k - 1].into());
                     self.placement.place(
-                        Newcomer { map, neighbors, distances, stream },
+                        Newcomer { map, annex, neighbors, distances, stream },
                         position,
                         local,
                         exec.alone(),
@@ -143,6 +152,10 @@ impl<P> AtlasHeader<P> {
 
     fn atlas<'a, F: Float>(&self, payload: &'a [u64]) -> AtlasRef<'a, F> {
         AtlasRef::carve(payload, self.index.shape().rows, self.dimensions, self.index.len::<F>())
+    }
+
+    fn atlas_len<F: Float>(&self) -> usize {
+        Atlas::<F>::len(self.index.shape().rows, self.dimensions, self.index.len::<F>())
     }
 
     /// The search's scratch, which then serves the placing.
@@ -174,7 +187,8 @@ impl<F: Float, P: Placement<F>> Header<F> for AtlasHeader<P> {
     }
 
     fn payload_len(&self) -> usize {
-        Atlas::<F>::len(self.index.shape().rows, self.dimensions, self.index.len::<F>())
+        self.atlas_len::<F>()
+            .saturating_add(self.placement.annex_len(self.index.shape().rows, self.dimensions))
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {

@@ -5,14 +5,18 @@
 mod atlas;
 mod components;
 mod fuzzy;
+mod lists;
 mod locality;
 mod perplexity;
+mod start;
 mod symmetric;
 
 pub use atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placement};
 pub use components::components;
 pub use fuzzy::FuzzySet;
+pub use lists::{Lists, ListsFit};
 pub use locality::{Locality, LocalityRef};
 pub use perplexity::calibrate;
 pub use skerry_core::{Graph, common::*};
+pub use start::{Init, Start, StartState};
 pub use symmetric::{Directed, Symmetric, SymmetricRef, symmetrize};

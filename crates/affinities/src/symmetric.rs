@@ -11,6 +11,12 @@ use crate::{Locality, LocalityRef};
 
 /// The rows of one task.
 const TASK_ROWS: usize = 256;
+/// The empty edges after the last, so that a whole vector can be read from any edge on.
+const PADDING: usize = 8;
+
+const fn room(rows: usize, k: usize) -> usize {
+    product(&[2, rows, k]).saturating_add(PADDING)
+}
 
 layout! {
     /// Weighed neighbour lists: the front half of what becomes a [`Symmetric`] graph.
@@ -58,10 +64,10 @@ layout! {
     pub struct Symmetric / SymmetricRef<F>(rows: usize, k: usize) {
         /// A [`Locality`].
         locality: [u64; Locality::len(rows)],
-        /// As [`Graph::targets`], and spare room.
-        targets: [u32; 2, rows, k],
-        /// As [`Graph::weights`], and spare room.
-        weights: [F; 2, rows, k],
+        /// As [`Graph::targets`], then a vector's worth of zeros, then spare room.
+        targets: [u32; room(rows, k)],
+        /// As [`Graph::weights`], then a vector's worth of zeros, then spare room.
+        weights: [F; room(rows, k)],
         /// As [`Graph::offsets`].
         offsets: [u32; rows.saturating_add(1)],
     }
@@ -70,7 +76,7 @@ layout! {
 impl<F: Float> Symmetric<'_, F> {
     /// An error if there could be more edges than a [`Graph`] can number.
     pub fn check_size(rows: usize, k: usize) -> Result<()> {
-        check::limit("edges", product(&[2, rows, k]), u32::MAX as usize - 1)
+        check::limit("edges", room(rows, k), u32::MAX as usize - 1)
     }
 }
 
@@ -103,7 +109,7 @@ pub fn symmetrize<F: Float>(
     exec: Exec<'_>,
 ) {
     // The two layouts agree up to where the weights start.
-    let [from, to] = [k, 2 * k].map(|room| Locality::len(rows) + words::<u32>(rows * room));
+    let [from, to] = [rows * k, room(rows, k)].map(|targets| Locality::len(rows) + words::<u32>(targets));
     buffer.copy_within(from..Directed::<F>::len(rows, k), to);
     let Symmetric { locality, targets, weights, offsets } = Symmetric::<F>::carve(buffer, rows, k);
     let (mut lists, ends) =
@@ -195,6 +201,8 @@ impl<F: Float> Edges<'_, F> {
             (*offset, filled) = (filled as u32, filled + edges.len());
         }
         self.offsets[ends.len()] = filled as u32;
+        self.targets[filled..][..PADDING].fill(0);
+        self.weights[filled..][..PADDING].fill(F::ZERO);
     }
 }
 

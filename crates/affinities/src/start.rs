@@ -1,0 +1,142 @@
+//! Where the points of a map start.
+
+use skerry_core::{
+    Algorithm, Exec, Float, Input, Job, Kind, Result, Rows, Shape, Step, Stream, check, layout, scratch::min,
+};
+use skerry_decomposition::Pca;
+
+/// The noise on principal components, beside the first's deviation. It fills the axes that the data lacks.
+const JITTER: f64 = 1e-3;
+
+/// How a map starts when the input brings no start of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Init {
+    /// At the rows' first principal components, which keeps their global structure. Distances and neighbours
+    /// have none, and start at random.
+    #[default]
+    Pca,
+    /// At independent normal positions.
+    Random,
+}
+
+layout! {
+    struct Work<F>(start: &Start, shape: Shape, workers: usize) {
+        projected: [F; shape.rows, start.components(shape)],
+        model: [u64; if start.components(shape) > 0 { start.pca(shape).result_len::<F>(shape) } else { 0 }],
+        scratch: [u64; if start.components(shape) > 0 { start.pca(shape).scratch_len::<F>(shape, workers) } else { 0 }],
+    }
+}
+
+/// The stage of a map that places its points: as the input says, or else by an [`Init`].
+///
+/// ```
+/// use skerry_affinities::{Exec, Input, Start};
+///
+/// let (start, input) = (Start::new(1, 2.0), Input::from(&[[0.0f64, 0.0], [3.0, 4.0]]));
+/// let (mut state, mut positions) = (start.begin(&input)?, [0.0; 2]);
+/// let mut scratch = vec![0; start.scratch_len::<f64>(input.shape(), 1)];
+/// while start.advance(&mut state, &input, &mut positions, &mut scratch, Exec::serial())? != skerry_core::Step::Done {}
+/// assert!(((positions[0] - positions[1]).abs() - 4.0).abs() < 0.1);
+/// # Ok::<(), skerry_affinities::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Start {
+    dimensions: usize,
+    deviation: f64,
+    init: Init,
+    seed: u64,
+}
+
+/// How far a [`Start`] has come.
+#[derive(Clone, Copy, Debug)]
+pub struct StartState<F: Float>(Option<<Pca as Algorithm<F>>::State>);
+
+impl Start {
+    /// Positions in so many `dimensions`. Unless the input gives them, the first has this standard `deviation`.
+    pub const fn new(dimensions: usize, deviation: f64) -> Self {
+        Self { dimensions, deviation, init: Init::Pca, seed: 0 }
+    }
+
+    /// The start when the input has none.
+    pub const fn init(self, init: Init) -> Self {
+        Self { init, ..self }
+    }
+
+    skerry_core::seed_setters!();
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        Work::<F>::len(self, shape, workers)
+    }
+
+    /// Checks the shape of the input's start, if it has one.
+    pub fn begin<F: Float>(&self, input: &Input<'_, F>) -> Result<StartState<F>> {
+        let shape = input.shape();
+        if let Some(start) = input.start {
+            check::length("rows in the start", start.len(), shape.rows)?;
+            check::length("columns in the start", start.columns(), self.dimensions)?;
+        } else if self.components(shape) > 0 {
+            return self.pca(shape).begin(&input.source.into()).map(Some).map(StartState);
+        }
+        Ok(StartState(None))
+    }
+
+    /// Does one step. After the last, `positions` holds the start, row after row.
+    pub fn advance<F: Float>(
+        &self,
+        state: &mut StartState<F>,
+        input: &Input<'_, F>,
+        positions: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Step> {
+        let shape = input.shape();
+        if let Some(start) = input.start {
+            positions
+                .chunks_exact_mut(self.dimensions)
+                .zip(start.iter())
+                .for_each(|(to, from)| to.copy_from_slice(from));
+        } else if let Some(state) = &mut state.0 {
+            let (pca, work) = (self.pca(shape), Work::<F>::carve(scratch, self, shape, exec.workers()));
+            let job = Job { input: input.source.into(), result: work.model, scratch: work.scratch, exec };
+            if let running @ Step::Running(_) = pca.advance(state, job)? {
+                return Ok(running);
+            }
+            let fit = pca.conclude(state, shape, &*work.model);
+            fit.model().transform_in(input.rows()?, work.projected, work.scratch, exec)?;
+            self.scatter(positions, self.deviation * JITTER);
+            self.add_scaled(Rows::packed(work.projected, self.components(shape)), positions);
+        } else {
+            self.scatter(positions, self.deviation);
+        }
+        Ok(Step::Done)
+    }
+
+    const fn components(&self, shape: Shape) -> usize {
+        match (self.init, shape.kind) {
+            (Init::Pca, Kind::Rows) => min(self.dimensions, min(shape.columns, shape.rows.saturating_sub(1))),
+            _ => 0,
+        }
+    }
+
+    const fn pca(&self, shape: Shape) -> Pca {
+        Pca::new(self.components(shape)).tolerance(1e-3)
+    }
+
+    fn scatter<F: Float>(&self, positions: &mut [F], deviation: f64) {
+        let mut stream = Stream::new(self.seed);
+        positions.fill_with(|| stream.normal::<F>() * F::of(deviation));
+    }
+
+    fn add_scaled<F: Float>(&self, projected: Rows<'_, F>, positions: &mut [F]) {
+        let mean_square: F = projected.iter().map(|row| row[0] * row[0] / F::of_usize(projected.len())).sum();
+        if mean_square > F::ZERO {
+            let scale = F::of(self.deviation) / mean_square.sqrt();
+            for (position, row) in positions.chunks_exact_mut(self.dimensions).zip(projected.iter()) {
+                position.iter_mut().zip(row).for_each(|(value, &component)| *value += component * scale);
+            }
+        }
+    }
+}
