@@ -16,3 +16,5 @@ pub use skerry_neighbors as neighbors;
 pub use skerry_quality as quality;
 #[cfg(feature = "testkit")]
 pub use skerry_testkit as testkit;
+#[cfg(feature = "tsne")]
+pub use skerry_tsne as tsne;

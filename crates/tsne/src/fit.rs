@@ -1,0 +1,73 @@
+//! The result of t-SNE.
+
+use skerry_affinities::AtlasHeader;
+use skerry_core::{Error, Float, Owned, Result, Rows, Shape, layout, model::Stored};
+
+use crate::{
+    Tsne, TsneModel,
+    model::{NEIGHBORS, Settings},
+    points::width,
+    repulsion::Nodes,
+};
+
+layout! {
+    /// An `Atlas` and its annex: the payload of the model.
+    pub(crate) struct Outcome / OutcomeRef<F>(tsne: &Tsne, shape: Shape) {
+        positions: [F; shape.rows, tsne.dimensions],
+        index: [u64; if let Some(index) = tsne.index(shape) { index.result_len::<F>(shape) } else { 0 }],
+        tree: [u64; if tsne.index(shape).is_some() { Nodes::<F>::len(shape.rows, width(tsne.dimensions)) } else { 0 }],
+    }
+}
+
+/// The result of [`Tsne`].
+#[derive(Clone, Copy, Debug)]
+pub struct TsneFit<F, S = Owned> {
+    pub(crate) options: Tsne,
+    pub(crate) shape: Shape,
+    pub(crate) iterations: usize,
+    pub(crate) divergence: F,
+    pub(crate) storage: S,
+}
+
+impl<F: Float, S: AsRef<[u64]>> TsneFit<F, S> {
+    /// Each row's position on the map.
+    pub fn embedding(&self) -> Rows<'_, F> {
+        Rows::packed(
+            OutcomeRef::carve(self.storage.as_ref(), &self.options, self.shape).positions,
+            self.options.dimensions,
+        )
+    }
+
+    /// KL(P ‖ Q), without exaggeration. It is measured once, at the end: in a preview it is 0.
+    pub fn kl_divergence(&self) -> F {
+        self.divergence
+    }
+
+    /// The map, to place new rows on or to save. Only a fit to rows has one.
+    pub fn model(&self) -> Result<TsneModel<F, &[u64]>> {
+        let (options, shape) = (&self.options, self.shape);
+        let index = options.index(shape).ok_or(Error::Unsupported(
+            "a map has a model only if it was fitted to rows, with `keep_model`",
+        ))?;
+        let header = AtlasHeader {
+            index: index.header(shape),
+            dimensions: options.dimensions,
+            neighbors: NEIGHBORS.min(shape.rows),
+            placement: Settings {
+                degrees_of_freedom: options.degrees_of_freedom as f32,
+                exaggeration: options.exaggeration as f32,
+            },
+        };
+        Ok(TsneModel(Stored::new(header, self.storage.as_ref())))
+    }
+
+    /// The iterations done.
+    pub fn iterations(&self) -> usize {
+        self.iterations
+    }
+
+    /// The perplexity that was used: the first, if there were several.
+    pub fn perplexity(&self) -> f64 {
+        self.options.perplexities_for(self.shape).0[0]
+    }
+}

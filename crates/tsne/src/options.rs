@@ -1,0 +1,275 @@
+//! The options of t-SNE, and the sizes that follow from them.
+
+use skerry_affinities::{Init, Lists, Start};
+use skerry_core::{
+    Float, Kind, Result, Shape, calling_convention, check,
+    scratch::{max, min},
+    seed_setters,
+};
+use skerry_neighbors::{Index, Metric, Search};
+
+use crate::{Repulsion, TsneFit, fit::Outcome, run};
+
+/// The most perplexities that one map can have.
+pub(crate) const MOST_PERPLEXITIES: usize = 4;
+/// The neighbours of each row, for each unit of perplexity.
+pub(crate) const NEIGHBORS_PER_PERPLEXITY: usize = 3;
+const DEFAULT_PERPLEXITY: usize = 30;
+/// The range of [`Tsne::degrees_of_freedom`].
+pub(crate) const DEGREES_OF_FREEDOM: [f64; 2] = [0.1, 100.0];
+/// The range of [`Tsne::exaggeration`].
+pub(crate) const EXAGGERATION: [f64; 2] = [1e-3, 1e3];
+
+/// t-SNE (van der Maaten and Hinton, 2008): a map in which neighbours stay neighbours.
+///
+/// Each row's nearest neighbours get Gaussian weights, which make a symmetric distribution P over pairs. The
+/// map has its own, qᵢⱼ ∝ 1 / (1 + ‖yᵢ − yⱼ‖²), and gradient descent minimises KL(P ‖ Q) = Σ pᵢⱼ ln(pᵢⱼ / qᵢⱼ).
+///
+/// The input is rows, [`Distances`](crate::Distances) or [`Neighbors`](crate::Neighbors), with a start of the
+/// caller's through [`Input::starting_at`](crate::Input::starting_at). Equal rows get the same position.
+///
+/// ```
+/// use skerry_tsne::Tsne;
+///
+/// let rows: Vec<[f32; 3]> = (0..60).map(|row| [(row % 2 * 1000) as f32, row as f32, 0.0]).collect();
+/// let fit = Tsne::new().perplexity(8.0).dimensions(1).fit(&rows)?;
+/// let gap = |a: usize, b: usize| (fit.embedding().row(a)[0] - fit.embedding().row(b)[0]).abs();
+/// assert!(gap(20, 22) < gap(20, 21));
+/// # Ok::<(), skerry_tsne::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Tsne {
+    pub(crate) dimensions: usize,
+    perplexities: [f64; MOST_PERPLEXITIES],
+    /// How many perplexities the caller gave, if any.
+    given_perplexities: Option<usize>,
+    pub(crate) learning_rate: Option<f64>,
+    pub(crate) iterations: usize,
+    early_iterations: Option<usize>,
+    pub(crate) early_exaggeration: f64,
+    pub(crate) exaggeration: f64,
+    pub(crate) momentum: f64,
+    pub(crate) degrees_of_freedom: f64,
+    init: Init,
+    metric: Metric,
+    search: Search,
+    pub(crate) repulsion: Repulsion,
+    pub(crate) angle: f64,
+    keep_model: bool,
+    pub(crate) seed: u64,
+}
+
+impl Tsne {
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self {
+            dimensions: 2,
+            perplexities: [0.0; MOST_PERPLEXITIES],
+            given_perplexities: None,
+            learning_rate: None,
+            iterations: 750,
+            early_iterations: None,
+            early_exaggeration: 12.0,
+            exaggeration: 1.0,
+            momentum: 0.8,
+            degrees_of_freedom: 1.0,
+            init: Init::Pca,
+            metric: Metric::Euclidean,
+            search: Search::Auto,
+            repulsion: Repulsion::Auto,
+            angle: 0.5,
+            keep_model: true,
+            seed: 0,
+        }
+    }
+
+    /// The map's dimensions: 1, 2 or 3. The default is 2.
+    pub const fn dimensions(self, dimensions: usize) -> Self {
+        Self { dimensions, ..self }
+    }
+
+    /// How many neighbours each row has in effect, from 1 to the number of other rows. Three times as many
+    /// are weighed. The default is 30, or a third of the other rows (or given neighbours) if that is less.
+    pub const fn perplexity(self, perplexity: f64) -> Self {
+        self.perplexities(&[perplexity])
+    }
+
+    /// Up to four perplexities at once. A large one beside a small one keeps more of the global structure.
+    pub const fn perplexities(mut self, perplexities: &[f64]) -> Self {
+        let kept = min(perplexities.len(), MOST_PERPLEXITIES);
+        self.perplexities.split_at_mut(kept).0.copy_from_slice(perplexities.split_at(kept).0);
+        Self { given_perplexities: Some(perplexities.len()), ..self }
+    }
+
+    /// The factor of the gradient in each step, as in scikit-learn; openTSNE's is four times this. The
+    /// default follows the exaggeration ρ of each phase: n / 4ρ (Belkina et al., 2019).
+    pub const fn learning_rate(self, learning_rate: f64) -> Self {
+        Self { learning_rate: Some(learning_rate), ..self }
+    }
+
+    /// The number of iterations, the early ones included. The default is 750.
+    pub const fn iterations(self, iterations: usize) -> Self {
+        Self { iterations, ..self }
+    }
+
+    /// How many of the iterations have the early exaggeration. The default is a third, and at most 250.
+    pub const fn early_iterations(self, early_iterations: usize) -> Self {
+        Self { early_iterations: Some(early_iterations), ..self }
+    }
+
+    /// The factor of attraction in the early iterations, in which clusters find their places. The default is 12.
+    pub const fn early_exaggeration(self, early_exaggeration: f64) -> Self {
+        Self { early_exaggeration, ..self }
+    }
+
+    /// The factor of attraction after them. The default is 1; near 4, the map looks like UMAP's.
+    pub const fn exaggeration(self, exaggeration: f64) -> Self {
+        Self { exaggeration, ..self }
+    }
+
+    /// The share of each step that carries over to the next. The default is 0.8.
+    pub const fn momentum(self, momentum: f64) -> Self {
+        Self { momentum, ..self }
+    }
+
+    /// The heaviness of the tails: α in qᵢⱼ ∝ (1 + ‖yᵢ − yⱼ‖² / α)^−α, from 0.1 to 100. Below the default of
+    /// 1, tails are heavier and clusters split more finely (Kobak et al., 2019).
+    pub const fn degrees_of_freedom(self, degrees_of_freedom: f64) -> Self {
+        Self { degrees_of_freedom, ..self }
+    }
+
+    /// Where the points start, unless the input says. The default is [`Init::Pca`].
+    pub const fn init(self, init: Init) -> Self {
+        Self { init, ..self }
+    }
+
+    /// The distance between rows. The default is Euclidean.
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// How neighbours are found. The default goes by the input's size.
+    pub const fn search(self, search: Search) -> Self {
+        Self { search, ..self }
+    }
+
+    /// How repulsion is summed. The default goes by the sizes of the input and of the map.
+    pub const fn repulsion(self, repulsion: Repulsion) -> Self {
+        Self { repulsion, ..self }
+    }
+
+    /// The tree's trade of accuracy for speed, from 0 (exact) to 1: points act as one when the diagonal of their
+    /// box is under this share of their distance. The default is 0.5.
+    pub const fn angle(self, angle: f64) -> Self {
+        Self { angle, ..self }
+    }
+
+    /// Whether the fit keeps a [`model`](TsneFit::model), which holds a copy of the rows. The default is true.
+    pub const fn keep_model(self, keep_model: bool) -> Self {
+        Self { keep_model, ..self }
+    }
+
+    seed_setters!();
+
+    /// The words of result that an input of `shape`, or a smaller one, needs.
+    pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
+        Outcome::<F>::len(self, shape)
+    }
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        run::scratch_len::<F>(self, shape, workers)
+    }
+
+    pub(crate) fn check(&self, shape: Shape) -> Result<()> {
+        check::rows(shape.rows, 2)?;
+        check::count(
+            "dimensions",
+            self.dimensions,
+            1,
+            if self.repulsion == Repulsion::Grid { 2 } else { 3 },
+        )?;
+        check::count("perplexities", self.given_perplexities.unwrap_or(1), 1, MOST_PERPLEXITIES)?;
+        let (perplexities, count) = self.perplexities_for(shape);
+        for &perplexity in &perplexities[..count] {
+            check::range("perplexity", perplexity, 1.0, available(shape) as f64)?;
+        }
+        self.learning_rate
+            .map_or(Ok(()), |rate| check::range("learning_rate", rate, f64::MIN_POSITIVE, 1e12))?;
+        check::count("early_iterations", self.early(), 0, self.iterations)?;
+        check::range("early_exaggeration", self.early_exaggeration, 1.0, 1e3)?;
+        check::range("exaggeration", self.exaggeration, EXAGGERATION[0], EXAGGERATION[1])?;
+        check::range("momentum", self.momentum, 0.0, 1.0)?;
+        check::range(
+            "degrees_of_freedom",
+            self.degrees_of_freedom,
+            DEGREES_OF_FREEDOM[0],
+            DEGREES_OF_FREEDOM[1],
+        )?;
+        check::range("angle", self.angle, 0.0, 1.0)
+    }
+
+    /// The perplexities for an input of `shape`, and how many there are.
+    pub(crate) const fn perplexities_for(&self, shape: Shape) -> ([f64; MOST_PERPLEXITIES], usize) {
+        match self.given_perplexities {
+            Some(count) => (self.perplexities, min(count, MOST_PERPLEXITIES)),
+            None => {
+                let third = available(shape) as f64 / NEIGHBORS_PER_PERPLEXITY as f64;
+                ([third.clamp(1.0, DEFAULT_PERPLEXITY as f64); MOST_PERPLEXITIES], 1)
+            }
+        }
+    }
+
+    /// The neighbours that each row weighs.
+    pub(crate) const fn neighbors(&self, shape: Shape) -> usize {
+        let ((perplexities, mut count), mut most) = (self.perplexities_for(shape), 1);
+        while count > 0 {
+            count -= 1;
+            most = max(most, (perplexities[count] * NEIGHBORS_PER_PERPLEXITY as f64 + 0.5) as usize);
+        }
+        min(most, available(shape))
+    }
+
+    pub(crate) const fn early(&self) -> usize {
+        match self.early_iterations {
+            Some(early) => early,
+            None => min(self.iterations / 3, 250),
+        }
+    }
+
+    pub(crate) const fn lists(&self, shape: Shape) -> Lists {
+        Lists::new(self.neighbors(shape)).metric(self.metric).search(self.search).seed(self.seed)
+    }
+
+    /// The index of the model, if there is to be one.
+    pub(crate) const fn index(&self, shape: Shape) -> Option<Index> {
+        match shape.kind {
+            Kind::Rows if self.keep_model => {
+                Some(Index::new().metric(self.metric).search(self.search).seed(self.seed))
+            }
+            _ => None,
+        }
+    }
+
+    /// A start small enough that the first forces are linear (Kobak and Berens, 2019).
+    pub(crate) const fn starter(&self) -> Start {
+        Start::new(self.dimensions, 1e-4).init(self.init).seed(self.seed)
+    }
+}
+
+/// The most neighbours that a row of such an input can have.
+const fn available(shape: Shape) -> usize {
+    match shape.kind {
+        Kind::Neighbors(k) => min(k, shape.rows.saturating_sub(1)),
+        _ => shape.rows.saturating_sub(1),
+    }
+}
+
+impl Default for Tsne {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+calling_convention!(Tsne => TsneFit);

@@ -1,0 +1,172 @@
+//! The push of every point on every other, by whichever of three methods suits the map.
+
+mod grid;
+mod pairs;
+mod tree;
+
+use grid::{Frame, Grid, Plan};
+pub(crate) use pairs::repel_point;
+use skerry_core::{
+    Exec, Float, layout,
+    scratch::{max, min},
+};
+use skerry_kernels::simd::*;
+pub(crate) use tree::{Nodes, Tree};
+
+use crate::{
+    kernel::{Kernel, dispatch_kernel},
+    points::Bounds,
+};
+
+/// Up to so many points, summing every pair is quicker than a tree.
+const EXACT_POINTS: usize = 400;
+/// From so many points on, a grid can be quicker than a tree.
+const GRID_POINTS: usize = 1000;
+/// The cells of a grid that cost as much as one point of a tree.
+const CELLS_PER_POINT: usize = 48;
+/// The limits of a grid that the caller asked for, and of any.
+const CELLS: [usize; 2] = [1 << 19, 1 << 23];
+/// A grid's Z includes each point's similarity to itself, about 1, so it is trusted only well above that.
+const LEAST_SIMILARITY: f64 = 4.0;
+/// The iterations for which a tree's order serves.
+const SORT_PERIOD: usize = 12;
+/// The points of one task.
+const TASK_POINTS: usize = 128;
+
+/// How the repulsion between all pairs of points is summed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Repulsion {
+    /// Whichever is quickest for the number of rows and the map's size at each iteration.
+    #[default]
+    Auto,
+    /// Every pair, in O(n²) time.
+    Exact,
+    /// A Barnes-Hut tree, in O(n log n) time, as accurate as [`angle`](crate::Tsne::angle) says.
+    Tree,
+    /// Interpolation on a grid, convolved by FFT, in O(n) time. For 1-D and 2-D maps. The tree takes over
+    /// while a map is too wide for the grid's memory, or too sparse for its accuracy.
+    Grid,
+}
+
+impl Repulsion {
+    /// The most cells of a grid.
+    const fn cells(self, points: usize, width: usize) -> usize {
+        let affordable = min(points.saturating_mul(CELLS_PER_POINT), CELLS[1]);
+        match self {
+            Self::Auto if width == 2 && points >= GRID_POINTS => affordable,
+            Self::Grid => max(affordable, CELLS[0]),
+            _ => 0,
+        }
+    }
+}
+
+layout! {
+    pub(crate) struct Work<F>(points: usize, width: usize, method: Repulsion, workers: usize) {
+        order: [u64; points],
+        /// Where each point is in `order`.
+        slots: [u32; points],
+        nodes: [u64; Nodes::<F>::len(points, width)],
+        forces: [F; points, width],
+        sums: [F; points.div_ceil(TASK_POINTS)],
+        grid: [u64; Grid::<F>::len(points, method.cells(points, width), workers)],
+    }
+}
+
+/// The options of the repulsion, and what [`Work`] holds from earlier iterations.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Repeller<F> {
+    method: Repulsion,
+    angle: F,
+    pub kernel: Kernel<F>,
+    plan: Option<Plan>,
+    /// The iterations that the tree's order can still serve.
+    sorted_for: usize,
+}
+
+/// Σⱼ wᵢⱼ uᵢⱼ (yᵢ − yⱼ) for each point.
+#[derive(Clone, Copy)]
+pub(crate) enum Pushes<'a, F, const W: usize> {
+    Listed { slots: &'a [u32], forces: &'a [[F; W]] },
+    Field { frame: Frame<F>, field: &'a [F] },
+}
+
+impl<F: Float, const W: usize> Pushes<'_, F, W> {
+    /// The push on `point`, which has this `index`.
+    #[inline(always)]
+    pub fn on<S: Simd>(&self, simd: S, index: usize, point: [F; W]) -> [F; W] {
+        match self {
+            Self::Listed { slots, forces } => forces[slots[index] as usize],
+            Self::Field { frame, field } => frame.interpolate(simd, field, point),
+        }
+    }
+}
+
+impl<F: Float> Repeller<F> {
+    pub fn new(method: Repulsion, angle: F, kernel: Kernel<F>) -> Self {
+        Self { method, angle, kernel, plan: None, sorted_for: 0 }
+    }
+
+    /// The pushes on `points`, which lie in `bounds`, and Z = Σᵢ Σⱼ≠ᵢ wᵢⱼ.
+    pub fn repel<'a, const W: usize>(
+        &mut self,
+        points: &[[F; W]],
+        bounds: Bounds<F, W>,
+        work: &'a mut [u64],
+        exec: Exec<'_>,
+    ) -> (Pushes<'a, F, W>, F) {
+        let work = Work::<F>::carve(work, points.len(), W, self.method, exec.workers());
+        let (cells, count) = (self.method.cells(points.len(), W), F::of_usize(points.len()));
+        let sides = [0, 1].map(|axis| bounds.side(axis).as_f64());
+        if W == 2
+            && let Some(plan) = Plan::choose::<F>(self.plan, sides, self.kernel.scale().as_f64(), cells)
+        {
+            let mut grid = Grid::<F>::carve(work.grid, points.len(), cells, exec.workers());
+            if self.plan.replace(plan) != Some(plan) {
+                grid.prepare(plan, self.kernel, exec);
+            }
+            let frame = Frame::new(&plan, [bounds.low[0], bounds.low[1]]);
+            let (field, similarity) = grid.solve(plan, frame, points, exec);
+            if similarity > count * F::of(LEAST_SIMILARITY) {
+                self.sorted_for = 0;
+                return (Pushes::Field { frame, field }, similarity - count);
+            }
+        }
+
+        let exact =
+            self.method == Repulsion::Exact || self.method == Repulsion::Auto && points.len() <= EXACT_POINTS;
+        if self.sorted_for == 0 {
+            tree::sort(points, work.order, exec);
+            work.order.iter().zip(0..).for_each(|(&entry, slot)| work.slots[entry as u32 as usize] = slot);
+            self.sorted_for = if exact { usize::MAX } else { SORT_PERIOD };
+        }
+        self.sorted_for -= 1;
+        Nodes::carve(work.nodes, points.len(), W).refit(points, work.order, exec);
+        let (tree, forces) = (Tree::new(work.nodes, points.len()), work.forces.as_chunks_mut().0);
+        let (kernel, angle) = (self.kernel, (!exact).then_some(self.angle));
+        exec.for_each(
+            forces.chunks_mut(TASK_POINTS).zip(&mut *work.sums).enumerate(),
+            |(task, (forces, sum))| {
+                *sum = F::ZERO;
+                dispatch_kernel!(exec, kernel, simd => {
+                    for (leaf, forces) in (task * TASK_POINTS / F::WIDE..).zip(forces.chunks_mut(F::WIDE)) {
+                        *sum += pairs::repel_leaf(simd, &tree, leaf, kernel, angle, forces);
+                    }
+                });
+            },
+        );
+        (Pushes::Listed { slots: work.slots, forces }, work.sums.iter().copied().sum())
+    }
+}
+
+/// Builds a sorted tree over `points` in `nodes`, with room for one word a point in `order`.
+pub(crate) fn plant<F: Float, const W: usize>(
+    points: &[[F; W]],
+    order: &mut [u64],
+    nodes: &mut [u64],
+    exec: Exec<'_>,
+) {
+    let order = &mut order[..points.len()];
+    tree::sort(points, order, exec);
+    Nodes::carve(nodes, points.len(), W).refit(points, order, exec);
+}

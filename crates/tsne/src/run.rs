@@ -1,0 +1,212 @@
+//! The steps of a t-SNE run: place the start, find neighbours, weigh them, and descend.
+
+use skerry_affinities::{Atlas, Directed, Lists, StartState, Symmetric, SymmetricRef, calibrate, symmetrize};
+use skerry_core::{
+    Algorithm, Float, Input, Job, Result, Shape, Step, Stream, const_sizes, layout, scratch::any_of,
+};
+use skerry_neighbors::Index;
+
+use crate::{
+    Tsne, TsneFit,
+    fit::Outcome,
+    kernel::Kernel,
+    optimizer::{self, Optimizer, Phase},
+    points::width,
+    repulsion::Repeller,
+};
+
+layout! {
+    /// The scratch until the neighbours are weighed.
+    struct Searching<F>(tsne: &Tsne, shape: Shape, workers: usize) {
+        directed: [u64; Directed::<F>::len(shape.rows, tsne.neighbors(shape))],
+        lists: [u64; tsne.lists(shape).result_len::<F>(shape)],
+        search: [u64; tsne.lists(shape).scratch_len::<F>(shape, workers)],
+        float: [F; 0],
+    }
+}
+
+layout! {
+    /// The scratch from then on. The graph grows out of the directed lists, over the search.
+    struct Descending<F>(tsne: &Tsne, shape: Shape, workers: usize) {
+        graph: [u64; Symmetric::<F>::len(shape.rows, tsne.neighbors(shape))],
+        optimizer: [u64; optimizer::Work::<F>::len(shape.rows, width(tsne.dimensions), tsne.repulsion, workers)],
+        float: [F; 0],
+    }
+}
+
+pub(crate) const fn scratch_len<F: Float>(tsne: &Tsne, shape: Shape, workers: usize) -> usize {
+    any_of(&[
+        tsne.starter().scratch_len::<F>(shape, workers),
+        if let Some(index) = tsne.index(shape) { index.scratch_len::<F>(shape, workers) } else { 0 },
+        Searching::<F>::len(tsne, shape, workers),
+        Descending::<F>::len(tsne, shape, workers),
+    ])
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    Clear,
+    Index,
+    Start,
+    Search,
+    Weigh,
+    Symmetrize,
+    Descend,
+}
+
+/// Where a run stands.
+#[derive(Clone, Copy, Debug)]
+pub struct State<F: Float> {
+    stage: Stage,
+    index: Option<<Index as Algorithm<F>>::State>,
+    start: StartState<F>,
+    lists: <Lists as Algorithm<F>>::State,
+    repeller: Repeller<F>,
+    iterations: usize,
+    divergence: F,
+}
+
+impl<F: Float> Algorithm<F> for Tsne {
+    type State = State<F>;
+    type Fit<S: AsRef<[u64]>> = TsneFit<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
+        self.check(input.shape())?;
+        Ok(State {
+            stage: Stage::Clear,
+            lists: self.lists(input.shape()).begin(input)?,
+            index: self.index(input.shape()).map(|index| index.begin(&input.source.into())).transpose()?,
+            start: self.starter().begin(input)?,
+            repeller: Repeller::new(
+                self.repulsion,
+                F::of(self.angle),
+                Kernel::new(F::of(self.degrees_of_freedom)),
+            ),
+            iterations: 0,
+            divergence: F::ZERO,
+        })
+    }
+
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+        let Job { input, result, scratch, exec } = job;
+        let (shape, lists) = (input.shape(), self.lists(input.shape()));
+        let (step, next) = match state.stage {
+            Stage::Clear => {
+                Atlas::<F>::clear(result, shape.rows, self.dimensions);
+                Outcome::<F>::carve(result, self, shape).tree.fill(0);
+                (Step::Done, Stage::Index)
+            }
+            Stage::Index => {
+                let job = Job {
+                    input: input.source.into(),
+                    result: Outcome::<F>::carve(result, self, shape).index,
+                    scratch,
+                    exec,
+                };
+                let index = self.index(shape).zip(state.index.as_mut());
+                (index.map_or(Ok(Step::Done), |(index, state)| index.advance(state, job))?, Stage::Start)
+            }
+            Stage::Start => {
+                let positions = Outcome::<F>::carve(result, self, shape).positions;
+                (self.starter().advance(&mut state.start, &input, positions, scratch, exec)?, Stage::Search)
+            }
+            Stage::Search => {
+                let work = Searching::<F>::carve(scratch, self, shape, exec.workers());
+                (
+                    lists.advance(
+                        &mut state.lists,
+                        Job { input, result: work.lists, scratch: work.search, exec },
+                    )?,
+                    Stage::Weigh,
+                )
+            }
+            Stage::Weigh => {
+                let work = Searching::<F>::carve(scratch, self, shape, exec.workers());
+                let (found, (perplexities, count)) =
+                    (lists.conclude(&state.lists, shape, &*work.lists), self.perplexities_for(shape));
+                let perplexities = &perplexities.map(F::of)[..count];
+                let weigh =
+                    |distances: &[F], weights: &mut [F]| calibrate(distances, perplexities, weights, exec);
+                Directed::carve(work.directed, shape.rows, self.neighbors(shape)).weigh(
+                    found.neighbors(&input),
+                    weigh,
+                    exec,
+                );
+                (Step::Done, Stage::Symmetrize)
+            }
+            Stage::Symmetrize => {
+                symmetrize::<F>(scratch, shape.rows, self.neighbors(shape), |out, back| out + back, exec);
+                (Step::Done, Stage::Descend)
+            }
+            Stage::Descend => {
+                let job = Job { input, result, scratch, exec };
+                return Ok(if width(self.dimensions) == 2 {
+                    self.descend::<F, 2>(state, job)
+                } else {
+                    self.descend::<F, 4>(state, job)
+                });
+            }
+        };
+        if step != Step::Done {
+            return Ok(step);
+        }
+        state.stage = next;
+        Ok(match next {
+            Stage::Weigh => Step::running("affinities", 0, 2),
+            Stage::Symmetrize => Step::running("affinities", 1, 2),
+            Stage::Descend => Step::running("t-SNE", 0, self.iterations),
+            Stage::Search => Step::running("neighbours", 0, 1),
+            _ => Step::running("starting", 0, 1),
+        })
+    }
+
+    fn has_preview(&self, state: &State<F>) -> bool {
+        state.stage == Stage::Descend
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> TsneFit<F, S> {
+        TsneFit { options: *self, shape, iterations: state.iterations, divergence: state.divergence, storage }
+    }
+}
+
+impl Tsne {
+    /// Does one iteration, or after the last, completes the result.
+    fn descend<F: Float, const W: usize>(&self, state: &mut State<F>, job: Job<'_, F>) -> Step {
+        let (shape, exec) = (job.input.shape(), job.exec);
+        let outcome = Outcome::<F>::carve(job.result, self, shape);
+        let work = Descending::<F>::carve(job.scratch, self, shape, exec.workers());
+        let mut optimizer = Optimizer::<F, W> {
+            graph: SymmetricRef::carve(work.graph, shape.rows, self.neighbors(shape)),
+            work: optimizer::Work::carve(work.optimizer, shape.rows, W, self.repulsion, exec.workers()),
+            repeller: &mut state.repeller,
+            dimensions: self.dimensions,
+            exec,
+        };
+        if state.iterations == 0 {
+            optimizer.load(outcome.positions);
+        }
+        if state.iterations == self.iterations {
+            optimizer.publish(outcome.positions);
+            state.divergence = optimizer.divergence();
+            if !outcome.tree.is_empty() {
+                optimizer.plant(outcome.tree);
+            }
+            return Step::Done;
+        }
+        if state.iterations > 0 && state.iterations == self.early() {
+            optimizer.shake(Stream::new(self.seed).keyed(1));
+        }
+        optimizer.iterate(self.phase(state.iterations, shape.rows));
+        optimizer.publish(outcome.positions);
+        state.iterations += 1;
+        Step::running("t-SNE", state.iterations, self.iterations)
+    }
+
+    fn phase<F: Float>(&self, iteration: usize, rows: usize) -> Phase<F> {
+        let exaggeration = if iteration < self.early() { self.early_exaggeration } else { self.exaggeration };
+        let rate = self.learning_rate.map_or(1.0 / exaggeration.max(1.0), |rate| 4.0 * rate / rows as f64);
+        Phase { exaggeration: F::of(exaggeration), rate: F::of(rate), momentum: F::of(self.momentum) }
+    }
+}

@@ -1,0 +1,4 @@
+//! t-SNE, and the affinities beneath it.
+
+mod conformance;
+mod pitfalls;
