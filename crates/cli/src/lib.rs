@@ -2,6 +2,7 @@
 
 pub mod commands;
 pub mod console;
+mod explore;
 pub mod failure;
 pub mod input;
 pub mod memory;
@@ -12,5 +13,6 @@ pub mod plot;
 pub mod prepare;
 pub mod session;
 pub mod summary;
+mod sweeps;
 mod translate;
 pub mod words;

@@ -1,8 +1,10 @@
 //! The subcommands: a file each, which parses, calls and prints.
 
-pub(crate) mod kmeans;
+mod explore;
+mod kmeans;
 mod knn;
 pub(crate) mod pca;
+mod tsne;
 
 use clap::{Parser, Subcommand};
 use skerry::Rows;
@@ -25,10 +27,14 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Choice {
+    /// Scale, cluster and map a table, and write a report
+    Explore(explore::Options),
     /// Project the rows onto their principal axes
     Pca(WithCommon<pca::Options>),
     /// List each row's nearest neighbours
     Knn(WithCommon<knn::Options>),
+    /// Map the rows by t-SNE, so that neighbours stay neighbours
+    Tsne(WithCommon<tsne::Options>),
     /// Cluster the rows around k centres
     Kmeans(WithCommon<kmeans::Options>),
 }
@@ -37,8 +43,10 @@ impl Cli {
     /// Runs the chosen command.
     pub fn run(&self) -> Result<()> {
         match &self.command {
+            Choice::Explore(command) => command.run(),
             Choice::Pca(command) => command.run(),
             Choice::Knn(command) => command.run(),
+            Choice::Tsne(command) => command.run(),
             Choice::Kmeans(command) => command.run(),
         }
     }

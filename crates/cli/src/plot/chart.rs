@@ -84,7 +84,7 @@ impl Chart {
 
         let upright =
             |x| DashedPathElement::new(vec![(x, ys.start), (x, ys.end)], 12, 10, INK.stroke_width(2));
-        chart.draw_series(self.chosen.map(upright))?;
+        chart.draw_series(self.chosen.filter(|x| xs.contains(x)).map(upright))?;
         for (index, (points, series)) in curves.iter().zip(&self.series).enumerate() {
             let color = category(index);
             let marked = if points.len() <= MARKED { &points[..] } else { &[] };

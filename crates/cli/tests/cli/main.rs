@@ -1,5 +1,6 @@
 //! The command line, from outside. One test program, so that it links once.
 
+mod explore;
 mod files;
 mod harness;
 mod knn;
@@ -8,3 +9,4 @@ mod plots;
 mod prepare;
 mod results;
 mod tables;
+mod tsne;

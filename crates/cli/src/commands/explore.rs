@@ -1,0 +1,55 @@
+//! `skerry explore`
+
+use std::path::PathBuf;
+
+use crate::explore;
+use crate::failure::{Failure, Result};
+use crate::input::{self, InputOptions, Latitude};
+use crate::options::{OutputOptions, RunOptions};
+use crate::output::file;
+use crate::session::Session;
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// A delimited text table, a .npy matrix, or - for standard input [default: generated customers]
+    table: Option<PathBuf>,
+    /// Where to write the page; - for standard output
+    #[arg(short, long, value_name = "FILE", default_value = "report.html")]
+    output: PathBuf,
+    /// How many segments to make [default: the best by silhouette]
+    #[arg(short = 'k', long, value_name = "K", value_parser = clap::value_parser!(u16).range(2..=100))]
+    clusters: Option<u16>,
+    /// A column that the map must offer to be coloured by
+    #[arg(long, value_name = "COLUMN")]
+    color: Option<String>,
+    #[command(flatten)]
+    input: InputOptions,
+    #[command(flatten)]
+    run: RunOptions,
+}
+
+impl Options {
+    pub fn run(&self) -> Result<()> {
+        // Such a name is more likely a slip that would lose a table than a wish for a page.
+        if ["csv", "tsv", "npy"].contains(&file::extension(&self.output).as_str()) {
+            return Err(Failure::Usage(
+                "explore writes a web page: give -o a name that ends in .html".into(),
+            ));
+        }
+        let table = self.table.as_deref();
+        let load = || table.map_or_else(|| Ok(explore::example(self.run.seed)), input::load);
+        let output = OutputOptions { output: self.output.clone(), plot: None, color: self.color.clone() };
+        let session = Session::open(table, load, (&self.input, Latitude::Tidy), output, self.run)?;
+        let title = match table {
+            None => "Generated customers".into(),
+            Some(path) if file::is_standard(path) => "Standard input".into(),
+            Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
+        };
+        let page = explore::report(&title, &session, self.clusters.map(usize::from))?;
+        file::write(&self.output, |out| out.write_all(page.as_bytes()))?;
+        if !file::is_standard(&self.output) {
+            session.console.say(format_args!("Wrote {}.", self.output.display()));
+        }
+        Ok(())
+    }
+}
