@@ -14,6 +14,7 @@ mod metric;
 mod norm;
 pub mod points;
 mod scan;
+mod tree;
 
 pub use index::{Index, IndexHeader, IndexModel};
 pub use knn::{Knn, KnnFit};

@@ -1,6 +1,9 @@
 //! Choosing how to search.
 
-use crate::{Metric, norm::Norm};
+use skerry_core::{Float, scratch::min};
+use skerry_kernels::distance::NARROW;
+
+use crate::{Metric, norm::Norm, tree};
 
 /// Whether a search may miss a few neighbours to save time.
 ///
@@ -43,17 +46,46 @@ pub(crate) enum Method {
     Scan = 0,
     /// See [`crate::cells`].
     Cells = 1,
+    /// See [`crate::tree`].
+    Tree = 2,
 }
 
 impl Method {
-    pub const fn choose(metric: Metric, _columns: usize) -> Self {
+    /// Up to so many rows, looking at every pair takes moments, and no scratch.
+    pub const FEW_ROWS: usize = 256;
+
+    /// The method for points of so many `columns`.
+    pub const fn choose(metric: Metric, columns: usize) -> Self {
         match metric.norm() {
+            _ if columns <= Self::tree_columns(metric) => Self::Tree,
             Norm::Squared => Self::Cells,
             _ => Self::Scan,
         }
     }
 
-    pub fn from_field(number: u32) -> Option<Self> {
-        [Self::Scan, Self::Cells].get(number as usize).copied()
+    /// The method for relating so many `rows` to each other.
+    pub const fn among(metric: Metric, rows: usize, columns: usize) -> Self {
+        if rows <= Self::FEW_ROWS { Self::Scan } else { Self::choose(metric, columns) }
+    }
+
+    /// The most columns at which the tree is the quickest.
+    const fn tree_columns(metric: Metric) -> usize {
+        if let Norm::Squared = metric.norm() { 10 } else { NARROW }
+    }
+
+    /// The largest tree that points of this shape, or a smaller one, are put in. Buffers have room for it
+    /// under every method, so that they never shrink as columns are added.
+    pub const fn largest_tree<F: Float>(metric: Metric, rows: usize, columns: usize) -> tree::Plan {
+        tree::Plan::new::<F>(rows, min(columns, Self::tree_columns(metric)))
+    }
+
+    /// The method with this `number`, if it can search such points.
+    pub fn from_field(number: u32, metric: Metric, columns: usize) -> Option<Self> {
+        match number {
+            0 => Some(Self::Scan),
+            1 if metric.norm() == Norm::Squared => Some(Self::Cells),
+            2 if columns <= NARROW => Some(Self::Tree),
+            _ => None,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use skerry_core::Float;
 use skerry_kernels::{
-    distance::{NARROW, squared_distance, squared_distances},
+    distance::{NARROW, squared_distance},
     math::{exp, ln},
     simd::*,
 };
@@ -26,64 +26,133 @@ pub enum Norm {
     Jaccard,
 }
 
+/// Evaluates an expression in which `$norm` is a [`Norm`]: inline for squares, and out of line for the rarer
+/// norms, so that searches are compiled once and stay small.
+macro_rules! by_norm {
+    ($simd:ident, $norm:ident = $value:expr => $body:expr) => {
+        match $value {
+            Norm::Squared => {
+                let $norm = Norm::Squared;
+                $body
+            }
+            $norm => $crate::norm::out_of_line(
+                $simd,
+                #[inline(always)]
+                move || $body,
+            ),
+        }
+    };
+}
+pub(crate) use by_norm;
+
+#[inline(never)]
+pub(crate) fn out_of_line<S: Simd, T>(simd: S, work: impl FnOnce() -> T) -> T {
+    simd.vectorize(work)
+}
+
 impl Norm {
     /// The key of `a` and `b`.
     #[inline(always)]
     pub fn key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
         match self {
             Self::Squared => squared_distance(simd, a, b),
-            _ => self.other_key(simd, a, b),
+            _ => out_of_line(
+                simd,
+                #[inline(always)]
+                move || self.other_key(simd, a, b),
+            ),
         }
     }
 
-    /// The keys of a narrow `row` and [`Float::LANES`] points, whose columns start `stride` values apart.
+    /// A key for each lane, of narrow points. `pair` gives the two points' values in each of the `columns`.
     #[inline(always)]
-    pub fn keys<F: Float, S: Simd>(self, simd: S, row: &[F], columns: &[F], stride: usize) -> Vector<F, S> {
-        match self {
-            Self::Squared => squared_distances(simd, row, columns.chunks(stride)),
-            _ => self.other_keys(simd, row, columns, stride),
-        }
-    }
-
-    // The rarer norms stay out of line, so that searches are compiled once and stay small.
-    #[inline(never)]
-    fn other_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
-        simd.vectorize(
-            #[inline(always)]
-            || match a.len() {
-                0..=NARROW => self.fold::<F, S, false>(simd, a.len(), Pair(a, b))[0],
-                _ => self.fold::<F, S, true>(simd, a.len(), AlongRows(a, b))[0],
-            },
-        )
-    }
-
-    #[inline(never)]
-    fn other_keys<F: Float, S: Simd>(self, simd: S, row: &[F], columns: &[F], stride: usize) -> Vector<F, S> {
-        simd.vectorize(
-            #[inline(always)]
-            || self.fold::<F, S, false>(simd, row.len(), AcrossRows { row, columns, stride }),
-        )
-    }
-
-    /// The keys, from the pairs of vectors in `values`. If those run `ALONG` one pair of rows, lanes are
-    /// combined, and each holds that pair's key.
-    #[inline(always)]
-    fn fold<F: Float, S: Simd, const ALONG: bool>(
+    pub fn keys<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
         self,
         simd: S,
-        columns: usize,
-        values: impl Values<F>,
-    ) -> Vector<F, S> {
-        let (zero, one) = (splat(simd, F::ZERO), splat(simd, F::ONE));
-        let steps = if ALONG { columns.div_ceil(F::LANES) } else { columns };
+        columns: impl ExactSizeIterator<Item = T> + Clone,
+        pair: impl Fn(T) -> (V, V),
+    ) -> V {
+        if !matches!(self, Self::Squared) {
+            return self.fold::<F, S, V, T, false>(simd, (columns.len(), columns), pair);
+        }
+        let mut sums = V::splat(simd, F::ZERO);
+        for column in columns {
+            let (a, b) = pair(column);
+            sums += (a - b) * (a - b);
+        }
+        sums
+    }
+
+    /// For each lane, a lower bound on the keys of a narrow point and all those in a box, or infinity if the
+    /// box lies there. `sides` gives the point's value and the box's two sides in each of the `columns`.
+    ///
+    /// Rounding never falls as a gap grows, so the key of the box's nearest point needs no margin.
+    #[inline(always)]
+    pub(crate) fn bounds<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
+        self,
+        simd: S,
+        mut columns: impl ExactSizeIterator<Item = T> + Clone,
+        sides: impl Fn(T) -> [V; 3] + Copy,
+    ) -> V {
+        let bounds = match self {
+            Self::Jaccard => V::splat(simd, F::ZERO),
+            _ => if let Self::Power(_) = self { Self::Max } else { self }.keys(
+                simd,
+                columns.clone(),
+                #[inline(always)]
+                move |column| {
+                    let [value, low, high] = sides(column);
+                    (value, value.max(low).min(high))
+                },
+            ),
+        };
+        match (self, columns.next()) {
+            (Self::Mismatches | Self::Jaccard, Some(column)) => {
+                let [_, low, _] = sides(column);
+                low.simd_eq(F::INFINITY).select(low, bounds)
+            }
+            _ => bounds,
+        }
+    }
+
+    #[inline(always)]
+    fn other_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
+        match a.len() {
+            // A column at a time, to give the bits of `keys`.
+            0..=NARROW => self.fold::<F, S, Vector<F, S>, _, false>(
+                simd,
+                (a.len(), a.iter().zip(b)),
+                #[inline(always)]
+                |(&a, &b)| (splat(simd, a), splat(simd, b)),
+            )[0],
+            // Zeros on both sides add nothing to any norm, so they pad the last vector.
+            _ => self.fold::<F, S, Vector<F, S>, _, true>(
+                simd,
+                (a.len(), a.chunks(F::LANES).zip(b.chunks(F::LANES))),
+                #[inline(always)]
+                |(a, b)| (load_padded(simd, a, F::ZERO), load_padded(simd, b, F::ZERO)),
+            )[0],
+        }
+    }
+
+    /// The keys of points with so many `columns`, from a `pair` of vectors for each of the `steps`. If those
+    /// run `ALONG` one pair of rows, lanes are combined, and each holds that pair's key.
+    #[inline(always)]
+    fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T, const ALONG: bool>(
+        self,
+        simd: S,
+        (columns, steps): (usize, impl Iterator<Item = T> + Clone),
+        pair: impl Fn(T) -> (V, V),
+    ) -> V {
+        let (zero, one) = (V::splat(simd, F::ZERO), V::splat(simd, F::ONE));
         macro_rules! over_columns {
             (|$all:ident, $a:ident, $b:ident| $next:expr, $reduce:ident) => {{
                 let mut $all = zero;
-                for step in 0..steps {
-                    let ($a, $b) = values.get(simd, step);
+                for step in steps.clone() {
+                    let ($a, $b) = pair(step);
                     $all = $next;
                 }
-                if ALONG { splat(simd, $all.$reduce()) } else { $all }
+                if ALONG { V::splat(simd, $all.$reduce()) } else { $all }
             }};
         }
         match self {
@@ -113,44 +182,5 @@ impl Norm {
                 only / either.max(one)
             }
         }
-    }
-}
-
-/// The two vectors to compare at each step.
-trait Values<F: Float> {
-    fn get<S: Simd>(&self, simd: S, step: usize) -> (Vector<F, S>, Vector<F, S>);
-}
-
-/// One narrow pair, a column at a time, to give the bits of [`AcrossRows`].
-struct Pair<'a, F>(&'a [F], &'a [F]);
-
-/// One wide pair. Zeros on both sides add nothing to any norm, so they pad the last vector.
-struct AlongRows<'a, F>(&'a [F], &'a [F]);
-
-struct AcrossRows<'a, F> {
-    row: &'a [F],
-    columns: &'a [F],
-    stride: usize,
-}
-
-impl<F: Float> Values<F> for Pair<'_, F> {
-    #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, step: usize) -> (Vector<F, S>, Vector<F, S>) {
-        (splat(simd, self.0[step]), splat(simd, self.1[step]))
-    }
-}
-
-impl<F: Float> Values<F> for AlongRows<'_, F> {
-    #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, step: usize) -> (Vector<F, S>, Vector<F, S>) {
-        let first = step * F::LANES;
-        (load_padded(simd, &self.0[first..], F::ZERO), load_padded(simd, &self.1[first..], F::ZERO))
-    }
-}
-
-impl<F: Float> Values<F> for AcrossRows<'_, F> {
-    #[inline(always)]
-    fn get<S: Simd>(&self, simd: S, step: usize) -> (Vector<F, S>, Vector<F, S>) {
-        (splat(simd, self.row[step]), load(simd, &self.columns[step * self.stride..]))
     }
 }

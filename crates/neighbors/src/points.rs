@@ -4,6 +4,7 @@ use skerry_core::{Exec, Float, Result, Rows, scratch::product};
 use skerry_kernels::dispatch;
 
 use crate::Metric;
+pub use crate::tree::build::kd_order;
 
 const VALUES_PER_TASK: usize = 1 << 15;
 

@@ -3,22 +3,26 @@
 use skerry_core::{
     Float, Shape, layout,
     model::{Fields, Header, ModelKind},
+    scratch::{all_of, any_of},
 };
 
 use crate::{
     Metric,
     cells::{Plan, Store, StoreRef},
     method::Method,
+    tree::{self, Tree},
 };
 
 layout! {
     pub(super) struct Payload / PayloadRef<F>(header: IndexHeader) {
         /// The share of its reach within which a query visits cells: 1 for an exact index.
         thoroughness: [f32; 1],
-        points: [F; header.rows, header.point_columns()],
+        /// The points, unless they are in a tree.
+        points: [F; header.copied_rows(), header.point_columns()],
         structure: [u64; match header.method {
             Method::Scan => 0,
             Method::Cells => Store::<F>::len(header.plan()),
+ Method::Tree => tree::Store::<F>::len(header.tree_plan::<F>()),
         }],
     }
 }
@@ -51,7 +55,24 @@ impl IndexHeader {
     /// The words of the index.
     #[expect(clippy::len_without_is_empty, reason = "a size in words, as layouts have")]
     pub const fn len<F: Float>(&self) -> usize {
-        Payload::<F>::len(*self)
+        let tree = Method::largest_tree::<F>(self.metric, self.rows, self.point_columns());
+        any_of(&[Payload::<F>::len(*self), all_of(&[1, tree::Store::<F>::len(tree)])])
+    }
+
+    const fn copied_rows(&self) -> usize {
+        if let Method::Tree = self.method { 0 } else { self.rows }
+    }
+
+    #[inline]
+    pub(super) const fn tree_plan<F: Float>(&self) -> tree::Plan {
+        tree::Plan::new::<F>(self.rows, self.point_columns())
+    }
+
+    /// The tree in the `words` of an index that has one.
+    #[inline(always)]
+    pub(super) fn tree<'a, F: Float>(&self, words: &'a [u64]) -> Tree<'a, F> {
+        // It follows the thoroughness directly.
+        Tree::new(self.tree_plan::<F>(), self.metric.norm(), &words[1..])
     }
 
     pub(super) const fn point_columns(&self) -> usize {
@@ -73,7 +94,8 @@ impl<F: Float> Header<F> for IndexHeader {
 
     fn from_fields(&[rows, columns, method, metric, p_low, p_high, ..]: &Fields) -> Option<Self> {
         let (rows, columns) = (rows as usize, columns as usize);
-        let (metric, method) = (Metric::from_fields([metric, p_low, p_high])?, Method::from_field(method)?);
+        let metric = Metric::from_fields([metric, p_low, p_high])?;
+        let method = Method::from_field(method, metric, metric.point_columns(columns))?;
         let sized = (1..=Shape::MAX_ROWS).contains(&rows) && (1..=Shape::MAX_COLUMNS).contains(&columns);
         (sized && metric.check(columns).is_ok()).then_some(Self { metric, method, rows, columns })
     }
@@ -88,6 +110,7 @@ impl<F: Float> Header<F> for IndexHeader {
             && F::all_within(points, F::LARGEST_INPUT)
             && match self.method {
                 Method::Scan => true,
+                Method::Tree => self.tree::<F>(payload).is_valid(),
                 Method::Cells => StoreRef::<F>::carve(structure, self.plan()).is_valid(self.plan()),
             }
     }

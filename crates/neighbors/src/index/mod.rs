@@ -8,7 +8,7 @@ pub use header::IndexHeader;
 use header::Payload;
 pub use model::IndexModel;
 use skerry_core::{
-    Algorithm, Float, Input, Job, Result, Rows, Shape, Step, calling_convention, check, const_sizes,
+    Algorithm, Float, Input, Job, Result, Rows, Shape, Step, calling_convention, check, const_sizes, layout,
     model::Header,
     scratch::{any_of, min},
     seed_setters,
@@ -22,11 +22,19 @@ use crate::{
         probe::Searcher,
     },
     method::Method,
-    points,
+    points, tree,
 };
 
 /// An approximate index holds its recall for this many neighbours, and nearly so for other counts.
 const CALIBRATED_NEIGHBORS: usize = 15;
+
+layout! {
+    /// The scratch for building a tree.
+    struct Planting<F>(metric: Metric, plan: tree::Plan) {
+        points: [F; points::copy_len(metric, plan.rows, plan.columns)],
+        order: [u64; tree::build::scratch_len(plan)],
+    }
+}
 
 /// Builds an [`IndexModel`], which finds the neighbours of new rows among the rows given here.
 ///
@@ -74,19 +82,21 @@ impl Index {
 
     /// The words of result, which is the model, that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
-        Payload::<F>::len(self.header(shape))
+        self.header(shape).len::<F>()
     }
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let header = self.header(shape);
-        match header.method {
-            Method::Scan => 0,
+        let tree = Method::largest_tree::<F>(self.metric, shape.rows, header.point_columns());
+        let cells = match header.method {
             Method::Cells => any_of(&[
                 Building::<F>::len(header.plan(), workers),
                 calibrate::scratch_len::<F>(header.plan(), CALIBRATED_NEIGHBORS, workers),
             ]),
-        }
+            _ => 0,
+        };
+        any_of(&[Planting::<F>::len(self.metric, tree), cells])
     }
 
     /// The header of the model for an input of `shape`.
@@ -127,7 +137,13 @@ impl<F: Float> Algorithm<F> for Index {
             let words = &mut job.result[..Header::<F>::payload_len(&header)];
             exec.for_each(words.chunks_mut(1 << 16), |words| words.fill(0));
             let payload = Payload::<F>::carve(words, header);
-            points::place(self.metric, rows, payload.points, exec);
+            let points = match header.method {
+                Method::Tree => {
+                    Planting::<F>::carve(job.scratch, self.metric, header.tree_plan::<F>()).points
+                }
+                _ => payload.points,
+            };
+            points::place(self.metric, rows, points, exec);
             payload.thoroughness[0] = 1.0;
             return Ok(Step::running("index", 0, 1));
         }
@@ -135,6 +151,16 @@ impl<F: Float> Algorithm<F> for Index {
         let payload = Payload::<F>::carve(job.result, header);
         let points = Rows::packed(payload.points, header.point_columns());
         match header.method {
+            Method::Tree => {
+                let plan = header.tree_plan::<F>();
+                let (work, steps) =
+                    (Planting::<F>::carve(job.scratch, self.metric, plan), tree::build::steps(plan.rows));
+                let points = points::view(self.metric, rows, work.points);
+                tree::build::advance(step - 1, points, (payload.structure, work.order), exec);
+                if step < steps {
+                    return Ok(Step::running("index", step, steps));
+                }
+            }
             Method::Cells if step <= build::STEPS => {
                 build::advance(step - 1, points, self.seed, (payload.structure, job.scratch), exec);
                 return Ok(Step::running("index", step, build::STEPS + 1));

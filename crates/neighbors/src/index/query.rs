@@ -7,7 +7,7 @@ use skerry_core::{
 
 use super::{IndexHeader, header::PayloadRef};
 use crate::{
-    best::NO_ROW,
+    best::{Best, NO_ROW},
     cells::probe::{BATCH, Probe, Searcher},
     method::Method,
     points, scan,
@@ -17,7 +17,7 @@ layout! {
     struct Local<F>(header: IndexHeader, queries: usize) {
         points: [F; points::copy_len(header.metric, min(queries, BATCH), header.columns)],
         search: [u64; match header.method {
-            Method::Scan => 0,
+            Method::Scan | Method::Tree => 0,
             Method::Cells => Probe::<F>::len(header.plan(), queries),
         }],
     }
@@ -34,7 +34,7 @@ impl IndexHeader {
 #[derive(Clone, Copy)]
 pub(super) struct Queries<'a, F: Float> {
     header: IndexHeader,
-    payload: PayloadRef<'a, F>,
+    words: &'a [u64],
     rows: Rows<'a, F>,
     exec: Exec<'a>,
 }
@@ -52,27 +52,32 @@ impl<'a, F: Float> Queries<'a, F> {
         check::buffer("scratch", scratch.len(), header.scratch_len::<F>(rows.len(), exec.workers()))?;
         rows.check(exec)?;
         points::check(header.metric, rows)?;
-        Ok(Self { header, payload: PayloadRef::carve(words, header), rows, exec })
+        Ok(Self { header, words, rows, exec })
     }
 
     pub fn nearest(&self, k: usize, indices: &mut [u32], distances: &mut [F], scratch: &mut [u64]) {
-        let (Self { header, payload, exec, .. }, indexed) = (*self, self.indexed());
+        let Self { header, words, exec, .. } = *self;
         let lists = indices.chunks_mut(BATCH * k).zip(distances.chunks_mut(BATCH * k));
         exec.for_each_with(scratch, self.rows.chunks(BATCH).zip(lists), |(rows, (indices, keys)), local| {
             let (queries, search) = self.points_of(rows, local);
-            if header.method == Method::Cells {
-                let (query, request) = (|number| (queries.row(number), NO_ROW), (k, payload.thoroughness[0]));
-                Searcher::new(indexed, payload.structure).nearest(
-                    &query,
-                    request,
-                    (indices, keys),
-                    search,
-                    exec,
-                );
+            match header.method {
+                Method::Tree => {
+                    let tree = header.tree(words);
+                    for (number, query) in queries.iter().enumerate() {
+                        tree.nearest(query, Best::at(indices, keys, number, k), exec);
+                    }
+                }
+                Method::Cells => {
+                    let request = (k, PayloadRef::<F>::carve(words, header).thoroughness[0]);
+                    let query = |number| (queries.row(number), NO_ROW);
+                    self.searcher().nearest(&query, request, (indices, keys), search, exec);
+                }
+                Method::Scan => {}
             }
-            // Only a forged index can leave a list short.
-            if header.method == Method::Scan || indices.contains(&NO_ROW) {
-                scan::nearest(header.metric.norm(), indexed, queries, None, (indices, keys), exec);
+            // Only forged cells can leave a list short.
+            if header.method == Method::Scan || (header.method == Method::Cells && indices.contains(&NO_ROW))
+            {
+                scan::nearest(header.metric.norm(), self.indexed(), queries, None, (indices, keys), exec);
             }
             header.metric.finish(keys);
         });
@@ -84,6 +89,12 @@ impl<'a, F: Float> Queries<'a, F> {
             scratch,
             self.rows.chunks(BATCH).zip(counts.chunks_mut(BATCH)),
             |(rows, counts), local| {
+                if self.header.method == Method::Tree {
+                    let (tree, queries) = (self.header.tree(self.words), self.points_of(rows, local).0);
+                    let counts = counts.iter_mut().zip(queries.iter());
+                    return counts
+                        .for_each(|(count, query)| *count = tree.count_within(query, limit, self.exec));
+                }
                 counts.fill(0);
                 self.within(rows, limit, &mut |query, _, _| counts[query] += 1, local);
             },
@@ -104,25 +115,25 @@ impl<'a, F: Float> Queries<'a, F> {
 
     /// Visits the pairs of one batch whose keys are at most `limit`.
     fn within(&self, rows: Rows<'_, F>, limit: F, visit: &mut dyn FnMut(usize, u32, F), local: &mut [u64]) {
-        let ((queries, search), indexed) = (self.points_of(rows, local), self.indexed());
-        match self.header.method {
-            Method::Cells => Searcher::new(indexed, self.payload.structure)
-                .within(queries, limit, visit, search, self.exec),
-            Method::Scan => queries.iter().enumerate().for_each(|(number, query)| {
-                scan::within(
-                    self.header.metric.norm(),
-                    indexed,
-                    query,
-                    limit,
-                    &mut |row, key| visit(number, row, key),
-                    self.exec,
-                );
-            }),
+        let (Self { header, exec, .. }, (queries, search)) = (*self, self.points_of(rows, local));
+        if header.method == Method::Cells {
+            return self.searcher().within(queries, limit, visit, search, exec);
+        }
+        for (number, query) in queries.iter().enumerate() {
+            let visit = &mut |row, key| visit(number, row, key);
+            match header.method {
+                Method::Tree => header.tree(self.words).within(query, limit, visit, exec),
+                _ => scan::within(header.metric.norm(), self.indexed(), query, limit, visit, exec),
+            }
         }
     }
 
     fn indexed(&self) -> Rows<'a, F> {
-        Rows::packed(self.payload.points, self.header.point_columns())
+        Rows::packed(PayloadRef::carve(self.words, self.header).points, self.header.point_columns())
+    }
+
+    fn searcher(&self) -> Searcher<'a, F> {
+        Searcher::new(self.indexed(), PayloadRef::<F>::carve(self.words, self.header).structure)
     }
 
     /// The points of one batch, and the scratch that is left.

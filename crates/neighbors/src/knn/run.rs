@@ -2,6 +2,7 @@
 
 use skerry_core::{
     Algorithm, Error, Exec, Float, Input, Job, Kind, Result, Shape, Source, Step, check, const_sizes, layout,
+    scratch::any_of,
 };
 
 use super::{Knn, KnnFit, Outcome};
@@ -9,7 +10,7 @@ use crate::{
     Search,
     cells::{self, Plan, graph::Request},
     method::Method,
-    points, scan,
+    points, scan, tree,
 };
 
 /// The rows of one task of a scan, and the tasks of one step.
@@ -26,12 +27,15 @@ layout! {
 impl Knn {
     const fn method_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let columns = self.metric.point_columns(shape.columns);
-        match (shape.kind, Method::choose(self.metric, columns)) {
-            (Kind::Rows, Method::Cells) => {
-                cells::graph::scratch_len::<F>(Plan::new(shape.rows, columns), self.k, workers)
-            }
-            _ => 0,
+        if !matches!(shape.kind, Kind::Rows) || shape.rows <= Method::FEW_ROWS {
+            return 0;
         }
+        let tree = Method::largest_tree::<F>(self.metric, shape.rows, columns);
+        let cells = match Method::choose(self.metric, columns) {
+            Method::Cells => cells::graph::scratch_len::<F>(Plan::new(shape.rows, columns), self.k, workers),
+            _ => 0,
+        };
+        any_of(&[tree::graph::scratch_len::<F>(tree, self.k), cells])
     }
 
     /// Does one step of a scan, in which `fill` fills the lists of the rows from a given one on.
@@ -96,7 +100,11 @@ impl<F: Float> Algorithm<F> for Knn {
             return Ok(Step::running("neighbours", 0, 1));
         };
         let points = points::view(metric, rows, work.points);
-        let progress = match Method::choose(metric, points.columns()) {
+        let progress = match Method::among(metric, shape.rows, points.columns()) {
+            Method::Tree => {
+                let lists = (&mut *outcome.indices, &mut *outcome.distances);
+                tree::graph::advance(step, (points, metric.norm(), k), lists, work.method, exec)
+            }
             Method::Scan => self.scan(step, &mut outcome, exec, |first, lists| {
                 scan::nearest(
                     metric.norm(),

@@ -1,0 +1,166 @@
+//! The neighbour graph of the tree's own points, found a leaf at a time.
+
+use skerry_core::{
+    Exec, Float, Rows, Step,
+    scratch::{all_of, any_of, min, product, round_up, take, words},
+};
+use skerry_kernels::{dispatch, simd::*};
+
+use super::{
+    Plan, Store, Tree, build,
+    list::{self, LAST, precedes},
+    tag,
+    walk::{Mask, Party},
+};
+use crate::norm::Norm;
+
+const TASK_SLOTS: usize = 64;
+
+/// The slots of one step. Their lists wait in the cache to go to their rows.
+const fn step_slots(plan: Plan) -> usize {
+    min(round_up(plan.rows.div_ceil(8), TASK_SLOTS), 8192)
+}
+
+/// The words of scratch that [`advance`] needs.
+pub(crate) const fn scratch_len<F: Float>(plan: Plan, k: usize) -> usize {
+    let lists = words::<F>(product(&[step_slots(plan), list::len::<F>(k)]));
+    all_of(&[Store::<F>::len(plan), any_of(&[build::scratch_len(plan), lists])])
+}
+
+/// Does step number `step` of writing each point's `k` neighbours, with their keys.
+pub(crate) fn advance<F: Float>(
+    step: usize,
+    (points, norm, k): (Rows<'_, F>, Norm, usize),
+    (indices, keys): (&mut [u32], &mut [F]),
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+) -> Step {
+    let plan = Plan::new::<F>(points.len(), points.columns());
+    let (store, mut spare) = scratch.split_at_mut(Store::<F>::len(plan));
+    let Some(step) = step.checked_sub(build::steps(plan.rows)) else {
+        build::advance(step, points, (store, spare), exec);
+        return Step::running("neighbours", 0, plan.rows);
+    };
+
+    let (tree, size, first) = (Tree::<F>::new(plan, norm, store), list::len::<F>(k), step * step_slots(plan));
+    let end = plan.slots::<F>().min(first + step_slots(plan));
+    let lists = take::<F>(&mut spare, (end - first) * size);
+    exec.for_each(lists.chunks_mut(TASK_SLOTS * size).enumerate(), |(task, lists)| {
+        for (lists, leaf) in
+            lists.chunks_exact_mut(F::WIDE * size).zip((first + task * TASK_SLOTS) / F::WIDE..)
+        {
+            tree.neighbors_of_leaf(leaf, k, lists, exec);
+        }
+    });
+
+    // Each worker writes its own range of rows, and picks their lists out.
+    let (rows, share) = (&tree.store.rows[first..end], plan.rows.div_ceil(exec.workers()));
+    exec.for_each(
+        indices.chunks_mut(share * k).zip(keys.chunks_mut(share * k)).enumerate(),
+        |(part, lists_out)| {
+            deliver(rows, lists, (part * share, k), lists_out, exec);
+        },
+    );
+    if end < plan.rows { Step::running("neighbours", end, plan.rows) } else { Step::Done }
+}
+
+/// Copies the `lists` of those `rows` that have a place in the output, which starts at row `first`.
+fn deliver<F: Float>(
+    rows: &[u32],
+    lists: &[F],
+    (first, k): (usize, usize),
+    (indices, keys): (&mut [u32], &mut [F]),
+    exec: Exec<'_>,
+) {
+    let (size, count) = (list::len::<F>(k), keys.len() / k);
+    dispatch!(exec, simd => for (rows, lists) in rows.chunks(64).zip(lists.chunks(64 * size)) {
+        let place = |number: usize| (rows[number] as usize).wrapping_sub(first);
+        let own = (0..rows.len()).fold(0, |own, number| own | u64::from(place(number) < count) << number);
+        for number in set_bits(own) {
+            for at in [place(number) * k, place(number) * k + k - 1] {
+                prefetch(simd, &indices[at]);
+                prefetch(simd, &keys[at]);
+            }
+        }
+        for number in set_bits(own) {
+            let at = place(number) * k;
+            list::read(&lists[number * size..][..size], &mut indices[at..][..k], &mut keys[at..][..k]);
+        }
+    });
+}
+
+impl<F: Float> Tree<'_, F> {
+    /// Fills a [`list`] of the `k` nearest other points for each lane of `leaf`.
+    pub fn neighbors_of_leaf(&self, leaf: usize, k: usize, lists: &mut [F], exec: Exec<'_>) {
+        dispatch!(exec, simd => {
+            let (limits, members) = (splat_wide(simd, F::INFINITY), self.plan.lanes_of::<F>(leaf));
+            let last_rows = splat_wide(simd, tag::<F>(LAST));
+            let mut party = Neighbors { tree: self, home: leaf, k, lists, limits, last_rows };
+            for (member, list) in set_bits(members.into()).zip(party.lists.chunks_exact_mut(list::len::<F>(k))) {
+                let keys = self.keys(simd, self.member(leaf, member), leaf);
+                list::start(simd, list, keys, self.rows(leaf), members & !(1 << member));
+            }
+            party.tighten(members);
+            self.walk_together(simd, leaf, members, &mut party);
+        });
+    }
+}
+
+/// The members of a leaf, looking for their neighbours.
+struct Neighbors<'a, F: Float, S: Simd> {
+    tree: &'a Tree<'a, F>,
+    home: usize,
+    k: usize,
+    lists: &'a mut [F],
+    /// Each member's k-th pair.
+    limits: Wide<F, S>,
+    last_rows: Wide<F, S>,
+}
+
+impl<F: Float, S: Simd> Neighbors<'_, F, S> {
+    #[inline(always)]
+    fn tighten(&mut self, members: u32) {
+        for member in set_bits(members.into()).map(|member| member % F::WIDE) {
+            let (limit, row) = list::get(&self.lists[member * list::len::<F>(self.k)..], self.k - 1);
+            (self.limits[member], self.last_rows[member]) = (limit, tag(row));
+        }
+    }
+}
+
+impl<F: Float, S: Simd> Party<F, S> for Neighbors<'_, F, S> {
+    #[inline(always)]
+    fn may_need(&self, member: usize, _node: usize, bounds: Wide<F, S>) -> Mask<F, S> {
+        bounds.simd_le(self.limits[member % F::WIDE])
+    }
+
+    #[inline(always)]
+    fn visitors(&self, child: usize, bounds: Wide<F, S>) -> Mask<F, S> {
+        let first = splat_wide(bounds.token(), tag::<F>(self.tree.store.firsts[child]));
+        precedes((bounds, first), (self.limits, self.last_rows))
+    }
+
+    #[inline(always)]
+    fn meet(&mut self, simd: S, leaf: usize, visitors: u32) {
+        let (tree, size) = (self.tree, list::len::<F>(self.k));
+        let (lanes, rows) = (tree.plan.lanes_of::<F>(leaf), tree.rows(leaf));
+        let (mut keys, mut hits, mut waiting) = ([self.limits; 16], [0; 16], 0);
+        for member in set_bits(visitors.into()).map(|member| member % F::WIDE) {
+            keys[member] = tree.keys(simd, tree.member(self.home, member), leaf);
+            hits[member] = keys[member].simd_le(self.limits[member]).to_bitmask() as u32 & lanes;
+            waiting |= u32::from(hits[member] != 0) << member;
+        }
+        // Members take turns, so that no insertion waits for the one before, and one branch serves them all.
+        let (changed, mut turn) = (waiting, waiting);
+        while turn != 0 {
+            let member = turn.trailing_zeros() as usize % F::WIDE;
+            let (lane, list) =
+                (hits[member].trailing_zeros() as usize % F::WIDE, &mut self.lists[member * size..][..size]);
+            hits[member] &= hits[member] - 1;
+            waiting &= !(u32::from(hits[member] == 0) << member);
+            turn &= turn - 1;
+            turn = core::hint::select_unpredictable(turn == 0, waiting, turn);
+            list::insert(simd, list, self.k, (keys[member][lane], rows[lane]));
+        }
+        self.tighten(changed);
+    }
+}
