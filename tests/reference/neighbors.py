@@ -19,5 +19,8 @@ store(
     jaccard=nearest(rows != 0, "jaccard"),
     haversine=nearest(places, "haversine"),
     **{"minkowski(3.5)": nearest(rows, "minkowski", 3.5)},
-    **{name: nearest(rows, name) for name in ["euclidean", "cosine", "correlation", "manhattan", "chebyshev", "hamming"]},
+    **{
+        name: nearest(rows, name)
+        for name in ["euclidean", "cosine", "correlation", "manhattan", "chebyshev", "hamming"]
+    },
 )

@@ -9,7 +9,10 @@ from numpy.typing import ArrayLike
 
 def store(name: str, **values: ArrayLike) -> None:
     """Writes `<name>.json`, with one line for each value."""
-    lines = [f'"{key}": {json.dumps(np.asarray(value).tolist(), separators=(",", ":"))}' for key, value in values.items()]
+    lines = [
+        f'"{key}": {json.dumps(np.asarray(value).tolist(), separators=(",", ":"))}'
+        for key, value in values.items()
+    ]
     Path(__file__).with_name(f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
