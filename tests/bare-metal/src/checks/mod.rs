@@ -21,14 +21,14 @@ macro_rules! buffer {
         CELL.take()
     }};
 }
-use buffer;
+pub(crate) use buffer;
 
 fn portable() -> Exec<'static> {
     Exec::serial().portable()
 }
 
 /// Fills `values` with rows that take turns among `groups` blobs of deviation 1, far apart.
-fn fill_blobs(values: &mut [f32], columns: usize, groups: usize) {
+pub fn fill_blobs(values: &mut [f32], columns: usize, groups: usize) {
     let mut noise = Stream::new(0);
     for (row, values) in values.chunks_exact_mut(columns).enumerate() {
         let mut center = Stream::new(1).keyed((row % groups) as u64);

@@ -1,0 +1,128 @@
+//! Every algorithm on the same 200 x 8 rows, within the same budgets of scratch and stack.
+
+use core::hint::black_box;
+
+use skerry::{
+    Algorithm, Exec, Rows, Run, Shape,
+    decomposition::{Pca, Scaler},
+    mixture::KMeans,
+    neighbors::{Index, Knn},
+};
+
+use crate::{
+    board::{Board, println},
+    checks::{buffer, fill_blobs},
+};
+
+/// The one algorithm to link, so that `./footprints` can measure its code.
+pub const ONLY: Option<&str> = option_env!("SKERRY_ONLY");
+
+const SHAPE: Shape = Shape::new(200, 8);
+const SCRATCH_BYTES: usize = 128 << 10;
+const STACK_BYTES: usize = 4 << 10;
+
+/// How far, relatively, a figure at a target's own SIMD level may be from the host's.
+const CLOSE: f32 = 1e-4;
+
+/// Runs every algorithm.
+pub fn all(board: &mut Board) {
+    let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
+    fill_blobs(values, SHAPE.columns, 4);
+    let rows = Rows::new(values, SHAPE.columns).unwrap();
+    let mut bench =
+        Bench { board, rows, result: buffer!(u64; 8 << 10), scratch: buffer!(u64; SCRATCH_BYTES / 8) };
+
+    macro_rules! catalog {
+        ($($name:literal: $options:expr, $tolerance:expr, |$fit:ident| $figure:expr;)+) => {$(
+            if const { is_chosen($name) } {
+                bench.measure($name, $options, $tolerance, |$fit| $figure);
+            }
+        )+};
+    }
+    catalog! {
+        "nothing": Nothing, CLOSE, |_fit| 1.0;
+        "standard scaler": Scaler::standard(), CLOSE, |fit| sum(fit.model().scales());
+        "PCA, 2 components": Pca::new(2), CLOSE, |fit| sum(fit.model().explained_variance());
+        "neighbour graph, k = 10": Knn::new(10), CLOSE, |fit| sum(fit.distances());
+        "neighbour index": Index::new(), CLOSE, |fit| fit.saved_len() as f32;
+        "k-means, k = 4": KMeans::new(4), CLOSE, |fit| fit.inertia();
+    }
+}
+
+fn sum(values: &[f32]) -> f32 {
+    values.iter().sum()
+}
+
+const fn is_chosen(name: &str) -> bool {
+    match ONLY {
+        Some(only) => only.eq_ignore_ascii_case(name),
+        None => !name.eq_ignore_ascii_case("nothing"),
+    }
+}
+
+struct Bench<'a> {
+    board: &'a mut Board,
+    rows: Rows<'a, f32>,
+    result: &'a mut [u64],
+    scratch: &'a mut [u64],
+}
+
+impl Bench<'_> {
+    #[inline(never)]
+    fn measure<A: Algorithm<f32>>(
+        &mut self,
+        name: &str,
+        options: A,
+        tolerance: f32,
+        figure: fn(A::Fit<&mut [u64]>) -> f32,
+    ) {
+        let Self { board, rows, result, scratch } = self;
+        let fit = |result: &mut [u64], scratch: &mut [u64], exec| {
+            let run = Run::new_in(options, black_box(*rows).into(), result, scratch, exec);
+            figure(run.and_then(Run::finish).unwrap_or_else(|error| panic!("{name}: {error}")))
+        };
+        let mut native = 0.0;
+        let stack = board.meter.stack(&mut || native = fit(result, scratch, Exec::serial()));
+        result.fill(0);
+        let instructions = board.meter.instructions(|| _ = fit(result, scratch, Exec::serial().portable()));
+        println!("figure: {name} {native} {tolerance}");
+        board.bits(name, result);
+
+        if let (Some(stack), Some(instructions)) = (stack, instructions) {
+            let (result, scratch) = (8 * options.result_words(SHAPE), 8 * options.scratch_words(SHAPE, 1));
+            println!("footprint: {name}|{result}|{scratch}|{stack}|{instructions}");
+            assert!(stack <= STACK_BYTES, "{name} is over its budget of stack");
+        }
+    }
+}
+
+/// An algorithm that does nothing, to show what the harness links around any other.
+#[derive(Clone, Copy)]
+struct Nothing;
+
+impl Algorithm<f32> for Nothing {
+    type State = ();
+    type Fit<S: AsRef<[u64]>> = ();
+
+    fn result_words(&self, _: Shape) -> usize {
+        0
+    }
+
+    fn scratch_words(&self, _: Shape, _: usize) -> usize {
+        0
+    }
+
+    fn begin(&self, _: &skerry::Input<'_, f32>) -> skerry::Result<()> {
+        black_box(Ok(()))
+    }
+
+    fn check_values(&self, _: &skerry::Input<'_, f32>, _: Exec<'_>) -> skerry::Result<()> {
+        Ok(())
+    }
+
+    fn advance(&self, (): &mut (), _: skerry_core::Job<'_, f32>) -> skerry::Result<skerry::Step> {
+        Ok(skerry::Step::Done)
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, (): &(), _: Shape, _: S) {}
+}
