@@ -100,7 +100,7 @@ pub fn distance_table(rows: Codes<'_>, panels: Codes<'_>, table: &mut [i32], exe
             while first < count {
                 let out = &mut table[first * lanes + number * PANEL..];
                 first += match count - first {
-                    TILE_ROWS.. => distance_tile::<_, TILE_ROWS>(rows, first, panel, lengths, out, lanes),
+                    left if left >= TILE_ROWS => distance_tile::<_, TILE_ROWS>(rows, first, panel, lengths, out, lanes),
                     3.. if HAS_VECTORS => distance_tile::<_, 3>(rows, first, panel, lengths, out, lanes),
                     _ => distance_tile::<_, 1>(rows, first, panel, lengths, out, lanes),
                 };

@@ -2,7 +2,7 @@
 
 use skerry_core::{
     Exec, Float, Stream, bytemuck, layout,
-    scratch::{all_of, min, take},
+    scratch::{all_of, take},
 };
 use skerry_kernels::{
     codes::{dot, get_code},
@@ -22,7 +22,12 @@ const CAUTION: f64 = 0.7;
 
 /// The rows of the sample: enough to see some dozens of misses at a recall of 0.99.
 const fn sample_rows(plan: Plan) -> usize {
-    min(plan.rows, TASKS * 144)
+    if is_worthwhile(plan) { TASKS * 144 } else { 0 }
+}
+
+/// Whether there are enough rows for an approximate search to be quicker than an exact one.
+pub(super) const fn is_worthwhile(plan: Plan) -> bool {
+    plan.rows > 1024
 }
 
 layout! {
@@ -59,6 +64,9 @@ pub(crate) fn for_queries<F: Float>(
     scratch: &mut [u64],
     exec: Exec<'_>,
 ) -> f32 {
+    if !is_worthwhile(searcher.cells.plan) {
+        return 1.0;
+    }
     let (sample, scratch) = scratch.split_at_mut(Sample::len(searcher.cells.plan, k));
     let mut sample = Sample::carve(sample, searcher.cells.plan, k);
     sample.draw(searcher, seed, scratch, exec);

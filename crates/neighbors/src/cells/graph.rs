@@ -15,7 +15,7 @@ use skerry_kernels::codes::PANEL;
 use super::{
     BLOCK, Cells, Plan, Store,
     build::{self, Building},
-    calibrate::Sample,
+    calibrate::{Sample, is_worthwhile},
     pools::{PoolSize, Pools},
     probe::Searcher,
     rescore::{self, Rescorer, read_answer},
@@ -104,7 +104,7 @@ pub(crate) fn advance<F: Float>(
         return running;
     };
 
-    let recall = request.recall.filter(|&recall| recall <= HIGHEST_RECALL);
+    let recall = request.recall.filter(|&recall| recall <= HIGHEST_RECALL && is_worthwhile(plan));
     let (searcher, exact) = (Searcher::new(points, store), recall.is_none());
     let (cells, size) = (searcher.cells, PoolSize::new::<F>(request.k, plan.rows, exact));
     let mut search = Searching::carve(stage, plan, size);
