@@ -45,5 +45,6 @@ pub fn radians<F: Real>(session: &Session, degrees: Rows<'_, F>) -> Result<Matri
             expected: "a latitude from -90 to 90",
         }));
     }
-    Matrix::from_fn(degrees.len(), 2, |row, column| F::of(degrees.row(row)[column].as_f64().to_radians()))
+    session.stages.set_degrees();
+    Matrix::from_fn(degrees.len(), 2, |row, column| degrees.row(row)[column].to_radians())
 }

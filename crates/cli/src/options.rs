@@ -28,7 +28,7 @@ pub struct Common {
 }
 
 /// The options that say where results go.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
     /// Where to write: .npy for the bare result, .tsv for tabs, any other name for CSV
@@ -40,6 +40,9 @@ pub struct OutputOptions {
     /// Colour the plot's points by this column
     #[arg(long, value_name = "COLUMN", requires = "plot")]
     pub color: Option<String>,
+    /// Save the column names, the scaling, the PCA and the model, for `skerry apply` or a device
+    #[arg(long, value_name = "MODEL")]
+    pub save: Option<PathBuf>,
 }
 
 /// The options that say how to run.

@@ -53,15 +53,17 @@ impl PrepareOptions {
         let rows = session.rows::<F>(scaled.as_ref().unwrap_or(given))?;
         session.check(skerry_core::check::count("pca", components, 1, rows.len().min(rows.columns())))?;
         let (fit, reduced) = project(session, Pca::new(components), rows)?;
+        session.stages.set_pca(session.check(fit.model().to_bytes())?);
         session.console.say(format_args!("Reduced to {}.", describe(&fit)));
         Ok(Some(reduced))
     }
 }
 
-/// `rows`, through a scaler fitted to them.
+/// `rows`, through a scaler fitted to them, which becomes the session's.
 pub fn scale<F: Real>(session: &Session, scaler: Scaler, rows: Rows<'_, F>) -> Result<Matrix> {
     let fit = session.fit(scaler, rows)?;
     let model = fit.model();
+    session.stages.set_scaler(session.check(model.to_bytes())?);
     let scratch = model.scratch_len(rows.len(), rayon::current_num_threads());
     transformed(session, (rows.len(), rows.columns()), scratch, |out, scratch, exec| {
         model.transform_in(rows, out, scratch, exec)
@@ -99,7 +101,8 @@ pub fn describe<F: Real>(fit: &PcaFit<F, Buffer>) -> String {
     )
 }
 
-fn transformed<F: Real>(
+/// A new matrix of so many rows and columns, which `transform` fills.
+pub fn transformed<F: Real>(
     session: &Session,
     (rows, columns): (usize, usize),
     scratch_len: usize,

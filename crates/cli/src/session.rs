@@ -14,6 +14,7 @@ use crate::options::{OutputOptions, RunOptions};
 use crate::output::{self, Block, Element, file};
 use crate::plot::{self, Coloring, Map, Panel};
 use crate::prepare::{describe, project};
+use crate::save::Stages;
 use crate::translate::translate;
 
 /// `f32` or `f64`.
@@ -34,6 +35,8 @@ pub struct Session {
     pub color: Option<usize>,
     /// The value of `--pca`.
     pub components: Option<usize>,
+    /// What was done to the rows before the algorithm, for `--save`.
+    pub stages: Stages,
     output: OutputOptions,
 }
 
@@ -50,7 +53,10 @@ impl Session {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(run.threads.map_or(0, |n| n.get().into()));
         let started = pool.use_current_thread().build_global();
         started.map_err(|error| Failure::Usage(format!("cannot start the threads: {error}")))?;
-        file::check_destinations(path, [&*output.output].into_iter().chain(output.plot.as_deref()))?;
+        file::check_destinations(
+            path,
+            [&*output.output].into_iter().chain(output.plot.as_deref()).chain(output.save.as_deref()),
+        )?;
 
         let (input, console) = (Input::read(load()?, input, latitude)?, Console { quiet: run.quiet });
         let color = output.color.as_ref().map(|name| input.table.find(name, "--color")).transpose()?;
@@ -63,6 +69,7 @@ impl Session {
             seed: run.seed,
             color: color.map(|columns| columns[0]),
             components: None,
+            stages: Stages::default(),
             output,
         })
     }
@@ -125,6 +132,18 @@ impl Session {
     /// Draws what `panels` gives, if `--plot` asks for it. Call it before `write`, which a closed pipe cuts short.
     pub fn plot(&self, panels: impl FnOnce() -> Result<Vec<Panel>>) -> Result<()> {
         self.output.plot.as_ref().map_or(Ok(()), |path| plot::save(path, &panels()?))
+    }
+
+    /// Whether `--save` asks for the model.
+    pub fn is_saving(&self) -> bool {
+        self.output.save.is_some()
+    }
+
+    /// If `--save` asks for it, saves the bytes that `model` gives, behind the columns' names and the stages.
+    pub fn save<F: Real>(&self, model: impl FnOnce() -> skerry::Result<Vec<u8>>) -> Result<()> {
+        let Some(path) = &self.output.save else { return Ok(()) };
+        let bytes = self.check(model().and_then(|model| self.stages.pipeline::<F>(&self.input, &model)))?;
+        file::write(path, |out| out.write_all(&bytes))
     }
 
     /// A map of rows of any width, on their principal axes if need be, coloured as [`Session::map`] does.

@@ -29,11 +29,16 @@ impl Owned {
         Ok(Self { words: zeroed(len)? })
     }
 
-    /// A copy of `words`.
-    pub fn copy_of(words: &[u64]) -> crate::Result<Self> {
-        let mut copy = Self::new(words.len())?;
-        copy.words.copy_from_slice(words);
+    /// A copy of `bytes`, padded to whole words: aligned, as a saved model must be for `from_bytes`.
+    pub fn copy_of(bytes: &[u8]) -> crate::Result<Self> {
+        let mut copy = Self::new(bytes.len().div_ceil(8))?;
+        bytemuck::cast_slice_mut(&mut copy.words)[..bytes.len()].copy_from_slice(bytes);
         Ok(copy)
+    }
+
+    /// The words as bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        bytemuck::cast_slice(&self.words)
     }
 }
 

@@ -2,9 +2,13 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "decomposition")]
+mod pipeline;
 #[cfg(feature = "mixture")]
 pub mod sweep;
 
+#[cfg(feature = "decomposition")]
+pub use pipeline::Pipeline;
 pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
 #[cfg(feature = "decomposition")]
 pub use skerry_decomposition as decomposition;

@@ -38,7 +38,11 @@ impl Options {
         }
         let table = self.table.as_deref();
         let load = || table.map_or_else(|| Ok(explore::example(self.run.seed)), input::load);
-        let output = OutputOptions { output: self.output.clone(), plot: None, color: self.color.clone() };
+        let output = OutputOptions {
+            output: self.output.clone(),
+            color: self.color.clone(),
+            ..OutputOptions::default()
+        };
         let session = Session::open(table, load, (&self.input, Latitude::Tidy), output, self.run)?;
         let title = match table {
             None => "Generated customers".into(),

@@ -36,6 +36,7 @@ impl Command for Options {
             "{clusters}, inertia {}; {ending} {iterations}.",
             rounded(fit.inertia().into())
         ));
+        session.save::<F>(|| fit.model().to_bytes())?;
         session.plot(|| Ok(vec![session.overview(rows, Some(fit.labels()))?]))?;
         session.write(&[Block::column("cluster", fit.labels())])
     }

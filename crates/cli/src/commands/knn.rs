@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use skerry::Rows;
-use skerry::neighbors::{Knn, Metric, Search};
+use skerry::neighbors::{Index, Knn, Metric, Search};
 
 use super::Command;
 use crate::failure::Result;
@@ -45,12 +45,11 @@ impl Command for Options {
             Some(kept) => fit.indices().iter().map(|&row| kept[row as usize] as u32).collect(),
             None => fit.indices().into(),
         };
-        let distances: Cow<[F]> = match self.metric() {
-            Metric::Haversine => {
-                fit.distances().iter().map(|&angle| angle * F::of(EARTH_KILOMETERS)).collect()
-            }
-            _ => fit.distances().into(),
-        };
+        let distances = in_units(self.metric(), fit.distances());
+        session.save::<F>(|| {
+            let index = Index::new().metric(self.metric()).search(search).recall(self.recall);
+            index.seed(session.seed).fit(rows)?.to_bytes()
+        })?;
         session.plot(|| Ok(vec![session.overview(rows, None)?, k_distances(&distances, self.neighbors)]))?;
         let blocks = [
             Block::numbered("neighbor", self.neighbors, &indices),
@@ -61,6 +60,14 @@ impl Command for Options {
             (true, false) => &blocks,
             (true, true) => &blocks[1..],
         })
+    }
+}
+
+/// The library's distances in the command line's units: kilometres for haversine.
+pub(super) fn in_units<F: Real>(metric: Metric, distances: &[F]) -> Cow<'_, [F]> {
+    match metric {
+        Metric::Haversine => distances.iter().map(|&angle| angle * F::of(EARTH_KILOMETERS)).collect(),
+        _ => distances.into(),
     }
 }
 

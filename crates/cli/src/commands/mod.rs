@@ -1,5 +1,6 @@
 //! The subcommands: a file each, which parses, calls and prints.
 
+mod apply;
 mod explore;
 mod kmeans;
 mod knn;
@@ -37,12 +38,15 @@ enum Choice {
     Tsne(WithCommon<tsne::Options>),
     /// Cluster the rows around k centres
     Kmeans(WithCommon<kmeans::Options>),
+    /// Put new rows through a model that --save wrote
+    Apply(apply::Options),
 }
 
 impl Cli {
     /// Runs the chosen command.
     pub fn run(&self) -> Result<()> {
         match &self.command {
+            Choice::Apply(command) => command.run(),
             Choice::Explore(command) => command.run(),
             Choice::Pca(command) => command.run(),
             Choice::Knn(command) => command.run(),
@@ -54,6 +58,9 @@ impl Cli {
 
 /// A command that runs one algorithm, as its own options.
 trait Command: clap::Args {
+    /// Whether `run` calls [`Session::save`].
+    const HAS_MODEL: bool = true;
+
     /// The distance that the command works with. For haversine, `run` gets the table's degrees as radians.
     fn metric(&self) -> Metric {
         Metric::Euclidean
@@ -77,6 +84,11 @@ impl<C: Command> WithCommon<C> {
         if self.own.metric() == Metric::Haversine && (prepare.scale != Scale::None || prepare.pca.is_some()) {
             return Err(Failure::Usage(
                 "--metric haversine takes degrees as they are, without --scale or --pca".into(),
+            ));
+        }
+        if output.save.is_some() && !C::HAS_MODEL {
+            return Err(Failure::Usage(
+                "this method cannot take new rows, so it has no model to --save".into(),
             ));
         }
         let mut session = Session::open(

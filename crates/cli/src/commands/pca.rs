@@ -27,6 +27,7 @@ impl Command for Options {
         let (fit, projected) =
             project(session, self.variance.map_or(Pca::new(components), Pca::variance), rows)?;
         session.console.say(format_args!("Kept {}.", describe(&fit)));
+        session.save::<F>(|| fit.model().to_bytes())?;
         session.plot(|| {
             let map = session.map("The first components", session.rows::<F>(&projected)?, None);
             Ok([map].into_iter().chain(panels(&fit, session.column_names())).collect())

@@ -36,7 +36,7 @@ impl Command for Options {
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let mut tsne = Tsne::new()
-            .keep_model(false)
+            .keep_model(session.is_saving())
             .dimensions(self.dimensions)
             .metric(self.metric())
             .seed(session.seed);
@@ -46,6 +46,7 @@ impl Command for Options {
         let fit = session.fit(tsne, rows)?;
 
         session.console.say(format_args!("KL divergence {}.", rounded(fit.kl_divergence().into())));
+        session.save::<F>(|| fit.model()?.to_bytes())?;
         session.plot(|| Ok(vec![session.map("t-SNE", fit.embedding(), None)]))?;
         session.write(&[Block::rows("tsne", fit.embedding())])
     }

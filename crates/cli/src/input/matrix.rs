@@ -83,6 +83,18 @@ impl Matrix {
         }
     }
 
+    /// The same values in the float that they are not. Those too large for `f32` become its largest.
+    pub fn in_other_float(&self) -> Result<Self> {
+        let (value, largest) = (self.reader(), f64::from(f32::MAX));
+        if self.is_single() {
+            Self::from_fn(self.rows, self.columns, value)
+        } else {
+            Self::from_fn(self.rows, self.columns, |row, column| {
+                value(row, column).clamp(-largest, largest) as f32
+            })
+        }
+    }
+
     /// A matrix of at least one column, whose cells `value` gives by row and column.
     pub fn from_fn<F: Pod + Send>(
         rows: usize,

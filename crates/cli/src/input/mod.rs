@@ -11,6 +11,7 @@ mod sample;
 mod scan;
 mod sheet;
 mod table;
+mod wanted;
 
 pub use matrix::{Bytes, Matrix};
 pub use missing::{Missing, REMEDY};
@@ -18,6 +19,7 @@ pub use npy::MAGIC;
 pub use number::{Decimal, Marks, read_either, trimmed};
 pub use roles::Role;
 pub use table::{Table, load};
+pub use wanted::Wanted;
 
 use crate::failure::{Failure, Result};
 use crate::summary::{levels, moments};
@@ -42,6 +44,12 @@ pub struct InputOptions {
     /// The decimal mark, for a table that leaves it open
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<Decimal>,
+    /// Compute, and save any model, in f32, as a microcontroller does
+    #[arg(long = "f32")]
+    pub single: bool,
+    /// What a saved model needs, in place of any other choice of columns and float.
+    #[arg(skip)]
+    pub wanted: Option<Wanted>,
 }
 
 /// How much the reader may decide for the user. Whatever it decides, it notes.
@@ -74,7 +82,10 @@ impl Input {
     pub fn read(bytes: Bytes, options: &InputOptions, latitude: Latitude) -> Result<Self> {
         let (mut notes, mut marks) = (Vec::new(), Marks::new(&options.na));
         let table = Table::read(bytes, &marks, options.decimal, &mut notes)?;
-        let (roles, used) = select(&table, options, latitude)?;
+        let (roles, used) = match &options.wanted {
+            Some(wanted) => wanted.select(&table, &mut notes)?,
+            None => select(&table, options, latitude)?,
+        };
         used.iter().try_for_each(|&column| check_numbers(&table, column))?;
 
         let tidy = latitude == Latitude::Tidy;
@@ -91,7 +102,13 @@ impl Input {
             notes.push(format!("{mark} looks like a mark for a missing value, {outcome}."));
         }
         let policy = options.missing.or(tidy.then_some(Missing::Median));
-        let complete = missing::complete(&table, &used, &marks, policy, &mut notes)?;
+        let mut complete = missing::complete(&table, &used, &marks, policy, &mut notes)?;
+        let given = complete.matrix.as_ref().unwrap_or(&table.numbers);
+        let single =
+            options.wanted.as_ref().map_or(options.single || given.is_single(), |wanted| wanted.single);
+        if single != given.is_single() {
+            complete.matrix = Some(given.in_other_float()?);
+        }
         Ok(Self { table, roles, used, notes, marks, complete })
     }
 

@@ -37,6 +37,11 @@ pub fn load(path: &Path) -> Result<Bytes> {
     open().map_err(|error| Failure::io(format_args!("read {}", path.display()), &error))
 }
 
+/// A column's name without what people vary: letter case, spaces and underscores.
+pub fn loose(name: &str) -> String {
+    name.to_lowercase().replace(|letter: char| letter == '_' || letter.is_whitespace(), "")
+}
+
 /// All the rows and columns of the input.
 #[derive(Debug)]
 pub struct Table {
@@ -115,7 +120,6 @@ impl Table {
         let named = |same: &dyn Fn(&str) -> bool| -> Vec<usize> {
             (0..width).filter(|&column| same(&self.name(column))).collect()
         };
-        let loose = |name: &str| name.to_lowercase().replace(['_', ' '], "");
         let numbered = || {
             let (first, last) = wanted.split_once('-').unwrap_or((wanted, wanted));
             let (first, last): (usize, usize) = (first.parse().ok()?, last.parse().ok()?);

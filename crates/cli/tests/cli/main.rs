@@ -1,5 +1,6 @@
 //! The command line, from outside. One test program, so that it links once.
 
+mod apply;
 mod explore;
 mod files;
 mod harness;

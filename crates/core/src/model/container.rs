@@ -3,7 +3,7 @@
 use xxhash_rust::xxh32::xxh32;
 
 use super::{ModelError, ModelKind};
-use crate::{Error, Result};
+use crate::{Error, Float, Result};
 
 #[cfg(target_endian = "big")]
 compile_error!(
@@ -26,64 +26,108 @@ const PREFIX_BYTES: usize = 4 * (FIXED + FIELDS);
 /// The checksum covers everything after the magic and itself.
 const UNCHECKED_BYTES: usize = 8;
 
-pub(super) const fn saved_len(payload_words: usize) -> usize {
+/// The bytes of a saved model that has so many words of payload.
+pub const fn saved_len(payload_words: usize) -> usize {
     payload_words.saturating_mul(8).saturating_add(PREFIX_BYTES)
 }
 
-pub(super) fn write<'b>(
-    kind: ModelKind,
-    float_bytes: usize,
-    fields: &[u32],
-    payload: &[u64],
+/// Saves a model of `F` to the front of `bytes`, and returns that part. `fill` writes the payload.
+pub fn write<'b, F: Float>(
+    (kind, fields): (ModelKind, &[u32]),
+    payload_words: usize,
     bytes: &'b mut [u8],
+    fill: impl FnOnce(&mut [u8]) -> Result<()>,
 ) -> Result<&'b [u8]> {
-    let (needed, given) = (saved_len(payload.len()), bytes.len() as u64);
+    let (needed, given) = (saved_len(payload_words), bytes.len() as u64);
     let too_small = Error::BufferTooSmall { buffer: "model", needed: needed as u64, given };
     let bytes = bytes.get_mut(..needed).ok_or(too_small)?;
 
-    let words = payload.len() as u64;
-    let fixed = [MAGIC, 0, VERSION, kind as u32, 8 * float_bytes as u32, words as u32, (words >> 32) as u32];
+    let words = payload_words as u64;
+    let fixed = [MAGIC, 0, VERSION, kind as u32, float_bits::<F>(), words as u32, (words >> 32) as u32];
     let mut prefix = [0; FIXED + FIELDS];
     prefix[..FIXED].copy_from_slice(&fixed);
     prefix[FIXED..][..fields.len()].copy_from_slice(fields);
     bytes[..PREFIX_BYTES].copy_from_slice(bytemuck::cast_slice(&prefix));
-    bytes[PREFIX_BYTES..].copy_from_slice(bytemuck::cast_slice(payload));
+    fill(&mut bytes[PREFIX_BYTES..])?;
 
     let checksum = xxh32(&bytes[UNCHECKED_BYTES..], 0);
     bytes[4..UNCHECKED_BYTES].copy_from_slice(&checksum.to_le_bytes());
     Ok(bytes)
 }
 
-pub(super) fn read(
-    kind: ModelKind,
-    float_bytes: usize,
-    bytes: &[u8],
-) -> Result<(Fields, &[u64]), ModelError> {
-    let truncated = |needed| ModelError::Truncated { needed, given: bytes.len() as u64 };
-    if !bytes.starts_with(&MAGIC.to_le_bytes()) {
-        return Err(ModelError::NotAModel);
-    }
-    let prefix = bytes.get(..PREFIX_BYTES).ok_or(truncated(PREFIX_BYTES as u64))?;
-    let prefix: &[u32; FIXED + FIELDS] =
-        bytemuck::try_from_bytes(prefix).map_err(|_| ModelError::Misaligned)?;
-    let [_, checksum, version, found_kind, float_bits, words_low, words_high, fields @ ..] = *prefix;
-    // A later version may checksum differently, so the version is read first.
-    if version > VERSION {
-        return Err(ModelError::Newer { version });
+/// A saved model whose container is sound. Its fields and payload are for its own type to check.
+///
+/// ```
+/// use skerry_core::model::{Container, ModelKind, write};
+///
+/// let mut words = [0u64; 16];
+/// let bytes = write::<f32>((ModelKind::Pca, &[7]), 0, skerry_core::bytemuck::cast_slice_mut(&mut words), |_| Ok(()))?;
+/// let saved = Container::open(bytes)?;
+/// assert!(saved.is(ModelKind::Pca) && saved.holds::<f32>());
+/// # Ok::<(), skerry_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Container<'a> {
+    kind: u32,
+    float_bits: u32,
+    fields: &'a Fields,
+    payload: &'a [u64],
+}
+
+impl<'a> Container<'a> {
+    /// Checks the magic, the version, the length and the checksum. Bytes after the model are ignored.
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        Self::read(bytes).map_err(Error::Model)
     }
 
-    let words = u64::from(words_high) << 32 | u64::from(words_low);
-    let needed = words.saturating_mul(8).saturating_add(PREFIX_BYTES as u64);
-    let bytes = usize::try_from(needed).ok().and_then(|len| bytes.get(..len)).ok_or(truncated(needed))?;
-    if xxh32(&bytes[UNCHECKED_BYTES..], 0) != checksum {
-        Err(ModelError::Corrupted)
-    } else if version != VERSION {
-        Err(ModelError::Invalid)
-    } else if found_kind != kind as u32 {
-        Err(ModelError::WrongKind { expected: kind, found: found_kind })
-    } else if float_bits != 8 * float_bytes as u32 {
-        Err(ModelError::WrongFloat { bits: float_bits })
-    } else {
-        Ok((fields, bytemuck::try_cast_slice(&bytes[PREFIX_BYTES..]).map_err(|_| ModelError::Misaligned)?))
+    /// Whether the model is of this kind.
+    pub fn is(&self, kind: ModelKind) -> bool {
+        self.kind == kind as u32
     }
+
+    /// Whether the model's values are of this float.
+    pub fn holds<F: Float>(&self) -> bool {
+        self.float_bits == float_bits::<F>()
+    }
+
+    /// The fields and the payload, if the model is of this `kind` and float.
+    pub fn contents<F: Float>(&self, kind: ModelKind) -> Result<(&'a Fields, &'a [u64])> {
+        if !self.is(kind) {
+            Err(Error::Model(ModelError::WrongKind { expected: kind, found: self.kind }))
+        } else if !self.holds::<F>() {
+            Err(Error::Model(ModelError::WrongFloat { bits: self.float_bits }))
+        } else {
+            Ok((self.fields, self.payload))
+        }
+    }
+
+    fn read(bytes: &'a [u8]) -> Result<Self, ModelError> {
+        let truncated = |needed| ModelError::Truncated { needed, given: bytes.len() as u64 };
+        if bytes.first_chunk() != Some(&MAGIC.to_le_bytes()) {
+            return Err(ModelError::NotAModel);
+        }
+        let prefix = bytes.get(..PREFIX_BYTES).ok_or(truncated(PREFIX_BYTES as u64))?;
+        let prefix: &[u32; FIXED + FIELDS] =
+            bytemuck::try_from_bytes(prefix).map_err(|_| ModelError::Misaligned)?;
+        let &[_, checksum, version, kind, float_bits, words_low, words_high, ref fields @ ..] = prefix;
+        // A later version may checksum differently, so the version is read first.
+        if version > VERSION {
+            return Err(ModelError::Newer { version });
+        }
+
+        let words = u64::from(words_high) << 32 | u64::from(words_low);
+        let needed = words.saturating_mul(8).saturating_add(PREFIX_BYTES as u64);
+        let bytes = usize::try_from(needed).ok().and_then(|len| bytes.get(..len)).ok_or(truncated(needed))?;
+        if xxh32(&bytes[UNCHECKED_BYTES..], 0) != checksum {
+            return Err(ModelError::Corrupted);
+        } else if version != VERSION {
+            return Err(ModelError::Invalid);
+        }
+        let payload = bytemuck::try_cast_slice(&bytes[PREFIX_BYTES..]).map_err(|_| ModelError::Misaligned)?;
+        Ok(Self { kind, float_bits, fields, payload })
+    }
+}
+
+const fn float_bits<F>() -> u32 {
+    8 * size_of::<F>() as u32
 }

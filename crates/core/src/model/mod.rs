@@ -9,7 +9,7 @@ mod methods;
 
 use core::marker::PhantomData;
 
-pub use container::{FIELDS, Fields, VERSION};
+pub use container::{Container, FIELDS, Fields, VERSION, saved_len, write};
 pub use error::ModelError;
 
 use crate::{Error, Float, Result};
@@ -19,6 +19,8 @@ use crate::{Error, Float, Result};
 #[non_exhaustive]
 #[repr(u32)]
 pub enum ModelKind {
+    /// Column names, a scaler and PCA, before another model.
+    Pipeline = 10,
     /// Any of the scalers.
     Scaler = 1,
     /// Principal components.
@@ -95,18 +97,16 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
 
     /// The bytes that saving takes.
     pub fn saved_len(&self) -> usize {
-        container::saved_len(self.header.payload_len())
+        saved_len(self.header.payload_len())
     }
 
     /// Saves to the front of `bytes`, and returns that part.
     pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> Result<&'b [u8]> {
-        container::write(
-            H::KIND,
-            size_of::<F>(),
-            self.header.to_fields().as_ref(),
-            self.view().storage,
-            bytes,
-        )
+        let payload = self.view().storage;
+        write::<F>((H::KIND, self.header.to_fields().as_ref()), payload.len(), bytes, |out| {
+            out.copy_from_slice(bytemuck::cast_slice(payload));
+            Ok(())
+        })
     }
 }
 
@@ -121,8 +121,8 @@ impl<F: Float, H: Header<F>, S: AsMut<[u64]>> Stored<F, H, S> {
 impl<'a, F: Float, H: Header<F>> Stored<F, H, &'a [u64]> {
     /// Checks saved bytes and borrows them. Bytes after the model, such as erased flash, are ignored.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
-        let (fields, payload) = container::read(H::KIND, size_of::<F>(), bytes).map_err(Error::Model)?;
-        H::from_fields(&fields)
+        let (fields, payload) = Container::open(bytes)?.contents::<F>(H::KIND)?;
+        H::from_fields(fields)
             .filter(|header| header.payload_len() == payload.len() && header.is_valid(payload))
             .map(|header| Self::new(header, payload))
             .ok_or(Error::Model(ModelError::Invalid))
@@ -139,12 +139,10 @@ impl<'a, F: Float, H: Header<F>> Stored<F, H, &'a [u64]> {
 impl<F: Float, H: Header<F>> Stored<F, H, crate::Owned> {
     /// Checks saved bytes, at any alignment, and copies them.
     pub fn load(bytes: &[u8]) -> Result<Self> {
-        let mut words = crate::Owned::new(bytes.len().div_ceil(8))?;
-        let aligned = &mut bytemuck::cast_slice_mut(words.as_mut())[..bytes.len()];
-        aligned.copy_from_slice(bytes);
-        let model = Stored::<F, H, _>::from_bytes(aligned)?;
+        let mut words = crate::Owned::copy_of(bytes)?;
+        let model = Stored::<F, H, _>::from_bytes(&words.as_bytes()[..bytes.len()])?;
         let (header, len) = (model.header, model.storage.len());
-        words.as_mut().copy_within(container::saved_len(0) / 8..container::saved_len(len) / 8, 0);
+        words.as_mut().copy_within(saved_len(0) / 8..saved_len(len) / 8, 0);
         Ok(Self::new(header, words))
     }
 }

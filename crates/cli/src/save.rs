@@ -1,0 +1,47 @@
+//! `--save`: the stages that rows went through, gathered into a pipeline.
+
+use std::sync::OnceLock;
+
+use skerry::decomposition::{PcaModel, ScalerModel};
+use skerry::{Float, Pipeline, Result};
+
+use crate::input::Input;
+
+/// What was done to the rows before the algorithm. Of each kind of stage, the first counts.
+#[derive(Debug, Default)]
+pub struct Stages {
+    degrees: OnceLock<()>,
+    scaler: OnceLock<Vec<u8>>,
+    pca: OnceLock<Vec<u8>>,
+}
+
+impl Stages {
+    /// Degrees became radians.
+    pub fn set_degrees(&self) {
+        self.degrees.get_or_init(|| ());
+    }
+
+    /// The rows went through the scaler that is saved in `bytes`.
+    pub fn set_scaler(&self, bytes: Vec<u8>) {
+        self.scaler.get_or_init(|| bytes);
+    }
+
+    /// The rows went through the PCA that is saved in `bytes`.
+    pub fn set_pca(&self, bytes: Vec<u8>) {
+        self.pca.get_or_init(|| bytes);
+    }
+
+    /// The saved pipeline from the columns of `input` to the saved `model`.
+    pub fn pipeline<F: Float>(&self, input: &Input, model: &[u8]) -> Result<Vec<u8>> {
+        let names: Vec<String> =
+            input.used.iter().map(|&column| input.table.header(column).replace('\n', " ")).collect();
+        let names = names.join("\n");
+        let scaler = self.scaler.get().map(|bytes| ScalerModel::<F>::load(bytes)).transpose()?;
+        let pca = self.pca.get().map(|bytes| PcaModel::<F>::load(bytes)).transpose()?;
+
+        let mut pipeline = Pipeline::new(&names, model);
+        pipeline = self.degrees.get().map_or(pipeline, |()| pipeline.degrees());
+        pipeline = scaler.as_ref().map_or(pipeline, |scaler| pipeline.scaler(scaler.view()));
+        pca.as_ref().map_or(pipeline, |pca| pipeline.pca(pca.view())).to_bytes()
+    }
+}

@@ -1,0 +1,76 @@
+use std::fs;
+
+use skerry_core::{Owned, model::Container};
+
+use crate::harness::{Folder, PAIRS};
+
+/// 60 rows in three groups, whose columns have very different units.
+fn groups() -> String {
+    let row =
+        |n: u32| format!("r{n}x,{},{},{}\n", n % 3 * 10 + n % 4, n % 3 * 5000 + n * 7 % 11 * 90, n * 5 % 13);
+    "name,age,Net Income,visits\n".to_owned() + &(0..60).map(row).collect::<String>()
+}
+
+#[test]
+fn training_rows_get_their_fitted_results() {
+    let folder = Folder::with("t.csv", groups());
+    for command in ["pca", "kmeans -k 3", "tsne --iterations 300"] {
+        for preparing in ["", " --scale power", " --scale standard --pca 2 --f32"] {
+            let fitted = folder.run(&format!("{command} t.csv --save m{preparing}"));
+            let applied = folder.run("apply m t.csv");
+            assert_eq!(applied.stdout.lines().count(), 61);
+            // Applying may add columns, such as scores.
+            let mut lines = fitted.stdout.lines().zip(applied.stdout.lines());
+            assert!(lines.all(|(fitted, applied)| applied.starts_with(fitted)), "{command}{preparing}");
+            let saved = Owned::copy_of(&fs::read(folder.path("m")).unwrap()).unwrap();
+            assert_eq!(Container::open(saved.as_bytes()).unwrap().holds::<f32>(), preparing.ends_with("f32"));
+        }
+    }
+}
+
+#[test]
+fn columns_are_matched_by_name() {
+    let folder = Folder::with("t.csv", groups());
+    folder.run("pca t.csv --scale standard --save m");
+    let apply = |table: &str| folder.feed("apply m -", table.as_bytes());
+    let expected = apply("age,Net Income,visits\n1,2000,3\n").numbers();
+    assert_eq!(expected.len(), 2);
+    assert_eq!(apply("VISITS;other;net_income;Age\n3;77,5;2000;1\n").numbers(), expected);
+
+    let in_order = apply("1,2000,3\n");
+    assert!(in_order.numbers() == expected && in_order.stderr.contains("taken in order"));
+    for (table, message) in [
+        ("age,visits\n1,3\n", "the model needs the column \"Net Income\""),
+        ("age,age,Net Income,visits\n1,1,2000,3\n", "has 2 columns of that name"),
+        ("1,2000\n", "the model takes 3 columns"),
+        ("visits,age,Net Income\n3,1,2000\n3,,2000\n", "line 3, column \"age\""),
+    ] {
+        let outcome = apply(table);
+        assert!(outcome.status == Some(1) && outcome.stderr.contains(message), "{outcome:?}");
+    }
+}
+
+#[test]
+fn an_index_takes_degrees_and_gives_kilometers() {
+    let folder = Folder::with("t.csv", "lat,lon\n0.0,0.5\n50.5,10.0\n-30.25,100.0\n");
+    folder.run("knn t.csv -k 1 --metric haversine --save m");
+    let found = folder.feed("apply m - -k 1", b"lon,lat\n10.0,51.5\n").numbers();
+    assert!(found[0] == 1.0 && (found[1] - 111.195).abs() < 1e-3, "{found:?}");
+}
+
+#[test]
+fn bad_models_are_refused_and_nothing_is_replaced() {
+    let folder = Folder::with("t.csv", PAIRS);
+    folder.run("kmeans t.csv -k 2 --save m");
+    let saved = fs::read(folder.path("m")).unwrap();
+    folder.fails("apply m t.csv -o m", 2, "cannot write m");
+    folder.fails("kmeans t.csv -k 2 --save t.csv", 2, "it is the input");
+    folder.fails("apply m t.csv -k 2", 2, "--neighbors goes with");
+    folder.fails("apply t.csv m", 1, "not a saved Skerry model");
+    assert_eq!((fs::read(folder.path("m")).unwrap(), folder.text("t.csv")), (saved.clone(), PAIRS.into()));
+
+    fs::write(folder.path("m"), &saved[..saved.len() - 3]).unwrap();
+    folder.fails("apply m t.csv", 1, "cut short");
+    fs::write(folder.path("m"), [&saved[..100], b"?", &saved[101..]].concat()).unwrap();
+    folder.fails("apply m t.csv", 1, "corrupted");
+}
