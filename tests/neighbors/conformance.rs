@@ -1,6 +1,6 @@
 use skerry::{
     Exec, Float, Result, Rows,
-    neighbors::{Index, IndexModel, Knn, KnnFit, Metric, Search},
+    neighbors::{CoreDistances, Index, IndexModel, Knn, KnnFit, Metric, Search, SpanningTree},
 };
 use skerry_tests::{conformance, conformance::Outcome, widen};
 
@@ -47,4 +47,19 @@ conformance! {
     shapes: [(700, 3), (700, 21)],
     outcome: |index| Outcome::default().model(index.to_bytes()),
     apply: |bytes, rows, exec| query(bytes, rows, exec),
+}
+
+conformance! {
+    spanning_tree: SpanningTree = SpanningTree::new().min_samples(3),
+    shapes: [(60, 2), (1100, 3), (600, 21)],
+    outcome: |fit| Outcome::default()
+        .counts(fit.edges().as_flattened().iter().map(|&row| row as usize))
+        .per_row(fit.core_distances())
+        .shift_free(fit.weights()),
+}
+
+conformance! {
+    core_distances: CoreDistances = CoreDistances::new(4),
+    shapes: [(60, 2), (300, 3), (300, 21)],
+    outcome: |fit| Outcome::default().per_row(fit.distances()).shift_free(fit.distances()),
 }

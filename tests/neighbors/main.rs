@@ -6,3 +6,4 @@ mod naive;
 mod pitfalls;
 mod properties;
 mod reference;
+mod spanning;

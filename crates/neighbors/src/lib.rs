@@ -14,6 +14,7 @@ mod metric;
 mod norm;
 pub mod points;
 mod scan;
+mod spanning;
 mod tree;
 
 pub use index::{Index, IndexHeader, IndexModel};
@@ -22,3 +23,4 @@ pub use method::Search;
 pub use metric::Metric;
 pub use norm::Norm;
 pub use skerry_core::common::*;
+pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFit};

@@ -1,6 +1,6 @@
 //! Searching by looking at every pair: for distances that give nothing to prune by.
 
-use skerry_core::{Distances, Exec, Float, Result, Rows};
+use skerry_core::{Exec, Float, Result, Rows, Source};
 use skerry_kernels::dispatch;
 
 use crate::{best::Best, norm::Norm};
@@ -52,13 +52,29 @@ pub(crate) fn within<F: Float>(
     });
 }
 
-/// Fills the lists, of `k` entries, of the samples from `first` on.
-pub(crate) fn nearest_of_given<F: Float>(
-    distances: Distances<'_, F>,
-    first: usize,
-    k: usize,
+/// Fills the lists, of `k` entries, of the samples from `first` on, which are points or have given distances.
+pub(crate) fn nearest_among<F: Float>(
+    source: Source<'_, F>,
+    norm: Norm,
+    (first, k): (usize, usize),
     (indices, keys): (&mut [u32], &mut [F]),
+    exec: Exec<'_>,
 ) -> Result<()> {
+    let distances = match source {
+        Source::Rows(points) => {
+            nearest(
+                norm,
+                points,
+                points.slice(first..first + keys.len() / k),
+                Some(first),
+                (indices, keys),
+                exec,
+            );
+            return Ok(());
+        }
+        Source::Distances(distances) => distances,
+        _ => unreachable!("other inputs are refused at the start"),
+    };
     Best::clear(indices, keys);
     for list in 0..keys.len() / k {
         let mut best = Best::at(indices, keys, list, k);

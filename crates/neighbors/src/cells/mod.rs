@@ -57,7 +57,7 @@ impl Plan {
     }
 
     /// The *slots*: places for rows in the order of their cells, each cell padded to whole panels.
-    const fn slots(self) -> usize {
+    pub const fn slots(self) -> usize {
         round_up(all_of(&[self.rows, self.cells * (PANEL - 1)]), PANEL)
     }
 
@@ -128,8 +128,13 @@ impl<'a, F: Float> StoreRef<'a, F> {
 
 impl<'a> Cells<'a> {
     #[inline(always)]
-    fn slots(&self, cell: usize) -> Range<usize> {
+    pub fn slots(&self, cell: usize) -> Range<usize> {
         self.coded.starts[cell] as usize..self.coded.starts[cell + 1] as usize
+    }
+
+    /// Each slot's row, or [`NO_ROW`].
+    pub fn members(&self) -> &'a [u32] {
+        self.coded.members
     }
 
     /// The codes of slots in whole panels.

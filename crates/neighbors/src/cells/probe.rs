@@ -1,6 +1,6 @@
 //! Searching the cells for a batch of query points.
 
-use skerry_core::{Exec, Float, Rows, layout, scratch::min};
+use skerry_core::{Exec, Float, Rows, fearless_simd::u32x16, layout, scratch::min};
 use skerry_kernels::{
     codes::{BEYOND, Codes, distance_table},
     dispatch,
@@ -65,9 +65,9 @@ impl<'a, F: Float> Searcher<'a, F> {
         let (count, codec) = (keys.len() / k, self.store.codec());
         Best::clear(indices, keys);
         let mut batch = self.batch(&|number| query(number).0, count, BEYOND, scratch, exec);
-        batch.search(self.cells, thoroughness, exec, &mut |number, row, limit| {
+        batch.search(self.cells, (thoroughness, None), exec, &mut |number, slot, limit| {
             let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
-            let key = self.key(point, row, exec);
+            let (key, row) = (self.key(point, slot, exec), self.cells.members()[slot]);
             if key <= best.worst() && row != left_out {
                 best.offer(key, row);
                 // Equal rows share a cell, and come in order, so later ones cannot enter.
@@ -88,16 +88,51 @@ impl<'a, F: Float> Searcher<'a, F> {
     ) {
         let code_limit = self.store.codec().limit(limit);
         let mut batch = self.batch(&|number| queries.row(number), queries.len(), code_limit, scratch, exec);
-        batch.search(self.cells, 1.0, exec, &mut |number, row, _| {
-            let key = self.key(queries.row(number), row, exec);
+        batch.search(self.cells, (1.0, None), exec, &mut |number, slot, _| {
+            let key = self.key(queries.row(number), slot, exec);
             if key <= limit {
-                visit(number, row, key);
+                visit(number, self.cells.members()[slot], key);
             }
         });
     }
 
-    fn key(&self, point: &[F], row: u32, exec: Exec<'_>) -> F {
-        dispatch!(exec, simd => Norm::Squared.key(simd, point, self.points.row(row as usize)))
+    /// Shows `offer` the slots of other `groups` than their own that are near each of `count` queries, up to
+    /// [`BATCH`]. It is first asked with no slot, and always returns the greatest key that is still of use.
+    pub fn among_others<'q>(
+        &self,
+        query: &dyn Fn(usize) -> &'q [F],
+        (count, groups): (usize, Groups<'_>),
+        offer: &mut dyn FnMut(usize, Option<usize>) -> Option<F>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) {
+        let codec = self.store.codec();
+        let mut code_limit = |number, slot| offer(number, slot).map_or(0, |key| codec.limit(key));
+        let mut batch = self.batch(query, count, BEYOND, scratch, exec);
+        batch.limits.iter_mut().enumerate().for_each(|(number, limit)| *limit = code_limit(number, None));
+        batch.search(self.cells, (1.0, Some(groups)), exec, &mut |number, slot, limit| {
+            *limit = code_limit(number, Some(slot));
+        });
+    }
+
+    pub fn cells(&self) -> Cells<'a> {
+        self.cells
+    }
+
+    /// Writes each row's slot.
+    pub fn find_slots(&self, slots: &mut [u32]) {
+        self.cells.find_slots(slots);
+    }
+
+    /// The point in `slot`.
+    #[inline(always)]
+    pub fn point(&self, slot: usize) -> &'a [F] {
+        self.points.row(self.cells.members()[slot] as usize)
+    }
+
+    /// The key of `point` and the one in `slot`.
+    pub fn key(&self, point: &[F], slot: usize, exec: Exec<'_>) -> F {
+        dispatch!(exec, simd => Norm::Squared.key(simd, point, self.point(slot)))
     }
 
     fn batch<'q, 's>(
@@ -119,12 +154,39 @@ impl<'a, F: Float> Searcher<'a, F> {
     }
 }
 
-/// Hears of a query, a row that is under its limit, and that limit, which it may lower.
-type Offer<'a> = dyn FnMut(usize, u32, &mut i32) + 'a;
+/// Hears of a query, a slot that is under its limit, and that limit, which it may lower.
+type Offer<'a> = dyn FnMut(usize, usize, &mut i32) + 'a;
+
+/// The groups of queries, of slots, and of cells that lie wholly in one. No query meets its own group.
+#[derive(Clone, Copy)]
+pub(crate) struct Groups<'a> {
+    pub of_queries: &'a [u32],
+    pub of_slots: &'a [u32],
+    pub of_cells: &'a [u32],
+}
+
+impl Groups<'_> {
+    /// A bit for each of `count` slots from `first` on, a multiple of 16, that `query` may meet.
+    #[inline(always)]
+    fn others<S: Simd>(&self, simd: S, query: usize, first: usize, count: usize) -> u64 {
+        let mut bits = 0;
+        for (number, groups) in self.of_slots[first..][..count].as_chunks::<16>().0.iter().enumerate() {
+            bits |= u32x16::load_array_ref(simd, groups).simd_eq(self.of_queries[query]).to_bitmask()
+                << (16 * number);
+        }
+        !bits
+    }
+}
 
 impl Batch<'_> {
     /// Visits each query's own cell, then those with small gaps, which tighten the limit, then the rest.
-    fn search(&mut self, cells: Cells<'_>, thoroughness: f32, exec: Exec<'_>, offer: &mut Offer<'_>) {
+    fn search(
+        &mut self,
+        cells: Cells<'_>,
+        (thoroughness, groups): (f32, Option<Groups<'_>>),
+        exec: Exec<'_>,
+        offer: &mut Offer<'_>,
+    ) {
         let count = self.lengths.len();
         self.find_gaps(cells, exec);
         for share in [0.0, thoroughness.min(0.25), thoroughness] {
@@ -135,10 +197,12 @@ impl Batch<'_> {
                     if *gap < share * reach_of(limit) && limit > 0 {
                         *gap = f32::INFINITY;
                         self.visitors[waiting] = query as u32;
-                        waiting += 1;
+                        waiting += usize::from(
+                            groups.is_none_or(|groups| groups.of_cells[cell] != groups.of_queries[query]),
+                        );
                     }
                     if waiting == BLOCK || (waiting > 0 && query == count - 1) {
-                        self.visit(cells, cell, core::mem::take(&mut waiting), exec, offer);
+                        self.visit(cells, (cell, groups), core::mem::take(&mut waiting), exec, offer);
                     }
                 }
             }
@@ -165,7 +229,14 @@ impl Batch<'_> {
     }
 
     /// Offers the rows of `cell` to the first `count` visitors.
-    fn visit(&mut self, cells: Cells<'_>, cell: usize, count: usize, exec: Exec<'_>, offer: &mut Offer<'_>) {
+    fn visit(
+        &mut self,
+        cells: Cells<'_>,
+        (cell, groups): (usize, Option<Groups<'_>>),
+        count: usize,
+        exec: Exec<'_>,
+        offer: &mut Offer<'_>,
+    ) {
         let (visitors, width) = (&self.visitors[..count], cells.plan.width());
         for (place, &query) in visitors.iter().enumerate() {
             self.block[place * width..][..width]
@@ -177,10 +248,14 @@ impl Batch<'_> {
             distance_table(block, cells.panels(slots.clone()), self.table, exec);
             dispatch!(exec, simd => for (&query, distances) in visitors.iter().zip(self.table.chunks_exact(slots.len())) {
                 let limit = &mut self.limits[query as usize];
-                for (distances, rows) in distances.chunks(RUN).zip(cells.coded.members[slots.clone()].chunks(RUN)) {
-                    for lane in set_bits(under(simd, distances, *limit)) {
-                        if distances[lane] < *limit && (rows[lane] as usize) < cells.plan.rows {
-                            offer(query as usize, rows[lane], limit);
+                for (distances, first) in distances.chunks(RUN).zip(slots.clone().step_by(RUN)) {
+                    let mut lanes = under(simd, distances, *limit);
+                    if let (1.., Some(groups)) = (lanes, groups) {
+                        lanes &= groups.others(simd, query as usize, first, distances.len());
+                    }
+                    for lane in set_bits(lanes) {
+                        if distances[lane] < *limit && (cells.members()[first + lane] as usize) < cells.plan.rows {
+                            offer(query as usize, first + lane, limit);
                         }
                     }
                 }

@@ -5,6 +5,7 @@ mod run;
 
 pub use fit::KnnFit;
 pub(crate) use fit::Outcome;
+pub(crate) use run::check_input;
 use skerry_core::{Float, Shape, calling_convention, seed_setters};
 
 use crate::{Metric, Search};

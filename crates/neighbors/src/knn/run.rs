@@ -7,7 +7,7 @@ use skerry_core::{
 
 use super::{Knn, KnnFit, Outcome};
 use crate::{
-    Search,
+    Metric, Search,
     cells::{self, Plan, graph::Request},
     method::Method,
     points, scan, tree,
@@ -21,6 +21,17 @@ layout! {
     pub(super) struct Work<F>(knn: &Knn, shape: Shape, workers: usize) {
         points: [F; points::copy_len(knn.metric, shape.rows, shape.columns)],
         method: [u64; knn.method_len::<F>(shape, workers)],
+    }
+}
+
+/// Checks that `input` is just rows that suit `metric`, or distances.
+pub(crate) fn check_input<F: Float>(metric: Metric, input: &Input<'_, F>) -> Result<()> {
+    input.refuse_weights()?;
+    input.refuse_start()?;
+    match input.source {
+        Source::Rows(rows) => metric.check(rows.columns()),
+        Source::Distances(_) => Ok(()),
+        _ => Err(Error::Unsupported("a neighbour search needs rows or distances")),
     }
 }
 
@@ -38,15 +49,18 @@ impl Knn {
         any_of(&[tree::graph::scratch_len::<F>(tree, self.k), cells])
     }
 
-    /// Does one step of a scan, in which `fill` fills the lists of the rows from a given one on.
+    /// Does one step of a scan of points, or of distances.
     fn scan<F: Float>(
         &self,
         step: usize,
+        source: Source<'_, F>,
         outcome: &mut Outcome<'_, F>,
         exec: Exec<'_>,
-        fill: impl Fn(usize, (&mut [u32], &mut [F])) -> Result<()> + Sync,
     ) -> Result<Step> {
         let (size, rows) = (TASK_ROWS * self.k, outcome.indices.len() / self.k);
+        let fill = |first, lists: (&mut [u32], &mut [F])| {
+            scan::nearest_among(source, self.metric.norm(), (first, self.k), lists, exec)
+        };
         macro_rules! tasks {
             () => {{
                 let lists = outcome.indices.chunks_mut(size).zip(outcome.distances.chunks_mut(size));
@@ -70,15 +84,9 @@ impl<F: Float> Algorithm<F> for Knn {
     const_sizes!(F);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
-        input.refuse_weights()?;
-        input.refuse_start()?;
         check::count("neighbors", self.k, 1, usize::MAX)?;
         check::range("recall", self.recall, 0.0, 1.0)?;
-        match input.source {
-            Source::Rows(rows) => self.metric.check(rows.columns())?,
-            Source::Distances(_) => {}
-            _ => return Err(Error::Unsupported("a neighbour search needs rows or distances")),
-        }
+        check_input(self.metric, input)?;
         check::rows(input.shape().rows, self.k.saturating_add(1))?;
         Ok(0)
     }
@@ -87,10 +95,8 @@ impl<F: Float> Algorithm<F> for Knn {
         let (Self { k, metric, .. }, shape, exec) = (*self, job.input.shape(), job.exec);
         let (mut outcome, step) = (Outcome::<F>::carve(job.result, shape.rows, k), *done);
         *done += 1;
-        if let Source::Distances(distances) = job.input.source {
-            return self.scan(step, &mut outcome, exec, |first, lists| {
-                scan::nearest_of_given(distances, first, k, lists)
-            });
+        if let Source::Distances(_) = job.input.source {
+            return self.scan(step, job.input.source, &mut outcome, exec);
         }
 
         let (rows, work) = (job.input.rows()?, Work::<F>::carve(job.scratch, self, shape, exec.workers()));
@@ -105,17 +111,7 @@ impl<F: Float> Algorithm<F> for Knn {
                 let lists = (&mut *outcome.indices, &mut *outcome.distances);
                 tree::graph::advance(step, (points, metric.norm(), k), lists, work.method, exec)
             }
-            Method::Scan => self.scan(step, &mut outcome, exec, |first, lists| {
-                scan::nearest(
-                    metric.norm(),
-                    points,
-                    points.slice(first..first + TASK_ROWS),
-                    Some(first),
-                    lists,
-                    exec,
-                );
-                Ok(())
-            })?,
+            Method::Scan => self.scan(step, Source::Rows(points), &mut outcome, exec)?,
             Method::Cells => {
                 let recall =
                     (self.search.is_approximate(shape.rows) && self.recall < 1.0).then_some(self.recall);

@@ -50,6 +50,14 @@ pub(crate) fn advance<F: Float>(
     plan.roll_up::<F, _>(rows, firsts, NO_ROW, u32::min);
 }
 
+/// Makes a built tree know its points by their slots, and writes each slot's row to `rows`.
+pub(crate) fn renumber<F: Float>(plan: Plan, store: &mut [u64], rows: &mut [u32]) {
+    let store = Store::<F>::carve(store, plan);
+    rows.copy_from_slice(store.rows);
+    store.rows.iter_mut().zip(0..).for_each(|(row, slot)| *row = slot);
+    plan.roll_up::<F, _>(store.rows, store.firsts, NO_ROW, u32::min);
+}
+
 /// Writes the numbers of narrow `points` to `order`, as they lie along the leaves of a k-d tree: each run of
 /// 2ᵏ places that starts at a multiple of 2ᵏ is one box, from 16 places up.
 ///

@@ -6,7 +6,7 @@ use skerry_core::{
 };
 use skerry_kernels::simd::*;
 
-use super::{tag, untag, walk::Mask};
+use super::{tag, tags, untag, walk::Mask};
 
 /// After every row, also as a signed number.
 pub(super) const LAST: u32 = i32::MAX as u32;
@@ -83,10 +83,9 @@ pub(super) fn insert<F: Float, S: Simd>(simd: S, list: &mut [F], k: usize, (key,
 #[inline(always)]
 pub(super) fn start<F: Float, S: Simd>(simd: S, list: &mut [F], keys: Wide<F, S>, rows: &[u32], lanes: u32) {
     clear(list);
-    let (rows, used) = (&rows[..F::WIDE], Mask::<F, S>::from_bitmask(simd, lanes.into()));
+    let used = Mask::<F, S>::from_bitmask(simd, lanes.into());
     let keys = used.select(keys, splat_wide(simd, F::INFINITY));
-    let rows =
-        used.select(Wide::<F, S>::from_fn(simd, |lane| tag(rows[lane])), splat_wide(simd, tag::<F>(LAST)));
+    let rows = used.select(tags::<F, S>(simd, rows), splat_wide(simd, tag::<F>(LAST)));
     let zero = splat_wide(simd, F::ZERO).to_bits();
     let mut places = zero;
     for lane in 0..F::WIDE {

@@ -263,6 +263,17 @@ pub(crate) fn tag<F: Float>(number: u32) -> F {
     bytemuck::cast(F::lane_of(number))
 }
 
+/// The [`tag`]s of the first [`Float::WIDE`] `numbers`.
+#[inline(always)]
+pub(crate) fn tags<F: Float, S: Simd>(simd: S, numbers: &[u32]) -> Wide<F, S> {
+    let numbers = &numbers[..F::WIDE];
+    SimdBase::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| tag(numbers[lane]),
+    )
+}
+
 /// The number in a [`tag`].
 #[inline(always)]
 pub(crate) fn untag<F: Float>(tag: F) -> u32 {

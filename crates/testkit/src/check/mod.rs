@@ -5,6 +5,7 @@ mod components;
 mod maps;
 mod neighbors;
 mod scores;
+mod spanning;
 
 use core::fmt;
 
@@ -14,6 +15,7 @@ pub use maps::{fuzzy_set, laplacian_eigenvectors, map};
 pub use neighbors::{exact_neighbors, neighbor_graph, recall};
 pub use scores::silhouettes;
 use skerry_core::Float;
+pub use spanning::minimum_spanning_tree;
 
 /// A rule that a result breaks, and where.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! The checks: a file for each crate.
 
 mod mixture;
+mod neighbors;
 mod quality;
 
 use skerry::{Exec, Stream};
@@ -10,6 +11,7 @@ use crate::board::Board;
 /// Runs every check.
 pub fn all(board: &mut Board) {
     mixture::kmeans(board);
+    neighbors::searches(board);
     quality::silhouette(board);
 }
 

@@ -1,0 +1,267 @@
+//! The first stage: building a search structure, and finding each row's core key and nearest rows.
+//!
+//! What it finds is kept by *place*: a slot of the tree or of the cells, or under a scan the row itself.
+
+use skerry_core::{
+    Exec, Float, Input, Kind, Result, Shape, Source, Step, check, layout,
+    scratch::{all_of, any_of, max, min, product, take, words},
+};
+
+use super::{over_cells, over_tree};
+use crate::{
+    Metric, cells,
+    knn::{self, Outcome},
+    method::Method,
+    points, scan, tree,
+};
+
+/// The least and the most neighbours that are kept as *seeds*, from which edges are taken without a search.
+const SEEDS: [usize; 2] = [4, 12];
+
+/// The rows of one task of a scan, and the rows of one step.
+const TASK_ROWS: usize = 16;
+const STEP_ROWS: usize = 1024;
+
+/// The dimensions of a survey.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Survey {
+    /// What turns keys into distances. Given distances are their own keys, as Manhattan ones are.
+    pub metric: Metric,
+    pub method: Method,
+    pub rows: usize,
+    /// The columns of the points.
+    pub columns: usize,
+    pub min_samples: usize,
+    wants_seeds: bool,
+}
+
+layout! {
+    /// What a survey leaves at the front of its scratch. The structure follows.
+    pub(super) struct Findings / FindingsRef<F>(survey: Survey) {
+        points: [F; points::copy_len(survey.metric, survey.rows, survey.columns)],
+        /// Each place's row. A place that only pads has a greater number, and an infinite core.
+        rows: [u32; survey.places::<F>()],
+        cores: [F; survey.places::<F>()],
+        /// The places of each place's seeds, nearest first, and their keys.
+        seeds: [u32; survey.places::<F>(), survey.seeds()],
+        keys: [F; survey.places::<F>(), survey.seeds()],
+    }
+}
+
+impl Survey {
+    pub const fn new(metric: Metric, min_samples: usize, shape: Shape) -> Self {
+        let (rows, columns) = (shape.rows, metric.point_columns(shape.columns));
+        let survey = Self {
+            metric,
+            method: Method::among(metric, rows, columns),
+            rows,
+            columns,
+            min_samples,
+            wants_seeds: false,
+        };
+        match shape.kind {
+            Kind::Rows => survey,
+            _ => Self { metric: Metric::Manhattan, method: Method::Scan, columns: 0, ..survey },
+        }
+    }
+
+    pub const fn with_seeds(self) -> Self {
+        Self { wants_seeds: true, ..self }
+    }
+
+    /// The largest survey by each method that this shape, or a smaller one, gets.
+    pub const fn with_smaller<F: Float>(self) -> [Self; 3] {
+        let scan = Self { method: Method::Scan, ..self };
+        if self.rows <= Method::FEW_ROWS || self.columns == 0 {
+            return [scan; 3];
+        }
+        let columns = Method::largest_tree::<F>(self.metric, self.rows, self.columns).columns;
+        [scan, Self { method: Method::Tree, columns, ..self }, self]
+    }
+
+    /// The neighbours that are looked for.
+    pub const fn k(&self) -> usize {
+        max(self.min_samples.saturating_sub(1), max(self.seeds(), 1))
+    }
+
+    /// The seeds of each place.
+    pub const fn seeds(&self) -> usize {
+        match self.method {
+            Method::Tree | Method::Cells if self.wants_seeds => {
+                min(max(self.min_samples.saturating_sub(1), SEEDS[0]), SEEDS[1])
+            }
+            _ => 0,
+        }
+    }
+
+    pub const fn tree<F: Float>(&self) -> tree::Plan {
+        tree::Plan::new::<F>(self.rows, self.columns)
+    }
+
+    pub const fn cells(&self) -> cells::Plan {
+        cells::Plan::new(self.rows, self.columns)
+    }
+
+    pub const fn places<F: Float>(&self) -> usize {
+        match self.method {
+            Method::Scan => self.rows,
+            Method::Tree => self.tree::<F>().slots::<F>(),
+            Method::Cells => self.cells().slots(),
+        }
+    }
+
+    const fn structure_len<F: Float>(&self) -> usize {
+        match self.method {
+            Method::Scan => 0,
+            Method::Tree => tree::Store::<F>::len(self.tree::<F>()),
+            Method::Cells => cells::Store::<F>::len(self.cells()),
+        }
+    }
+
+    /// The words of scratch for a survey, and for `later` words of work after it.
+    pub const fn len<F: Float>(&self, workers: usize, later: usize) -> usize {
+        let (structure, k) = (self.structure_len::<F>(), self.k());
+        let searching = match self.method {
+            Method::Scan => product(&[workers, Outcome::<F>::len(TASK_ROWS, k)]),
+            Method::Tree => {
+                let lists = product(&[workers, words::<F>(product(&[F::WIDE, tree::list::len::<F>(k)]))]);
+                all_of(&[structure, any_of(&[tree::build::scratch_len(self.tree::<F>()), lists])])
+            }
+            Method::Cells => over_cells::Surveying::<F>::len(*self, workers),
+        };
+        all_of(&[Findings::<F>::len(*self), any_of(&[searching, all_of(&[structure, later])])])
+    }
+
+    /// The findings and the structure of a finished survey, and the scratch that is left.
+    pub fn split<'a, F: Float>(
+        &self,
+        scratch: &'a mut [u64],
+    ) -> (FindingsRef<'a, F>, &'a [u64], &'a mut [u64]) {
+        let (findings, rest) = scratch.split_at_mut(Findings::<F>::len(*self));
+        let (structure, spare) = rest.split_at_mut(self.structure_len::<F>());
+        (FindingsRef::carve(findings, *self), structure, spare)
+    }
+
+    pub fn check<F: Float>(&self, input: &Input<'_, F>) -> Result<()> {
+        check::count("min_samples", self.min_samples, 1, usize::MAX)?;
+        knn::check_input(self.metric, input)?;
+        check::rows(self.rows, self.min_samples)
+    }
+
+    /// Does step number `step`.
+    pub fn advance<F: Float>(
+        &self,
+        step: usize,
+        input: &Input<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Step> {
+        let (findings, spare) = scratch.split_at_mut(Findings::<F>::len(*self));
+        let mut findings = Findings::<F>::carve(findings, *self);
+        let copy = core::mem::take(&mut findings.points);
+        let Some(step) = step.checked_sub(1) else {
+            if let Source::Rows(rows) = input.source {
+                points::check(self.metric, rows)?;
+                points::place(self.metric, rows, copy, exec);
+            }
+            return Ok(Step::running("neighbours", 0, 1));
+        };
+        let source = self.source(input, copy);
+        match (self.method, source) {
+            (Method::Tree, Source::Rows(points)) => {
+                Ok(over_tree::survey(self, step, points, (findings, spare), exec))
+            }
+            (Method::Cells, Source::Rows(points)) => {
+                Ok(over_cells::survey(self, step, points, (findings, spare), exec))
+            }
+            _ => self.scan(step, source, (findings, spare), exec),
+        }
+    }
+
+    /// The input, with points in the place of rows.
+    pub fn source<'a, F: Float>(&self, input: &Input<'a, F>, copy: &'a [F]) -> Source<'a, F> {
+        match input.source {
+            Source::Rows(rows) => Source::Rows(points::view(self.metric, rows, copy)),
+            given => given,
+        }
+    }
+
+    fn scan<F: Float>(
+        &self,
+        step: usize,
+        source: Source<'_, F>,
+        (findings, spare): (Findings<'_, F>, &mut [u64]),
+        exec: Exec<'_>,
+    ) -> Result<Step> {
+        if step == 0 {
+            findings.rows.iter_mut().zip(0..).for_each(|(row, place)| *row = place);
+        }
+        if self.min_samples == 1 {
+            findings.cores.fill(F::ZERO);
+            return Ok(Step::Done);
+        }
+        let (k, start, end) = (self.k(), step * STEP_ROWS, self.rows.min((step + 1) * STEP_ROWS));
+        let find = |(task, cores): (usize, &mut [F]), local: &mut [u64]| {
+            let lists = Outcome::<F>::carve(local, cores.len(), k);
+            let first = start + task * TASK_ROWS;
+            scan::nearest_among(
+                source,
+                self.metric.norm(),
+                (first, k),
+                (lists.indices, lists.distances),
+                exec,
+            )?;
+            cores.iter_mut().zip(lists.distances.chunks(k)).for_each(|(core, keys)| *core = keys[k - 1]);
+            Ok(())
+        };
+        let cores = &mut findings.cores[start..end];
+        let locals = take(&mut { spare }, exec.workers() * Outcome::<F>::len(TASK_ROWS, k));
+        exec.for_each_with(locals, cores.chunks_mut(TASK_ROWS).enumerate(), |(task, cores), local| {
+            find((task, cores), local).unwrap_or_else(|_| cores[0] = F::INFINITY);
+        });
+        // In order, so that the error does not depend on the workers.
+        let mut failed = cores.chunks_mut(TASK_ROWS).enumerate().filter(|(_, cores)| cores[0] == F::INFINITY);
+        failed.try_for_each(|task| find(task, locals))?;
+        Ok(if end < self.rows { Step::running("neighbours", end, self.rows) } else { Step::Done })
+    }
+
+    /// Writes each row's core distance.
+    pub fn write_cores<F: Float>(&self, scratch: &[u64], distances: &mut [F]) {
+        let FindingsRef { rows, cores, .. } = FindingsRef::<F>::carve(scratch, *self);
+        for (&row, &core) in rows.iter().zip(cores) {
+            if let Some(distance) = distances.get_mut(row as usize) {
+                *distance = core;
+            }
+        }
+        self.metric.finish(distances);
+    }
+
+    /// Keeps the core key and the seeds of one place, given its `neighbor` of each rank.
+    #[inline(always)]
+    pub fn keep<F: Float>(
+        &self,
+        seeds: &mut [u32],
+        keys: &mut [F],
+        neighbor: impl Fn(usize) -> (F, u32),
+    ) -> F {
+        for (rank, (key, seed)) in keys.iter_mut().zip(seeds).enumerate() {
+            (*key, *seed) = neighbor(rank);
+        }
+        self.min_samples.checked_sub(2).map_or(F::ZERO, |rank| neighbor(rank).0)
+    }
+}
+
+/// The cores, seeds and keys of a run of places.
+pub(super) type Part<'a, F> = (&'a mut [F], &'a mut [u32], &'a mut [F]);
+
+impl<'a, F: Float> Findings<'a, F> {
+    /// Cuts the places into runs of `size`.
+    pub(super) fn parts(self, size: usize) -> impl Iterator<Item = Part<'a, F>> + Send {
+        // Without seeds, those slices have no chunks.
+        let run = max(size * (self.seeds.len() / self.cores.len()), 1);
+        let (mut seeds, mut keys) = (self.seeds.chunks_mut(run), self.keys.chunks_mut(run));
+        self.cores
+            .chunks_mut(size)
+            .map(move |cores| (cores, seeds.next().unwrap_or_default(), keys.next().unwrap_or_default()))
+    }
+}

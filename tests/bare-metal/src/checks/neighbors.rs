@@ -1,0 +1,46 @@
+use skerry::{
+    Rows, Shape,
+    neighbors::{Index, Knn, SpanningTree},
+    testkit::check,
+};
+
+use super::{buffer, fill_blobs, portable};
+use crate::board::Board;
+
+/// Enough rows for a tree.
+const SHAPE: Shape = Shape::new(300, 3);
+
+/// Finds a graph, a spanning tree and some queries' neighbours over a k-d tree.
+pub fn searches(board: &mut Board) {
+    const KNN: Knn = Knn::new(5);
+    const SPANNING: SpanningTree = SpanningTree::new().min_samples(4);
+    const INDEX: Index = Index::new();
+    let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
+    fill_blobs(values, SHAPE.columns, 4);
+    let rows = Rows::new(values, SHAPE.columns).unwrap();
+    let distance = |a, b| skerry::Float::sqrt(check::squared_distance(rows.row(a), rows.row(b)));
+    // The spanning tree needs the most scratch, and the graph the most result.
+    let (result, scratch) =
+        (buffer!(u64; KNN.result_len::<f32>(SHAPE)), buffer!(u64; SPANNING.scratch_len::<f32>(SHAPE, 1)));
+
+    let graph = KNN.fit_in(rows, &mut *result, scratch, portable()).unwrap();
+    check::exact_neighbors(graph.neighbors(), distance, 1e-6).unwrap();
+    board.bits("neighbours", graph.indices());
+    board.bits("neighbour distances", graph.distances());
+
+    let tree = SPANNING.fit_in(rows, &mut *result, scratch, portable()).unwrap();
+    let cores = tree.core_distances();
+    let weight = |a: usize, b: usize| distance(a, b).max(cores[a].max(cores[b]).into());
+    check::minimum_spanning_tree(tree.edges(), tree.weights(), weight, 1e-6, buffer!(u32; SHAPE.rows))
+        .unwrap();
+    board.bits("spanning tree", tree.edges());
+
+    let index = INDEX.fit_in(rows, &mut *result, scratch, portable()).unwrap();
+    let (indices, distances) = (buffer!(u32; SHAPE.rows), buffer!(f32; SHAPE.rows));
+    board.instructions("nearest of 300 x 3", SHAPE.rows as u32, 7000, || {
+        index.query_in(rows, 1, indices, distances, scratch, portable()).unwrap();
+    });
+    assert!(indices.iter().zip(0..).all(|(&found, row)| found == row));
+    index.count_within_in(rows, 1.0, indices, scratch, portable()).unwrap();
+    board.bits("counts within a radius", indices);
+}
