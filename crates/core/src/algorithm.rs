@@ -96,6 +96,18 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
     /// Does one short step. It is not called again after `Done` or an error.
     fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step>;
 
+    /// For a later stage of another algorithm, whose input does not exist at the start: begins if there is no
+    /// `state` yet, does one step, and returns the state that it led to as well.
+    fn begin_or_advance(
+        &self,
+        state: &mut Option<Self::State>,
+        job: Job<'_, F>,
+    ) -> Result<(Step, Self::State)> {
+        let mut current = state.map_or_else(|| self.begin(&job.input), Ok)?;
+        let step = self.advance(&mut current, job)?;
+        Ok((step, *state.insert(current)))
+    }
+
     /// Whether the result buffer already holds something worth showing.
     fn has_preview(&self, _state: &Self::State) -> bool {
         false
