@@ -1,6 +1,6 @@
 //! Connected components.
 
-use skerry_core::{Float, Graph, Result, Shape, check};
+use skerry_core::{Float, Forest, Graph, Result, Shape, bytemuck::cast_slice_mut, check};
 
 /// Labels each row of `graph` with its component, and returns how many there are.
 ///
@@ -19,31 +19,21 @@ use skerry_core::{Float, Graph, Result, Shape, check};
 pub fn components<F: Float>(graph: Graph<'_, F>, labels: &mut [i32]) -> Result<usize> {
     check::limit("rows", graph.len(), Shape::MAX_ROWS)?;
     check::length("labels", labels.len(), graph.len())?;
-    // Disjoint sets in which every row's parent is an earlier row, or itself.
-    let parents = labels;
-    parents.iter_mut().enumerate().for_each(|(row, parent)| *parent = row as i32);
+    let mut forest = Forest::new(cast_slice_mut(labels));
     for row in 0..graph.len() {
         let (targets, weights) = graph.row(row);
-        let mut own = root(parents, row);
+        let mut root = forest.root(row as u32);
         for (&target, _) in targets.iter().zip(weights).filter(|&(_, &weight)| weight > F::ZERO) {
-            let other = root(parents, target as usize);
-            parents[own.max(other)] = own.min(other) as i32;
-            own = own.min(other);
+            let other = forest.root(target);
+            root = forest.join_roots(root, other);
         }
     }
+    // A row's parent is the row itself or an earlier one, which has its label by then.
     let mut count = 0;
-    for row in 0..parents.len() {
-        let parent = parents[row] as usize;
-        parents[row] = if parent == row { count } else { parents[parent] };
+    for row in 0..labels.len() {
+        let parent = labels[row] as usize;
+        labels[row] = if parent == row { count } else { labels[parent] };
         count += i32::from(parent == row);
     }
     Ok(count as usize)
-}
-
-fn root(parents: &mut [i32], mut row: usize) -> usize {
-    while parents[row] as usize != row {
-        parents[row] = parents[parents[row] as usize];
-        row = parents[row] as usize;
-    }
-    row
 }

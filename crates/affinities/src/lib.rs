@@ -8,6 +8,7 @@ mod fuzzy;
 mod lists;
 mod locality;
 mod perplexity;
+mod spectral;
 mod start;
 mod symmetric;
 
@@ -18,5 +19,6 @@ pub use lists::{Lists, ListsFit};
 pub use locality::{Locality, LocalityRef};
 pub use perplexity::calibrate;
 pub use skerry_core::{Graph, common::*};
+pub use spectral::{SpectralEmbedding, SpectralEmbeddingFit};
 pub use start::{Init, Start, StartState};
 pub use symmetric::{Directed, Symmetric, SymmetricRef, symmetrize};

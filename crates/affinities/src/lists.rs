@@ -31,6 +31,14 @@ impl Lists {
         Self { k, knn: Knn::new(k) }
     }
 
+    /// The most neighbours that a row of an input of `shape` can have.
+    pub const fn most(shape: Shape) -> usize {
+        match shape.kind {
+            Kind::Neighbors(k) if k < shape.rows => k,
+            _ => shape.rows.saturating_sub(1),
+        }
+    }
+
     /// As [`Knn::metric`].
     pub const fn metric(self, metric: Metric) -> Self {
         Self { knn: self.knn.metric(metric), ..self }

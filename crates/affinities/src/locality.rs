@@ -84,6 +84,17 @@ impl<'a> LocalityRef<'a> {
         let runs = self.runs[1..].chunks_exact(2).take(self.runs[0] as usize);
         runs.map(|run| run[0] as usize..run[1] as usize + 1)
     }
+
+    /// Gives equal rows the mean of their `values`, which are in the order of rows, with `columns` each.
+    pub fn merge_copies<F: Float>(&self, values: &mut [F], columns: usize) {
+        for copies in self.copies() {
+            for column in 0..columns {
+                let cells = self.order[copies.clone()].iter().map(|&row| row as usize * columns + column);
+                let mean = cells.clone().map(|cell| values[cell].as_f64()).sum::<f64>() / copies.len() as f64;
+                cells.for_each(|cell| values[cell] = F::of(mean));
+            }
+        }
+    }
 }
 
 /// Disjoint sets, each also a linked list that starts at its root.
