@@ -4,11 +4,15 @@
 
 #[cfg(feature = "decomposition")]
 mod pipeline;
+#[cfg(all(feature = "affinities", feature = "mixture"))]
+pub mod spectral;
 #[cfg(feature = "mixture")]
 pub mod sweep;
 
 #[cfg(feature = "decomposition")]
 pub use pipeline::Pipeline;
+#[cfg(feature = "affinities")]
+pub use skerry_affinities as affinities;
 pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
 #[cfg(feature = "decomposition")]
 pub use skerry_decomposition as decomposition;
@@ -22,3 +26,5 @@ pub use skerry_quality as quality;
 pub use skerry_testkit as testkit;
 #[cfg(feature = "tsne")]
 pub use skerry_tsne as tsne;
+#[cfg(feature = "umap")]
+pub use skerry_umap as umap;

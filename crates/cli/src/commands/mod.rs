@@ -5,7 +5,9 @@ mod explore;
 mod kmeans;
 mod knn;
 pub(crate) mod pca;
+mod spectral;
 mod tsne;
+mod umap;
 
 use clap::{Parser, Subcommand};
 use skerry::Rows;
@@ -36,8 +38,12 @@ enum Choice {
     Knn(WithCommon<knn::Options>),
     /// Map the rows by t-SNE, so that neighbours stay neighbours
     Tsne(WithCommon<tsne::Options>),
+    /// Draw a map in which neighbours stay neighbours, and clusters part
+    Umap(WithCommon<umap::Options>),
     /// Cluster the rows around k centres
     Kmeans(WithCommon<kmeans::Options>),
+    /// Cluster the rows into groups of any shape, by cutting their neighbour graph
+    Spectral(WithCommon<spectral::Options>),
     /// Put new rows through a model that --save wrote
     Apply(apply::Options),
 }
@@ -51,7 +57,9 @@ impl Cli {
             Choice::Pca(command) => command.run(),
             Choice::Knn(command) => command.run(),
             Choice::Tsne(command) => command.run(),
+            Choice::Umap(command) => command.run(),
             Choice::Kmeans(command) => command.run(),
+            Choice::Spectral(command) => command.run(),
         }
     }
 }

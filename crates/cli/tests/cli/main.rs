@@ -9,5 +9,7 @@ mod pca;
 mod plots;
 mod prepare;
 mod results;
+mod spectral;
 mod tables;
 mod tsne;
+mod umap;

@@ -1,0 +1,72 @@
+//! `skerry spectral`
+
+use skerry::Rows;
+use skerry::neighbors::{Metric, Search};
+use skerry::spectral::SpectralClustering;
+
+use super::Command;
+use crate::failure::Result;
+use crate::metric::MetricOption;
+use crate::output::Block;
+use crate::plot::{Chart, Panel};
+use crate::session::{Real, Session};
+use crate::words::{count, rounded};
+
+/// The most clusters that are chosen unasked.
+const MOST_CLUSTERS: usize = 15;
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// How many clusters to look for [default: chosen from 2 to 15, by the largest jump in the eigenvalues]
+    #[arg(short = 'k', long, value_name = "K")]
+    clusters: Option<usize>,
+    /// The rows in a neighbourhood, counting the row itself [default: 10]
+    #[arg(long, value_name = "N")]
+    neighbors: Option<usize>,
+    /// Never trade a few missed neighbours for speed, as large wide inputs otherwise do
+    #[arg(long)]
+    exact: bool,
+    #[command(flatten)]
+    metric: MetricOption,
+}
+
+impl Command for Options {
+    fn metric(&self) -> Metric {
+        self.metric.metric
+    }
+
+    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+        let options = self.clusters.map_or(SpectralClustering::up_to(MOST_CLUSTERS), SpectralClustering::new);
+        let options = self.neighbors.map_or(options, |neighbors| options.neighbors(neighbors));
+        let search = if self.exact { Search::Exact } else { Search::Bounded };
+        let fit = session.fit(options.metric(self.metric()).search(search).seed(session.seed), rows)?;
+
+        let (clusters, eigenvalues) = (count(fit.clusters(), "cluster"), fit.eigenvalues());
+        let say = |message: String| session.console.say(message);
+        match eigenvalues.get(fit.clusters() - 1..=fit.clusters()) {
+            _ if fit.components() > fit.clusters() => say(format!(
+                "{clusters}, but the neighbour graph is in {} pieces, so some were merged blindly: \
+                 raise --neighbors or --clusters.",
+                fit.components()
+            )),
+            Some(&[last, next]) if self.clusters.is_none() => say(format!(
+                "Chose {clusters}: after so many, the eigenvalues jump from {} to {}.",
+                rounded(last.as_f64()),
+                rounded(next.as_f64())
+            )),
+            _ => say(format!("{clusters}.")),
+        }
+        if !fit.converged() {
+            say("The eigenvectors are rough: the graph is long and thin. More --neighbors would help.".into());
+        }
+        session.plot(|| {
+            let points = (1..).map(f64::from).zip(eigenvalues.iter().map(|value| value.as_f64()));
+            let chart = Chart::new("Eigenvalues of the graph", "number", "eigenvalue").curve("", points);
+            Ok(vec![
+                session.overview(rows, Some(fit.labels()))?,
+                Panel::Chart(chart.chosen(fit.clusters() as f64)),
+            ])
+        })?;
+        session.write(&[Block::column("cluster", fit.labels())])
+    }
+}

@@ -1,0 +1,98 @@
+//! `skerry umap`
+
+use skerry::Rows;
+use skerry::neighbors::{Metric, Search};
+use skerry::umap::{Init, Umap};
+
+use super::Command;
+use crate::failure::Result;
+use crate::metric::MetricOption;
+use crate::output::Block;
+use crate::session::{Real, Session};
+use crate::words::count;
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// The rows in a neighbourhood, counting the row itself; more keep larger structure [default: 15]
+    #[arg(short = 'k', long, value_name = "K")]
+    neighbors: Option<usize>,
+    /// How close points may pack, from 0 to the spread
+    #[arg(long, value_name = "D", default_value_t = 0.1)]
+    min_dist: f64,
+    /// The scale of the map
+    #[arg(long, value_name = "S", default_value_t = 1.0)]
+    spread: f64,
+    /// The map's dimensions
+    #[arg(long = "dims", value_name = "N", default_value_t = 2)]
+    dimensions: usize,
+    /// How many times every point moves [default: 300, or 200 for plain UMAP on over 10,000 rows]
+    #[arg(long, value_name = "N")]
+    epochs: Option<usize>,
+    /// The size of the first step
+    #[arg(long, value_name = "R", default_value_t = 1.0)]
+    learning_rate: f64,
+    /// The pairs of strangers that repel for each edge that attracts
+    #[arg(long, value_name = "M", default_value_t = 5)]
+    negative_samples: usize,
+    /// The weight of each such pair
+    #[arg(long = "repulsion", value_name = "G", default_value_t = 1.0)]
+    repulsion_strength: f64,
+    /// Where the points start
+    #[arg(long, value_enum, default_value_t = Start::Pca)]
+    init: Start,
+    /// Make the size of each island follow the spread of its rows
+    #[arg(long)]
+    densmap: bool,
+    /// Never trade a few missed neighbours for speed, as large wide inputs otherwise do
+    #[arg(long)]
+    exact: bool,
+    #[command(flatten)]
+    metric: MetricOption,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Start {
+    /// At the first principal components, which keeps global structure
+    Pca,
+    /// At the graph's smoothest eigenvectors, which unrolls curved sheets
+    Spectral,
+    /// At random
+    Random,
+}
+
+impl Options {
+    fn umap(&self) -> Umap {
+        let init = match self.init {
+            Start::Pca => Init::Pca,
+            Start::Spectral => Init::Spectral,
+            Start::Random => Init::Random,
+        };
+        let umap = if self.densmap { Umap::densmap() } else { Umap::new() }
+            .dimensions(self.dimensions)
+            .min_dist(self.min_dist)
+            .spread(self.spread)
+            .learning_rate(self.learning_rate)
+            .negative_samples(self.negative_samples)
+            .repulsion_strength(self.repulsion_strength)
+            .init(init)
+            .metric(self.metric())
+            .search(if self.exact { Search::Exact } else { Search::Bounded });
+        let umap = self.neighbors.map_or(umap, |neighbors| umap.neighbors(neighbors));
+        self.epochs.map_or(umap, |epochs| umap.epochs(epochs))
+    }
+}
+
+impl Command for Options {
+    fn metric(&self) -> Metric {
+        self.metric.metric
+    }
+
+    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+        let fit = session.fit(self.umap().seed(session.seed).keep_model(false), rows)?;
+        let (name, map) = (if self.densmap { "densMAP" } else { "UMAP" }, fit.embedding());
+        let (neighbors, epochs) = (count(fit.neighbors(), "neighbour"), count(fit.epochs(), "epoch"));
+        session.console.say(format_args!("{name} with {neighbors}, in {epochs}."));
+        session.plot(|| Ok(vec![session.map(name, map, None)]))?;
+        session.write(&[Block::rows("UMAP", map)])
+    }
+}

@@ -1,0 +1,114 @@
+//! Spectral clustering, from the neighbour graph, its spectral embedding and k-means.
+
+mod fit;
+mod run;
+
+pub use fit::SpectralClusteringFit;
+use skerry_affinities::{Lists, SpectralEmbedding};
+use skerry_core::{Float, Shape, calling_convention, scratch::min, seed_setters};
+use skerry_mixture::KMeans;
+use skerry_neighbors::{Metric, Search};
+
+/// Spectral clustering (Shi and Malik, 2000): groups of any shape, with few edges between them.
+///
+/// Each row is linked to its nearest neighbours, with a weight of 1 where two rows list each other and ½ where
+/// one does, as under scikit-learn's `affinity="nearest_neighbors"`. k-means then clusters the graph's
+/// [`SpectralEmbedding`]. The input is rows, [`Distances`](crate::Distances), [`Neighbors`](crate::Neighbors), or
+/// a symmetric [`Graph`](crate::Graph) of your own weights.
+///
+/// Clusters are numbered in the order of their first rows, and equal rows share one. If the graph has more
+/// components than clusters are asked for, the smallest join the largest: more neighbours would link them.
+///
+/// ```
+/// use skerry::spectral::SpectralClustering;
+///
+/// // Two rings, one inside the other.
+/// let ring = |row: usize| [(row as f64).cos(), (row as f64).sin()].map(|at| at * (1 + row % 2 * 3) as f64);
+/// let rows: Vec<[f64; 2]> = (0..200).map(ring).collect();
+/// let fit = SpectralClustering::new(2).fit(&rows)?;
+/// assert_eq!(fit.labels()[..6], [0, 1, 0, 1, 0, 1]);
+/// # Ok::<(), skerry::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct SpectralClustering {
+    /// The number of clusters, or the most if it is to be chosen.
+    clusters: usize,
+    choose: bool,
+    neighbors: Option<usize>,
+    metric: Metric,
+    search: Search,
+    restarts: usize,
+    seed: u64,
+}
+
+impl SpectralClustering {
+    /// Looks for so many `clusters`.
+    pub const fn new(clusters: usize) -> Self {
+        let (metric, search) = (Metric::Euclidean, Search::Bounded);
+        Self { clusters, choose: false, neighbors: None, metric, search, restarts: 10, seed: 0 }
+    }
+
+    /// Chooses from 2 to `most` clusters: the number of eigenvalues before the largest jump in their ratio.
+    pub const fn up_to(most: usize) -> Self {
+        Self { choose: true, ..Self::new(most) }
+    }
+
+    /// The rows in a neighbourhood, from 2 up, counting the row itself as scikit-learn does. The default is 10,
+    /// or as many as the input has if that is fewer.
+    pub const fn neighbors(self, neighbors: usize) -> Self {
+        Self { neighbors: Some(neighbors), ..self }
+    }
+
+    /// The distance between rows. The default is Euclidean.
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// How neighbours are found. The default is [`Search::Bounded`].
+    pub const fn search(self, search: Search) -> Self {
+        Self { search, ..self }
+    }
+
+    /// As [`KMeans::restarts`]. The default is 10.
+    pub const fn restarts(self, restarts: usize) -> Self {
+        Self { restarts, ..self }
+    }
+
+    seed_setters!();
+
+    /// The words of result that an input of `shape`, or a smaller one, needs.
+    pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
+        fit::Outcome::<F>::len(shape.rows, self.eigenvectors(shape))
+    }
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        run::scratch_len::<F>(self, shape, workers)
+    }
+
+    /// The other rows in a neighbourhood.
+    const fn k(&self, shape: Shape) -> usize {
+        let neighbors = if let Some(neighbors) = self.neighbors { neighbors } else { 10 };
+        min(neighbors.saturating_sub(1), Lists::most(shape))
+    }
+
+    /// Choosing needs one more, to see the jump after the last.
+    const fn eigenvectors(&self, shape: Shape) -> usize {
+        min(self.clusters.saturating_add(self.choose as usize), shape.rows)
+    }
+
+    const fn lists(&self, shape: Shape) -> Lists {
+        Lists::new(self.k(shape)).metric(self.metric).search(self.search).seed(self.seed)
+    }
+
+    const fn embedding(&self, shape: Shape) -> SpectralEmbedding {
+        SpectralEmbedding::new(self.eigenvectors(shape)).tolerance(1e-3).seed(self.seed)
+    }
+
+    const fn kmeans(&self, clusters: usize) -> KMeans {
+        KMeans::new(clusters).restarts(self.restarts).seed(self.seed)
+    }
+}
+
+calling_convention!(SpectralClustering => SpectralClusteringFit);

@@ -1,0 +1,219 @@
+//! The steps of spectral clustering: the graph, its embedding, and k-means.
+
+use core::marker::PhantomData;
+
+use skerry_affinities::{
+    Directed, Lists, LocalityRef, SpectralEmbedding, Symmetric, SymmetricRef, symmetrize,
+};
+use skerry_core::{
+    Algorithm, Exec, Float, Input, Job, Kind, Result, Rows, Shape, Source, Step, check, const_sizes, layout,
+    number_by_first_row,
+    scratch::{any_of, min, product},
+};
+use skerry_mixture::KMeans;
+
+use super::{
+    SpectralClustering, SpectralClusteringFit,
+    fit::{Outcome, Summary},
+};
+
+/// In choosing the clusters, eigenvalues under this share of the last are all much like 0.
+const NEGLIGIBLE: f64 = 0.005;
+
+layout! {
+    struct Searching<F>(options: &SpectralClustering, shape: Shape, workers: usize) {
+        directed: [u64; Directed::<F>::len(shape.rows, options.k(shape))],
+        result: [u64; options.lists(shape).result_len::<F>(shape)],
+        scratch: [u64; options.lists(shape).scratch_len::<F>(shape, workers)],
+        float: [F; 0],
+    }
+}
+
+layout! {
+    struct Embedding<F>(options: &SpectralClustering, shape: Shape, workers: usize) {
+        graph: [u64; if is_graph(shape) { 0 } else { Symmetric::<F>::len(shape.rows, options.k(shape)) }],
+        result: [u64; options.embedding(shape).result_len::<F>(graph_shape(options, shape))],
+        scratch: [u64; options.embedding(shape).scratch_len::<F>(graph_shape(options, shape), workers)],
+        float: [F; 0],
+    }
+}
+
+layout! {
+    struct Clustering<F>(kmeans: KMeans, rows: usize, clusters: usize, workers: usize) {
+        result: [u64; kmeans.result_len::<F>(Shape::new(rows, clusters))],
+        scratch: [u64; kmeans.scratch_len::<F>(Shape::new(rows, clusters), workers)],
+        renumbered: [i32; clusters],
+        float: [F; 0],
+    }
+}
+
+const fn is_graph(shape: Shape) -> bool {
+    matches!(shape.kind, Kind::Graph(_))
+}
+
+const fn graph_shape(options: &SpectralClustering, shape: Shape) -> Shape {
+    if is_graph(shape) {
+        shape
+    } else {
+        Shape::graph(shape.rows, product(&[2, shape.rows, options.k(shape)]))
+    }
+}
+
+pub(super) const fn scratch_len<F: Float>(
+    options: &SpectralClustering,
+    shape: Shape,
+    workers: usize,
+) -> usize {
+    let clusters = min(options.clusters, shape.rows);
+    any_of(&[
+        if is_graph(shape) { 0 } else { Searching::<F>::len(options, shape, workers) },
+        Embedding::<F>::len(options, shape, workers),
+        Clustering::<F>::len(options.kmeans(clusters), shape.rows, clusters, workers),
+    ])
+}
+
+/// Each stage starts when it first gets a step.
+#[derive(Clone, Copy)]
+enum Stage<F: Float> {
+    Searching(<Lists as Algorithm<F>>::State),
+    Embedding(Option<<SpectralEmbedding as Algorithm<F>>::State>),
+    Clustering(Option<<KMeans as Algorithm<F>>::State>),
+}
+
+/// Where a run stands.
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "the states that it holds need not have one")]
+pub struct State<F: Float> {
+    stage: Stage<F>,
+    summary: Summary,
+}
+
+impl<F: Float> Algorithm<F> for SpectralClustering {
+    type State = State<F>;
+    type Fit<S: AsRef<[u64]>> = SpectralClusteringFit<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
+        let shape = input.shape();
+        input.refuse_weights()?;
+        input.refuse_start()?;
+        check::count("clusters", self.clusters, if self.choose { 2 } else { 1 }, usize::MAX)?;
+        check::count("restarts", self.restarts, 1, usize::MAX)?;
+        check::rows(shape.rows, if self.choose { 3 } else { self.clusters.max(2) })?;
+        let stage = if is_graph(shape) {
+            Stage::Embedding(None)
+        } else {
+            check::count("neighbors", self.neighbors.unwrap_or(2), 2, Lists::most(shape) + 1)?;
+            Stage::Searching(self.lists(shape).begin(input)?)
+        };
+        Ok(State { stage, summary: Summary::default() })
+    }
+
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+        match input.source {
+            Source::Graph(_) => self.embedding(input.shape()).check_values(input, exec),
+            _ => input.check_values(exec),
+        }
+    }
+
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+        let (step, next, name) = match &mut state.stage {
+            Stage::Searching(inner) => (self.link(inner, job)?, Stage::Embedding(None), "spectral embedding"),
+            Stage::Embedding(inner) => {
+                (self.embed(inner, &mut state.summary, job)?, Stage::Clustering(None), "k-means")
+            }
+            Stage::Clustering(inner) => return self.cluster(inner, &mut state.summary, job),
+        };
+        if step != Step::Done {
+            return Ok(step);
+        }
+        state.stage = next;
+        Ok(Step::running(name, 0, 1))
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> Self::Fit<S> {
+        let (rows, eigenvectors) = (shape.rows, self.eigenvectors(shape));
+        SpectralClusteringFit { rows, eigenvectors, summary: state.summary, storage, float: PhantomData }
+    }
+}
+
+impl SpectralClustering {
+    fn link<F: Float>(&self, state: &mut <Lists as Algorithm<F>>::State, job: Job<'_, F>) -> Result<Step> {
+        let (input, shape, exec) = (job.input, job.input.shape(), job.exec);
+        let Searching { directed, result, scratch, .. } =
+            Searching::<F>::carve(job.scratch, self, shape, exec.workers());
+        let step = self.lists(shape).advance(state, Job { input, result, scratch, exec })?;
+        if step == Step::Done {
+            let (found, k) = (self.lists(shape).conclude(state, shape, &*result), self.k(shape));
+            let halves = |_: &[F], weights: &mut [F]| weights.fill(F::of(0.5));
+            Directed::carve(directed, shape.rows, k).weigh(found.neighbors(&input), halves, exec);
+            symmetrize::<F>(job.scratch, shape.rows, k, |a, b| a + b, exec);
+        }
+        Ok(step)
+    }
+
+    fn embed<F: Float>(
+        &self,
+        state: &mut Option<<SpectralEmbedding as Algorithm<F>>::State>,
+        summary: &mut Summary,
+        job: Job<'_, F>,
+    ) -> Result<Step> {
+        let (shape, exec, options) = (job.input.shape(), job.exec, self.embedding(job.input.shape()));
+        let Embedding { graph, result, scratch, .. } =
+            Embedding::<F>::carve(job.scratch, self, shape, exec.workers());
+        let own_graph =
+            (!is_graph(shape)).then(|| SymmetricRef::<F>::carve(graph, shape.rows, self.k(shape)));
+        let input = own_graph.map_or(job.input, |symmetric| symmetric.graph().into());
+        let (step, state) = options.begin_or_advance(state, Job { input, result, scratch, exec })?;
+        if step == Step::Done {
+            let fit = options.conclude(&state, input.shape(), &*result);
+            let outcome = Outcome::<F>::carve(job.result, shape.rows, self.eigenvectors(shape));
+            copy_rows(fit.embedding(), own_graph.map(|symmetric| symmetric.locality()), outcome.embedding);
+            outcome.eigenvalues.copy_from_slice(fit.eigenvalues());
+            let clusters = if self.choose { before_largest_jump(fit.eigenvalues()) } else { self.clusters };
+            *summary = Summary { clusters, components: fit.components(), converged: fit.converged() };
+        }
+        Ok(step)
+    }
+
+    fn cluster<F: Float>(
+        &self,
+        state: &mut Option<<KMeans as Algorithm<F>>::State>,
+        summary: &mut Summary,
+        job: Job<'_, F>,
+    ) -> Result<Step> {
+        let (shape, exec, kmeans) = (job.input.shape(), job.exec, self.kmeans(summary.clusters));
+        let outcome = Outcome::<F>::carve(job.result, shape.rows, self.eigenvectors(shape));
+        let input = Input::from(Rows::strided(
+            outcome.embedding,
+            shape.rows,
+            summary.clusters,
+            self.eigenvectors(shape),
+        )?);
+        let work = Clustering::<F>::carve(job.scratch, kmeans, shape.rows, summary.clusters, exec.workers());
+        let (step, state) = kmeans
+            .begin_or_advance(state, Job { input, result: work.result, scratch: work.scratch, exec })?;
+        if step == Step::Done {
+            outcome.labels.copy_from_slice(kmeans.conclude(&state, input.shape(), &*work.result).labels());
+            summary.clusters = number_by_first_row(outcome.labels, work.renumbered);
+        }
+        Ok(step)
+    }
+}
+
+/// Copies the `embedding`, from places to rows if there is a `locality`, with equal rows at their mean.
+fn copy_rows<F: Float>(embedding: Rows<'_, F>, locality: Option<LocalityRef<'_>>, out: &mut [F]) {
+    let columns = embedding.columns();
+    for (row, out) in out.chunks_exact_mut(columns).enumerate() {
+        out.copy_from_slice(embedding.row(locality.map_or(row, |locality| locality.places[row] as usize)));
+    }
+    locality.iter().for_each(|locality| locality.merge_copies(out, columns));
+}
+
+/// The count, from 2 up, after which the `eigenvalues` grow by the largest factor. Of equals, the largest.
+fn before_largest_jump<F: Float>(eigenvalues: &[F]) -> usize {
+    let floor = F::of(NEGLIGIBLE) * eigenvalues[eigenvalues.len() - 1] + F::TINY;
+    let jump = |count: &usize| (eigenvalues[*count] + floor) / (eigenvalues[count - 1] + floor);
+    (2..eigenvalues.len()).max_by(|a, b| jump(a).total_cmp(&jump(b))).unwrap_or(2)
+}

@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod block;
+mod curve;
+mod density;
+mod edges;
+mod epoch;
+mod fit;
+mod model;
+mod optimizer;
+mod options;
+mod run;
+mod start;
+mod strangers;
+
+pub use fit::UmapFit;
+pub use model::UmapModel;
+pub use options::{Init, Umap};
+pub use skerry_core::common::*;
+pub use skerry_neighbors::{Metric, Search};

@@ -1,0 +1,4 @@
+//! Tests of connected components, the spectral embedding and spectral clustering.
+
+mod clustering;
+mod embedding;

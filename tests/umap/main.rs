@@ -1,0 +1,7 @@
+//! Tests of `skerry-umap`, and of the fuzzy set beneath it.
+
+mod conformance;
+mod fuzzy_set;
+mod pitfalls;
+mod properties;
+mod reference;
