@@ -1,4 +1,4 @@
-use skerry::quality::{Silhouette, SilhouetteFit};
+use skerry::quality::{Dispersion, DispersionFit, Faithfulness, FaithfulnessFit, Silhouette, SilhouetteFit};
 use skerry_core::{Algorithm, Float, Input, Job, Result, Shape, Step};
 use skerry_tests::conformance;
 
@@ -13,40 +13,66 @@ static LABELS: [i32; MOST_ROWS] = {
     labels
 };
 
-/// The silhouette of a sample of so many rows, labelled as the suite's blobs are, however many it brings.
+/// Lets a score through the suite, which brings only rows, by making up what else it needs from them.
+macro_rules! completed {
+    ($name:ident => $type:ty, $fit:ident, |$this:ident, $rows:pat_param| $options:expr, |$input:ident| $complete:expr) => {
+        impl $name {
+            fn options(self, $rows: usize) -> $type {
+                let $this = self;
+                $options
+            }
+        }
+
+        impl<F: Float> Algorithm<F> for $name {
+            type State = <$type as Algorithm<F>>::State;
+            type Fit<S: AsRef<[u64]>> = $fit<F, S>;
+
+            fn result_words(&self, shape: Shape) -> usize {
+                self.options(0).result_len::<F>(shape)
+            }
+
+            fn scratch_words(&self, shape: Shape, workers: usize) -> usize {
+                self.options(0).scratch_len::<F>(shape, workers)
+            }
+
+            fn begin(&self, &$input: &Input<'_, F>) -> Result<Self::State> {
+                self.options($input.shape().rows).begin(&$complete)
+            }
+
+            fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step> {
+                let $input = job.input;
+                self.options($input.shape().rows).advance(state, Job { input: $complete, ..job })
+            }
+
+            fn conclude<S: AsRef<[u64]>>(
+                &self,
+                state: &Self::State,
+                shape: Shape,
+                result: S,
+            ) -> Self::Fit<S> {
+                self.options(shape.rows).conclude(state, shape, result)
+            }
+        }
+    };
+}
+
+/// The silhouette of a sample of so many rows, labelled as the suite's blobs are.
 #[derive(Clone, Copy)]
 struct OfBlobs(usize);
+completed!(OfBlobs => Silhouette<'static>, SilhouetteFit,
+    |this, rows| Silhouette::new(&LABELS[..rows]).sample(this.0), |input| input);
 
-impl OfBlobs {
-    fn options(self, rows: usize) -> Silhouette<'static> {
-        Silhouette::new(&LABELS[..rows]).sample(self.0)
-    }
-}
+/// The dispersion of those labels, with room for so many clusters.
+#[derive(Clone, Copy)]
+struct Among(usize);
+completed!(Among => Dispersion<'static>, DispersionFit,
+    |this, rows| Dispersion::new(&LABELS[..rows], this.0), |input| input);
 
-impl<F: Float> Algorithm<F> for OfBlobs {
-    type State = <Silhouette<'static> as Algorithm<F>>::State;
-    type Fit<S: AsRef<[u64]>> = SilhouetteFit<F, S>;
-
-    fn result_words(&self, shape: Shape) -> usize {
-        self.options(0).result_len::<F>(shape)
-    }
-
-    fn scratch_words(&self, shape: Shape, workers: usize) -> usize {
-        self.options(0).scratch_len::<F>(shape, workers)
-    }
-
-    fn begin(&self, input: &Input<'_, F>) -> Result<Self::State> {
-        self.options(input.shape().rows).begin(input)
-    }
-
-    fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step> {
-        self.options(job.input.shape().rows).advance(state, job)
-    }
-
-    fn conclude<S: AsRef<[u64]>>(&self, state: &Self::State, shape: Shape, result: S) -> Self::Fit<S> {
-        self.options(shape.rows).conclude(state, shape, result)
-    }
-}
+/// The faithfulness of the first column as a map.
+#[derive(Clone, Copy)]
+struct OfFirstColumn(Faithfulness);
+completed!(OfFirstColumn => Faithfulness, FaithfulnessFit,
+    |this, _| this.0, |input| input.starting_at(input.rows()?.slice_columns(0..1)));
 
 conformance! {
     silhouette: OfBlobs = OfBlobs(usize::MAX),
@@ -58,4 +84,20 @@ conformance! {
     sampled_silhouette: OfBlobs = OfBlobs(150),
     shapes: [(MOST_ROWS, 3)],
     outcome: |fit| Outcome::default().shift_free(fit.scores()).counts(fit.rows().iter().map(|&row| row as usize)),
+}
+
+conformance! {
+    dispersion: Among = Among(4),
+    shapes: [(200, 3)],
+    outcome: |fit| Outcome::default().shift_free(&[fit.davies_bouldin()]).values(&[fit.calinski_harabasz()]),
+}
+
+conformance! {
+    faithfulness: OfFirstColumn = OfFirstColumn(Faithfulness::new(4).sample(70).correlation_sample(40)),
+    shapes: [(200, 3), (100, 20)],
+    outcome: |fit| Outcome::default()
+        .shift_free(fit.row_trustworthiness())
+        .shift_free(fit.row_continuity())
+        .shift_free(fit.row_overlap())
+        .shift_free(&[fit.rank_correlation()]),
 }

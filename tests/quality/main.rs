@@ -4,3 +4,4 @@ mod conformance;
 mod pitfalls;
 mod properties;
 mod reference;
+mod stability;

@@ -1,9 +1,13 @@
 use proptest::prelude::*;
-use skerry::{Float, Stream, quality::Silhouette};
-use skerry_testkit::{check, data::blobs, strategy::tables};
+use skerry::{Float, Stream, quality::*};
+use skerry_testkit::{
+    check,
+    data::{Table, blobs},
+    strategy::tables,
+};
 use skerry_tests::{assert_close, both_floats, for_all, levels};
 
-both_floats!(scores_follow_the_definition, a_sample_estimates_the_whole);
+both_floats!(scores_follow_the_definition, ranks_are_those_of_a_sort, a_sample_estimates_the_whole);
 
 fn scores_follow_the_definition<F: Float>() {
     for_all(
@@ -32,4 +36,65 @@ fn a_sample_estimates_the_whole<F: Float>() {
     assert_ne!(first.rows(), second.rows());
     assert!((250..350).contains(&first.rows().partition_point(|&row| row < 1500)));
     assert_close(&[first.mean(), second.mean()], &[whole.fit(&table).unwrap().mean().as_f64(); 2], 0.03);
+}
+
+/// The other rows by distance from `row`, and by number among equals.
+fn sorted_from<F: Float>(rows: Rows<'_, F>, row: usize) -> Vec<usize> {
+    let key = |other: usize| check::squared_distance(rows.row(row), rows.row(other));
+    let mut others: Vec<usize> = (0..rows.len()).filter(|&other| other != row).collect();
+    others.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
+    others
+}
+
+fn ranks_are_those_of_a_sort<F: Float>() {
+    for_all(60, (11..70usize, 1..20usize, 1..=5usize, any::<u64>()), |(n, columns, k, seed)| {
+        // Small whole numbers tie often, and their distances are exact in either float.
+        let mut stream = Stream::new(seed);
+        let [rows, map] =
+            [columns, 2].map(|width| Table::<F>::from_fn(n, width, |_, _| stream.below(4) as f64));
+        let fit = Faithfulness::new(k).sample(30).seed(seed).fit(mapped(&rows, &map))?;
+        for (at, &row) in fit.rows().iter().enumerate() {
+            let [near, drawn] = [&rows, &map].map(|space| sorted_from(space.rows(), row as usize));
+            let score = |order: &[usize], others: &[usize]| {
+                let past = order.iter().skip(k).zip(1..).filter(|(other, _)| others[..k].contains(other));
+                1.0 - 2.0 * past.map(|(_, by)| f64::from(by)).sum::<f64>() / (k * (2 * n - 3 * k - 1)) as f64
+            };
+            let shared =
+                near[..k].iter().filter(|other| drawn[..k].contains(other)).count() as f64 / k as f64;
+            let found =
+                [fit.row_trustworthiness()[at], fit.row_continuity()[at], fit.row_overlap()[at], F::ONE];
+            assert_close(&found, &[score(&near, &drawn), score(&drawn, &near), shared, 1.0], 1e-6);
+        }
+        Ok(())
+    });
+}
+
+/// The most rows that the classes from `first` on can match, trying every free partner.
+fn best_matching(table: &Contingency, first: i32, taken: &[i32]) -> usize {
+    let with =
+        |second| table.count(first, second) + best_matching(table, first + 1, &[taken, &[second]].concat());
+    (-1..4).filter(|second| !taken.contains(second)).map(with).max().unwrap_or(0)
+}
+
+#[test]
+fn agreement_follows_its_definitions() {
+    for_all(200, (1..=5usize, 1..=5usize, 1..50usize, any::<u64>()), |(height, width, n, seed)| {
+        let mut stream = Stream::new(seed);
+        let [a, b] =
+            [height, width].map(|classes| Vec::from_iter((0..n).map(|_| stream.below(classes) as i32 - 1)));
+        let table = Contingency::new(&a, &b)?;
+        prop_assert_eq!(table.accuracy()?, best_matching(&table, -1, &[]) as f64 / n as f64);
+        let renamed = Contingency::new(&a, &Vec::from_iter(a.iter().map(|label| 7 - label)))?;
+        assert_close(&[renamed.adjusted_rand(), renamed.normalized_mutual_information()], &[1.0; 2], 1e-12);
+        prop_assert_eq!(Contingency::new(&b, &a)?.adjusted_rand(), table.adjusted_rand());
+
+        let (mut storage, mut scratch) =
+            ([u64::MAX; Contingency::len(4, 4)], [u64::MAX; Contingency::scratch_len(4, 4)]);
+        prop_assert_eq!(
+            Contingency::new_in(&a, &b, &mut storage)?.accuracy_in(&mut scratch)?,
+            table.accuracy()?
+        );
+        prop_assert!(Contingency::new_in(&a, &b, [0; 1]).is_err() && table.accuracy_in(&mut []).is_err());
+        Ok(())
+    });
 }

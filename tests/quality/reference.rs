@@ -1,11 +1,31 @@
-use skerry::{Float, quality::Silhouette};
+use skerry::{Float, quality::*};
 use skerry_tests::{Reference, assert_close, both_floats};
 
-both_floats!(silhouettes_match_scikit_learn);
+both_floats!(silhouettes_match_scikit_learn, other_scores_match_scikit_learn_and_scipy);
 
 fn silhouettes_match_scikit_learn<F: Float>() {
     let (reference, tolerance) = (Reference::load("quality"), if size_of::<F>() == 4 { 1e-5 } else { 1e-9 });
     let fit = Silhouette::new(&reference.labels("labels")).fit(&reference.table::<F>("rows")).unwrap();
     assert_close(fit.scores(), &reference.values("silhouettes"), tolerance);
     assert_close(&[fit.mean()], &[reference.value("silhouette")], tolerance);
+}
+
+fn other_scores_match_scikit_learn_and_scipy<F: Float>() {
+    let (reference, tolerance) = (Reference::load("quality"), if size_of::<F>() == 4 { 1e-5 } else { 1e-9 });
+    let (rows, labels) = (reference.table::<F>("rows"), reference.labels("labels"));
+    let dispersion = Dispersion::new(&labels, 4).fit(&rows).unwrap();
+    let map = Faithfulness::new(7).fit(mapped(&rows, &reference.table::<F>("map"))).unwrap();
+    let agreement = Contingency::new(&labels, &reference.labels("guesses")).unwrap();
+    for (name, found) in [
+        ("davies_bouldin", dispersion.davies_bouldin().as_f64()),
+        ("calinski_harabasz", dispersion.calinski_harabasz().as_f64()),
+        ("trustworthiness", map.trustworthiness().as_f64()),
+        ("continuity", map.continuity().as_f64()),
+        ("rank_correlation", map.rank_correlation().as_f64()),
+        ("adjusted_rand", agreement.adjusted_rand()),
+        ("mutual_information", agreement.normalized_mutual_information()),
+        ("accuracy", agreement.accuracy().unwrap()),
+    ] {
+        assert!((found / reference.value(name) - 1.0).abs() < tolerance, "{name} is {found}");
+    }
 }

@@ -39,8 +39,10 @@ pub struct Bar(ProgressBar);
 impl Bar {
     /// Shows that `done` of the `total` steps of `stage` are done.
     pub fn show(&self, stage: &'static str, done: usize, total: usize) {
+        if self.0.message() != stage {
+            self.0.set_message(stage);
+        }
         self.0.set_length(total as u64);
         self.0.set_position(done as u64);
-        self.0.set_message(stage);
     }
 }

@@ -41,9 +41,9 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts the threads, checks the destinations, and reads the table at `path` from what `load` gives.
+    /// Starts the threads, checks that no output replaces one of the `inputs`, and reads what `load` gives.
     pub fn open(
-        path: Option<&Path>,
+        inputs: &[&Path],
         load: impl FnOnce() -> Result<Bytes>,
         (input, latitude): (&InputOptions, Latitude),
         output: OutputOptions,
@@ -54,7 +54,7 @@ impl Session {
         let started = pool.use_current_thread().build_global();
         started.map_err(|error| Failure::Usage(format!("cannot start the threads: {error}")))?;
         file::check_destinations(
-            path,
+            inputs,
             [&*output.output].into_iter().chain(output.plot.as_deref()).chain(output.save.as_deref()),
         )?;
 

@@ -2,10 +2,15 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
 #[cfg(feature = "decomposition")]
 mod pipeline;
 #[cfg(all(feature = "affinities", feature = "mixture"))]
 pub mod spectral;
+#[cfg(all(feature = "alloc", feature = "neighbors", feature = "tsne"))]
+pub mod stability;
 #[cfg(feature = "mixture")]
 pub mod sweep;
 

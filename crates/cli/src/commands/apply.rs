@@ -14,7 +14,7 @@ use crate::failure::{Failure, Result};
 use crate::input::{self, Decimal, InputOptions, Latitude, Missing, Wanted};
 use crate::memory::Buffer;
 use crate::options::{OutputOptions, RunOptions};
-use crate::output::{Block, Element, file};
+use crate::output::{Block, Element};
 use crate::prepare::transformed;
 use crate::session::{Real, Session};
 
@@ -46,7 +46,6 @@ pub struct Options {
 
 impl Options {
     pub fn run(&self) -> Result<()> {
-        file::check_destinations(Some(&self.model), [&*self.output])?;
         let bytes = input::load(&self.model)?;
         let aligned = self.opened(Owned::copy_of((*bytes).as_ref()))?;
         let bytes = &aligned.as_bytes()[..(*bytes).as_ref().len()];
@@ -67,7 +66,8 @@ impl Options {
         let reading = InputOptions { missing, na, decimal, wanted: Some(wanted), ..InputOptions::default() };
         let output = OutputOptions { output: self.output.clone(), ..OutputOptions::default() };
         let load = || input::load(&self.path);
-        let session = Session::open(Some(&self.path), load, (&reading, Latitude::AsGiven), output, self.run)?;
+        let session =
+            Session::open(&[&self.model, &self.path], load, (&reading, Latitude::AsGiven), output, self.run)?;
 
         let rows = session.rows::<F>(session.input.matrix())?;
         let scratch = pipeline.scratch_len(rows.len(), rayon::current_num_threads());

@@ -43,7 +43,7 @@ impl Options {
             color: self.color.clone(),
             ..OutputOptions::default()
         };
-        let session = Session::open(table, load, (&self.input, Latitude::Tidy), output, self.run)?;
+        let session = Session::open(table.as_slice(), load, (&self.input, Latitude::Tidy), output, self.run)?;
         let title = match table {
             None => "Generated customers".into(),
             Some(path) if file::is_standard(path) => "Standard input".into(),

@@ -5,9 +5,12 @@ mod explore;
 mod kmeans;
 mod knn;
 pub(crate) mod pca;
+mod score;
 mod spectral;
 mod tsne;
 mod umap;
+
+use std::path::Path;
 
 use clap::{Parser, Subcommand};
 use skerry::Rows;
@@ -46,6 +49,8 @@ enum Choice {
     Spectral(WithCommon<spectral::Options>),
     /// Put new rows through a model that --save wrote
     Apply(apply::Options),
+    /// Score a clustering or a map
+    Score(WithCommon<score::Options>),
 }
 
 impl Cli {
@@ -60,6 +65,7 @@ impl Cli {
             Choice::Umap(command) => command.run(),
             Choice::Kmeans(command) => command.run(),
             Choice::Spectral(command) => command.run(),
+            Choice::Score(command) => command.run(),
         }
     }
 }
@@ -72,6 +78,11 @@ trait Command: clap::Args {
     /// The distance that the command works with. For haversine, `run` gets the table's degrees as radians.
     fn metric(&self) -> Metric {
         Metric::Euclidean
+    }
+
+    /// Any other files that the command reads, which no output may replace, and a column not to compute on.
+    fn other_inputs(&self) -> (Vec<&Path>, Option<&String>) {
+        (Vec::new(), None)
     }
 
     /// Computes on `rows`, which are read, scaled and reduced as the common options say, and writes the result.
@@ -99,13 +110,12 @@ impl<C: Command> WithCommon<C> {
                 "this method cannot take new rows, so it has no model to --save".into(),
             ));
         }
-        let mut session = Session::open(
-            Some(path),
-            || input::load(path),
-            (input, Latitude::AsGiven),
-            output.clone(),
-            *run,
-        )?;
+        let (mut paths, aside) = self.own.other_inputs();
+        paths.push(path);
+        let mut input = input.clone();
+        input.aside.extend(aside.cloned());
+        let mut session =
+            Session::open(&paths, || input::load(path), (&input, Latitude::AsGiven), output.clone(), *run)?;
         session.components = prepare.pca;
         if session.input.matrix().is_single() {
             self.run_as::<f32>(&session)

@@ -44,6 +44,9 @@ pub struct InputOptions {
     /// The decimal mark, for a table that leaves it open
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<Decimal>,
+    /// Columns that the command has another use for.
+    #[arg(skip)]
+    pub aside: Vec<String>,
     /// Compute, and save any model, in f32, as a microcontroller does
     #[arg(long = "f32")]
     pub single: bool,
@@ -196,6 +199,7 @@ fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(
         find_all(&options.columns, "--columns")?.into_iter().for_each(|column| roles[column] = Role::Measure);
     }
     find_all(&options.drop, "--drop")?.into_iter().for_each(|column| roles[column] = Role::Excluded);
+    find_all(&options.aside, "an option")?.into_iter().for_each(|column| roles[column] = Role::Excluded);
     for (column, role) in roles.iter_mut().enumerate() {
         if latitude == Latitude::Tidy && *role == Role::Measure && table.numbers.rows > 1 {
             let constant = levels(table.numbers.column(column), 1).is_some_and(|levels| levels.len() == 1);

@@ -11,6 +11,8 @@ pub struct Records<'a> {
     text: &'a [u8],
     start: usize,
     record: ByteRecord,
+    /// Whether cells are parted by any number of spaces.
+    spaced: bool,
 }
 
 impl<'a> Records<'a> {
@@ -19,7 +21,7 @@ impl<'a> Records<'a> {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator).has_headers(false).flexible(true);
         let reader = builder.from_reader(&text[range.clone()]);
-        Self { reader, text, start: range.start, record: ByteRecord::new() }
+        Self { reader, text, start: range.start, record: ByteRecord::new(), spaced: separator == b' ' }
     }
 
     /// The next record, and the offset of its first byte in the text. Blank lines are passed over.
@@ -29,6 +31,9 @@ impl<'a> Records<'a> {
         // Reading bytes from memory, with records of any length allowed, has no way to fail.
         if !self.reader.read_byte_record(&mut self.record).ok()? {
             return None;
+        }
+        if self.spaced && self.record.iter().any(<[u8]>::is_empty) {
+            self.record = self.record.iter().filter(|cell| !cell.is_empty()).collect();
         }
         let blank = self.text[from..].iter().take_while(|&&byte| ends_line(byte)).count();
         Some((from + blank, &self.record))

@@ -54,9 +54,11 @@ impl Sample {
                 None if marks.has_word(text) => Cell::Missing,
                 None => Cell::Word,
             };
-            let texts =
-                record.iter().map(|text| String::from_utf8_lossy(trimmed(text)).into_owned()).collect();
-            let line = Line { start, texts, cells: record.iter().map(trimmed).map(cell).collect() };
+            // NumPy writes its header as a comment.
+            let skipped = usize::from(separator == b' ' && record.get(0) == Some(b"#"));
+            let cells = || record.iter().skip(skipped).map(trimmed);
+            let texts = cells().map(|text| String::from_utf8_lossy(text).into_owned()).collect();
+            let line = Line { start, texts, cells: cells().map(cell).collect() };
             if line.filled().next().is_some() {
                 lines.push(line);
             }
@@ -137,7 +139,14 @@ impl Sample {
         let distinct = |&at: &usize| {
             self.lines[at].filled().filter(|name| !name.starts_with(['(', '['])).collect::<HashSet<_>>().len()
         };
-        let header = candidates.iter().copied().max_by_key(distinct);
+        let misfit = |&at: &usize| self.lines[at].cells.len().abs_diff(self.width).min(2);
+        let header = candidates.iter().copied().min_by_key(|at| (misfit(at), usize::MAX - distinct(at)));
+        // Units stand over numbers only: below the header, a line that fills a column of text is a row.
+        let fills_text = |at: usize| {
+            self.lines[at].cells.iter().zip(&numeric).any(|(&cell, &numeric)| !numeric && cell == Cell::Word)
+        };
+        let rows_from = candidates.iter().position(|&at| Some(at) > header && fills_text(at));
+        candidates.truncate(rows_from.unwrap_or(candidates.len()));
         let names_in_numbers = numbers_from < self.lines.len()
             && header.is_none_or(|at| self.lines[at].filled().count() + 1 < self.width)
             && self.numbers_are_names(numbers_from);

@@ -9,6 +9,7 @@ use memmap2::Mmap;
 use super::matrix::{Bytes, Matrix};
 use super::npy;
 use super::number::{Decimal, Marks, trimmed};
+use super::roles::{self, Role};
 use super::sheet::Sheet;
 use crate::failure::{Failure, Result};
 use crate::words::{count, list, quoted};
@@ -85,6 +86,12 @@ impl Table {
     /// A column's name in a sentence.
     pub fn mention(&self, column: usize) -> String {
         if self.header(column).is_empty() { self.name(column) } else { quoted(self.header(column)) }
+    }
+
+    /// The columns that a person would compute on.
+    pub fn measures(&self) -> Vec<usize> {
+        let roles = roles::guess(self).into_iter().enumerate();
+        roles.filter(|(_, role)| *role == Role::Measure).map(|(column, _)| column).collect()
     }
 
     /// Where the user finds a row.

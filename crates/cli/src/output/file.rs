@@ -23,19 +23,19 @@ fn folder(path: &Path) -> &Path {
 }
 
 /// Refuses, before any work is done, outputs that cannot be written or would replace the input or each other.
-pub fn check_destinations<'a>(
-    input: Option<&Path>,
-    outputs: impl IntoIterator<Item = &'a Path>,
-) -> Result<()> {
+pub fn check_destinations<'a>(inputs: &[&Path], outputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let mut places: Vec<PathBuf> = Vec::new();
     for output in outputs.into_iter().filter(|output| !is_standard(output)) {
         let refuse = |cause: &str| Err(Failure::Usage(format!("cannot write {}: {cause}", output.display())));
         // Only plain files are opened: opening a named pipe would wait for its other end.
-        let source = || match input? {
+        let source = |input: &&Path| match input {
             path if is_standard(path) => Handle::stdin().ok(),
             path => path.is_file().then(|| Handle::from_path(path).ok())?,
         };
-        if output.is_file() && Handle::from_path(output).is_ok_and(|target| Some(target) == source()) {
+        if output.is_file()
+            && Handle::from_path(output)
+                .is_ok_and(|target| inputs.iter().filter_map(source).any(|source| source == target))
+        {
             return refuse("it is the input");
         }
         if output.is_dir() {

@@ -56,7 +56,7 @@ impl Folder {
     /// The binary with `arguments`, which are split at spaces, and with all three streams piped.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skerry"));
-        command.current_dir(self.0.path()).args(arguments.split(' '));
+        command.current_dir(self.0.path()).args(arguments.split_whitespace());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

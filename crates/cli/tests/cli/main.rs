@@ -9,6 +9,7 @@ mod pca;
 mod plots;
 mod prepare;
 mod results;
+mod score;
 mod spectral;
 mod tables;
 mod tsne;

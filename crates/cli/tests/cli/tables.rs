@@ -41,6 +41,8 @@ fn every_way_of_saving_a_table_gives_the_same_numbers() {
         CLEAN.replace(',', "\t"),
         CLEAN.replace(',', "|"),
         CLEAN.replace(',', " "),
+        CLEAN.replace(',', "   ").replace("Bo", "  Bo"),
+        format!("# {}", CLEAN.replace(',', " ")),
         CLEAN.replace(',', ", "),
         CLEAN.replace('\n', ",\n"),
         CLEAN.replace("Bo", "\n,,\n  \nBo"),
@@ -97,6 +99,7 @@ fn a_fault_is_named_by_line_and_column() {
     for (text, wanted) in [
         (CLEAN.replace("30", "about 30"), r#"line 3: "about 30" in "mass""#),
         (CLEAN.replace("1.5", "tall"), r#"line 2: "tall" in "height""#),
+        (CLEAN.replace("1.5,1200", "tall,heavy"), r#"line 2: "tall" in "height""#),
         (CLEAN.replace("30", "inf"), r#"line 3: "inf" in "mass""#),
         (CLEAN.replace("30", "").replace('\n', "\r\n\r\n"), r#"line 5, column "mass" has no value"#),
         (CLEAN.replace("1.5,1200", "NA,NA"), r#"line 2, column "height" has no value"#),

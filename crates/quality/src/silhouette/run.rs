@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
+    Algorithm, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
 };
 use skerry_kernels::{
     dispatch,
@@ -48,14 +48,8 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
     const_sizes!(F);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
-        input.refuse_weights()?;
-        input.refuse_start()?;
         check::count("sample", self.sample, 2, usize::MAX)?;
-        check::length("labels", self.labels.len(), input.rows()?.len())?;
-        check::rows(self.labels.len(), 2)?;
-        if self.clustered().next().and_then(|first| self.outsider(first)).is_none() {
-            return Err(Error::Unsupported("a silhouette needs at least two clusters"));
-        }
+        crate::check_labels(input, self.labels)?;
         let clustered = self.clustered().count();
         Ok(State { clustered, scored: clustered.min(self.sample), done: None })
     }
@@ -83,8 +77,7 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
         if end < scored {
             return Ok(Step::running("silhouette", end, scored));
         }
-        outcome.mean[0] =
-            F::of(outcome.scores.iter().map(|score| score.as_f64()).sum::<f64>() / scored as f64);
+        outcome.mean[0] = crate::mean(outcome.scores);
         Ok(Step::Done)
     }
 
@@ -104,15 +97,9 @@ impl Silhouette<'_> {
         self.clustered().find(|&other| self.labels[other as usize] != self.labels[row as usize])
     }
 
-    /// Fills `picked` with ascending rows of at least two clusters, by Knuth's selection sampling.
+    /// Fills `picked` with ascending rows of at least two clusters.
     fn draw(&self, clustered: usize, picked: &mut [u32]) {
-        let (mut stream, mut taken) = (Stream::new(self.seed), 0);
-        for (passed, row) in self.clustered().enumerate() {
-            if stream.below(clustered - passed) < picked.len() - taken {
-                picked[taken] = row;
-                taken += 1;
-            }
-        }
+        crate::sample::draw(self.clustered(), clustered, picked, Stream::new(self.seed));
         let first = picked[0];
         if picked.iter().all(|&row| self.labels[row as usize] == self.labels[first as usize]) {
             picked[0] = self.outsider(first).unwrap_or(first);

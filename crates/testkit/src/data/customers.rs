@@ -35,7 +35,7 @@ const COLUMNS: [(f64, f64, f64); 7] = [
     (0.45, -0.15, 100.0),
 ];
 
-/// Customers of five kinds, as awkward as real ones: the kinds differ in size and overlap a little, and the
+/// Customers of five kinds, as awkward as real ones: the kinds differ in size, and the
 /// columns are skewed, correlated, rounded, and on scales from hundredths to hundreds of thousands.
 ///
 /// ```

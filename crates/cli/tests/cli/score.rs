@@ -1,0 +1,36 @@
+//! `skerry score`
+
+use std::fs;
+
+use crate::harness::Folder;
+
+const TABLE: &str = "name,x,kind\nA,0,7.5\nB,2,7.5\nX,NA,7.5\nC,10,1.5\nD,12,1.5\n";
+
+#[test]
+fn another_commands_labels_are_scored() {
+    let folder = Folder::with("t.csv", TABLE);
+    for labels in ["l.csv", "l.npy"] {
+        folder.run(&format!("kmeans t.csv -k 2 --missing drop --drop kind -o {labels}"));
+        let outcome = folder.run(&format!("score t.csv --missing drop --labels {labels} --truth kind"));
+        assert!(outcome.stdout.starts_with("silhouette,davies_bouldin,calinski_harabasz,adjusted_rand,"));
+        assert!((outcome.numbers()[0] - (9.0 / 11.0 + 7.0 / 9.0) / 2.0).abs() < 1e-12);
+        assert_eq!(outcome.numbers()[1..], [0.2, 50.0, 1.0, 1.0, 1.0]);
+    }
+    folder.fails("score t.csv --missing drop --labels l.csv -o l.csv", 2, "it is the input");
+    fs::write(folder.path("short.csv"), "cluster\n0\n1\n").unwrap();
+    folder.fails(
+        "score t.csv --missing drop --labels short.csv",
+        1,
+        "short.csv: it has 2 rows, but the input has 5",
+    );
+    folder.fails("score t.csv", 2, "--labels");
+}
+
+#[test]
+fn another_commands_map_is_scored() {
+    let folder = Folder::with("t.csv", TABLE.replace("NA", "35").replace("12", "13"));
+    folder.run("pca t.csv -o map.csv");
+    assert_eq!(folder.run("score t.csv --map map.csv").numbers(), [1.0; 4]);
+    fs::write(folder.path("map.csv"), "u,v\n0,0\n9,9\n1,0\n0,3\n8,8\n").unwrap();
+    assert!(folder.run("score t.csv --map map.csv -k 1").numbers()[0] < 0.7);
+}

@@ -1,0 +1,141 @@
+//! What given groups look like in one space: the input, or a map.
+
+use alloc::{vec, vec::Vec};
+
+use skerry_core::{Exec, Float, Forest, Result, Rows, check};
+use skerry_neighbors::{Knn, Search};
+
+/// The links of each row, and the fewest rows of a group that can be judged.
+const LINKS: usize = 10;
+/// Links across a border, as a share of those across a middle, from which the border is no gap.
+const LEAKY: f64 = 0.25;
+const MOST_GROUPS: usize = 1024;
+
+pub(super) struct Group {
+    pub rows: usize,
+    pub apart: bool,
+    pub together: bool,
+    center: Vec<f64>,
+    radius: f64,
+}
+
+pub(super) struct Space {
+    pub groups: Vec<Group>,
+}
+
+impl Space {
+    pub fn new<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Self> {
+        let group_of = |row: usize| usize::try_from(labels[row]).ok();
+        let count = (0..rows.len()).filter_map(group_of).max().map_or(0, |last| last + 1);
+        check::limit("groups", count, MOST_GROUPS)?;
+        let mut members = vec![Vec::new(); count];
+        (0..rows.len()).for_each(|row| group_of(row).into_iter().for_each(|group| members[group].push(row)));
+
+        let (mut groups, mut upper) = (Vec::new(), vec![false; rows.len()]);
+        for members in &members {
+            groups.push(Group::measure(rows, members, &mut upper));
+        }
+
+        // A link that leaves a group for noise counts as one to a further group, which has no middle.
+        let k = LINKS.min(rows.len() - 1);
+        let knn = Knn::new(k).search(Search::Exact).fit_with(rows, exec)?;
+        let (mut middles, mut borders) = (vec![0usize; count], vec![0usize; count * (count + 1)]);
+        let mut parents = vec![0; rows.len()];
+        let mut forest = Forest::new(&mut parents);
+        for (at, &other) in knn.indices().iter().enumerate() {
+            match (group_of(at / k), group_of(other as usize)) {
+                (Some(a), Some(b)) if a == b => {
+                    middles[a] += usize::from(upper[at / k] != upper[other as usize]);
+                    forest.join((at / k) as u32, other);
+                }
+                (a, b) => {
+                    for (from, to) in [(a, b), (b, a)] {
+                        from.into_iter()
+                            .for_each(|from| borders[from * (count + 1) + to.unwrap_or(count)] += 1);
+                    }
+                }
+            }
+        }
+
+        let mut piece_sizes = vec![0usize; rows.len()];
+        (0..rows.len()).for_each(|row| piece_sizes[forest.root(row as u32) as usize] += 1);
+        for (index, group) in groups.iter_mut().enumerate() {
+            let border = &borders[index * (count + 1)..][..count];
+            // However few links cross a middle, one row's worth may cross a border by chance.
+            let leak = |other: usize| {
+                border[other] as f64 / middles[index].min(middles[other]).max(2 * LINKS) as f64
+            };
+            let leaks: f64 = (0..count).filter(|&other| members[other].len() >= LINKS).map(leak).sum();
+            let to_noise = borders[index * (count + 1) + count] as f64 / (k * group.rows.max(1)) as f64;
+            group.apart = group.rows >= LINKS && group.rows < rows.len() && leaks + to_noise < LEAKY;
+            group.together = members[index].iter().any(|&row| 10 * piece_sizes[row] >= 9 * group.rows);
+        }
+        Ok(Self { groups })
+    }
+
+    fn judged(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| group.rows >= LINKS)
+    }
+
+    /// Each group's mean distance to its centre.
+    pub fn radii(&self) -> Vec<f64> {
+        self.judged().map(|group| group.radius).collect()
+    }
+
+    /// The distance between each two groups' centres.
+    pub fn gaps(&self) -> Vec<f64> {
+        let gap = |a: &Group, b: &Group| length(a.center.iter().zip(&b.center).map(|(a, b)| a - b));
+        self.judged().enumerate().flat_map(|(at, a)| self.judged().take(at).map(move |b| gap(a, b))).collect()
+    }
+}
+
+impl Group {
+    /// Finds the centre and radius of `members`, and marks in `upper` the half that lies farther along their
+    /// longest axis. Cut that way, a group shows its narrowest middle.
+    fn measure<F: Float>(rows: Rows<'_, F>, members: &[usize], upper: &mut [bool]) -> Self {
+        const POWER_ITERATIONS: usize = 12;
+        let mean = |column: usize| {
+            members.iter().map(|&row| rows.row(row)[column].as_f64()).sum::<f64>()
+                / members.len().max(1) as f64
+        };
+        let center: Vec<f64> = (0..rows.columns()).map(mean).collect();
+        let offset =
+            |row: usize| rows.row(row).iter().zip(&center).map(|(value, center)| value.as_f64() - center);
+        let along = |row: usize, axis: &[f64]| offset(row).zip(axis).map(|(a, b)| a * b).sum::<f64>();
+
+        let farthest = members.iter().max_by(|&&a, &&b| length(offset(a)).total_cmp(&length(offset(b))));
+        let mut axis: Vec<f64> = farthest.map_or_else(Vec::new, |&row| offset(row).collect());
+        for _ in 0..POWER_ITERATIONS {
+            let scale = axis.iter().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+            let unit: Vec<f64> = axis.iter_mut().map(|value| core::mem::take(value) / scale).collect();
+            for &row in members {
+                let weight = along(row, &unit);
+                axis.iter_mut().zip(offset(row)).for_each(|(sum, value)| *sum += weight * value);
+            }
+        }
+        let scale = axis.iter().fold(f64::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
+        axis.iter_mut().for_each(|value| *value /= scale);
+        let mut order: Vec<(f64, usize)> = members.iter().map(|&row| (along(row, &axis), row)).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        order[members.len() / 2..].iter().for_each(|&(_, row)| upper[row] = true);
+
+        let radius =
+            members.iter().map(|&row| length(offset(row))).sum::<f64>() / members.len().max(1) as f64;
+        Self { rows: members.len(), apart: false, together: false, center, radius }
+    }
+}
+
+fn length(values: impl Iterator<Item = f64>) -> f64 {
+    Float::sqrt(values.map(|value| value * value).sum())
+}
+
+/// The greatest ratio of a length on a map to the real one, over the least; none without two lengths to compare.
+pub(super) fn distortion(real: &[f64], drawn: &[f64]) -> Option<f64> {
+    let ratios = || {
+        real.iter()
+            .zip(drawn)
+            .filter(|(real, drawn)| **real > 0.0 && **drawn > 0.0)
+            .map(|(real, drawn)| drawn / real)
+    };
+    (ratios().count() >= 2).then(|| ratios().fold(0.0, f64::max) / ratios().fold(f64::INFINITY, f64::min))
+}

@@ -1,0 +1,183 @@
+//! Which groups on a t-SNE map are there to be believed.
+//!
+//! One map can invent an island, or tear a group in two. This check draws several, and compares each with the input.
+
+mod groups;
+
+use alloc::vec::Vec;
+
+use groups::Space;
+use skerry_core::{Exec, Float, Result, Rows, check, seed_setters};
+use skerry_tsne::{Init, Tsne, TsneFit};
+
+/// Maps the rows at three perplexities from two random starts each, and judges given groups on every map.
+///
+/// A group is *apart*, on a map or in the input, if few of the links between nearest neighbours cross its border:
+/// under a quarter of those that cross a cut through the middle of it or of the group beyond. A slice of one cloud
+/// has about as many across its border as across its middle. A group is *together* if its own links join nine
+/// tenths of it. Rows with a negative label are in no group.
+///
+/// It allocates, and costs six maps, so give it a sample of a thousand rows or two.
+///
+/// ```
+/// use skerry::{Stream, stability::Stability};
+///
+/// let mut noise = Stream::new(0);
+/// let labels: Vec<i32> = (0..80).map(|row| row % 2).collect();
+/// let rows: Vec<[f32; 2]> = labels.iter().map(|&label| [20.0 * label as f32 + noise.unit::<f32>(), noise.unit()]).collect();
+/// let fit = Stability::new().fit(&rows, &labels)?;
+/// assert!(fit.groups().iter().all(|group| group.holds()));
+/// # Ok::<(), skerry::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Stability {
+    perplexities: [f64; 3],
+    seed: u64,
+}
+
+impl Default for Stability {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Stability {
+    /// How many maps are drawn.
+    pub const MAPS: usize = 6;
+
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self { perplexities: [10.0, 30.0, 100.0], seed: 0 }
+    }
+
+    /// The perplexities, ascending; 10, 30 and 100 by default. For few rows, they shrink until the last is a third
+    /// of them, though not below 5 where that fits.
+    pub const fn perplexities(self, perplexities: [f64; 3]) -> Self {
+        Self { perplexities, ..self }
+    }
+
+    seed_setters!();
+
+    /// Judges the groups that `labels` number from 0, on every core if the `rayon` feature is on.
+    pub fn fit<'a, F: Float>(&self, rows: impl Into<Rows<'a, F>>, labels: &[i32]) -> Result<StabilityFit<F>> {
+        self.fit_with(rows, labels, Exec::default())
+    }
+
+    /// Judges them as `exec` says.
+    pub fn fit_with<'a, F: Float>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        labels: &[i32],
+        exec: Exec<'a>,
+    ) -> Result<StabilityFit<F>> {
+        let rows = rows.into();
+        check::length("labels", labels.len(), rows.len())?;
+        check::rows(rows.len(), 4)?;
+        let input = Space::new(rows, labels, exec)?;
+        let most = (rows.len() - 1) as f64 / 3.0;
+        let shrink = (most / self.perplexities[2]).min(1.0);
+        let (mut maps, mut spaces) = (Vec::new(), Vec::new());
+        for seed in [self.seed, self.seed.wrapping_add(1)] {
+            for asked in self.perplexities {
+                let perplexity = (asked * shrink).max(asked.min(most).min(5.0));
+                let tsne = Tsne::new().keep_model(false).init(Init::Random).iterations(500);
+                let fit = tsne.perplexity(perplexity).seed(seed).fit_with(rows, exec)?;
+                spaces.push(Space::new(fit.embedding(), labels, exec)?);
+                maps.push(Trial { perplexity, seed, fit });
+            }
+        }
+        Ok(StabilityFit {
+            groups: (0..input.groups.len())
+                .map(|group| GroupStability::new(group, &input, &spaces))
+                .collect(),
+            size_distortion: median(
+                spaces.iter().filter_map(|map| groups::distortion(&input.radii(), &map.radii())),
+            ),
+            gap_distortion: median(
+                spaces.iter().filter_map(|map| groups::distortion(&input.gaps(), &map.gaps())),
+            ),
+            maps,
+        })
+    }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
+}
+
+/// One of the maps.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Trial<F> {
+    /// Its perplexity.
+    pub perplexity: f64,
+    /// Its seed.
+    pub seed: u64,
+    /// The map.
+    pub fit: TsneFit<F>,
+}
+
+/// How one group fared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct GroupStability {
+    /// Its rows. A group of fewer than ten is too small to judge, and is never apart.
+    pub rows: usize,
+    /// Whether it is apart in the input.
+    pub separate: bool,
+    /// On how many maps it is apart.
+    pub apart: usize,
+    /// On how many maps it is together.
+    pub together: usize,
+}
+
+impl GroupStability {
+    fn new(group: usize, input: &Space, maps: &[Space]) -> Self {
+        Self {
+            rows: input.groups[group].rows,
+            separate: input.groups[group].apart,
+            apart: maps.iter().filter(|map| map.groups[group].apart).count(),
+            together: maps.iter().filter(|map| map.groups[group].together).count(),
+        }
+    }
+
+    /// Whether it is apart in the input, and on most maps. It need not be together: maps tear real, thin groups too.
+    pub fn holds(&self) -> bool {
+        self.separate && 2 * self.apart > Stability::MAPS
+    }
+}
+
+/// The result of [`Stability`].
+#[derive(Clone, Debug)]
+pub struct StabilityFit<F> {
+    maps: Vec<Trial<F>>,
+    groups: Vec<GroupStability>,
+    size_distortion: Option<f64>,
+    gap_distortion: Option<f64>,
+}
+
+impl<F> StabilityFit<F> {
+    /// The maps: each perplexity for the first seed, then for the second.
+    pub fn maps(&self) -> &[Trial<F>] {
+        &self.maps
+    }
+
+    /// Each group, by its label.
+    pub fn groups(&self) -> &[GroupStability] {
+        &self.groups
+    }
+
+    /// How many times more the median map magnifies one group's radius than another's. At 1, island sizes follow
+    /// the real ones. It needs two groups.
+    pub fn size_distortion(&self) -> Option<f64> {
+        self.size_distortion
+    }
+
+    /// The same for the distances between the groups' centres. It needs three groups.
+    pub fn gap_distortion(&self) -> Option<f64> {
+        self.gap_distortion
+    }
+}

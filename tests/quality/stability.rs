@@ -1,0 +1,41 @@
+use skerry::{Stream, mixture::KMeans, stability::Stability};
+use skerry_testkit::data::{Table, blobs, moons};
+
+fn holding(table: &Table<f32>, labels: &[i32]) -> usize {
+    let fit = Stability::new().fit(table, labels).unwrap();
+    fit.groups().iter().filter(|group| group.holds()).count()
+}
+
+#[test]
+fn real_groups_hold_whatever_their_shape() {
+    let (blobs, moons) = (blobs(240, 10, 4, 0), moons(300, 0.05, 0));
+    assert_eq!((holding(&blobs, blobs.groups()), holding(&moons, moons.groups())), (4, 2));
+}
+
+#[test]
+fn two_blobs_under_one_label_are_not_together() {
+    let table = blobs::<f32>(150, 10, 3, 0).grouped(|row| i32::from(row % 3 == 0));
+    let fit = Stability::new().fit(&table, table.groups()).unwrap();
+    assert_eq!([0, 1].map(|group| fit.groups()[group].together), [0, Stability::MAPS]);
+}
+
+#[test]
+fn slices_of_one_cloud_do_not() {
+    let mut stream = Stream::new(0);
+    let uniform = [1, 2, 10].map(|columns| Table::from_fn(200, columns, |_, _| stream.unit()));
+    for table in uniform.into_iter().chain([blobs(200, 2, 1, 0), blobs(200, 10, 1, 0), moons(300, 0.05, 0)]) {
+        let slices = KMeans::new(2).fit(&table).unwrap();
+        assert_eq!(holding(&table, slices.labels()), 0, "{} columns", table.rows().columns());
+    }
+}
+
+#[test]
+fn maps_even_out_sizes() {
+    let distortion = |loose: f64| {
+        let table = blobs::<f32>(300, 5, 1, 0).grouped(|row| i32::from(row >= 250));
+        let table = table.map::<f32>(|row, _, value| if row < 250 { value } else { 80.0 + loose * value });
+        Stability::new().fit(&table, table.groups()).unwrap().size_distortion().unwrap()
+    };
+    let (uneven, even) = (distortion(8.0), distortion(1.0));
+    assert!(uneven > 8.0 && uneven > 3.0 * even, "{uneven} and {even}");
+}
