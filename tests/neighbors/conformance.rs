@@ -26,7 +26,7 @@ fn query<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Ve
 
 conformance! {
     exact: Knn = Knn::new(5).search(Search::Exact),
-    shapes: [(1500, 3), (1300, 21)],
+    shapes: [(2100, 3), (100, 3), (1300, 21)],
     outcome: |fit| graph(fit).shift_free(fit.distances()),
 }
 

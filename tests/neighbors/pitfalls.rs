@@ -1,6 +1,6 @@
 use skerry::{
     Distances, Error, Float, Stream,
-    neighbors::{Index, Knn, Metric, Search},
+    neighbors::{Index, Knn, MeasuredIndex, Metric, Search},
 };
 use skerry_testkit::{
     check,
@@ -59,15 +59,21 @@ fn points_on_a_line_and_many_copies<F: Float>() {
         assert!(fit.distances().iter().all(|&distance| distance == F::ZERO));
         assert_eq!(fit.indices()[..6], [1, 2, 0, 2, 0, 1]);
         assert_eq!(fit.neighbors().row(2 * half - 1).0, [half as u32, half as u32 + 1]);
+        if columns == 1 {
+            // Here every copy ties at a distance above 0.
+            let (index, queries) =
+                (Index::new().fit(&copies).unwrap(), copies.map::<F>(|_, _, value| value * 0.9));
+            let found = index.query(&queries, 2).unwrap();
+            assert_eq!([0, half].map(|row| found.neighbors().row(row).0[1]), [1, half as u32 + 1]);
+        }
     }
 }
 
 fn ties_and_the_radius_in_every_method<F: Float>() {
-    for (columns, metric) in
-        [1, 40].into_iter().flat_map(|columns| [(columns, Metric::Euclidean), (columns, Metric::Manhattan)])
-    {
+    let metrics = |shape| [(shape, Metric::Euclidean), (shape, Metric::Manhattan)];
+    for ((rows, columns), metric) in [(21, 1), (300, 1), (300, 40)].into_iter().flat_map(metrics) {
         let table =
-            Table::<F>::from_fn(21, columns, |row, column| if column == 0 { row as f64 } else { 0.0 });
+            Table::<F>::from_fn(rows, columns, |row, column| if column == 0 { row as f64 } else { 0.0 });
         let fit = Knn::new(4).metric(metric).fit(&table).unwrap();
         assert_eq!(
             [0, 1, 10].map(|row| fit.neighbors().row(row).0),
@@ -102,6 +108,10 @@ fn bad_measures_and_options_are_named<F: Float>() {
         Knn::new(1).fit(Distances::measured(table.rows(), &broken)).err(),
         Some(Error::NotFinite { row: 92, column: 99 })
     );
+    let own = MeasuredIndex::new(&table, &broken);
+    assert_eq!(own.query(&table, 1).err(), Some(Error::NotFinite { row: 92, column: 99 }));
+    let (index, infinite) = (Index::new().fit(&table).unwrap(), [[F::INFINITY]]);
+    assert_eq!(index.query(&infinite, 1).err(), Some(Error::NotFinite { row: 0, column: 0 }));
     assert_eq!(Knn::new(100).fit(&table).err(), Some(Error::TooFewRows { needed: 101, given: 100 }));
     for (knn, option) in [
         (Knn::new(0), "neighbors"),

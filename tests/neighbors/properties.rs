@@ -1,7 +1,7 @@
 use proptest::{prelude::*, sample::select};
 use skerry::{
     Distances, Float, Rows,
-    neighbors::{Index, Knn, Metric, Search},
+    neighbors::{Index, Knn, MeasuredIndex, Metric, Search},
 };
 use skerry_kernels::{dispatch, distance::squared_distance};
 use skerry_testkit::{check, data::Table, strategy::tables};
@@ -55,7 +55,7 @@ fn distances_follow_their_definitions<F: Float>() {
 }
 
 fn graphs_equal_a_plain_sort<F: Float>() {
-    for_all(120, (any_metric::<F>(400), 1..=40usize), |((metric, table), k)| {
+    for_all(120, (any_metric::<F>(600), 1..=40usize), |((metric, table), k)| {
         let rows = table.rows();
         let fit = Knn::new(k.min(rows.len() - 1)).metric(metric).search(Search::Exact).fit(rows)?;
         for row in (0..rows.len()).step_by(1 + rows.len() / 16) {
@@ -87,7 +87,7 @@ fn large_euclidean_graphs_equal_a_plain_sort<F: Float>() {
 }
 
 fn queries_equal_a_plain_sort<F: Float>() {
-    for_all(120, (any_metric::<F>(900), 1..=30usize), |((metric, table), k)| {
+    for_all(120, (any_metric::<F>(900), prop_oneof![Just(1), 2..=60usize]), |((metric, table), k)| {
         let all = table.rows();
         // The queries are the last indexed rows, and new ones.
         let (rows, queries) =
@@ -99,6 +99,8 @@ fn queries_equal_a_plain_sort<F: Float>() {
             assert_is_front(metric, found.neighbors().row(number), &sorted);
 
             let (query, radius, mut visited) = (queries.slice(number..number + 1), sorted[k - 1].0, vec![]);
+            let alone = index.query(query, k)?;
+            prop_assert_eq!(alone.neighbors().row(0), found.neighbors().row(number));
             index.within(query, radius, |_, row, distance| visited.push((distance, row as u32)))?;
             visited.sort_by(|a, b| a.partial_cmp(b).unwrap());
             prop_assert_eq!(&visited, &sorted[..sorted.partition_point(|&(distance, _)| distance <= radius)]);
@@ -128,6 +130,16 @@ fn given_distances_equal_the_built_in_ones<F: Float>() {
             let fit = knn.fit(given)?;
             prop_assert_eq!((fit.indices(), fit.distances()), (expected.indices(), expected.distances()));
         }
+
+        let indexed = rows.slice(1..rows.len());
+        let (own, built_in) =
+            (MeasuredIndex::new(indexed, &measure), Index::new().metric(Metric::Chebyshev).fit(indexed)?);
+        let (found, expected, radius) = (own.query(rows, 3)?, built_in.query(rows, 3)?, between(0, 1));
+        prop_assert_eq!((found.indices(), found.distances()), (expected.indices(), expected.distances()));
+        let mut visits = vec![0; rows.len()];
+        own.within(rows, radius, |query, _, _| visits[query] += 1)?;
+        prop_assert_eq!(&own.count_within(rows, radius)?, &visits);
+        prop_assert_eq!(built_in.count_within(rows, radius)?, visits);
         Ok(())
     });
 }

@@ -126,9 +126,9 @@ impl<'a, F: Float> Distances<'a, F> {
     }
 }
 
-/// The distance, with −0 made 0, if it is in range.
+/// The distance at `row` and `column`, with −0 made 0, if it is finite, not negative and not too large.
 #[inline]
-pub(crate) fn valid_distance<F: Float>(distance: F, row: usize, column: usize) -> Result<F> {
+pub fn valid_distance<F: Float>(distance: F, row: usize, column: usize) -> Result<F> {
     match distance {
         _ if F::ZERO <= distance && distance <= F::LARGEST_INPUT => Ok(distance.abs()),
         _ if !distance.is_finite() => Err(Error::NotFinite { row, column }),

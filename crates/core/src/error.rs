@@ -119,6 +119,7 @@ impl core::error::Error for Error {}
 /// ```
 pub mod check {
     use super::{Error, Result};
+    pub use crate::distances::valid_distance as distance;
 
     /// The option is in `min..=max`. `f64::MAX` stands for no upper bound.
     #[inline]

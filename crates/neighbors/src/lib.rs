@@ -5,6 +5,14 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+/// Runs fallible `work` on every task. If any fails they run again in order, so that the error does not depend
+/// on the workers.
+macro_rules! try_tasks {
+    ($exec:expr, $tasks:expr, $work:expr) => {
+        if $exec.all($tasks, |task| $work(task).is_ok()) { Ok(()) } else { $tasks.try_for_each($work) }
+    };
+}
+
 mod best;
 mod cells;
 mod index;
@@ -17,7 +25,7 @@ mod scan;
 mod spanning;
 mod tree;
 
-pub use index::{Index, IndexHeader, IndexModel};
+pub use index::{Index, IndexHeader, IndexModel, MeasuredIndex};
 pub use knn::{Knn, KnnFit};
 pub use method::Search;
 pub use metric::Metric;

@@ -70,7 +70,7 @@ impl Method {
 
     /// The most columns at which the tree is the quickest.
     const fn tree_columns(metric: Metric) -> usize {
-        if let Norm::Squared = metric.norm() { 10 } else { NARROW }
+        if let Norm::Squared = metric.norm() { 8 } else { NARROW }
     }
 
     /// The largest tree that points of this shape, or a smaller one, are put in. Buffers have room for it

@@ -59,7 +59,7 @@ impl Norm {
             _ => out_of_line(
                 simd,
                 #[inline(always)]
-                move || self.other_key(simd, a, b),
+                move || self.inlined_key(simd, a, b),
             ),
         }
     }
@@ -73,7 +73,7 @@ impl Norm {
         pair: impl Fn(T) -> (V, V),
     ) -> V {
         if !matches!(self, Self::Squared) {
-            return self.fold::<F, S, V, T, false>(simd, (columns.len(), columns), pair);
+            return self.fold(simd, (columns.len(), columns), None, pair);
         }
         let mut sums = V::splat(simd, F::ZERO);
         for column in columns {
@@ -115,33 +115,44 @@ impl Norm {
         }
     }
 
+    /// [`key`](Self::key) with every norm inlined, for loops that do nothing else.
     #[inline(always)]
-    fn other_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
-        match a.len() {
+    pub(crate) fn inlined_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
+        let (columns, b) = (a.len(), &b[..a.len()]);
+        if let Self::Squared = self {
+            return squared_distance(simd, a, b);
+        } else if columns <= NARROW {
             // A column at a time, to give the bits of `keys`.
-            0..=NARROW => self.fold::<F, S, Vector<F, S>, _, false>(
+            return self.fold(
                 simd,
-                (a.len(), a.iter().zip(b)),
+                (columns, a.iter().zip(b)),
+                None,
                 #[inline(always)]
                 |(&a, &b)| (splat(simd, a), splat(simd, b)),
-            )[0],
-            // Zeros on both sides add nothing to any norm, so they pad the last vector.
-            _ => self.fold::<F, S, Vector<F, S>, _, true>(
-                simd,
-                (a.len(), a.chunks(F::LANES).zip(b.chunks(F::LANES))),
-                #[inline(always)]
-                |(a, b)| (load_padded(simd, a, F::ZERO), load_padded(simd, b, F::ZERO)),
-            )[0],
+            )[0];
         }
+        // The last vector overlaps the one before. Zeros on both sides add nothing to any norm.
+        let (whole, zero) = ((columns - 1) / F::LANES * F::LANES, splat(simd, F::ZERO));
+        let is_new =
+            lane_numbers::<F, S, Vector<F, S>>(simd).simd_ge(F::of_usize(whole + F::LANES - columns));
+        let (a_last, b_last) = (load(simd, &a[columns - F::LANES..]), load(simd, &b[columns - F::LANES..]));
+        self.fold(
+            simd,
+            (columns, a[..whole].chunks_exact(F::LANES).zip(b[..whole].chunks_exact(F::LANES))),
+            Some((is_new.select(a_last, zero), is_new.select(b_last, zero))),
+            #[inline(always)]
+            |(a, b)| (load(simd, a), load(simd, b)),
+        )[0]
     }
 
     /// The keys of points with so many `columns`, from a `pair` of vectors for each of the `steps`. If those
-    /// run `ALONG` one pair of rows, lanes are combined, and each holds that pair's key.
+    /// run along one pair of rows, up to a `last` pair of vectors, lanes are combined, and each holds that pair's key.
     #[inline(always)]
-    fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T, const ALONG: bool>(
+    fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
         self,
         simd: S,
         (columns, steps): (usize, impl Iterator<Item = T> + Clone),
+        last: Option<(V, V)>,
         pair: impl Fn(T) -> (V, V),
     ) -> V {
         let (zero, one) = (V::splat(simd, F::ZERO), V::splat(simd, F::ONE));
@@ -152,7 +163,10 @@ impl Norm {
                     let ($a, $b) = pair(step);
                     $all = $next;
                 }
-                if ALONG { V::splat(simd, $all.$reduce()) } else { $all }
+                match last {
+                    Some(($a, $b)) => V::splat(simd, $next.$reduce()),
+                    None => $all,
+                }
             }};
         }
         match self {

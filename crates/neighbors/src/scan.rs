@@ -29,7 +29,7 @@ pub(crate) fn nearest<F: Float>(
                 continue;
             }
             for index in (first..points.len().min(first + block_rows)).filter(|&index| Some(index) != own) {
-                best.offer(norm.key(simd, query, points.row(index)), index as u32);
+                best.offer(norm.inlined_key(simd, query, points.row(index)), index as u32);
             }
         }
     });
@@ -45,7 +45,7 @@ pub(crate) fn within<F: Float>(
     exec: Exec<'_>,
 ) {
     dispatch!(exec, simd => for (index, point) in points.iter().enumerate() {
-        let key = norm.key(simd, query, point);
+        let key = norm.inlined_key(simd, query, point);
         if key <= limit {
             visit(index as u32, key);
         }

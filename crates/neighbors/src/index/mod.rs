@@ -1,11 +1,13 @@
 //! An index for new rows: the options, and building it.
 
 mod header;
+mod measured;
 mod model;
 mod query;
 
 pub use header::IndexHeader;
 use header::Payload;
+pub use measured::MeasuredIndex;
 pub use model::IndexModel;
 use skerry_core::{
     Algorithm, Float, Input, Job, Result, Rows, Shape, Step, calling_convention, check, const_sizes, layout,
@@ -178,4 +180,12 @@ impl<F: Float> Algorithm<F> for Index {
     fn conclude<S: AsRef<[u64]>>(&self, _: &usize, shape: Shape, storage: S) -> IndexModel<F, S> {
         IndexModel::from_parts(self.header(shape), storage)
     }
+}
+
+/// Checks that so many `queries` can have `k` neighbours among `rows`, and that the lists are the right size.
+#[inline]
+fn check_lists<F>((queries, k): (usize, usize), rows: usize, indices: &[u32], distances: &[F]) -> Result<()> {
+    check::count("neighbors", k, 1, rows)?;
+    check::length("indices", indices.len(), queries.saturating_mul(k))?;
+    check::length("distances", distances.len(), indices.len())
 }

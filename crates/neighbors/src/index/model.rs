@@ -3,6 +3,7 @@
 use skerry_core::{Exec, Float, Owned, Result, Rows, check, model::Stored, model_methods};
 
 use super::{IndexHeader, query::Queries};
+use crate::{best::Best, method::Method};
 
 /// Indexed rows, among which new rows find their neighbours. It holds its own copy of them.
 ///
@@ -45,14 +46,14 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     pub fn query<'a>(&self, queries: impl Into<Rows<'a, F>>, k: usize) -> Result<crate::KnnFit<F>> {
         let (queries, exec) = (queries.into(), Exec::default());
         check::count("neighbors", k, 1, self.header().rows)?;
-        let mut result = Owned::new(crate::knn::Outcome::<F>::len(queries.len(), k))?;
         let mut scratch = Owned::new(self.scratch_len(queries.len(), exec.workers()))?;
-        let lists = crate::knn::Outcome::carve(result.as_mut(), queries.len(), k);
-        self.query_in(queries, k, lists.indices, lists.distances, scratch.as_mut(), exec)?;
-        Ok(crate::KnnFit::new(queries.len(), k, result))
+        crate::KnnFit::filled(queries.len(), k, |indices, distances| {
+            self.query_in(queries, k, indices, distances, scratch.as_mut(), exec)
+        })
     }
 
     /// As [`query`](Self::query), without allocating: writes `k` indices and distances for each query.
+    #[inline]
     pub fn query_in<'a>(
         &self,
         queries: impl Into<Rows<'a, F>>,
@@ -62,10 +63,18 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        let queries = queries.into();
-        check::count("neighbors", k, 1, self.header().rows)?;
-        check::length("indices", indices.len(), queries.len().saturating_mul(k))?;
-        check::length("distances", distances.len(), indices.len())?;
+        let (queries, header) = (queries.into(), self.header());
+        super::check_lists((queries.len(), k), header.rows, indices, distances)?;
+        // A tree answers one good row in less time than it takes to set up a batch.
+        if header.method == Method::Tree
+            && !header.metric.is_spherical()
+            && (queries.len(), queries.columns()) == (1, header.columns)
+            && F::all_within(queries.row(0), F::LARGEST_INPUT)
+        {
+            header.tree(self.0.words()).nearest(queries.row(0), Best { indices, keys: distances }, exec);
+            header.metric.finish(distances);
+            return Ok(());
+        }
         self.checked(queries, scratch, exec)?.nearest(k, indices, distances, scratch);
         Ok(())
     }

@@ -20,6 +20,21 @@ pub struct KnnFit<F, S = Owned> {
     float: PhantomData<F>,
 }
 
+#[cfg(feature = "alloc")]
+impl<F: Float> KnnFit<F> {
+    /// Lists in storage of their own, which `fill` writes.
+    pub(crate) fn filled(
+        rows: usize,
+        k: usize,
+        fill: impl FnOnce(&mut [u32], &mut [F]) -> skerry_core::Result<()>,
+    ) -> skerry_core::Result<Self> {
+        let mut storage = Owned::new(Outcome::<F>::len(rows, k))?;
+        let lists = Outcome::carve(storage.as_mut(), rows, k);
+        fill(lists.indices, lists.distances)?;
+        Ok(Self::new(rows, k, storage))
+    }
+}
+
 impl<F: Float, S: AsRef<[u64]>> KnnFit<F, S> {
     pub(crate) fn new(rows: usize, k: usize, storage: S) -> Self {
         Self { rows, k, storage, float: PhantomData }

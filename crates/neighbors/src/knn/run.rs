@@ -58,21 +58,18 @@ impl Knn {
         exec: Exec<'_>,
     ) -> Result<Step> {
         let (size, rows) = (TASK_ROWS * self.k, outcome.indices.len() / self.k);
-        let fill = |first, lists: (&mut [u32], &mut [F])| {
+        let fill = |(first, lists): (usize, (&mut [u32], &mut [F]))| {
             scan::nearest_among(source, self.metric.norm(), (first, self.k), lists, exec)
         };
-        macro_rules! tasks {
-            () => {{
-                let lists = outcome.indices.chunks_mut(size).zip(outcome.distances.chunks_mut(size));
-                (0..rows).step_by(TASK_ROWS).zip(lists).skip(step * STEP_TASKS).take(STEP_TASKS)
-            }};
-        }
-        if !exec.all(tasks!(), |(first, lists)| fill(first, lists).is_ok()) {
-            // In order, so that the error does not depend on the workers.
-            tasks!().try_for_each(|(first, lists)| fill(first, lists))?;
-        }
-        let done = (step + 1) * STEP_TASKS * TASK_ROWS;
-        Ok(if done < rows { Step::running("neighbours", done, rows) } else { Step::Done })
+        let (start, end) = (step * STEP_TASKS * TASK_ROWS, rows.min((step + 1) * STEP_TASKS * TASK_ROWS));
+        let (indices, keys) =
+            (&mut outcome.indices[start * self.k..], &mut outcome.distances[start * self.k..]);
+        try_tasks!(
+            exec,
+            (start..end).step_by(TASK_ROWS).zip(indices.chunks_mut(size).zip(keys.chunks_mut(size))),
+            fill
+        )?;
+        Ok(if end < rows { Step::running("neighbours", end, rows) } else { Step::Done })
     }
 }
 

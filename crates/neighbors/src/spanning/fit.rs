@@ -21,7 +21,8 @@ pub struct SpanningTreeFit<F, S = Owned> {
 }
 
 impl<F: Float, S: AsRef<[u64]>> SpanningTreeFit<F, S> {
-    pub(super) fn new(rows: usize, storage: S) -> Self {
+    /// The tree of so many `rows` that a run left at the front of `storage`, for a result that holds one.
+    pub fn from_parts(rows: usize, storage: S) -> Self {
         Self { rows, storage, float: PhantomData }
     }
 

@@ -46,7 +46,7 @@ impl<F: Float> Outside<'_, F> {
                 *lightest = match source {
                     Source::Rows(points) => {
                         dispatch!(exec, simd => relax(part, newest, cores, #[inline(always)] |row| {
-                            Ok(norm.key(simd, points.row(newest), points.row(row)))
+                            Ok(norm.inlined_key(simd, points.row(newest), points.row(row)))
                         }))?
                     }
                     Source::Distances(given) => relax(part, newest, cores, |row| given.checked(newest, row))?,
@@ -54,10 +54,7 @@ impl<F: Float> Outside<'_, F> {
                 };
                 Ok(())
             };
-            if !exec.all(self.tasks(count, parts.size()), |task| update(task).is_ok()) {
-                // In order, so that the error does not depend on the workers.
-                self.tasks(count, parts.size()).try_for_each(update)?;
-            }
+            try_tasks!(exec, self.tasks(count, parts.size()), update)?;
 
             let places = (0..parts.count()).map(|part| part * parts.size() + self.lightest[part] as usize);
             let place = places.min_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b])).unwrap_or(0);

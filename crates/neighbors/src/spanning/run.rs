@@ -174,6 +174,6 @@ impl<F: Float> Algorithm<F> for SpanningTree {
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, _: &Stage, shape: Shape, storage: S) -> SpanningTreeFit<F, S> {
-        SpanningTreeFit::new(shape.rows, storage)
+        SpanningTreeFit::from_parts(shape.rows, storage)
     }
 }

@@ -100,6 +100,7 @@ impl<F: Float> Tree<'_, F> {
                     (at, depth) = (child + 1, depth + 1);
                     break;
                 };
+                prefetch(simd, &self.rows(leaf)[F::LANES]);
                 let keys = self.keys(simd, point, leaf);
                 let lanes = keys.simd_le(limit).to_bitmask() as u32 & self.plan.lanes_of::<F>(leaf);
                 seeker.meet::<S>(keys, self.rows(leaf), lanes);
