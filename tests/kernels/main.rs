@@ -1,5 +1,6 @@
 //! Tests of `skerry-kernels`.
 
 mod distance;
+mod linear;
 mod math;
 mod nearest;

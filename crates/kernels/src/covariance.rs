@@ -13,17 +13,21 @@ use skerry_core::{
 use crate::{
     dispatch,
     simd::*,
-    tile::{TILE_ROWS, aligned, aligned_len, outer_add},
+    tile::{aligned, aligned_len, outer_add, store_all},
 };
 
-/// Whole tiles in both directions, for both floats.
-const BAND: usize = 48;
+/// A whole number of wide vectors in both floats, and the rows of three tiles: 6, 5 and 5.
+const BAND: usize = 16;
+/// The band of a matrix that is no larger.
+const NARROW: usize = 8;
+/// The bands of the matrix's rows that make a task.
+const TASK_BANDS: usize = 3;
 /// The terms of a chunk: the two sides of a tile then share the level-1 cache.
-const DEPTH: usize = 192;
+const DEPTH: usize = 256;
 /// The chunks that workers pack together, and then multiply together.
-const CHUNKS: usize = 8;
+const CHUNKS: usize = 6;
 /// Up to this order there are too few bands to share, so workers take rows and keep a matrix each.
-const SMALL_ORDER: usize = 4 * BAND;
+const SMALL_ORDER: usize = 4 * TASK_BANDS * BAND;
 
 /// How the terms of a matrix of some order are packed.
 #[derive(Clone, Copy)]
@@ -37,8 +41,8 @@ struct Packing {
 }
 
 impl Packing {
-    const fn new<F: Float>(order: usize, terms: usize) -> Self {
-        let band = if order <= F::LANES { F::LANES } else { min(round_up(order, F::WIDE), BAND) };
+    const fn new(order: usize, terms: usize) -> Self {
+        let band = if order <= NARROW { NARROW } else { BAND };
         Self { order, band, padded: round_up(order, band), depth: min(terms, DEPTH) }
     }
 
@@ -71,9 +75,9 @@ pub const fn scratch_len<F: Float>(order: usize, terms: usize, workers: usize) -
     let small = min(order, SMALL_ORDER);
     let by_rows = all_of(&[
         product(&[parts(terms).capacity(), Partial::len(small)]),
-        product(&[workers, Packing::new::<F>(small, terms).words::<F>(1)]),
+        product(&[workers, Packing::new(small, terms).words::<F>(1)]),
     ]);
-    any_of(&[by_rows, Packing::new::<F>(order, terms).words::<F>(min(terms.div_ceil(DEPTH), CHUNKS))])
+    any_of(&[by_rows, Packing::new(order, terms).words::<F>(min(terms.div_ceil(DEPTH), CHUNKS))])
 }
 
 /// With c = row − `origin`, adds Σ c to `sums`, and Σ c cᵀ to the upper triangle of `matrix`.
@@ -122,13 +126,13 @@ fn scatter_in_batches<F: Float>(
     scratch: &mut [u64],
     exec: Exec<'_>,
 ) {
-    let packing = Packing::new::<F>(rows.columns(), rows.len());
+    let packing = Packing::new(rows.columns(), rows.len());
     let packed = aligned::<F>(skerry_core::bytemuck::cast_slice_mut(scratch));
     for batch in rows.chunks(chunks * DEPTH) {
         exec.for_each(
             batch.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())),
             |(rows, chunk)| {
-                dispatch!(exec, simd => match packing.band == F::LANES {
+                dispatch!(exec, simd => match packing.band < F::WIDE {
                     true => pack_rows::<F, _, Vector<F, _>>(simd, rows, origin, packing, chunk),
                     false => pack_rows::<F, _, Wide<F, _>>(simd, rows, origin, packing, chunk),
                 });
@@ -159,7 +163,7 @@ pub fn add_gram<F: Float>(
     scratch: &mut [u64],
     exec: Exec<'_>,
 ) {
-    let packing = Packing::new::<F>(rows.len(), rows.columns());
+    let packing = Packing::new(rows.len(), rows.columns());
     let packed = aligned::<F>(skerry_core::bytemuck::cast_slice_mut(scratch));
     for (batch, origin) in origin.chunks(CHUNKS * DEPTH).enumerate() {
         let tasks = origin.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())).enumerate();
@@ -183,7 +187,7 @@ fn pack_rows<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(
     let (bands, sums) = chunk.split_at_mut(depth * padded);
     sums.fill(F::ZERO);
     // The processor's prefetcher follows only a few long rows at once.
-    let group = if order > BAND { 8 } else { DEPTH };
+    let group = if order > 4 * BAND { 8 } else { DEPTH };
     for first in (0..rows.len()).step_by(group) {
         let (group, flat) = (rows.slice(first..first + group), rows.slice(first..rows.len()).as_slice());
         for column in (0..order).step_by(V::LEN) {
@@ -218,7 +222,7 @@ fn pack_columns<F: Float>(rows: Rows<'_, F>, origin: &[F], packing: Packing, chu
     }
 }
 
-/// Adds the outer products of so many packed `terms` to `matrix`. A task is a band of its rows.
+/// Adds the outer products of so many packed `terms` to `matrix`.
 fn add_outer_products<F: Float>(
     packed: &[F],
     terms: usize,
@@ -226,48 +230,98 @@ fn add_outer_products<F: Float>(
     matrix: &mut [f64],
     exec: Exec<'_>,
 ) {
-    const FOUR: usize = if HAS_VECTORS { 4 } else { 1 };
-    const EIGHT: usize = if HAS_VECTORS { 8 } else { 1 };
-    exec.for_each(matrix.chunks_mut(packing.band * packing.order).enumerate(), |(band, out)| {
+    let Packing { order, band, depth, .. } = packing;
+    exec.for_each(matrix.chunks_mut(TASK_BANDS * band * order).enumerate(), |(task, out)| {
         for (first, chunk) in (0..terms).step_by(DEPTH).zip(packed.chunks_exact(packing.chunk_len())) {
-            let terms = DEPTH.min(terms - first);
-            dispatch!(wide exec, simd => match (packing.band == F::LANES, F::LANES) {
-                (true, 4) => add_band::<F, _, Vector<F, _>, FOUR>(simd, chunk, terms, packing, band, out),
-                (true, _) => add_band::<F, _, Vector<F, _>, EIGHT>(simd, chunk, terms, packing, band, out),
-                _ => add_band::<F, _, Wide<F, _>, TILE_ROWS>(simd, chunk, terms, packing, band, out),
-            });
+            let terms_of = |index: usize| &chunk[index * depth * band..][..DEPTH.min(terms - first) * band];
+            for other in task * TASK_BANDS..order.div_ceil(band) {
+                for (own, out) in (task * TASK_BANDS..=other).zip(out.chunks_mut(band * order)) {
+                    let (left, right) = (terms_of(own), terms_of(other));
+                    let block =
+                        Block { left, right, out, order, column: other * band, on_diagonal: own == other };
+                    dispatch!(wide exec, simd => block.add(simd, band));
+                }
+            }
         }
     });
 }
 
-/// Adds one chunk's share to `out`, the rows of the matrix that belong to the band numbered `own`.
-#[inline(always)]
-fn add_band<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const R: usize>(
-    simd: S,
-    chunk: &[F],
-    terms: usize,
-    Packing { order, band, depth, .. }: Packing,
-    own: usize,
-    out: &mut [f64],
-) {
-    let (left, rows) = (&chunk[own * depth * band..][..terms * band], out.len() / order);
-    for column in (own * band..order).step_by(V::LEN) {
-        let right = &chunk[column / band * depth * band..][..terms * band];
-        let above_diagonal = rows.min(column + V::LEN - own * band);
-        for row in (0..above_diagonal).step_by(R) {
-            // A tile that would stick out of the band moves back, and its repeated rows are dropped.
-            let first = row.min(band - R);
-            let sums = outer_add::<F, S, V, R>(simd, (left, first), (right, column % band), band);
-            for (offset, sum) in sums.into_iter().enumerate() {
-                if (row..rows).contains(&(first + offset)) {
-                    let out = &mut out[(first + offset) * order..][column..order];
-                    match out.get_mut(..V::LEN) {
-                        Some(out) => add(out, sum.as_slice()),
-                        None => add(out, sum.as_slice()),
-                    }
+/// Two bands of a chunk, and the rows of the matrix that belong to the left one.
+struct Block<'a, F> {
+    left: &'a [F],
+    right: &'a [F],
+    out: &'a mut [f64],
+    order: usize,
+    /// Where in those rows the right band starts.
+    column: usize,
+    on_diagonal: bool,
+}
+
+impl<F: Float> Block<'_, F> {
+    #[inline(always)]
+    fn add<S: Simd>(mut self, simd: S, band: usize) {
+        if !HAS_VECTORS {
+            for row in 0..band {
+                match band {
+                    NARROW => self.add_rows::<S, Vector<F, S>, NARROW, 1>(simd, row),
+                    _ => self.add_rows::<S, Vector<F, S>, BAND, 1>(simd, row),
+                }
+            }
+        } else if band == NARROW {
+            self.add_rows::<S, Vector<F, S>, NARROW, NARROW>(simd, 0);
+        } else {
+            self.add_rows::<S, Wide<F, S>, BAND, 6>(simd, 0);
+            self.add_rows::<S, Wide<F, S>, BAND, 5>(simd, 6);
+            self.add_rows::<S, Wide<F, S>, BAND, 5>(simd, 11);
+        }
+    }
+
+    /// Adds the tiles of `R` rows, from `row` on.
+    #[inline(always)]
+    fn add_rows<S: Simd, V: SimdFloat<S, Element = F>, const N: usize, const R: usize>(
+        &mut self,
+        simd: S,
+        row: usize,
+    ) {
+        let Some(out) = self.out.get_mut(row * self.order..).filter(|out| !out.is_empty()) else { return };
+        let (left, right) = (self.left.as_chunks::<N>().0, self.right.as_chunks::<N>().0);
+        let skipped = if self.on_diagonal { row / V::LEN * V::LEN } else { 0 };
+        for offset in (skipped..N.min(self.order - self.column)).step_by(V::LEN) {
+            let column = self.column + offset;
+            for out in out.chunks_exact(self.order).take(R) {
+                prefetch(simd, &out[column]);
+                prefetch(simd, &out[(column + V::LEN / 2).min(self.order - 1)]);
+                prefetch(simd, &out[(column + V::LEN).min(self.order) - 1]);
+            }
+            let mut sums = [[F::ZERO; BAND]; R];
+            store_all(
+                outer_add::<F, S, V, N, R>(simd, (left, row), (right, offset)),
+                sums.as_flattened_mut(),
+            );
+            for (out, sums) in
+                out.chunks_exact_mut(self.order).zip(sums.as_flattened().chunks_exact(V::LEN).take(R))
+            {
+                match out[column..].get_mut(..V::LEN) {
+                    Some(out) => add_vectors(simd, out, sums),
+                    None => add(&mut out[column..], sums),
                 }
             }
         }
+    }
+}
+
+/// [`add`], for whole vectors of totals.
+#[inline(always)]
+fn add_vectors<F: Float, S: Simd>(simd: S, totals: &mut [f64], values: &[F]) {
+    for (totals, values) in totals.chunks_exact_mut(f64::LANES).zip(values.as_chunks::<{ f64::LANES }>().0) {
+        store(
+            load(simd, totals)
+                + load(
+                    simd,
+                    &[values[0].as_f64(), values[1].as_f64(), values[2].as_f64(), values[3].as_f64()],
+                ),
+            totals,
+        );
     }
 }
 

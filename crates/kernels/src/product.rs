@@ -10,7 +10,7 @@ use skerry_core::{
 use crate::{
     dispatch,
     simd::*,
-    tile::{TILE_ROWS, aligned, aligned_len, multiply_add, pack, tile_rows},
+    tile::{TILE_ROWS, aligned, aligned_len, multiply_add, pack, store_all, tile_rows},
 };
 
 /// The bytes of the right factor that are packed at once: half of a small level-2 cache.
@@ -88,6 +88,7 @@ layout! {
             PACKED_BYTES / size_of::<F>()
         ))],
         centered: [F; TILE_ROWS, min(depth, DEPTH)],
+        sums: [F; TILE_ROWS, F::WIDE],
     }
 }
 
@@ -168,26 +169,115 @@ fn multiply_block<F: Float, S: Simd>(
         for first_term in (0..depth).step_by(step) {
             let terms = first_term..depth.min(first_term + step);
             right.pack(simd, terms.clone(), strip.clone(), panels);
-            let block = left.rows.slice_columns(terms.clone());
-            for (rows, out) in block.chunks(TILE_ROWS).zip(out.chunks_mut(TILE_ROWS * width)) {
-                let rows = match left.origin {
-                    Some(origin) => subtract(rows, &origin[terms.clone()], local.centered),
-                    None => rows,
-                };
-                let tile = tile_rows::<F, TILE_ROWS>(rows, 0);
-                let firsts = (strip.start - columns.start..strip.end - columns.start).step_by(F::WIDE);
-                for (first, panel) in firsts.zip(panels.chunks_exact(terms.len() * F::WIDE)) {
-                    let sums = multiply_add(simd, tile, panel, [splat_wide(simd, F::ZERO); TILE_ROWS]);
-                    for (mut sum, out) in sums.into_iter().zip(out.chunks_exact_mut(width)) {
-                        if first_term > 0 {
-                            sum += load_front::<F, S, Wide<F, S>>(simd, &out[first..]);
-                        }
-                        store_front(sum, &mut out[first..]);
-                    }
-                }
-            }
+            let (rows, origin) =
+                (left.rows.slice_columns(terms.clone()), left.origin.map(|origin| &origin[terms.clone()]));
+            let panels = &mut panels[..round_up(strip.len(), F::WIDE) * terms.len()];
+            let target = Target {
+                out: &mut out[start - columns.start..],
+                width,
+                columns: strip.len(),
+                adds: first_term > 0,
+            };
+            multiply_panels(simd, Centered { rows, origin }, panels, target, local.centered, local.sums);
         }
     }
+}
+
+/// Where a block of the product goes: the first `columns` of rows that are `width` apart.
+struct Target<'a, F> {
+    out: &'a mut [F],
+    width: usize,
+    columns: usize,
+    /// Whether it adds to what is there.
+    adds: bool,
+}
+
+impl<F: Float> Target<'_, F> {
+    /// Writes one vector of `sums` to each of the `rows`, from `column` on.
+    #[inline(always)]
+    fn put<S: Simd, V: SimdFloat<S, Element = F>>(
+        &mut self,
+        simd: S,
+        sums: &[F],
+        rows: Range<usize>,
+        column: usize,
+    ) {
+        // Whole vectors are far quicker, so they may spill over into values that are written later.
+        let spills = !self.adds && self.columns == self.width;
+        for (row, sum) in rows.zip(sums.chunks_exact(V::LEN)) {
+            let (mut sum, out) = (V::from_slice(simd, sum), &mut self.out[row * self.width + column..]);
+            let out = if spills { out } else { &mut out[..self.columns - column] };
+            if self.adds {
+                sum += load_front::<F, S, V>(simd, out);
+            }
+            store_front(sum, out);
+        }
+    }
+}
+
+#[inline(always)]
+fn multiply_panels<F: Float, S: Simd>(
+    simd: S,
+    left: Centered<'_, F>,
+    panels: &mut [F],
+    mut target: Target<'_, F>,
+    centered: &mut [F],
+    sums: &mut [F],
+) {
+    let panel_len = left.rows.columns() * F::WIDE;
+    let half_full = (target.columns - 1) % F::WIDE < F::LANES;
+    let count = target.columns.div_ceil(F::WIDE) - usize::from(half_full);
+    if let Some(origin) = left.origin {
+        for (halves, &origin) in panels[count * panel_len..].chunks_exact_mut(F::WIDE).zip(origin) {
+            halves[F::LANES..].fill(origin);
+        }
+    }
+    for first in (0..left.rows.len()).step_by(TILE_ROWS) {
+        let rows = first..left.rows.len().min(first + TILE_ROWS);
+        let mut tile = tile_rows::<F, TILE_ROWS>(left.rows, first);
+        // Panels go from last to first, so that nothing spills over a finished value.
+        if half_full {
+            store_all(half_tile(simd, tile, &panels[count * panel_len..]), sums);
+            target.put::<S, Vector<F, S>>(simd, sums, rows.clone(), count * F::WIDE);
+        }
+        if let (Some(origin), 1..) = (left.origin, count) {
+            tile = tile_rows(subtract(left.rows.slice(rows.clone()), origin, centered), 0);
+        }
+        for index in (0..count).rev() {
+            let panel = &panels[index * panel_len..][..panel_len];
+            whole_tile(simd, &tile, panel, sums);
+            target.put::<S, Wide<F, S>>(simd, sums, rows.clone(), index * F::WIDE);
+        }
+    }
+}
+
+/// The tile for a whole panel. Inlined among the branches of its caller, it would lose registers to them.
+#[inline(never)]
+fn whole_tile<F: Float, S: Simd>(simd: S, rows: &[&[F]; TILE_ROWS], panel: &[F], sums: &mut [F]) {
+    simd.vectorize(
+        #[inline(always)]
+        || store_all(multiply_add(simd, *rows, panel, [splat_wide(simd, F::ZERO); TILE_ROWS]), sums),
+    );
+}
+
+/// The tile for a panel whose second half holds the origin. It has time to spare, so it centres the rows itself.
+#[inline(always)]
+fn half_tile<F: Float, S: Simd>(
+    simd: S,
+    mut rows: [&[F]; TILE_ROWS],
+    panel: &[F],
+) -> [Vector<F, S>; TILE_ROWS] {
+    let (depth, mut sums) = (panel.len() / F::WIDE, [splat(simd, F::ZERO); TILE_ROWS]);
+    for row in &mut rows {
+        *row = &row[..depth];
+    }
+    for (term, halves) in (0..depth).zip(panel.chunks_exact(F::WIDE)) {
+        let (weights, origin) = (load(simd, halves), load(simd, &halves[F::LANES..]));
+        for r in 0..TILE_ROWS {
+            sums[r] = weights.mul_add(splat(simd, rows[r][term]) - origin, sums[r]);
+        }
+    }
+    sums
 }
 
 /// The `rows` less `origin`, in `buffer`.

@@ -94,26 +94,35 @@ pub fn multiply_add<F: Float, S: Simd, const R: usize>(
     sums
 }
 
-/// The same tile for factors that are both stored term by term, `stride` values apart.
+/// The same tile for factors that are both stored term by term, `N` values each.
 ///
 /// Each side is its terms and a position in them. Row `r` of the result is the sum, over the terms, of the
 /// left value at `r` past its position times the right vector at its position.
 #[inline(always)]
-pub fn outer_add<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const R: usize>(
+pub fn outer_add<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const N: usize, const R: usize>(
     simd: S,
-    (left, row): (&[F], usize),
-    (right, column): (&[F], usize),
-    stride: usize,
+    (left, row): (&[[F; N]], usize),
+    (right, column): (&[[F; N]], usize),
 ) -> [V; R] {
     let mut sums = [V::splat(simd, F::ZERO); R];
-    assert!(row < stride && R <= stride - row && column < stride && V::LEN <= stride - column);
-    for (left, right) in left.chunks_exact(stride).zip(right.chunks_exact(stride)) {
-        let (left, right) = (&left[row..][..R], V::from_slice(simd, &right[column..][..V::LEN]));
+    assert!(row <= N - R && column <= N - V::LEN);
+    for (left, right) in left.iter().zip(right) {
+        let right = V::from_slice(simd, &right[column..][..V::LEN]);
         for r in 0..R {
-            sums[r] = right.mul_add(left[r], sums[r]);
+            sums[r] = right.mul_add(left[row + r], sums[r]);
         }
     }
     sums
+}
+
+/// Writes a tile's sums to the front of `out`. Code with branches should read them from there: while they stay
+/// in variables across it, the compiler spills them inside the tile's loop.
+#[inline(always)]
+pub fn store_all<S: Simd, V: SimdBase<S>, const R: usize>(sums: [V; R], out: &mut [V::Element]) {
+    let out = &mut out[..R * V::LEN];
+    for r in 0..R {
+        store(sums[r], &mut out[r * V::LEN..]);
+    }
 }
 
 /// The values that a buffer needs for [`aligned`] to leave `len` of them.

@@ -1,0 +1,132 @@
+use skerry::{
+    Error, Exec, Float, Rows, Stream,
+    decomposition::{Pca, Scaler},
+};
+use skerry_testkit::data::{Table, blobs};
+use skerry_tests::{assert_close, both_floats, widen};
+
+both_floats!(
+    an_offset_leaves_the_first_axis_alone,
+    null_components_whiten_to_zero,
+    constant_columns_are_centered_with_scale_one,
+    variance_does_not_depend_on_the_count,
+    a_late_outlier_or_a_jump_costs_no_digits,
+    rows_of_tiny_values_get_unit_norm,
+    bad_options_and_values_are_named,
+);
+
+fn an_offset_leaves_the_first_axis_alone<F: Float>() {
+    let table = Table::<F>::from_fn(2, 2, |row, column| if row == column { 10001.0 } else { 10000.0 });
+    let axis = widen(Pca::new(1).fit(&table).unwrap().model().components().row(0));
+    assert_close(&[axis[0].abs(), axis[0] * axis[1]], &[0.5f64.sqrt(), -0.5], 1e-7);
+}
+
+fn null_components_whiten_to_zero<F: Float>() {
+    for (rows, columns, offset) in
+        [(1000, 10, 0.0), (1000, 10, 1e4), (10, 1000, 0.0), (10, 1000, 1e4), (200, 200, 1.0)]
+    {
+        let (factors, mixing) = (blobs::<f64>(rows, 2, 3, 0), blobs::<f64>(columns, 2, 3, 1));
+        let table = Table::<F>::from_fn(rows, columns, |row, column| {
+            offset
+                + factors
+                    .rows()
+                    .row(row)
+                    .iter()
+                    .zip(mixing.rows().row(column))
+                    .map(|(a, b)| a * b)
+                    .sum::<f64>()
+        });
+        let fit = Pca::new(10).whiten(true).fit(&table).unwrap();
+        let scores = widen(&fit.model().transform(&table).unwrap());
+        let variance = |index| {
+            scores.iter().skip(index).step_by(10).map(|score| score * score).sum::<f64>() / (rows - 1) as f64
+        };
+        assert_close(&[variance(0), variance(1)], &[1.0, 1.0], 1e-4);
+        assert_eq!(Vec::from_iter((2..10).map(variance)), [0.0; 8], "{rows} x {columns} at {offset}");
+        assert_eq!(Pca::variance(1.0).fit(&table).unwrap().model().components().len(), 2);
+    }
+}
+
+fn constant_columns_are_centered_with_scale_one<F: Float>() {
+    // The second column is constant but for rounding.
+    let table =
+        Table::<F>::from_fn(1001, 2, |row, column| if row * column % 2 == 0 { 0.3 } else { 0.1 + 0.2 });
+    for scaler in
+        [Scaler::standard(), Scaler::min_max(), Scaler::robust(), Scaler::box_cox(), Scaler::yeo_johnson()]
+    {
+        let fit = scaler.fit(&table).unwrap();
+        assert!(fit.model().scales().iter().all(|&scale| scale == F::ONE));
+        let scaled = widen(&fit.model().transform(&table).unwrap());
+        assert!(scaled.chunks(2).all(|row| row[0] == 0.0 && row[1].abs() < 1e-15), "{scaler:?}");
+        assert_close(&fit.model().transform(&[[F::of(5.3); 2]]).unwrap(), &[5.0, 5.0], 1e-6);
+    }
+}
+
+fn variance_does_not_depend_on_the_count<F: Float>() {
+    let table = blobs::<F>(200, 10, 4, 0);
+    let [few, all] = [2, 10].map(|count| Pca::new(count).fit(&table).unwrap());
+    assert_eq!(few.model().explained_variance(), &all.model().explained_variance()[..2]);
+    assert_eq!(few.model().explained_variance_ratio(), &all.model().explained_variance_ratio()[..2]);
+    assert_close(&[all.model().explained_variance_ratio().iter().sum::<F>()], &[1.0], 1e-6);
+    assert_eq!(Pca::variance(0.999).at_most(2).fit(&table).unwrap().model().components().len(), 2);
+}
+
+/// One pass measures from the mean so far, which these rows make a poor guess.
+fn a_late_outlier_or_a_jump_costs_no_digits<F: Float>() {
+    for far_rows in [0..1, 0..16, 0..128, 99_999..100_000, 50_000..100_000] {
+        let mut stream = Stream::new(0);
+        let table = Table::<F>::from_fn(100_000, 1, |row, _| {
+            stream.normal::<f64>() + if far_rows.contains(&row) { 0.0 } else { 1e4 }
+        });
+        let values = widen(table.values());
+        let mean = values.iter().sum::<f64>() / 1e5;
+        let scatter = values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>();
+        let tolerance = (64.0 * F::EPSILON.as_f64()).max(1e-12);
+        assert_close(
+            Pca::new(1).fit(&table).unwrap().model().explained_variance(),
+            &[scatter / 99_999.0],
+            tolerance,
+        );
+        assert_close(
+            Scaler::standard().fit(&table).unwrap().model().scales(),
+            &[(scatter / 1e5).sqrt()],
+            tolerance,
+        );
+    }
+}
+
+fn rows_of_tiny_values_get_unit_norm<F: Float>() {
+    let rows = [[F::of(3.0) * F::TINY, F::of(-4.0) * F::TINY], [F::ZERO; 2]];
+    let scaled = Scaler::unit_norm().fit(&rows).unwrap().model().transform(&rows).unwrap();
+    assert_close(&scaled, &[0.6, -0.8, 0.0, 0.0], 1e-7);
+}
+
+fn bad_options_and_values_are_named<F: Float>() {
+    let table = Table::<F>::from_fn(5, 3, |row, column| (7 - row - column) as f64);
+    let name = |error| if let Some(Error::OutOfRange { name, .. }) = error { name } else { "" };
+    for (pca, expected) in [
+        (Pca::new(0), "components"),
+        (Pca::new(4), "components"),
+        (Pca::variance(f64::NAN), "variance"),
+        (Pca::variance(0.0), "variance"),
+    ] {
+        assert_eq!(name(pca.fit(&table).err()), expected);
+    }
+    assert_eq!(name(Scaler::min_max_to(1.0, 1.0).fit(&table).err()), "high − low");
+    assert_eq!(name(Scaler::robust_between(25.0, 101.0).fit(&table).err()), "high − low");
+
+    let (fit, with_zero) =
+        (Scaler::box_cox().fit(&table).unwrap(), table.map::<F>(|_, _, value| value - 1.0));
+    for error in [Scaler::box_cox().fit(&with_zero).err(), fit.model().transform(&with_zero).err()] {
+        assert!(matches!(error, Some(Error::InvalidValue { row: 4, column: 2, .. })), "{error:?}");
+    }
+
+    let fit = Pca::new(2).fit(&table).unwrap();
+    let short = fit.model().transform_in(&table, &mut [F::ZERO; 9], &mut [], Exec::serial());
+    assert_eq!(short, Err(Error::Mismatch { what: "output values", expected: 10, given: 9 }));
+    let scores = Rows::packed(table.values(), 3);
+    assert!(matches!(
+        fit.model().inverse_transform(scores),
+        Err(Error::Mismatch { expected: 2, given: 3, .. })
+    ));
+}
