@@ -88,7 +88,13 @@ fn scatter_and_gram_equal_plain_sums<F: Float>() {
 }
 
 fn eigenpairs_satisfy_their_equation<F: Float>() {
-    let kinds: [&dyn Fn(usize, usize, usize) -> f64; 7] = [
+    let kinds: [&dyn Fn(usize, usize, usize) -> f64; 8] = [
+        // Two blocks, whose large values the first rows give no hint of.
+        &|order, row, column| match (row < order - order / 8, column < order - order / 8) {
+            (true, true) => f64::from(row == column) * (1.0 + 4.0 / (row + 1) as f64),
+            (true, false) => 0.0,
+            _ => 0.9,
+        },
         &|_, row, column| Stream::new(row as u64).keyed(column as u64).normal(),
         &|_, _, _| 0.0,
         &|_, _, _| 1e30,
@@ -123,6 +129,11 @@ fn eigenpairs_satisfy_their_equation<F: Float>() {
             let (values, vectors) = (widen(&values), Rows::packed(&vectors, order));
             check::orthonormal(vectors).unwrap();
             assert!(values.is_sorted_by(|a, b| a >= b));
+            // No block of the matrix has a Rayleigh quotient above the largest value.
+            let corner = full.rows().slice(order / 8 * 7..order).slice_columns(order / 8 * 7..order);
+            let quotient =
+                corner.iter().flatten().map(|value| value.as_f64()).sum::<f64>() / corner.len() as f64;
+            assert!(values[0] >= quotient * 0.999);
             let limit = 16.0
                 * F::EPSILON.as_f64()
                 * widen(full.values()).iter().map(|value| value * value).sum::<f64>().sqrt();

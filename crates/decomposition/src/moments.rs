@@ -28,10 +28,10 @@ impl Pairs {
 
 layout! {
     pub(crate) struct Moments / MomentsRef<F>(columns: usize, pairs: Pairs) {
+        squares: [f64; columns, pairs.pick(1, columns)],
         count: [u64; 1],
         origin: [F; columns],
         sums: [f64; columns],
-        squares: [f64; columns, pairs.pick(1, columns)],
         lows: [F; pairs.pick(columns, 0)],
         highs: [F; pairs.pick(columns, 0)],
         /// The last move of the origin.

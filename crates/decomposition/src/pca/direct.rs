@@ -211,7 +211,7 @@ fn reduce<F: Float>(
     if end < order {
         return Stage::Reduce(end);
     }
-    eigen.find_values();
+    eigen.find_values(summary.dims.components);
     summary.dims.components = options.keep::<F>(&eigen.values[..summary.dims.components], summary.total);
     Stage::Components(0)
 }

@@ -139,11 +139,11 @@ fn update_and_multiply<F: Float, S: Simd>(
     }
 }
 
-/// Applies the reflections in `matrix`, last first, to a group of vectors.
+/// Applies the reflections in `matrix`, last first, to a group of vectors that are 0 from row `size` on.
 #[inline(always)]
-pub(super) fn undo<F: Float, S: Simd>(simd: S, matrix: &[F], lanes: &mut [F]) {
+pub(super) fn undo<F: Float, S: Simd>(simd: S, matrix: &[F], size: usize, lanes: &mut [F]) {
     let order = lanes.len() / group::<F>();
-    for next in (1..order).rev() {
+    for next in (1..size).rev() {
         let (u, lanes) = (&matrix[(next - 1) * order..][next..order], &mut lanes[next * group::<F>()..]);
         let mut dots = [splat_wide(simd, F::ZERO); 2];
         for (&u, row) in u.iter().zip(lanes.chunks_exact(group::<F>())) {

@@ -4,6 +4,9 @@
 //! Van Loan, *Matrix Computations*, 8.3). The rotations are logged, and replayed backwards on the wanted
 //! vectors alone. So k vectors cost O(n²k), and are orthonormal however close their values are.
 //!
+//! The reduction is a Lanczos process, so the top vectors usually lie in the first few of its rows. Then only
+//! those rows are rotated, once a count of the whole matrix's eigenvalues has proved that none is missed.
+//!
 //! Rows are first sorted by their diagonal, which keeps small eigenvalues accurate when scales differ widely.
 
 mod householder;
@@ -14,10 +17,14 @@ use core::ops::Range;
 use rotations::Rotations;
 use skerry_core::{
     Exec, Float, layout,
-    scratch::{min, round_up},
+    scratch::{min, product, round_up},
 };
 
-use crate::{dispatch, simd::*};
+use crate::{
+    dispatch,
+    simd::*,
+    tile::{aligned, aligned_len},
+};
 
 /// The vectors that one task builds, side by side in the lanes.
 const fn group<F: Float>() -> usize {
@@ -33,7 +40,7 @@ layout! {
     /// The stages are [`begin`](Self::begin), [`reduce`](Self::reduce), [`find_values`](Self::find_values)
     /// and [`find_vectors`](Self::find_vectors). All state is in the buffer and the matrix.
     pub struct Eigen<F>(order: usize, wanted: usize) {
-        /// The eigenvalues, largest first, once they are found.
+        /// The wanted eigenvalues, largest first, once they are found.
         values: [F; order],
         /// Whatever the stages keep.
         work: [u64; Work::<F>::len(order, wanted)],
@@ -51,7 +58,7 @@ layout! {
         beside: [F; order],
         reflections: [u64; householder::Pending::<F>::len(order)],
         rotations: [u64; Rotations::<F>::len(order)],
-        lanes: [F; order, round_up(min(wanted, BATCH), group::<F>())],
+        lanes: [F; aligned_len::<F>(product(&[order, round_up(min(wanted, BATCH), group::<F>())]))],
     }
 }
 
@@ -78,7 +85,7 @@ pub fn eigen<F: Float, G: Float>(
     let mut stages = Eigen::carve(scratch, order, wanted);
     stages.begin(matrix);
     stages.reduce(matrix, 0..order, exec);
-    stages.find_values();
+    stages.find_values(wanted);
     values.copy_from_slice(&stages.values[..wanted]);
     for first in (0..wanted).step_by(BATCH) {
         stages.find_vectors(matrix, first..wanted.min(first + BATCH), &mut vectors[first * order..], exec);
@@ -126,17 +133,25 @@ impl<F: Float> Eigen<'_, F> {
         }
     }
 
-    /// Fills in [`values`](Self::values).
-    pub fn find_values(&mut self) {
+    /// Fills in the first `wanted` of [`values`](Self::values).
+    pub fn find_values(&mut self, wanted: usize) {
         let order = self.values.len();
         let work = Work::<F>::carve(self.work, order, 0);
         let mut rotations = Rotations::carve(work.rotations, order);
-        rotations.total[0] = rotations.diagonalize(work.diagonal, work.beside, u64::MAX);
-        let found = |place: u32| rotations.diagonal[place as usize];
-        work.places.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
-        work.places.sort_unstable_by(|&a, &b| found(b).total_cmp(&found(a)).then(a.cmp(&b)));
-        for (value, &place) in self.values.iter_mut().zip(&*work.places) {
-            *value = found(place) * work.scale[0];
+        let mut size = 4 * wanted + 32;
+        loop {
+            size = if 3 * size > 2 * order || wanted == 0 { order } else { size };
+            rotations.diagonalize(&work.diagonal[..size], work.beside, u64::MAX);
+            let (found, places) = (|place: u32| rotations.diagonal[place as usize], &mut work.places[..size]);
+            places.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
+            places.sort_unstable_by(|&a, &b| found(b).total_cmp(&found(a)).then(a.cmp(&b)));
+            if size == order || rotations.holds_for_whole(work.diagonal, work.beside, &places[..wanted]) {
+                for (value, &place) in self.values.iter_mut().zip(&places[..wanted]) {
+                    *value = found(place) * work.scale[0];
+                }
+                return;
+            }
+            size *= 2;
         }
     }
 
@@ -151,18 +166,19 @@ impl<F: Float> Eigen<'_, F> {
         let (order, group) = (self.values.len(), group::<F>());
         let work = Work::<F>::carve(self.work, order, wanted.len());
         let at = |vector: usize, row: usize| (vector / group * order + row) * group + vector % group;
-        work.lanes.fill(F::ZERO);
+        let lanes = &mut aligned(work.lanes)[..order * round_up(wanted.len(), group)];
+        lanes.fill(F::ZERO);
         for (vector, &place) in work.places[wanted.clone()].iter().enumerate() {
-            work.lanes[at(vector, place as usize)] = F::ONE;
+            lanes[at(vector, place as usize)] = F::ONE;
         }
         let exec = if order < 64 { exec.alone() } else { exec };
-        Rotations::carve(work.rotations, order).undo(work.diagonal, work.beside, work.lanes, exec);
-        exec.for_each(work.lanes.chunks_exact_mut(order * group), |lanes| {
-            dispatch!(exec, simd => householder::undo(simd, matrix, lanes));
+        let size = Rotations::carve(work.rotations, order).undo(work.diagonal, work.beside, lanes, exec);
+        exec.for_each(lanes.chunks_exact_mut(order * group), |lanes| {
+            dispatch!(exec, simd => householder::undo(simd, matrix, size, lanes));
         });
         for (vector, out) in vectors.chunks_exact_mut(order).take(wanted.len()).enumerate() {
             for (row, &source) in work.sources.iter().enumerate() {
-                out[source as usize] = G::of(work.lanes[at(vector, row)].as_f64());
+                out[source as usize] = G::of(lanes[at(vector, row)].as_f64());
             }
         }
     }
