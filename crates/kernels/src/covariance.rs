@@ -22,10 +22,10 @@ const BAND: usize = 16;
 const NARROW: usize = 8;
 /// The bands of the matrix's rows that make a task.
 const TASK_BANDS: usize = 3;
-/// The terms of a chunk: the two sides of a tile then share the level-1 cache.
-const DEPTH: usize = 256;
+/// The terms of a chunk: enough that adding a tile to the matrix costs little beside computing it.
+const DEPTH: usize = 512;
 /// The chunks that workers pack together, and then multiply together.
-const CHUNKS: usize = 6;
+const CHUNKS: usize = 4;
 /// Up to this order there are too few bands to share, so workers take rows and keep a matrix each.
 const SMALL_ORDER: usize = 4 * TASK_BANDS * BAND;
 
@@ -65,7 +65,7 @@ layout! {
 }
 
 const fn parts(rows: usize) -> Parts {
-    Parts::new(rows, 4 * DEPTH, 16)
+    Parts::new(rows, 2 * DEPTH, 16)
 }
 
 /// The words of scratch for a matrix of `order` from so many `terms`, or for fewer of either.

@@ -240,23 +240,45 @@ fn multiply_panels<F: Float, S: Simd>(
             store_all(half_tile(simd, tile, &panels[count * panel_len..]), sums);
             target.put::<S, Vector<F, S>>(simd, sums, rows.clone(), count * F::WIDE);
         }
-        if let (Some(origin), 1..) = (left.origin, count) {
+        if count == 0 {
+            continue;
+        }
+        if let Some(origin) = left.origin {
             tile = tile_rows(subtract(left.rows.slice(rows.clone()), origin, centered), 0);
         }
+        let next = left.rows.slice(rows.end..rows.end + TILE_ROWS).as_slice().unwrap_or_default();
+        let mut ahead = next.chunks(next.len() / count + 1);
         for index in (0..count).rev() {
             let panel = &panels[index * panel_len..][..panel_len];
-            whole_tile(simd, &tile, panel, sums);
+            whole_tile(simd, &tile, panel, ahead.next().unwrap_or_default(), sums);
             target.put::<S, Wide<F, S>>(simd, sums, rows.clone(), index * F::WIDE);
         }
     }
 }
 
-/// The tile for a whole panel. Inlined among the branches of its caller, it would lose registers to them.
+/// The tile for a whole panel. Meanwhile it fetches `ahead`, a few cache lines at a time.
+///
+/// Inlined among the branches of its caller, it would lose registers to them.
 #[inline(never)]
-fn whole_tile<F: Float, S: Simd>(simd: S, rows: &[&[F]; TILE_ROWS], panel: &[F], sums: &mut [F]) {
+fn whole_tile<F: Float, S: Simd>(simd: S, rows: &[&[F]; TILE_ROWS], panel: &[F], ahead: &[F], out: &mut [F]) {
+    const TERMS: usize = 64;
     simd.vectorize(
         #[inline(always)]
-        || store_all(multiply_add(simd, *rows, panel, [splat_wide(simd, F::ZERO); TILE_ROWS]), sums),
+        || {
+            let (mut rows, mut sums) = (*rows, [splat_wide(simd, F::ZERO); TILE_ROWS]);
+            let (mut lines, each) =
+                (ahead.iter().step_by(F::WIDE), (ahead.len() * TERMS).div_ceil(panel.len()));
+            for piece in panel.chunks(TERMS * F::WIDE) {
+                for line in lines.by_ref().take(each) {
+                    prefetch(simd, line);
+                }
+                sums = multiply_add(simd, rows, piece, sums);
+                for row in &mut rows {
+                    *row = &row[piece.len() / F::WIDE..];
+                }
+            }
+            store_all(sums, out);
+        },
     );
 }
 

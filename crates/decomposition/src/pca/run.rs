@@ -22,7 +22,7 @@ use crate::{
 /// How many items of `cost` multiply-adds make a step: some ten milliseconds on a server's core.
 pub(super) fn step_len(cost: usize) -> usize {
     // Whole batches of the covariance kernel.
-    round_up((1 << 30) / cost.max(1) + 1, 1536)
+    round_up((1 << 30) / cost.max(1) + 1, 2048)
 }
 
 /// Where a run stands.

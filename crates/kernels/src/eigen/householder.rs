@@ -14,8 +14,8 @@ const ROWS: usize = 4;
 /// The tasks for a trailing block of `order`: each is worth some ten microseconds or more.
 const fn tasks(order: usize) -> usize {
     match order {
-        0..384 => 1,
-        _ => min((order / 192).next_power_of_two(), 16),
+        0..256 => 1,
+        _ => min(2 * (order / 512 + 1), 16),
     }
 }
 
