@@ -25,3 +25,12 @@ fn a_share_of_the_variance_sets_the_components() {
     assert!(folder.text("axes.svg").contains("&lt;narrow&gt;"));
     assert!(folder.run("pca t.csv --variance 0.95").stdout.starts_with("name,PC1,PC2\n"));
 }
+
+#[test]
+fn scores_can_be_whitened_and_rows_scored_by_what_is_left() {
+    let folder = Folder::with("t.csv", "name,x,y\nA,-3,1\nB,0,-2\nC,3,1\n");
+    let outcome = folder.run("pca t.csv --components 1 --whiten --errors");
+    assert_eq!(outcome.stdout, "name,PC1,reconstruction_error\nA,-1.0,1.0\nB,0.0,4.0\nC,1.0,1.0\n");
+    folder.run("pca t.csv --components 1 --errors -o out.npy");
+    assert_eq!(folder.npy::<f64>("out.npy").1, [1.0, 4.0, 1.0]);
+}
