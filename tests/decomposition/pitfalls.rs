@@ -22,9 +22,15 @@ fn an_offset_leaves_the_first_axis_alone<F: Float>() {
 }
 
 fn null_components_whiten_to_zero<F: Float>() {
-    for (rows, columns, offset) in
-        [(1000, 10, 0.0), (1000, 10, 1e4), (10, 1000, 0.0), (10, 1000, 1e4), (200, 200, 1.0)]
-    {
+    for (rows, columns, offset) in [
+        (1000, 10, 0.0),
+        (1000, 10, 1e4),
+        (10, 1000, 0.0),
+        (10, 1000, 1e4),
+        (200, 200, 1.0),
+        (1030, 1040, 0.0),
+        (1030, 1040, 1e4),
+    ] {
         let (factors, mixing) = (blobs::<f64>(rows, 2, 3, 0), blobs::<f64>(columns, 2, 3, 1));
         let table = Table::<F>::from_fn(rows, columns, |row, column| {
             offset
@@ -43,7 +49,7 @@ fn null_components_whiten_to_zero<F: Float>() {
         };
         assert_close(&[variance(0), variance(1)], &[1.0, 1.0], 1e-4);
         assert_eq!(Vec::from_iter((2..10).map(variance)), [0.0; 8], "{rows} x {columns} at {offset}");
-        assert_eq!(Pca::variance(1.0).fit(&table).unwrap().model().components().len(), 2);
+        assert_eq!(Pca::variance(1.0).at_most(10).fit(&table).unwrap().model().components().len(), 2);
     }
 }
 
@@ -129,4 +135,22 @@ fn bad_options_and_values_are_named<F: Float>() {
         fit.model().inverse_transform(scores),
         Err(Error::Mismatch { expected: 2, given: 3, .. })
     ));
+}
+
+/// Against `f64`, which has digits to spare, by each method.
+#[test]
+fn one_huge_column_does_not_hide_the_others() {
+    for (rows, columns) in [(300, 40), (40, 300), (1030, 1040)] {
+        let table = blobs::<f32>(rows, columns, 5, 0).map::<f32>(|row, column, value| {
+            if column == 7 { (row * row % 101) as f64 * 1e4 } else { value }
+        });
+        let found = Pca::new(4).fit(&table).unwrap();
+        let expected = Pca::new(4).fit(&table.map::<f64>(|_, _, value| value)).unwrap();
+        assert!(found.converged());
+        for index in 0..4 {
+            let (found, expected) = (found.model(), expected.model());
+            assert_close(&[found.explained_variance()[index]], &[expected.explained_variance()[index]], 1e-4);
+            assert_close(found.components().row(index), expected.components().row(index), 1e-2);
+        }
+    }
 }

@@ -75,7 +75,7 @@ fn scatter_and_gram_equal_plain_sums<F: Float>() {
             let (mut sums, mut scatter, mut gram) =
                 (vec![0.0; order], vec![1.0; order * order], vec![1.0; order * order]);
             add_scatter(tall.rows(), &origin.values()[..order], &mut sums, &mut scatter, &mut scratch, exec);
-            add_gram(wide.rows(), &origin.values()[..terms], &mut gram, &mut scratch, exec);
+            add_gram::<F, F>(wide.rows(), &origin.values()[..terms], &mut gram, &mut scratch, exec);
             for (row, a) in transposed.rows().iter().enumerate() {
                 assert_eq!(sums[row], a.iter().sum::<f64>());
                 for (column, b) in transposed.rows().iter().enumerate().skip(row) {
@@ -133,7 +133,7 @@ fn eigenpairs_satisfy_their_equation<F: Float>() {
             let corner = full.rows().slice(order / 8 * 7..order).slice_columns(order / 8 * 7..order);
             let quotient =
                 corner.iter().flatten().map(|value| value.as_f64()).sum::<f64>() / corner.len() as f64;
-            assert!(values[0] >= quotient * 0.999);
+            assert!(values[0] >= quotient - 1e-3 * quotient.abs());
             let limit = 16.0
                 * F::EPSILON.as_f64()
                 * widen(full.values()).iter().map(|value| value * value).sum::<f64>().sqrt();

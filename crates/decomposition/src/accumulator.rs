@@ -66,7 +66,8 @@ impl<F: Float, S: AsRef<[u64]>> Accumulator<F, S> {
 
     /// The words of scratch that [`add_in`](Self::add_in) needs for so many `rows` and `workers`.
     ///
-    /// The `const` `scratch_len` of the scaler or PCA, for a shape of so many rows, is never less.
+    /// At compile time, use [`Scaler::scratch_len`](crate::Scaler::scratch_len) or
+    /// [`Pca::accumulated_scratch_len`](crate::Pca::accumulated_scratch_len), which are never less.
     pub fn scratch_len(&self, rows: usize, workers: usize) -> usize {
         Moments::<F>::scratch_len(rows, self.columns(), self.0.header().pairs, workers)
     }

@@ -6,14 +6,16 @@
 //! upper triangle is meaningful.
 
 use skerry_core::{
-    Exec, Float, Parts, Rows, layout,
+    Exec, Float, Parts, Rows,
+    bytemuck::cast_slice_mut,
+    layout,
     scratch::{all_of, any_of, min, product, round_up, take, words},
 };
 
 use crate::{
     dispatch,
     simd::*,
-    tile::{aligned, aligned_len, outer_add, store_all},
+    tile::{aligned, aligned_len, outer_add, store_all, tile_rows},
 };
 
 /// A whole number of wide vectors in both floats, and the rows of three tiles: 6, 5 and 5.
@@ -127,7 +129,7 @@ fn scatter_in_batches<F: Float>(
     exec: Exec<'_>,
 ) {
     let packing = Packing::new(rows.columns(), rows.len());
-    let packed = aligned::<F>(skerry_core::bytemuck::cast_slice_mut(scratch));
+    let packed = aligned::<F>(cast_slice_mut(scratch));
     for batch in rows.chunks(chunks * DEPTH) {
         exec.for_each(
             batch.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())),
@@ -147,16 +149,18 @@ fn scatter_in_batches<F: Float>(
 
 /// Adds the dot product of every two rows, each less `origin`, to the upper triangle of `matrix`.
 ///
+/// The products are taken in `G`, which the scratch is sized for.
+///
 /// ```
 /// use skerry_core::{Exec, Rows};
 /// use skerry_kernels::covariance::{add_gram, scratch_len};
 ///
 /// let rows = Rows::from(&[[2.0, 3.0, 4.0], [1.0, 1.0, 0.0]]);
 /// let (mut matrix, mut scratch) = ([0.0; 4], [0; scratch_len::<f64>(2, 3, 1)]);
-/// add_gram(rows, &[1.0; 3], &mut matrix, &mut scratch, Exec::serial());
+/// add_gram::<f64, f64>(rows, &[1.0; 3], &mut matrix, &mut scratch, Exec::serial());
 /// assert_eq!([matrix[0], matrix[1], matrix[3]], [14.0, -3.0, 1.0]);
 /// ```
-pub fn add_gram<F: Float>(
+pub fn add_gram<F: Float, G: Float>(
     rows: Rows<'_, F>,
     origin: &[F],
     matrix: &mut [f64],
@@ -164,7 +168,7 @@ pub fn add_gram<F: Float>(
     exec: Exec<'_>,
 ) {
     let packing = Packing::new(rows.len(), rows.columns());
-    let packed = aligned::<F>(skerry_core::bytemuck::cast_slice_mut(scratch));
+    let packed = aligned::<G>(cast_slice_mut(scratch));
     for (batch, origin) in origin.chunks(CHUNKS * DEPTH).enumerate() {
         let tasks = origin.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())).enumerate();
         exec.for_each(tasks, |(index, (origin, chunk))| {
@@ -209,14 +213,18 @@ fn pack_rows<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(
 }
 
 /// Packs a chunk whose terms are the centred columns.
-fn pack_columns<F: Float>(rows: Rows<'_, F>, origin: &[F], packing: Packing, chunk: &mut [F]) {
+fn pack_columns<F: Float, G: Float>(rows: Rows<'_, F>, origin: &[F], packing: Packing, chunk: &mut [G]) {
     for (rows, band) in rows.chunks(packing.band).zip(chunk.chunks_exact_mut(packing.depth * packing.band)) {
-        if rows.len() < packing.band {
-            band.fill(F::ZERO);
-        }
-        for (index, row) in rows.iter().enumerate() {
-            for ((term, &value), &origin) in band.chunks_exact_mut(packing.band).zip(row).zip(origin) {
-                term[index] = value - origin;
+        // Rows past the last reach no result, so that one may repeat.
+        for first in (0..packing.band).step_by(NARROW) {
+            let rows =
+                tile_rows::<F, NARROW>(rows, first.min(rows.len() - 1)).map(|row| &row[..origin.len()]);
+            for ((column, &origin), term) in
+                origin.iter().enumerate().zip(band.chunks_exact_mut(packing.band))
+            {
+                for (value, row) in term[first..][..NARROW].iter_mut().zip(rows) {
+                    *value = G::of(row[column].as_f64()) - G::of(origin.as_f64());
+                }
             }
         }
     }

@@ -69,8 +69,12 @@ impl<F: Float> Right<'_, F> {
             Self::Transposed(rows) => return pack(rows.slice(columns).slice_columns(terms), F::ZERO, panels),
         };
         let (depth, origin) = (terms.len(), origin.map(|origin| &origin[columns.clone()]));
-        for (term, row) in rows.slice(terms).slice_columns(columns).iter().enumerate() {
+        let block = rows.slice(terms).slice_columns(columns);
+        for (term, row) in block.iter().enumerate() {
+            // Short pieces of long rows defeat the processor's own prefetcher.
+            let ahead = block.row((term + 4).min(depth - 1));
             for (panel, values) in row.chunks(F::WIDE).enumerate() {
+                prefetch(simd, &ahead[panel * F::WIDE]);
                 let mut values: Wide<F, S> = load_front(simd, values);
                 if let Some(origin) = origin {
                     values -= load_front::<F, S, Wide<F, S>>(simd, &origin[panel * F::WIDE..]);
@@ -246,31 +250,38 @@ fn multiply_panels<F: Float, S: Simd>(
         if let Some(origin) = left.origin {
             tile = tile_rows(subtract(left.rows.slice(rows.clone()), origin, centered), 0);
         }
-        let next = left.rows.slice(rows.end..rows.end + TILE_ROWS).as_slice().unwrap_or_default();
-        let mut ahead = next.chunks(next.len() / count + 1);
+        let mut ahead = left.rows.slice(rows.end..rows.end + TILE_ROWS).chunks(TILE_ROWS.div_ceil(count));
         for index in (0..count).rev() {
             let panel = &panels[index * panel_len..][..panel_len];
-            whole_tile(simd, &tile, panel, ahead.next().unwrap_or_default(), sums);
+            whole_tile(simd, &tile, panel, ahead.next(), sums);
             target.put::<S, Wide<F, S>>(simd, sums, rows.clone(), index * F::WIDE);
         }
     }
 }
 
-/// The tile for a whole panel. Meanwhile it fetches `ahead`, a few cache lines at a time.
+/// The tile for a whole panel. Meanwhile it fetches the rows `ahead`, a few cache lines at a time.
 ///
 /// Inlined among the branches of its caller, it would lose registers to them.
 #[inline(never)]
-fn whole_tile<F: Float, S: Simd>(simd: S, rows: &[&[F]; TILE_ROWS], panel: &[F], ahead: &[F], out: &mut [F]) {
+fn whole_tile<F: Float, S: Simd>(
+    simd: S,
+    rows: &[&[F]; TILE_ROWS],
+    panel: &[F],
+    ahead: Option<Rows<'_, F>>,
+    out: &mut [F],
+) {
     const TERMS: usize = 64;
     simd.vectorize(
         #[inline(always)]
         || {
             let (mut rows, mut sums) = (*rows, [splat_wide(simd, F::ZERO); TILE_ROWS]);
-            let (mut lines, each) =
-                (ahead.iter().step_by(F::WIDE), (ahead.len() * TERMS).div_ceil(panel.len()));
-            for piece in panel.chunks(TERMS * F::WIDE) {
-                for line in lines.by_ref().take(each) {
-                    prefetch(simd, line);
+            for (index, piece) in panel.chunks(TERMS * F::WIDE).enumerate() {
+                if let Some(ahead) = ahead {
+                    for row in ahead.iter() {
+                        for line in row[index * TERMS..].iter().step_by(F::WIDE).take(TERMS / F::WIDE) {
+                            prefetch(simd, line);
+                        }
+                    }
                 }
                 sums = multiply_add(simd, rows, piece, sums);
                 for row in &mut rows {

@@ -17,7 +17,7 @@ use skerry_kernels::{
 
 use super::{
     Pca,
-    fit::{Summary, rounding},
+    fit::{Summary, resolution, rounding},
     orthonormal::Projector,
     run::step_len,
 };
@@ -84,7 +84,7 @@ impl<F: Float> Tall<'_, F> {
                     // Rounding errs in proportion to the columns that the component draws on.
                     let weights = model.components[index * columns..].iter().zip(&*self.spreads);
                     let reach = weights.map(|(&weight, &spread)| weight.abs() * spread).sum::<F>().as_f64();
-                    summary.record(&mut model, index, eigen.values[index], reach * reach);
+                    summary.record(&mut model, index, eigen.values[index], rounding::<F>() * reach * reach);
                 }
                 *stage = Stage::Components(batch.end);
             }
@@ -102,7 +102,7 @@ layout! {
         vectors: [F; min(wanted, WIDE_BATCH), shape.rows],
         kernels: [u64; any_of(&[
             Moments::<F>::scratch_len(shape.rows, shape.columns, Pairs::Own, workers),
-            covariance::scratch_len::<F>(shape.rows, shape.columns, workers),
+            covariance::scratch_len::<f64>(shape.rows, shape.columns, workers),
             product::scratch_len::<F>(min(wanted, WIDE_BATCH), shape.rows, shape.columns, workers),
             Projector::<F>::len(min(wanted, WIDE_BATCH), wanted, shape.columns, workers),
         ])],
@@ -129,13 +129,12 @@ impl<F: Float> Wide<'_, F> {
                 }
                 let piece = done..columns.min(done + step_len(order * order / 4));
                 let origin = &origin[piece.clone()];
-                covariance::add_gram(
-                    rows.slice_columns(piece.clone()),
-                    origin,
-                    self.matrix,
-                    self.kernels,
-                    exec,
-                );
+                let add = if summary.careful {
+                    covariance::add_gram::<F, f64>
+                } else {
+                    covariance::add_gram::<F, F>
+                };
+                add(rows.slice_columns(piece.clone()), origin, self.matrix, self.kernels, exec);
                 *stage = if piece.end < columns { Stage::Multiply(piece.end) } else { Stage::Reduce(0) };
             }
             Stage::Reduce(done) => {
@@ -143,18 +142,23 @@ impl<F: Float> Wide<'_, F> {
                     center_twice(self.matrix, self.means);
                 }
                 *stage = reduce::<F>(options, &mut eigen, self.matrix, done, summary, exec);
+                if let Stage::Components(_) = stage {
+                    // Centred rows span one dimension fewer than their number.
+                    eigen.values[order - 1] = 0.0;
+                    if summary.needs_care::<F>(&eigen.values[..summary.dims.components.min(order - 1)]) {
+                        (summary.careful, summary.dims.components) = (true, options.components.min(order));
+                        *stage = Stage::Multiply(0);
+                    }
+                }
             }
             Stage::Components(done) => {
                 let batch = next_batch(done, WIDE_BATCH, summary, result, origin);
                 let (mut model, vectors) =
                     (summary.payload::<F>(result), &mut self.vectors[..batch.len() * order]);
+                let error = resolution::<F>() * eigen.values[0];
                 eigen.find_vectors(self.matrix, batch.clone(), vectors, exec);
                 for (vector, &value) in vectors.chunks_exact_mut(order).zip(&eigen.values[done..]) {
-                    let factor = if value > rounding::<f64>() * summary.total {
-                        1.0 / Float::sqrt(value)
-                    } else {
-                        0.0
-                    };
+                    let factor = if value > error { 1.0 / Float::sqrt(value) } else { 0.0 };
                     vector.iter_mut().for_each(|entry| *entry *= F::of(factor));
                 }
                 let (known, new) = model.components[..batch.end * columns].split_at_mut(done * columns);
@@ -167,7 +171,7 @@ impl<F: Float> Wide<'_, F> {
                     exec,
                 );
                 for index in batch.clone() {
-                    summary.record(&mut model, index, eigen.values[index], eigen.values[0]);
+                    summary.record(&mut model, index, eigen.values[index], error);
                 }
                 *stage = Stage::Components(batch.end);
             }

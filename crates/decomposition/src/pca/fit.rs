@@ -19,6 +19,8 @@ pub(super) struct Summary {
     pub total: f64,
     pub iterations: usize,
     pub converged: bool,
+    /// Whether the method has started again, with more care: see [`Summary::needs_care`].
+    pub careful: bool,
 }
 
 /// The share of a sum of squares that rounding in the products and in the eigensolver can account for.
@@ -26,7 +28,18 @@ pub(super) fn rounding<F: Float>() -> f64 {
     4.0 * F::EPSILON.as_f64() + 32.0 * f64::EPSILON
 }
 
+/// The share of the largest eigenvalue that the methods for long rows can tell from 0.
+pub(super) fn resolution<F: Float>() -> f64 {
+    (256.0 * rounding::<F>() * rounding::<F>()).max(rounding::<f64>())
+}
+
 impl Summary {
+    /// Whether the methods for long rows must start again. In `f32` they err by a share of the largest of the
+    /// wanted `values`, which swamps the least if one column dwarfs the others.
+    pub(super) fn needs_care<F: Float>(&self, values: &[f64]) -> bool {
+        size_of::<F>() == 4 && !self.careful && values[values.len() - 1] < 1e-3 * values[0]
+    }
+
     /// Starts the model, once the number of components is known.
     pub(super) fn begin_model<F: Float>(&self, result: &mut [u64], mean: &[F]) {
         result[..Payload::<F>::len(self.dims.components, self.dims.columns)].fill(0);
@@ -38,8 +51,8 @@ impl Summary {
     }
 
     /// Signs the component numbered `index` and records its eigenvalue, which counts as 0 if rounding could
-    /// have made it: that of products whose squares add up to `scale`, or that of the rows themselves.
-    pub(super) fn record<F: Float>(&self, model: &mut Payload<'_, F>, index: usize, value: f64, scale: f64) {
+    /// have made it: the method's, of up to `error`, or that of the rows' own values.
+    pub(super) fn record<F: Float>(&self, model: &mut Payload<'_, F>, index: usize, value: f64, error: f64) {
         let axis = &mut model.components[index * self.dims.columns..][..self.dims.columns];
         let largest =
             axis.iter().fold(F::ZERO, |best, &next| if next.abs() > best.abs() { next } else { best });
@@ -48,7 +61,8 @@ impl Summary {
         }
         let half_steps =
             axis.iter().zip(&*model.mean).map(|(&entry, &mean)| (entry * mean * F::EPSILON).as_f64() / 2.0);
-        let noise = rounding::<F>() * scale + self.rows * half_steps.map(|step| step * step).sum::<f64>();
+        let noise =
+            error + (self.rows + self.dims.columns as f64) * half_steps.map(|step| step * step).sum::<f64>();
         let value = if value > noise { value.min(self.total) } else { 0.0 };
         let variance = value / (self.rows - 1.0);
         if F::of(variance) > F::ZERO {

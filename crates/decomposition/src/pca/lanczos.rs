@@ -15,7 +15,12 @@ use skerry_kernels::{
     product::{self, Centered, Right, multiply},
 };
 
-use super::{Pca, fit::Summary, orthonormal::Projector, run::step_len};
+use super::{
+    Pca,
+    fit::{Summary, resolution, rounding},
+    orthonormal::Projector,
+    run::step_len,
+};
 use crate::moments::{Moments, MomentsRef, Pairs};
 
 /// The blocks of a full basis.
@@ -91,14 +96,18 @@ impl<F: Float> Lanczos<'_, F> {
             self.apply(rows, at, total, exec);
         } else {
             (at.read, summary.iterations) = (0, summary.iterations + 1);
-            let count = if at.size == BLOCKS * block { KEPT * block } else { wanted };
+            let count = if at.size == BLOCKS * block { KEPT * block } else { block };
             self.estimate(at.size, count, columns, exec);
-            summary.converged = self.converged(options, at.size, wanted, columns, exec);
-            if summary.converged || summary.iterations == options.max_iterations {
+            summary.converged = self.converged(options, at.size, summary, exec);
+            if summary.converged && summary.needs_care::<F>(&self.values[..wanted]) {
+                // From the estimates, the large components are apart from the first product on.
+                self.assemble(at.size, block, columns, exec);
+                self.basis[..block * columns].copy_from_slice(&self.spare[..block * columns]);
+                (at.size, summary.careful) = (0, true);
+            } else if summary.converged || summary.iterations >= options.max_iterations {
                 self.finish(options, at.size, summary, result, exec);
                 return Step::Done;
-            }
-            if at.size == BLOCKS * block {
+            } else if at.size == BLOCKS * block {
                 self.restart(&mut at.size, columns, exec);
             }
             self.grow(&mut at.size, columns, exec);
@@ -176,23 +185,20 @@ impl<F: Float> Lanczos<'_, F> {
     }
 
     /// An estimate's residual C v − λ v is the next block, weighted as the estimate weights the last one.
-    fn converged(
-        &mut self,
-        options: &Pca,
-        size: usize,
-        wanted: usize,
-        columns: usize,
-        exec: Exec<'_>,
-    ) -> bool {
-        let block = self.block();
+    fn converged(&mut self, options: &Pca, size: usize, summary: &Summary, exec: Exec<'_>) -> bool {
+        let (block, wanted, columns) = (self.block(), summary.dims.components, summary.dims.columns);
         let weights = Rows::packed(&self.estimates[..wanted * size], size).slice_columns(size - block..size);
         let next = Rows::packed(&self.basis[size * columns..][..block * columns], columns);
         multiply(weights.into(), Right::Plain(next.into()), self.spare, self.kernels, exec);
         let tolerance = options.tolerance.unwrap_or(if size_of::<F>() == 4 { 1e-4 } else { 1e-11 });
-        let floor = super::fit::rounding::<F>() * self.values[0];
+        let largest = self.values[0];
+        let floor = |value: f64| match summary.careful {
+            true => rounding::<F>() * Float::sqrt(largest * value.max(resolution::<F>() * largest)),
+            false => rounding::<F>() * largest,
+        };
         self.spare.chunks_exact(columns).zip(&self.values[..wanted]).all(|(residual, value)| {
             dispatch!(exec, simd => dot(simd, residual, residual)).sqrt().as_f64()
-                <= (tolerance * value).max(floor)
+                <= (tolerance * value).max(floor(*value))
         })
     }
 
@@ -230,8 +236,9 @@ impl<F: Float> Lanczos<'_, F> {
         summary.begin_model(result, MomentsRef::<F>::carve(self.moments, columns, Pairs::Own).origin);
         let mut model = summary.payload::<F>(result);
         model.components.copy_from_slice(&self.spare[..count * columns]);
+        let error = self.values[0] * if summary.careful { resolution::<F>() } else { rounding::<F>() };
         for index in 0..count {
-            summary.record(&mut model, index, self.values[index], self.values[0]);
+            summary.record(&mut model, index, self.values[index], error);
         }
         summary.finish_model(model);
     }

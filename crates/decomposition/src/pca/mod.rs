@@ -23,7 +23,7 @@ use skerry_core::{
 /// | --- | --- |
 /// | No more columns than rows | The covariance, in one pass |
 /// | More columns than rows | The rows' dot products: no columns x columns matrix |
-/// | Over 1,024 of both, and few components | Block Lanczos: no square matrix at all |
+/// | Thousands of both, and few components | Block Lanczos: no square matrix at all |
 ///
 /// ```
 /// use skerry_decomposition::Pca;
@@ -89,11 +89,15 @@ impl Pca {
     /// They are also enough for the model's `transform_in` on as many rows.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let (wanted, order) = (self.most_components(shape), min(shape.rows, shape.columns));
-        let direct = min(order, self.largest_direct());
+        let direct = min(order, self.largest_direct(max(shape.rows, shape.columns)));
         any_of(&[
             direct::Tall::<F>::len(Shape::new(shape.rows, direct), wanted, workers),
             direct::Wide::<F>::len(Shape::new(direct, shape.columns), wanted, workers),
-            if order > direct { lanczos::Lanczos::<F>::len(shape, wanted, workers) } else { 0 },
+            if order > self.largest_direct(0) {
+                lanczos::Lanczos::<F>::len(shape, wanted, workers)
+            } else {
+                0
+            },
             skerry_kernels::product::scratch_len::<F>(shape.rows, shape.columns, wanted, workers),
         ])
     }
@@ -102,9 +106,10 @@ impl Pca {
         min(self.components, min(shape.rows, shape.columns))
     }
 
-    /// The order of matrix past which a few dozen passes over the rows cost less than forming and solving it.
-    const fn largest_direct(&self) -> usize {
-        max(1024, lanczos::block(self.components).saturating_mul(32))
+    /// The order of matrix past which a few dozen passes over the rows cost less than forming it from so many
+    /// `terms` and solving it. The more terms, the less the solving matters.
+    const fn largest_direct(&self, terms: usize) -> usize {
+        max(max(1024, min(terms / 16, 2048)), lanczos::block(self.components).saturating_mul(32))
     }
 
     fn check(&self, shape: Shape) -> Result<()> {

@@ -52,7 +52,7 @@ impl<F: Float> Algorithm<F> for Pca {
         input.refuse_start()?;
         let shape = input.rows().map(|_| input.shape())?;
         self.check(shape)?;
-        let method = if shape.rows.min(shape.columns) > self.largest_direct() {
+        let method = if shape.rows.min(shape.columns) > self.largest_direct(shape.rows.max(shape.columns)) {
             Method::Lanczos(Position::default())
         } else if shape.columns <= shape.rows {
             Method::Tall(Stage::Reduce(0))
@@ -121,7 +121,7 @@ impl Pca {
     fn summary(&self, shape: Shape) -> Summary {
         let dims =
             Dims { components: self.most_components(shape), columns: shape.columns, whiten: self.whiten };
-        Summary { dims, rows: shape.rows as f64, total: 0.0, iterations: 0, converged: true }
+        Summary { dims, rows: shape.rows as f64, total: 0.0, iterations: 0, converged: true, careful: false }
     }
 
     /// The words of scratch that [`fit_accumulated_in`](Self::fit_accumulated_in) needs, and that the

@@ -60,6 +60,8 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     }
 
     /// What the standard, min-max or robust scaler then divides each column by. The others have none.
+    ///
+    /// Last, min-max adds the low end of its range.
     pub fn scales(&self) -> &[F] {
         if self.0.header().form == Form::Affine { self.payload().scales } else { &[] }
     }

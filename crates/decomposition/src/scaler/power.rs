@@ -71,7 +71,7 @@ pub(super) fn growth<S: Simd>(rate: Lanes<S>, t: Lanes<S>) -> Lanes<S> {
     for n in (2..=8).rev() {
         series = (power * (1.0 / f64::from(n))).mul_add(series, 1.0);
     }
-    let direct = (exp(power) - 1.0) / rate;
+    let direct = (exp(power) - 1.0) * rate.recip();
     power.abs().simd_lt(0.0625).select(series * t, direct).max(-HUGE).min(HUGE)
 }
 

@@ -2,7 +2,7 @@
 
 use skerry_core::{Float, Rows};
 
-use super::{Checked, ensure, ensure_each, rounding};
+use super::{Checked, ensure_each, rounding};
 
 fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a.as_f64() * b.as_f64()).sum()
@@ -45,6 +45,8 @@ pub fn principal_components<F: Float>(
     tolerance: f64,
 ) -> Checked {
     use alloc::vec::Vec;
+
+    use super::ensure;
 
     ensure("each component has a variance", variances.len() == components.len())?;
     ensure("components are as long as rows", components.columns() == rows.columns())?;

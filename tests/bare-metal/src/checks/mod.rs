@@ -1,5 +1,6 @@
 //! The checks: a file for each crate.
 
+mod decomposition;
 mod mixture;
 mod neighbors;
 mod quality;
@@ -10,6 +11,8 @@ use crate::board::Board;
 
 /// Runs every check.
 pub fn all(board: &mut Board) {
+    decomposition::pipeline(board);
+    decomposition::stream(board);
     mixture::kmeans(board);
     neighbors::searches(board);
     quality::silhouette(board);
