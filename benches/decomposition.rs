@@ -1,5 +1,4 @@
 //! Scalers, and PCA by each of its methods, on every core. An element is one value of the input.
-#![expect(missing_docs, reason = "criterion's macros define public functions")]
 
 use std::{any::type_name, hint::black_box};
 
@@ -20,10 +19,10 @@ fn pca<F: Float>(criterion: &mut Criterion) {
         let fit = Pca::new(count).fit(&table).unwrap();
         group.throughput(Throughput::Elements((rows * columns) as u64));
         group.bench_function(format!("fit {size}"), |bencher| {
-            bencher.iter(|| Pca::new(count).fit(black_box(&table)))
+            bencher.iter(|| Pca::new(count).fit(black_box(&table)));
         });
         group.bench_function(format!("transform {size}"), |bencher| {
-            bencher.iter(|| fit.model().transform(&table))
+            bencher.iter(|| fit.model().transform(&table));
         });
     }
 }
@@ -41,7 +40,7 @@ fn scalers<F: Float>(criterion: &mut Criterion) {
         let fit = scaler.fit(&table).unwrap();
         group.bench_function(format!("fit {name}"), |bencher| bencher.iter(|| scaler.fit(black_box(&table))));
         group.bench_function(format!("transform {name}"), |bencher| {
-            bencher.iter(|| fit.model().transform(&table))
+            bencher.iter(|| fit.model().transform(&table));
         });
     }
 }

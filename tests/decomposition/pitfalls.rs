@@ -12,6 +12,7 @@ both_floats!(
     variance_does_not_depend_on_the_count,
     a_late_outlier_or_a_jump_costs_no_digits,
     rows_of_tiny_values_get_unit_norm,
+    power_scalers_neither_overflow_nor_collapse,
     bad_options_and_values_are_named,
 );
 
@@ -107,6 +108,39 @@ fn rows_of_tiny_values_get_unit_norm<F: Float>() {
     assert_close(&scaled, &[0.6, -0.8, 0.0, 0.0], 1e-7);
 }
 
+fn power_scalers_neither_overflow_nor_collapse<F: Float>() {
+    let (huge, tiny) = (F::LARGEST_INPUT.as_f64(), F::SMALLEST_SPREAD.as_f64());
+    let columns: [&dyn Fn(f64) -> f64; 7] = [
+        &|row| 2020.0 - (row * row / 1e5).floor(),
+        &|row| if row == 0.0 { tiny } else { 2020.0 - row % 3.0 },
+        &|row| if row == 0.0 { huge } else { 1.0 + row % 3.0 },
+        &|row| tiny * (huge / tiny).powf(row / 1000.0),
+        &|row| tiny * (1.0 + row * row),
+        &|row| huge * (1.0 - row * row / 1e7),
+        &|row| 1.0 + row % 2.0,
+    ];
+    for (index, column) in columns.into_iter().enumerate() {
+        let signs: [&dyn Fn(usize) -> f64; 3] =
+            [&|_| 1.0, &|_| -1.0, &|row| if row % 7 == 0 { -1.0 } else { 1.0 }];
+        let cases = signs
+            .into_iter()
+            .map(|sign| (Scaler::yeo_johnson(), sign))
+            .chain([(Scaler::box_cox(), signs[0])]);
+        for (case, (scaler, sign)) in cases.enumerate() {
+            let table = Table::<F>::from_fn(1000, 1, |row, _| sign(row) * column(row as f64));
+            let scaled = widen(&scaler.fit(&table).unwrap().model().transform(&table).unwrap());
+            let (mean, squares) = (
+                scaled.iter().sum::<f64>() / 1e3,
+                scaled.iter().map(|value| value * value).sum::<f64>() / 1e3,
+            );
+            assert!(
+                mean.abs() < 1e-5 && (squares - 1.0).abs() < 1e-5,
+                "column {index}, case {case}: {mean}, {squares}"
+            );
+        }
+    }
+}
+
 fn bad_options_and_values_are_named<F: Float>() {
     let table = Table::<F>::from_fn(5, 3, |row, column| (7 - row - column) as f64);
     let name = |error| if let Some(Error::OutOfRange { name, .. }) = error { name } else { "" };
@@ -135,6 +169,21 @@ fn bad_options_and_values_are_named<F: Float>() {
         fit.model().inverse_transform(scores),
         Err(Error::Mismatch { expected: 2, given: 3, .. })
     ));
+}
+
+#[test]
+fn a_column_whose_squares_underflow_is_refused() {
+    for scaler in [Scaler::standard(), Scaler::yeo_johnson()] {
+        let error = scaler.fit(&[[1.0, 1e-200], [2.0, 3e-200]]).err();
+        assert_eq!(error, Some(Error::SpreadTooSmall { limit: f64::SMALLEST_SPREAD }));
+    }
+    // The squares of an `f32` have room in an `f64`.
+    let rows = [[1.0f32, 1e-25], [2.0, 3e-25]];
+    assert_close(
+        &Scaler::standard().fit(&rows).unwrap().model().transform(&rows).unwrap(),
+        &[-1.0, -1.0, 1.0, 1.0],
+        1e-6,
+    );
 }
 
 /// Against `f64`, which has digits to spare, by each method.

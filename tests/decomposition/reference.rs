@@ -21,7 +21,7 @@ fn pca_matches_scikit_learn<F: Float>() {
     for name in ["tall", "wide"] {
         let table = reference.table::<F>(name);
         let expect = |key, found: &[F]| {
-            assert_close(found, &reference.values(&format!("{name} {key}")), tolerance::<F>())
+            assert_close(found, &reference.values(&format!("{name} {key}")), tolerance::<F>());
         };
         let (fit, whitened) =
             (Pca::new(3).fit(&table).unwrap(), Pca::new(3).whiten(true).fit(&table).unwrap());

@@ -12,6 +12,7 @@ use skerry_core::{
 use super::{
     Method, Scaler, ScalerModel, likelihood,
     model::{Dims, Payload},
+    power::Family,
 };
 use crate::{
     Accumulator,
@@ -55,7 +56,16 @@ impl<F: Float> Algorithm<F> for Scaler {
         match self.method {
             // Their one pass checks the values.
             Method::Standard | Method::MinMax { .. } => Ok(()),
-            _ => self.dims(input.shape().columns).check_values(input.rows()?, exec),
+            _ => {
+                let rows = input.rows()?;
+                self.dims(rows.columns()).check_values(rows, exec)?;
+                // Yeo-Johnson is linear near 0, where it squares the values as they are, in `f64`.
+                if self.method == Method::Power(Family::YeoJohnson) && size_of::<F>() == 8 {
+                    (0..rows.columns())
+                        .try_for_each(|column| rows.slice_columns(column..column + 1).check_spread())?;
+                }
+                Ok(())
+            }
         }
     }
 
