@@ -8,7 +8,7 @@ use skerry_kernels::{dispatch, simd::*};
 
 use super::{
     Plan, Store, Tree, build,
-    list::{self, LAST, precedes},
+    list::{self, precedes},
     tag,
     walk::{Mask, Party},
 };
@@ -92,17 +92,26 @@ fn deliver<F: Float>(
 impl<F: Float> Tree<'_, F> {
     /// Fills a [`list`] of the `k` nearest other points for each lane of `leaf`.
     pub fn neighbors_of_leaf(&self, leaf: usize, k: usize, lists: &mut [F], exec: Exec<'_>) {
-        dispatch!(exec, simd => {
-            let (limits, members) = (splat_wide(simd, F::INFINITY), self.plan.lanes_of::<F>(leaf));
-            let last_rows = splat_wide(simd, tag::<F>(LAST));
-            let mut party = Neighbors { tree: self, home: leaf, k, lists, limits, last_rows };
-            for (member, list) in set_bits(members.into()).zip(party.lists.chunks_exact_mut(list::len::<F>(k))) {
-                let keys = self.keys(simd, self.member(leaf, member), leaf);
-                list::start(simd, list, keys, self.rows(leaf), members & !(1 << member));
-            }
-            party.tighten(members);
-            self.walk_together(simd, leaf, members, &mut party);
-        });
+        // Where the norm is a constant, no call is left in the loops, and values stay in registers.
+        if HAS_VECTORS && self.norm == Norm::Squared {
+            dispatch!(exec, simd => Self { norm: Norm::Squared, ..*self }.fill_lists(simd, leaf, k, lists));
+        } else {
+            dispatch!(exec, simd => self.fill_lists(simd, leaf, k, lists));
+        }
+    }
+
+    #[inline(always)]
+    fn fill_lists<S: Simd>(&self, simd: S, home: usize, k: usize, lists: &mut [F]) {
+        let members = self.plan.lanes_of::<F>(home);
+        for (member, list) in set_bits(members.into()).zip(lists.chunks_exact_mut(list::len::<F>(k))) {
+            let keys = self.keys(simd, self.member(home, member), home);
+            list::start(simd, list, keys, self.rows(home), members & !(1 << member));
+        }
+        let none = splat_wide(simd, F::ZERO);
+        let (limits, last_rows, keys) = (&mut { none }, &mut { none }, &mut [none; 16]);
+        let mut party = Neighbors { tree: self, home, k, lists, limits, last_rows, keys };
+        party.tighten(members);
+        self.walk_together(simd, home, members, &mut party);
     }
 }
 
@@ -113,8 +122,10 @@ struct Neighbors<'a, F: Float, S: Simd> {
     k: usize,
     lists: &'a mut [F],
     /// Each member's k-th pair.
-    limits: Wide<F, S>,
-    last_rows: Wide<F, S>,
+    limits: &'a mut Wide<F, S>,
+    last_rows: &'a mut Wide<F, S>,
+    /// Each member's keys to the leaf that it is meeting.
+    keys: &'a mut [Wide<F, S>; 16],
 }
 
 impl<F: Float, S: Simd> Neighbors<'_, F, S> {
@@ -136,17 +147,18 @@ impl<F: Float, S: Simd> Party<F, S> for Neighbors<'_, F, S> {
     #[inline(always)]
     fn visitors(&self, child: usize, bounds: Wide<F, S>) -> Mask<F, S> {
         let first = splat_wide(bounds.token(), tag::<F>(self.tree.store.firsts[child]));
-        precedes((bounds, first), (self.limits, self.last_rows))
+        precedes((bounds, first), (*self.limits, *self.last_rows))
     }
 
     #[inline(always)]
     fn meet(&mut self, simd: S, leaf: usize, visitors: u32) {
         let (tree, size) = (self.tree, list::len::<F>(self.k));
         let (lanes, rows) = (tree.plan.lanes_of::<F>(leaf), tree.rows(leaf));
-        let (mut keys, mut hits, mut waiting) = ([self.limits; 16], [0; 16], 0);
+        let (keys, mut hits, mut waiting) = (&mut *self.keys, [0; 16], 0);
         for member in set_bits(visitors.into()).map(|member| member % F::WIDE) {
-            keys[member] = tree.keys(simd, tree.member(self.home, member), leaf);
-            hits[member] = keys[member].simd_le(self.limits[member]).to_bitmask() as u32 & lanes;
+            let found = tree.keys(simd, tree.member(self.home, member), leaf);
+            (keys[member], hits[member]) =
+                (found, found.simd_le(self.limits[member]).to_bitmask() as u32 & lanes);
             waiting |= u32::from(hits[member] != 0) << member;
         }
         // Members take turns, so that no insertion waits for the one before, and one branch serves them all.

@@ -9,7 +9,7 @@ use skerry_kernels::simd::*;
 use super::{tag, tags, untag, walk::Mask};
 
 /// After every row, also as a signed number.
-pub(super) const LAST: u32 = i32::MAX as u32;
+const LAST: u32 = i32::MAX as u32;
 
 /// The values of a list of `k` pairs: by turns a vector of keys, and one of their rows' [`tag`]s. There is
 /// always room for a whole leaf.
