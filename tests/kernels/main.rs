@@ -1,5 +1,6 @@
 //! Tests of `skerry-kernels`.
 
+mod cholesky;
 mod distance;
 mod linear;
 mod math;

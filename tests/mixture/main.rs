@@ -1,6 +1,9 @@
 //! Tests of `skerry-mixture`.
 
 mod conformance;
+mod gaussian;
+mod kmeans;
 mod pitfalls;
-mod properties;
+mod reference;
+mod streams;
 mod sweeps;

@@ -1,10 +1,20 @@
 //! The facade's sweeps.
 
-use skerry::{Float, quality::Silhouette, sweep::KMeansSweep};
+use skerry::{
+    Float,
+    mixture::Covariance,
+    quality::Silhouette,
+    sweep::{KMeansSweep, MixtureSweep},
+};
 use skerry_testkit::data::{Table, blobs};
 use skerry_tests::{assert_close, both_floats};
 
-both_floats!(k_is_found_with_and_without_a_sample, candidates_end_with_the_distinct_rows);
+both_floats!(
+    k_is_found_with_and_without_a_sample,
+    candidates_end_with_the_distinct_rows,
+    bic_finds_the_size_and_shape,
+    collapsed_mixtures_do_not_win
+);
 
 fn k_is_found_with_and_without_a_sample<F: Float>() {
     let table = blobs::<F>(1200, 12, 4, 3);
@@ -28,4 +38,43 @@ fn candidates_end_with_the_distinct_rows<F: Float>() {
         assert_eq!((sweep.candidates().len(), sweep.chosen().clusters), (distinct, distinct));
         assert_eq!(sweep.elbow(), elbow);
     }
+}
+
+fn bic_finds_the_size_and_shape<F: Float>() {
+    let round = blobs::<f64>(600, 3, 3, 1);
+    let shaped = |shape| {
+        let noise = blobs::<f64>(600, 3, 1, 2);
+        round.map::<F>(|row, column, value| {
+            let own = noise.rows().row(row);
+            value * 0.2
+                + 60.0 * f64::from(row % 3 == column)
+                + match shape {
+                    Covariance::Full => own[row % 3] * 2.0,
+                    Covariance::Tied => own[0] * 2.0,
+                    Covariance::Diagonal => own[column] * (1 + (row + column) % 3) as f64,
+                    Covariance::Spherical => own[column] * (1 + row % 3) as f64,
+                } * if shape == Covariance::Full && row % 3 == column { -1.0 } else { 1.0 }
+        })
+    };
+    for shape in Covariance::ALL {
+        let (table, options) = (shaped(shape), MixtureSweep::up_to(4));
+        let chosen = options.fit(&table).unwrap().chosen();
+        assert_eq!((chosen.components, chosen.covariance), (3, shape));
+        assert_eq!(chosen.bic, options.options(3, shape).fit(&table).unwrap().bic());
+        let only = options.covariance(Covariance::Tied).fit(&table).unwrap();
+        assert!(only.candidates().all(|candidate| candidate.covariance == Covariance::Tied));
+    }
+}
+
+fn collapsed_mixtures_do_not_win<F: Float>() {
+    // Two blobs, a constant column, and a far pair of equal rows on which a component would have no variance.
+    let table = blobs::<F>(202, 3, 2, 1).map::<F>(|row, column, value| match column {
+        2 => 7.0,
+        _ if row >= 200 => 30.0,
+        _ => value,
+    });
+    let sweep = MixtureSweep::up_to(4).covariance(Covariance::Full).fit(&table).unwrap();
+    let lowest = sweep.candidates().min_by(|a, b| a.bic.total_cmp(&b.bic)).unwrap();
+    assert!(lowest.collapsed && lowest.components > 2);
+    assert_eq!(sweep.chosen().components, 2);
 }

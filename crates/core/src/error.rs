@@ -161,6 +161,12 @@ pub mod check {
         if given >= needed { Ok(()) } else { Err(Error::TooFewRows { needed, given }) }
     }
 
+    /// Every weight is finite and not negative.
+    pub fn weights<F: crate::Float>(weights: &[F]) -> Result<()> {
+        let bad = weights.iter().position(|&weight| !(F::ZERO <= weight && weight <= F::LARGEST_INPUT));
+        bad.map_or(Ok(()), |row| Err(Error::InvalidRow { row, expected: "a finite weight of 0 or more" }))
+    }
+
     /// The buffer, of `given` words, has at least `needed`.
     #[inline]
     pub fn buffer(buffer: &'static str, given: usize, needed: usize) -> Result<()> {

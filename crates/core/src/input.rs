@@ -156,10 +156,8 @@ impl<'a, F: Float> Input<'a, F> {
             Source::Graph(_) => {} // checked when it was made
         }
         if let Some(weights) = self.weights {
-            let valid = |&weight: &F| F::ZERO <= weight && weight <= F::LARGEST_INPUT;
-            if let Some(row) = weights.iter().position(|weight| !valid(weight)) {
-                return Err(Error::InvalidRow { row, expected: "a finite weight of 0 or more" });
-            } else if weights.iter().all(|&weight| weight == F::ZERO) {
+            check::weights(weights)?;
+            if weights.iter().all(|&weight| weight == F::ZERO) {
                 return Err(Error::Unsupported("every weight is 0"));
             }
         }

@@ -117,10 +117,16 @@ pub fn center<F: Float, S: Simd>(simd: S, row: &[F], origin: &[F], centered: &mu
     for ((centered, &value), &origin) in centered.iter_mut().zip(row).zip(origin) {
         *centered = value - origin;
     }
+    floor(dot(simd, centered, centered), row.len())
+}
+
+/// The floor that [`center`] returns, from the centred row's squared length.
+#[inline(always)]
+pub(crate) fn floor<F: Float>(squared_length: F, columns: usize) -> F {
     // In units of ε times the two half-lengths: the length and the product each err by up to columns / 2,
     // the product's running sum by as much again, the exact distance by columns / 8, and the centring and
     // the last additions by a few. Products that underflow lose less than TINY each.
-    let columns = F::of_usize(row.len());
+    let columns = F::of_usize(columns);
     let slack = (F::of(1.75) * columns + F::of(32.0)) * F::EPSILON;
-    dot(simd, centered, centered) * F::of(0.5) * (F::ONE - slack) - columns * F::TINY
+    squared_length * F::of(0.5) * (F::ONE - slack) - columns * F::TINY
 }

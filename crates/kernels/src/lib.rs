@@ -2,6 +2,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod cholesky;
 pub mod codes;
 pub mod covariance;
 pub mod distance;

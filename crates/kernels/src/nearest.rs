@@ -7,7 +7,7 @@ use skerry_core::{
 
 use crate::{
     dispatch,
-    distance::{NARROW, center, squared_distance, squared_distances},
+    distance::{NARROW, center, floor, squared_distance, squared_distances},
     simd::*,
     tile::{TILE_ROWS, multiply_add, pack, panels_len, put_row, tile_rows},
 };
@@ -23,6 +23,22 @@ layout! {
         origin: [F; if columns > NARROW { columns } else { 0 }],
         /// See [`center`].
         floors: [F; if columns > NARROW { round_up(count, F::WIDE) } else { 0 }],
+    }
+}
+
+impl<F: Float> Prepared<'_, F> {
+    fn change<T>(&mut self, index: usize, columns: usize, change: impl FnOnce(&mut [F]) -> T) -> T {
+        let center = &mut self.rows[index * columns..][..columns];
+        let outcome = change(center);
+        put_row(self.panels, index, center);
+        if columns > NARROW {
+            let lane = self.panels[index / F::WIDE * F::WIDE * columns + index % F::WIDE..].iter_mut();
+            lane.step_by(F::WIDE).zip(&*self.origin).for_each(|(value, &origin)| *value = origin - *value);
+            let length =
+                dispatch!(Exec::serial().portable(), simd => squared_distance(simd, self.origin, center));
+            self.floors[index] = floor(length, columns);
+        }
+        outcome
     }
 }
 
@@ -68,24 +84,34 @@ impl<'a, F: Float> Centers<'a, F> {
     pub fn prepare(centers: Rows<'_, F>, words: &'a mut [u64]) -> Self {
         let (count, columns) = (centers.len(), centers.columns());
         words[..Self::len(count, columns)].fill(0);
-        let Prepared { rows, panels, origin, floors } = Prepared::<F>::carve(words, count, columns);
+        let mut prepared = Prepared::<F>::carve(words, count, columns);
         if columns <= NARROW {
             // Farther from any input than a real centre can be.
-            pack(centers, F::of(4.0) * F::LARGEST_INPUT, panels);
-        } else {
-            for row in centers.iter() {
-                origin.iter_mut().zip(row).for_each(|(mean, &value)| *mean += value / F::of_usize(count));
-            }
-            floors.fill(F::max_value());
-            let negated = &mut rows[..columns];
-            for (index, row) in centers.iter().enumerate() {
-                floors[index] =
-                    dispatch!(Exec::serial().portable(), simd => center(simd, origin, row, negated));
-                put_row(panels, index, negated);
-            }
+            prepared.panels.fill(F::of(4.0) * F::LARGEST_INPUT);
         }
-        rows.chunks_exact_mut(columns).zip(centers.iter()).for_each(|(to, from)| to.copy_from_slice(from));
+        prepared.floors.fill(F::max_value());
+        for row in centers.iter() {
+            prepared
+                .origin
+                .iter_mut()
+                .zip(row)
+                .for_each(|(mean, &value)| *mean += value / F::of_usize(count));
+        }
+        for (index, row) in centers.iter().enumerate() {
+            prepared.change(index, columns, |center| center.copy_from_slice(row));
+        }
         Self::view(words, count, columns)
+    }
+
+    /// Lets `change` move the centre at `index`, of those that [`prepare`](Self::prepare) left in `words`.
+    pub fn change<T>(
+        words: &mut [u64],
+        count: usize,
+        columns: usize,
+        index: usize,
+        change: impl FnOnce(&mut [F]) -> T,
+    ) -> T {
+        Prepared::carve(words, count, columns).change(index, columns, change)
     }
 
     /// The centres that [`prepare`](Self::prepare) left in `words`.

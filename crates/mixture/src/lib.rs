@@ -5,7 +5,16 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(feature = "alloc")]
+mod allocate;
+mod gaussian;
 mod kmeans;
+mod order;
+mod tally;
+mod weights;
 
-pub use kmeans::{KMeans, KMeansFit, KMeansModel};
+pub use gaussian::{
+    Covariance, GaussianMixture, GaussianMixtureFit, GaussianMixtureModel, GaussianMixtureRound,
+};
+pub use kmeans::{KMeans, KMeansFit, KMeansModel, KMeansRound, Seeding};
 pub use skerry_core::common::*;

@@ -5,7 +5,7 @@ use core::hint::black_box;
 use skerry::{
     Algorithm, Exec, Rows, Run, Shape,
     decomposition::{Pca, Scaler},
-    mixture::KMeans,
+    mixture::{GaussianMixture, KMeans},
     neighbors::{Index, Knn},
 };
 
@@ -46,6 +46,7 @@ pub fn all(board: &mut Board) {
         "neighbour graph, k = 10": Knn::new(10), CLOSE, |fit| sum(fit.distances());
         "neighbour index": Index::new(), CLOSE, |fit| fit.saved_len() as f32;
         "k-means, k = 4": KMeans::new(4), CLOSE, |fit| fit.inertia();
+        "Gaussian mixture, k = 4": GaussianMixture::new(4), CLOSE, |fit| fit.log_likelihood();
     }
 }
 

@@ -1,19 +1,28 @@
 //! `skerry kmeans`
 
+use clap::builder::RangedU64ValueParser;
 use skerry::Rows;
-use skerry::mixture::KMeans;
+use skerry::mixture::{KMeans, Seeding};
+use skerry::sweep::{KMeansSweep, KMeansSweepFit};
 
 use super::Command;
 use crate::failure::Result;
 use crate::output::Block;
 use crate::session::{Real, Session};
-use crate::words::{count, rounded};
+use crate::sweeps::kmeans_panels;
+use crate::words::{count, grouped, rounded};
+
+/// The silhouette under which clusters count as weak (Kaufman and Rousseeuw, 1990).
+const WEAK: f64 = 0.25;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// How many clusters to look for
+    /// How many clusters to look for [default: chosen by silhouette]
     #[arg(short = 'k', long, value_name = "K")]
-    clusters: usize,
+    clusters: Option<usize>,
+    /// The most clusters to try when choosing
+    #[arg(long, value_name = "K", default_value_t = 10, conflicts_with = "clusters", value_parser = at_least_one())]
+    max_clusters: usize,
     /// How many starts to try; the best wins
     #[arg(long, value_name = "R", default_value_t = 10)]
     restarts: usize,
@@ -23,21 +32,121 @@ pub struct Options {
     /// Stop when the centres move by less than this share of the variance
     #[arg(long = "tol", value_name = "T", default_value_t = 1e-4)]
     tolerance: f64,
+    /// How each start chooses its centres
+    #[arg(long, value_enum, default_value = "plus-plus")]
+    init: Init,
+    /// The distance between rows: euclidean, or cosine to cluster by direction
+    #[arg(long, value_enum, value_name = "NAME", default_value = "euclidean", ignore_case = true)]
+    metric: Distance,
+    /// Learn from mini-batches of so many rows
+    #[arg(long, value_name = "ROWS")]
+    batch: Option<usize>,
+    /// Also write each row's distance to its centre, in radii of its cluster
+    #[arg(long)]
+    anomaly: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Init {
+    PlusPlus,
+    Random,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Distance {
+    Euclidean,
+    Cosine,
 }
 
 impl Command for Options {
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let kmeans = KMeans::new(self.clusters).restarts(self.restarts).seed(session.seed);
-        let fit = session.fit(kmeans.max_iterations(self.max_iterations).tolerance(self.tolerance), rows)?;
+        let kmeans = KMeans::new(1).restarts(self.restarts).max_iterations(self.max_iterations);
+        let kmeans =
+            kmeans.tolerance(self.tolerance).cosine(self.metric == Distance::Cosine).seed(session.seed);
+        let kmeans =
+            kmeans.seeding(if self.init == Init::Random { Seeding::Random } else { Seeding::PlusPlus });
+        let kmeans = self.batch.map_or(kmeans, |rows| kmeans.mini_batch(rows));
 
-        let (clusters, iterations) = (count(fit.clusters(), "cluster"), count(fit.iterations(), "iteration"));
-        let ending = if fit.converged() { "converged in" } else { "still moving after" };
-        session.console.say(format_args!(
-            "{clusters}, inertia {}; {ending} {iterations}.",
-            rounded(fit.inertia().into())
-        ));
+        let (clusters, charts) = match self.clusters {
+            Some(clusters) => (clusters, Vec::new()),
+            None => {
+                let sweep = KMeansSweep::up_to(self.max_clusters).kmeans(kmeans).seed(session.seed);
+                let sweep = session.fit(sweep, rows)?;
+                session.console.say(comparison(&sweep));
+                session.console.say(explanation(&sweep, rows.len()));
+                (sweep.chosen().clusters, kmeans_panels(&sweep, sweep.chosen().clusters).into())
+            }
+        };
+        let fit = session.fit(kmeans.clusters(clusters), rows)?;
+        let (inertia, ending) = (rounded(fit.inertia().into()), ending(fit.converged(), fit.iterations()));
+        session
+            .console
+            .say(format_args!("{}, inertia {inertia}; {ending}.", found(fit.clusters(), clusters)));
+
         session.save::<F>(|| fit.model().to_bytes())?;
-        session.plot(|| Ok(vec![session.overview(rows, Some(fit.labels()))?]))?;
-        session.write(&[Block::column("cluster", fit.labels())])
+        session
+            .plot(|| Ok([session.overview(rows, Some(fit.labels()))?].into_iter().chain(charts).collect()))?;
+        let mut blocks = vec![Block::column("cluster", fit.labels())];
+        let scores;
+        if self.anomaly && !session.is_bare() {
+            scores = session.check(fit.model().anomaly_scores(rows))?;
+            blocks.push(Block::column("anomaly", &scores));
+        }
+        session.write(&blocks)
     }
+}
+
+/// Parses a count that the library knows by another name, and so could not name in an error.
+pub fn at_least_one() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..)
+}
+
+/// "3 clusters", and how many were `wanted` if that is more.
+pub fn found(clusters: usize, wanted: usize) -> String {
+    match clusters < wanted {
+        true => format!("{} (the rows fill no more of the {})", count(clusters, "cluster"), grouped(wanted)),
+        false => count(clusters, "cluster"),
+    }
+}
+
+/// How the best start ended.
+pub fn ending(converged: bool, iterations: usize) -> String {
+    format!(
+        "{} {}",
+        if converged { "converged in" } else { "still moving after" },
+        count(iterations, "iteration")
+    )
+}
+
+/// Names the sample that a sweep `fitted`, if it was not `all` the rows.
+pub fn on_sample(fitted: usize, all: usize) -> String {
+    if fitted < all { format!(" on a sample of {}", count(fitted, "row")) } else { String::new() }
+}
+
+/// The candidates as a table.
+fn comparison<F: Real>(sweep: &KMeansSweepFit<F, impl AsRef<[u64]>>) -> String {
+    let lines = sweep.candidates().map(|candidate| {
+        let silhouette = candidate.silhouette.map_or(String::new(), |value| format!("{:12.3}", value.into()));
+        format!("\n{:4}{:>14}{silhouette}", candidate.clusters, rounded(candidate.inertia.into()))
+    });
+    format!("{:>4}{:>14}{:>12}{}", "k", "inertia", "silhouette", lines.collect::<String>())
+}
+
+/// Why the sweep chose its k for so many `rows`, in a few sentences.
+fn explanation<F: Real>(sweep: &KMeansSweepFit<F, impl AsRef<[u64]>>, rows: usize) -> String {
+    let (chosen, most) = (sweep.chosen(), sweep.candidates().len());
+    let Some(silhouette) = chosen.silhouette.map(Into::<f64>::into) else {
+        return "Chose k = 1: no larger k could be tried.".into();
+    };
+    let (k, sample) = (chosen.clusters, on_sample(sweep.rows(), rows));
+    let elbow = match sweep.elbow() {
+        Some(elbow) if elbow == k => " The inertia's elbow agrees.".into(),
+        Some(elbow) => format!(" The inertia's elbow is at {elbow}, which is also worth a look."),
+        None => String::new(),
+    };
+    let weak =
+        if silhouette < WEAK { " So low a silhouette means that the clusters are not distinct." } else { "" };
+    format!(
+        "Chose k = {k}: its silhouette, {silhouette:.2}, is the highest up to k = {most}{sample}.{elbow}{weak}"
+    )
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod explore;
+mod gmm;
 mod kmeans;
 mod knn;
 pub(crate) mod pca;
@@ -45,6 +46,8 @@ enum Choice {
     Umap(WithCommon<umap::Options>),
     /// Cluster the rows around k centres
     Kmeans(WithCommon<kmeans::Options>),
+    /// Fit a Gaussian mixture, and give each row's probabilities
+    Gmm(WithCommon<gmm::Options>),
     /// Cluster the rows into groups of any shape, by cutting their neighbour graph
     Spectral(WithCommon<spectral::Options>),
     /// Put new rows through a model that --save wrote
@@ -64,6 +67,7 @@ impl Cli {
             Choice::Tsne(command) => command.run(),
             Choice::Umap(command) => command.run(),
             Choice::Kmeans(command) => command.run(),
+            Choice::Gmm(command) => command.run(),
             Choice::Spectral(command) => command.run(),
             Choice::Score(command) => command.run(),
         }

@@ -39,6 +39,10 @@ pub enum ModelKind {
     Accumulator = 16,
     /// A cut of a dendrogram, or of the leaves of BIRCH.
     Cut = 20,
+    /// The sums of one k-means iteration.
+    KMeansRound = 24,
+    /// The sums of one EM iteration.
+    GaussianMixtureRound = 25,
 }
 
 /// The dimensions and settings of a model, from which the layout of its payload follows.

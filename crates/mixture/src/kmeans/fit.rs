@@ -3,15 +3,17 @@
 use core::marker::PhantomData;
 
 use skerry_core::{Float, Owned, Shape, layout};
-use skerry_kernels::nearest::Centers;
 
-use super::KMeansModel;
+use super::{
+    KMeansModel,
+    model::{Dims, Payload},
+};
 
 layout! {
     pub(super) struct Outcome / OutcomeRef<F>(shape: Shape, clusters: usize) {
         labels: [i32; shape.rows],
         inertia: [F; 1],
-        model: [u64; Centers::<F>::len(clusters, shape.columns)],
+        model: [u64; Payload::<F>::len(clusters, shape.columns)],
     }
 }
 
@@ -27,6 +29,7 @@ pub(super) struct Summary {
 #[derive(Clone, Copy, Debug)]
 pub struct KMeansFit<F, S = Owned> {
     pub(super) shape: Shape,
+    pub(super) cosine: bool,
     pub(super) summary: Summary,
     pub(super) storage: S,
     pub(super) float: PhantomData<F>,
@@ -38,7 +41,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansFit<F, S> {
         self.outcome().labels
     }
 
-    /// The sum of the rows' squared distances to their centres.
+    /// The weighted sum of the rows' squared distances to their centres, or of their cosine distances.
     pub fn inertia(&self) -> F {
         self.outcome().inertia[0]
     }
@@ -48,7 +51,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansFit<F, S> {
         self.summary.clusters
     }
 
-    /// The iterations that it took.
+    /// The iterations that it took; with mini-batches, the passes over the rows that it began.
     pub fn iterations(&self) -> usize {
         self.summary.iterations
     }
@@ -60,7 +63,8 @@ impl<F: Float, S: AsRef<[u64]>> KMeansFit<F, S> {
 
     /// The centres, to label new rows with or to save.
     pub fn model(&self) -> KMeansModel<F, &[u64]> {
-        KMeansModel::new(self.clusters(), self.shape.columns, self.outcome().model)
+        let dims = Dims { clusters: self.clusters(), columns: self.shape.columns, cosine: self.cosine };
+        KMeansModel::new(dims, self.outcome().model)
     }
 
     fn outcome(&self) -> OutcomeRef<'_, F> {

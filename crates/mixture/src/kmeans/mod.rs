@@ -1,19 +1,31 @@
 //! k-means: the options, and the sizes that follow from them.
 
+mod batches;
+mod bounds;
+mod cosine;
+mod estimate;
 mod fit;
+mod groups;
+mod learn;
 mod lloyd;
 mod model;
+mod predict;
+mod round;
 mod run;
+mod scan;
 mod seeding;
+mod sums;
 
 pub use fit::KMeansFit;
 pub use model::KMeansModel;
+pub use round::KMeansRound;
+pub(crate) use run::State;
 use skerry_core::{Float, Shape, calling_convention, seed_setters};
 
-/// k-means: the centres that minimise the *inertia*, Σᵢ minⱼ ‖xᵢ − cⱼ‖².
+/// k-means: the centres that minimise the *inertia*, Σᵢ wᵢ minⱼ ‖xᵢ − cⱼ‖².
 ///
-/// Each restart seeds centres by k-means++ (Arthur and Vassilvitskii, 2007) and improves them by Lloyd's
-/// algorithm (1982). The restart with the least inertia wins. Clusters are numbered in the order of their
+/// Each restart seeds centres and improves them by Lloyd's algorithm (1982). A cluster that empties takes the row
+/// farthest from its centre. The restart with the least inertia wins. Clusters are numbered in the order of their
 /// centres' coordinates, and there are fewer than asked for if there are fewer distinct rows.
 ///
 /// ```
@@ -24,6 +36,16 @@ use skerry_core::{Float, Shape, calling_convention, seed_setters};
 /// assert_eq!(fit.inertia(), 4.0);
 /// # Ok::<(), skerry_mixture::Error>(())
 /// ```
+///
+/// Weights and given centres travel with the input. A given start is run once.
+///
+/// ```
+/// use skerry_mixture::{Input, KMeans};
+///
+/// let input = Input::from(&[[0.0], [4.0], [20.0]]).weighted(&[3.0, 1.0, 1.0]).starting_at(&[[0.0], [9.0]]);
+/// assert_eq!(KMeans::new(2).fit(input)?.model().centers().row(0), [1.0]);
+/// # Ok::<(), skerry_mixture::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct KMeans {
@@ -31,13 +53,38 @@ pub struct KMeans {
     restarts: usize,
     max_iterations: usize,
     tolerance: f64,
+    seeding: Seeding,
+    cosine: bool,
+    bounds: bool,
+    batch: Option<usize>,
     seed: u64,
+}
+
+/// How a restart chooses its first centres.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Seeding {
+    /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): rows far from the centres so far.
+    #[default]
+    PlusPlus,
+    /// Rows drawn in proportion to their weights.
+    Random,
 }
 
 impl KMeans {
     /// Looks for so many `clusters`.
     pub const fn new(clusters: usize) -> Self {
-        Self { clusters, restarts: 10, max_iterations: 300, tolerance: 1e-4, seed: 0 }
+        Self {
+            clusters,
+            restarts: 10,
+            max_iterations: 300,
+            tolerance: 1e-4,
+            seeding: Seeding::PlusPlus,
+            cosine: false,
+            bounds: true,
+            batch: None,
+            seed: 0,
+        }
     }
 
     /// Looks for another number of `clusters`.
@@ -56,9 +103,38 @@ impl KMeans {
     }
 
     /// Stops when the centres' squared moves add up to at most this share of the columns' mean variance.
-    /// The default is 1e-4.
+    /// The default is 1e-4. At 0, only an iteration that changes nothing stops a start early.
     pub const fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
+    }
+
+    /// How to choose the first centres, unless the input gives them. The default is k-means++.
+    pub const fn seeding(self, seeding: Seeding) -> Self {
+        Self { seeding, ..self }
+    }
+
+    /// Whether to cluster by direction alone: spherical k-means, which minimises Σᵢ wᵢ minⱼ (1 − cos(xᵢ, cⱼ)).
+    /// Centres then have length 1, and a row of zeros is an error.
+    ///
+    /// ```
+    /// let rows = [[1.0, 0.1], [0.1, 1.0], [90.0, 0.0], [0.0, 50.0]];
+    /// assert_eq!(skerry_mixture::KMeans::new(2).cosine(true).fit(&rows)?.labels(), [1, 0, 1, 0]);
+    /// # Ok::<(), skerry_mixture::Error>(())
+    /// ```
+    pub const fn cosine(self, cosine: bool) -> Self {
+        Self { cosine, ..self }
+    }
+
+    /// Whether to skip the distances that bounds rule out, as by default. The result is the same either way.
+    /// Bounds take one value a row, and one more for every 16 clusters (8 in `f64`).
+    pub const fn bounds(self, bounds: bool) -> Self {
+        Self { bounds, ..self }
+    }
+
+    /// Learns from batches of so many random `rows` (Sculley, 2010), until ten in a row have not lowered their
+    /// smoothed inertia. An iteration is then as many rows as the input has, and the tolerance plays no part.
+    pub const fn mini_batch(self, rows: usize) -> Self {
+        Self { batch: Some(rows), ..self }
     }
 
     seed_setters!();
@@ -70,7 +146,26 @@ impl KMeans {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        run::Work::<F>::len(shape, self.clusters, workers)
+        run::Work::<F>::len(self, shape, workers)
+    }
+
+    /// The words of storage for a model of so many `columns`, as [`KMeansModel::copy_in`] needs.
+    pub const fn model_len<F: Float>(&self, columns: usize) -> usize {
+        model::Payload::<F>::len(self.clusters, columns)
+    }
+
+    /// The words of scratch that any `*_in` call on a model or a round needs, for new rows of `shape` or fewer.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        self.dims(shape.columns).scratch_len::<F>(shape.rows, workers)
+    }
+
+    /// The words of storage for a [`KMeansRound`] of so many `columns`.
+    pub const fn round_len<F: Float>(&self, columns: usize) -> usize {
+        self.dims(columns).round_len::<F>()
+    }
+
+    const fn dims(&self, columns: usize) -> model::Dims {
+        model::Dims { clusters: self.clusters, columns, cosine: self.cosine }
     }
 }
 

@@ -1,24 +1,27 @@
-//! Fitted centres: labelling new rows, saving and loading.
+//! Fitted centres, and how they are stored.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, check, layout,
+    Exec, Float, Owned, Result, Rows, Storage, check, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
-    scratch::{min, product},
 };
 use skerry_kernels::nearest::Centers;
 
-/// The rows of one task.
-const TASK_ROWS: usize = 1024;
+use super::{
+    KMeans,
+    cosine::{NONZERO_CENTER, check_directions, normalize},
+};
 
 layout! {
-    struct Local<F>(rows: usize, dims: Dims) {
-        squared: [F; min(rows, TASK_ROWS)],
-        search: [u64; Centers::<F>::scratch_len(rows, dims.clusters, dims.columns)],
+    pub(super) struct Payload / PayloadRef<F>(clusters: usize, columns: usize) {
+        centers: [u64; Centers::<F>::len(clusters, columns)],
+        weights: [F; clusters],
+        /// The mean squared distance of each cluster's rows to its centre.
+        variances: [F; clusters],
     }
 }
 
-/// The centres that [`KMeans`](super::KMeans) found.
+/// The centres that [`KMeans`] found. It labels new rows, scores them, and can go on learning from them.
 ///
 /// ```
 /// use skerry_mixture::{KMeans, KMeansModel};
@@ -27,16 +30,17 @@ layout! {
 /// let model = KMeansModel::<f32>::load(&bytes)?;
 /// assert_eq!(model.centers().row(0), [0.5]);
 /// assert_eq!(model.predict(&[[7.0], [2.0]])?, [1, 0]);
+/// assert_eq!(model.anomaly_scores(&[[2.0]])?, [3.0]);
 /// # Ok::<(), skerry_mixture::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct KMeansModel<F, S = Owned>(Stored<F, Dims, S>);
+pub struct KMeansModel<F, S = Owned>(pub(super) Stored<F, Dims, S>);
 
 model_methods!(KMeansModel);
 
 impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
-    pub(super) fn new(clusters: usize, columns: usize, storage: S) -> Self {
-        Self(Stored::new(Dims { clusters, columns }, storage))
+    pub(super) fn new(dims: Dims, storage: S) -> Self {
+        Self(Stored::new(dims, storage))
     }
 
     /// The centres, one a cluster.
@@ -44,71 +48,96 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         self.0.header().centers(self.0.words()).rows()
     }
 
-    /// The words of scratch that [`predict_in`](Self::predict_in) needs for so many `rows` and `workers`.
+    /// Each cluster's weight: the number of its rows, if they had no weights.
+    pub fn weights(&self) -> &[F] {
+        self.payload().weights
+    }
+
+    /// The total weight of the rows that the model stands for, against which new rows count.
+    pub fn seen(&self) -> F {
+        self.weights().iter().sum()
+    }
+
+    /// Each cluster's radius: the root mean square of its rows' distances to its centre. Under cosine distance,
+    /// those are between rows of length 1.
+    pub fn radii(&self) -> impl ExactSizeIterator<Item = F> {
+        self.payload().variances.iter().map(|variance| variance.sqrt())
+    }
+
+    /// Whether distances are cosine distances.
+    pub fn is_cosine(&self) -> bool {
+        self.0.header().cosine
+    }
+
+    /// The words of scratch that any `*_in` call needs for so many `rows` and `workers`.
+    /// [`KMeans::model_scratch_len`] gives it at compile time.
     pub fn scratch_len(&self, rows: usize, workers: usize) -> usize {
-        product(&[workers, Local::<F>::len(rows, self.0.header())])
+        self.0.header().scratch_len::<F>(rows, workers)
     }
 
-    /// Each row's nearest centre.
-    #[cfg(feature = "alloc")]
-    pub fn predict<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<alloc::vec::Vec<i32>> {
-        let (rows, exec) = (rows.into(), Exec::default());
-        let mut labels = skerry_core::zeroed(rows.len())?;
-        let mut scratch = Owned::new(self.scratch_len(rows.len(), exec.workers()))?;
-        self.predict_in(rows, &mut labels, scratch.as_mut(), exec)?;
-        Ok(labels)
-    }
-
-    /// Writes each row's nearest centre to `labels`, without allocating.
-    pub fn predict_in<'a>(
-        &self,
-        rows: impl Into<Rows<'a, F>>,
-        labels: &mut [i32],
-        scratch: &mut [u64],
-        exec: Exec<'_>,
-    ) -> Result<()> {
-        self.0.header().predict(self.0.words(), rows.into(), labels, scratch, exec)
+    pub(super) fn payload(&self) -> PayloadRef<'_, F> {
+        PayloadRef::carve(self.0.words(), self.0.header().clusters, self.0.header().columns)
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Dims {
-    clusters: usize,
-    columns: usize,
+impl KMeans {
+    /// A model with the given `centers`, in their order, that has seen no rows.
+    #[cfg(feature = "alloc")]
+    pub fn model_at<'a, F: Float>(&self, centers: impl Into<Rows<'a, F>>) -> Result<KMeansModel<F>> {
+        let centers = centers.into();
+        self.model_at_in(centers, Owned::new(Payload::<F>::len(centers.len(), centers.columns()))?)
+    }
+
+    /// A model with the given `centers`, in [`model_len`](Self::model_len) words of `storage`.
+    pub fn model_at_in<'a, F: Float, S: Storage>(
+        &self,
+        centers: impl Into<Rows<'a, F>>,
+        mut storage: S,
+    ) -> Result<KMeansModel<F, S>> {
+        let centers = centers.into();
+        check::count("clusters", self.clusters, 1, usize::MAX)?;
+        check::length("centres", centers.len(), self.clusters)?;
+        check::buffer("model", storage.as_ref().len(), self.model_len::<F>(centers.columns()))?;
+        centers.check(Exec::serial())?;
+        let dims = self.dims(centers.columns());
+        let payload = dims.write(centers, storage.as_mut());
+        if self.cosine {
+            check_directions(centers, NONZERO_CENTER)?;
+            (0..dims.clusters).for_each(|cluster| _ = dims.change(payload.centers, cluster, normalize::<F>));
+        }
+        Ok(KMeansModel::new(dims, storage))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Dims {
+    pub clusters: usize,
+    pub columns: usize,
+    pub cosine: bool,
 }
 
 impl Dims {
     #[inline]
-    fn centers<F: Float>(self, payload: &[u64]) -> Centers<'_, F> {
+    pub fn centers<F: Float>(self, payload: &[u64]) -> Centers<'_, F> {
         Centers::view(payload, self.clusters, self.columns)
     }
 
-    fn predict<F: Float>(
+    /// Lays out a model of `centers` with no weights.
+    pub fn write<'w, F: Float>(self, centers: Rows<'_, F>, words: &'w mut [u64]) -> Payload<'w, F> {
+        words[..Payload::<F>::len(self.clusters, self.columns)].fill(0);
+        let payload = Payload::carve(words, self.clusters, self.columns);
+        Centers::prepare(centers, payload.centers);
+        payload
+    }
+
+    /// Lets `change` move one of the prepared `centers`.
+    pub fn change<F: Float, T>(
         self,
-        payload: &[u64],
-        rows: Rows<'_, F>,
-        labels: &mut [i32],
-        scratch: &mut [u64],
-        exec: Exec<'_>,
-    ) -> Result<()> {
-        check::length("columns", rows.columns(), self.columns)?;
-        check::length("labels", labels.len(), rows.len())?;
-        check::buffer(
-            "scratch",
-            scratch.len(),
-            product(&[exec.workers(), Local::<F>::len(rows.len(), self)]),
-        )?;
-        rows.check(exec)?;
-        let centers = self.centers(payload);
-        exec.for_each_with(
-            scratch,
-            rows.chunks(TASK_ROWS).zip(labels.chunks_mut(TASK_ROWS)),
-            |(rows, labels), local| {
-                let local = Local::carve(local, rows.len(), self);
-                centers.nearest(rows, labels, local.squared, local.search, exec);
-            },
-        );
-        Ok(())
+        centers: &mut [u64],
+        cluster: usize,
+        change: impl FnOnce(&mut [F]) -> T,
+    ) -> T {
+        Centers::change(centers, self.clusters, self.columns, cluster, change)
     }
 }
 
@@ -116,19 +145,22 @@ impl<F: Float> Header<F> for Dims {
     const KIND: ModelKind = ModelKind::KMeans;
 
     fn to_fields(&self) -> impl AsRef<[u32]> {
-        [self.clusters as u32, self.columns as u32]
+        [self.clusters as u32, self.columns as u32, self.cosine.into()]
     }
 
-    fn from_fields(&[clusters, columns, ..]: &Fields) -> Option<Self> {
-        (clusters > 0 && columns > 0)
-            .then_some(Self { clusters: clusters as usize, columns: columns as usize })
+    fn from_fields(&[clusters, columns, cosine, ..]: &Fields) -> Option<Self> {
+        let dims = Self { clusters: clusters as usize, columns: columns as usize, cosine: cosine == 1 };
+        (clusters > 0 && columns > 0 && cosine <= 1).then_some(dims)
     }
 
     fn payload_len(&self) -> usize {
-        Centers::<F>::len(self.clusters, self.columns)
+        Payload::<F>::len(self.clusters, self.columns)
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {
+        let PayloadRef::<F> { weights, variances, .. } =
+            PayloadRef::carve(payload, self.clusters, self.columns);
         self.centers::<F>(payload).is_valid()
+            && weights.iter().chain(variances).all(|&value| F::ZERO <= value && value <= F::max_value())
     }
 }

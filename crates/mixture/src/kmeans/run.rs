@@ -1,25 +1,25 @@
 //! The steps of a k-means run: for each restart, seed, iterate, and keep the best.
 
-use core::{cmp::Ordering, marker::PhantomData};
+use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
 };
-use skerry_kernels::nearest::Centers;
 
 use super::{
-    KMeans, KMeansFit,
+    KMeans, KMeansFit, Seeding,
+    batches::Trend,
+    cosine::{NONZERO_CENTER, NONZERO_ROW, check_directions, directions},
     fit::{Outcome, Summary},
-    lloyd::Lloyd,
-    seeding::seed,
+    lloyd::{Buffers, Kept, Lloyd},
+    model::Dims,
 };
+use crate::weights::{Weights, finite};
 
 layout! {
-    pub(super) struct Work<F>(shape: Shape, clusters: usize, workers: usize) {
-        centers: [F; clusters, shape.columns],
-        order: [u32; clusters],
-        prepared: [u64; Centers::<F>::len(clusters, shape.columns)],
-        lloyd: [u64; Lloyd::<F>::len(shape, clusters, workers)],
+    pub(super) struct Work<F>(options: &KMeans, shape: Shape, workers: usize) {
+        directions: [F; if options.cosine { shape.rows } else { 0 }, shape.columns],
+        buffers: [u64; Buffers::<F>::len(options, shape, workers)],
     }
 }
 
@@ -27,11 +27,15 @@ layout! {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct State<F> {
     restart: usize,
+    weight_unit: F,
     /// The tolerance in the data's units.
     least_move: F,
     /// The restart under way, once it is seeded.
     current: Option<Summary>,
-    best: Summary,
+    kept: Kept,
+    trend: Trend<F>,
+    /// The best restart so far, and its inertia in the weights' unit.
+    best: (Summary, f64),
 }
 
 impl<F: Float> Algorithm<F> for KMeans {
@@ -41,63 +45,88 @@ impl<F: Float> Algorithm<F> for KMeans {
     const_sizes!(F);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
-        input.refuse_weights()?;
-        input.refuse_start()?;
+        let rows = input.rows()?;
         check::count("clusters", self.clusters, 1, usize::MAX)?;
         check::count("restarts", self.restarts, 1, usize::MAX)?;
         check::count("max_iterations", self.max_iterations, 1, usize::MAX)?;
+        check::count("batch", self.batch.unwrap_or(1), 1, usize::MAX)?;
         check::range("tolerance", self.tolerance, 0.0, f64::MAX)?;
-        check::rows(input.rows()?.len(), self.clusters)?;
+        check::rows(rows.len(), self.clusters)?;
+        if let Some(start) = input.start {
+            check::length("centres in the start", start.len(), self.clusters)?;
+            check::length("columns in the start", start.columns(), rows.columns())?;
+        }
         Ok(State::default())
     }
 
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+        input.check_values(exec)?;
+        if self.cosine {
+            check_directions(input.rows()?, NONZERO_ROW)?;
+            input.start.map_or(Ok(()), |start| check_directions(start, NONZERO_CENTER))?;
+        }
+        Ok(())
+    }
+
     fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
-        let (rows, shape, exec) = (job.input.rows()?, job.input.shape(), job.exec);
-        let work = Work::<F>::carve(job.scratch, shape, self.clusters, exec.workers());
-        let mut lloyd = Lloyd::carve(work.lloyd, shape, self.clusters, exec.workers());
+        let (shape, Job { input, result, scratch, exec }) = (job.input.shape(), job);
+        let work = Work::<F>::carve(scratch, self, shape, exec.workers());
+        let first_step = state.restart == 0 && state.current.is_none();
+        if first_step {
+            state.weight_unit = Weights::new(input.weights).unit;
+            if self.cosine {
+                directions(input.rows()?, work.directions);
+            }
+        }
+        let mut lloyd = Lloyd {
+            options: self,
+            rows: if self.cosine { Rows::packed(work.directions, shape.columns) } else { input.rows()? },
+            weights: Weights::in_units(input.weights, state.weight_unit),
+            buffers: Buffers::carve(work.buffers, self, shape, exec.workers()),
+            kept: &mut state.kept,
+            exec,
+        };
+        if first_step && self.tolerance > 0.0 && self.batch.is_none() {
+            state.least_move = F::of(self.tolerance * lloyd.mean_variance().as_f64());
+        }
+
+        let mut stream = Stream::new(self.seed).keyed(state.restart as u64);
         match &mut state.current {
             None => {
-                if state.restart == 0 {
-                    let variance = mean_variance(rows, &mut lloyd, work.centers, work.prepared, exec);
-                    state.least_move = F::of(self.tolerance) * variance;
-                }
-                let stream = Stream::new(self.seed).keyed(state.restart as u64);
-                let clusters = seed(rows, work.centers, lloyd.squared, stream, exec);
-                state.current = Some(Summary { clusters, ..Summary::default() });
+                self.seed_centers(&mut lloyd, input.start, &mut stream);
+                (state.current, state.trend) = (Some(Summary::default()), Trend::default());
             }
             Some(current) if !current.converged && current.iterations < self.max_iterations => {
-                let centers = &mut work.centers[..current.clusters * shape.columns];
-                lloyd.assign(
-                    rows,
-                    Centers::prepare(Rows::packed(centers, shape.columns), work.prepared),
-                    exec,
-                );
-                current.converged = lloyd.update(centers, shape.columns) <= state.least_move;
-                current.iterations += 1;
+                if let Some(size) = self.batch {
+                    current.converged = lloyd.learn_batch(size, &mut state.trend, &stream);
+                    let pass_ends = state.trend.batches.is_multiple_of(shape.rows.div_ceil(size));
+                    current.iterations += usize::from(pass_ends || current.converged);
+                } else {
+                    current.iterations += 1;
+                    current.converged =
+                        lloyd.iterate(state.least_move, current.iterations == self.max_iterations);
+                }
             }
             Some(current) => {
-                let inertia = loop {
-                    let centers =
-                        Rows::packed(&work.centers[..current.clusters * shape.columns], shape.columns);
-                    let centers = Centers::prepare(centers, work.prepared);
-                    let inertia = lloyd.assign(rows, centers, exec);
-                    match tidy(centers.rows(), &lloyd, work.order, work.centers) {
-                        Some(clusters) => current.clusters = clusters,
-                        None => break inertia,
-                    }
-                };
-                let outcome = Outcome::<F>::carve(job.result, shape, self.clusters);
-                if state.restart == 0 || inertia < outcome.inertia[0] {
-                    let len = Centers::<F>::len(current.clusters, shape.columns);
-                    outcome.model[..len].copy_from_slice(&work.prepared[..len]);
-                    outcome.labels.copy_from_slice(lloyd.labels);
-                    (outcome.inertia[0], state.best) = (inertia, *current);
+                lloyd.settle();
+                current.clusters = lloyd.kept.clusters;
+                let inertia =
+                    lloyd.buffers.totals[..current.clusters].iter().map(|[_, inertia]| inertia).sum();
+                if state.restart == 0 || inertia < state.best.1 {
+                    state.best = (*current, inertia);
+                    self.keep(&lloyd, inertia, Outcome::carve(result, shape, self.clusters));
                 }
                 (state.restart, state.current) = (state.restart + 1, None);
             }
         }
-        let done = state.restart == self.restarts;
-        Ok(if done { Step::Done } else { Step::running("k-means", state.restart, self.restarts) })
+        let restarts = if input.start.is_some() { 1 } else { self.restarts };
+        Ok(match state.current {
+            None if state.restart == restarts => Step::Done,
+            Some(current) if restarts == 1 => {
+                Step::running("k-means", current.iterations, self.max_iterations)
+            }
+            _ => Step::running("k-means", state.restart, restarts),
+        })
     }
 
     fn has_preview(&self, state: &State<F>) -> bool {
@@ -105,41 +134,50 @@ impl<F: Float> Algorithm<F> for KMeans {
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> KMeansFit<F, S> {
-        KMeansFit { shape, summary: state.best, storage, float: PhantomData }
+        KMeansFit { shape, cosine: self.cosine, summary: state.best.0, storage, float: PhantomData }
     }
 }
 
-/// The mean of the columns' variances: the inertia of one cluster, for each value.
-fn mean_variance<F: Float>(
-    rows: Rows<'_, F>,
-    lloyd: &mut Lloyd<'_, F>,
-    centers: &mut [F],
-    prepared: &mut [u64],
-    exec: Exec<'_>,
-) -> F {
-    let mean = &mut centers[..rows.columns()];
-    mean.copy_from_slice(rows.row(0));
-    lloyd.assign(rows, Centers::prepare(rows.slice(0..1), prepared), exec);
-    lloyd.update(mean, rows.columns());
-    let inertia = lloyd.assign(rows, Centers::prepare(Rows::packed(mean, rows.columns()), prepared), exec);
-    inertia / F::of_usize(rows.len()) / F::of_usize(rows.columns())
-}
-
-/// Writes the centres that have rows to `tidied`, in the order of their coordinates, and returns how many
-/// there are, unless that changes nothing.
-fn tidy<F: Float>(
-    centers: Rows<'_, F>,
-    lloyd: &Lloyd<'_, F>,
-    order: &mut [u32],
-    tidied: &mut [F],
-) -> Option<usize> {
-    let used = (0..centers.len()).filter(|&cluster| lloyd.count(cluster, centers.len()) > 0);
-    let count = order.iter_mut().zip(used).map(|(slot, cluster)| *slot = cluster as u32).count();
-    let order = &mut order[..count];
-    let center = |cluster: u32| centers.row(cluster as usize);
-    order.sort_unstable_by(|&a, &b| center(a).partial_cmp(center(b)).unwrap_or(Ordering::Equal));
-    for (to, &from) in tidied.chunks_exact_mut(centers.columns()).zip(&*order) {
-        to.copy_from_slice(center(from));
+impl KMeans {
+    fn seed_centers<F: Float>(
+        &self,
+        lloyd: &mut Lloyd<'_, F>,
+        start: Option<Rows<'_, F>>,
+        stream: &mut Stream,
+    ) {
+        match (start, self.seeding) {
+            (Some(start), _) => {
+                self.copy_centers(start, lloyd.buffers.centers);
+                lloyd.restart(self.clusters);
+            }
+            (None, Seeding::PlusPlus) => lloyd.seed_greedily(stream),
+            (None, Seeding::Random) => lloyd.seed_at_random(stream),
+        }
     }
-    (count < centers.len() || !order.is_sorted()).then_some(count)
+
+    /// Copies given centres, as directions if the distance is cosine.
+    pub(super) fn copy_centers<F: Float>(&self, given: Rows<'_, F>, centers: &mut [F]) {
+        if self.cosine {
+            directions(given, centers);
+        } else {
+            centers
+                .chunks_exact_mut(given.columns())
+                .zip(given.iter())
+                .for_each(|(to, from)| to.copy_from_slice(from));
+        }
+    }
+
+    /// Makes a settled restart the result.
+    fn keep<F: Float>(&self, lloyd: &Lloyd<'_, F>, inertia: f64, outcome: Outcome<'_, F>) {
+        let (unit, centers) = (lloyd.weights.unit.as_f64(), lloyd.centers());
+        outcome.labels.copy_from_slice(lloyd.buffers.labels);
+        // Between rows of length 1, the squared distance is twice the cosine distance.
+        outcome.inertia[0] = finite(F::of(inertia * unit * if self.cosine { 0.5 } else { 1.0 }));
+        let dims = Dims { clusters: centers.len(), columns: centers.columns(), cosine: self.cosine };
+        let model = dims.write(centers, outcome.model);
+        for (cluster, &[weight, inertia]) in lloyd.buffers.totals[..centers.len()].iter().enumerate() {
+            (model.weights[cluster], model.variances[cluster]) =
+                (F::of(weight * unit), F::of(inertia / weight));
+        }
+    }
 }

@@ -5,11 +5,13 @@
 
 #[cfg(feature = "quality")]
 mod kmeans;
+mod mixture;
 
 use core::ops::ControlFlow;
 
 #[cfg(feature = "quality")]
 pub use kmeans::{KMeansCandidate, KMeansSweep, KMeansSweepFit};
+pub use mixture::{MixtureCandidate, MixtureSweep, MixtureSweepFit};
 use skerry_core::{Exec, Float, Progress, Rows, Shape, Stream, scratch::min};
 
 /// The shape of a sample of at most `sample` rows.

@@ -3,6 +3,7 @@
 mod clusters;
 mod components;
 mod maps;
+mod mixtures;
 mod neighbors;
 mod scores;
 mod spanning;
@@ -12,6 +13,7 @@ use core::fmt;
 pub use clusters::{labels, nearest_centers};
 pub use components::*;
 pub use maps::{fuzzy_set, laplacian_eigenvectors, map};
+pub use mixtures::{centers_are_means, probabilities};
 pub use neighbors::{exact_neighbors, neighbor_graph, recall};
 pub use scores::silhouettes;
 use skerry_core::Float;

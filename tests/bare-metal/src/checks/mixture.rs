@@ -2,7 +2,7 @@ use core::hint::black_box;
 
 use skerry::{
     Exec, Rows, Shape,
-    mixture::{KMeans, KMeansModel},
+    mixture::{Covariance, GaussianMixture, GaussianMixtureModel, KMeans, KMeansModel},
 };
 use skerry_core::bytemuck::cast_slice_mut;
 
@@ -39,4 +39,52 @@ pub fn kmeans(board: &mut Board) {
         }
     });
     assert_eq!(labels, fit.labels());
+}
+
+/// Fits 8 full components in 16 columns, and scores rows one at a time within the budget.
+pub fn scoring(board: &mut Board) {
+    const MIXTURE: GaussianMixture = GaussianMixture::new(8).restarts(1).max_iterations(3);
+    const SHAPE: Shape = Shape::new(256, 16);
+    let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
+    fill_blobs(values, SHAPE.columns, 8);
+    let rows = Rows::new(values, SHAPE.columns).unwrap();
+
+    let (result, scratch) =
+        (buffer!(u64; MIXTURE.result_len::<f32>(SHAPE)), buffer!(u64; MIXTURE.scratch_len::<f32>(SHAPE, 1)));
+    let fit = MIXTURE.fit_in(rows, result, scratch, portable()).unwrap();
+    assert_finds_blobs(fit.labels(), 8);
+    let saved = fit.model().save_in(cast_slice_mut(buffer!(u64; 2048))).unwrap();
+    board.bits("mixture model", saved);
+
+    let (model, rows) = black_box((GaussianMixtureModel::<f32, _>::from_bytes(saved).unwrap(), rows));
+    let (scores, scratch) =
+        (buffer!(f32; SHAPE.rows), buffer!(u64; MIXTURE.model_scratch_len::<f32>(SHAPE.columns, 1)));
+    board.instructions("mixture score, a row alone", SHAPE.rows as u32, 7000, || {
+        for (row, score) in rows.chunks(1).zip(scores.chunks_mut(1)) {
+            black_box(model).log_densities_in(black_box(row), score, scratch, portable()).unwrap();
+        }
+    });
+    board.bits("mixture scores", scores);
+}
+
+/// Fits overlapping rows in every shape within 128 KiB of scratch, and goes on learning from them.
+pub fn learning(board: &mut Board) {
+    const MIXTURE: GaussianMixture = GaussianMixture::new(5).restarts(1).max_iterations(10);
+    const KMEANS: KMeans = KMeans::new(20).cosine(true).restarts(1);
+    const SHAPE: Shape = Shape::new(200, 8);
+    let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
+    fill_blobs(values, SHAPE.columns, 2);
+    let rows = Rows::new(values, SHAPE.columns).unwrap();
+    let (result, scratch, copy) = (buffer!(u64; 1024), buffer!(u64; 128 << 10 >> 3), buffer!(u64; 1024));
+    let saved = cast_slice_mut(buffer!(u64; 1024));
+
+    for covariance in Covariance::ALL {
+        let fit = MIXTURE.covariance(covariance).fit_in(rows, &mut *result, scratch, portable()).unwrap();
+        let mut model = fit.model().copy_in(&mut *copy).unwrap();
+        model.learn_in(rows.slice(0..30), scratch, portable()).unwrap();
+        board.bits("mixture after learning", model.save_in(saved).unwrap());
+    }
+    let mut model = KMEANS.fit_in(rows, result, scratch, portable()).unwrap().model().copy_in(copy).unwrap();
+    rows.chunks(1).for_each(|row| model.learn_in(row, scratch, portable()).unwrap());
+    board.bits("k-means after learning", model.save_in(saved).unwrap());
 }

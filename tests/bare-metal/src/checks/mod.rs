@@ -14,6 +14,8 @@ pub fn all(board: &mut Board) {
     decomposition::pipeline(board);
     decomposition::stream(board);
     mixture::kmeans(board);
+    mixture::scoring(board);
+    mixture::learning(board);
     neighbors::searches(board);
     quality::silhouette(board);
 }

@@ -1,0 +1,148 @@
+//! `skerry gmm`
+
+use skerry::Rows;
+use skerry::mixture::{Covariance, GaussianMixture};
+use skerry::sweep::{MixtureCandidate, MixtureSweep, MixtureSweepFit};
+
+use super::Command;
+use super::kmeans::{at_least_one, ending, found, on_sample};
+use crate::failure::Result;
+use crate::output::Block;
+use crate::plot::{Chart, Panel};
+use crate::session::{Real, Session};
+use crate::words::{count, rounded};
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// How many components to look for [default: chosen by BIC]
+    #[arg(short = 'k', long, value_name = "K", value_parser = at_least_one())]
+    clusters: Option<usize>,
+    /// The most components to try when choosing
+    #[arg(long, value_name = "K", default_value_t = 10, conflicts_with = "clusters", value_parser = at_least_one())]
+    max_clusters: usize,
+    /// The components' shapes: full, tied, diag or spherical [default: full with --clusters, else chosen by BIC]
+    #[arg(long, value_name = "SHAPE", value_parser = parse)]
+    covariance: Option<Covariance>,
+    /// How many starts to try; the best wins
+    #[arg(long, value_name = "R", default_value_t = 3)]
+    restarts: usize,
+    /// The most iterations of each start
+    #[arg(long = "max-iter", value_name = "N", default_value_t = 1000)]
+    max_iterations: usize,
+    /// Stop when the mean log-likelihood changes by less than this
+    #[arg(long = "tol", value_name = "T", default_value = "1e-7")]
+    tolerance: f64,
+    /// Added to every variance [default: 1e-6, or that share of a column's variance where it is under 1]
+    #[arg(long, value_name = "V")]
+    regularization: Option<f64>,
+}
+
+impl Command for Options {
+    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+        let mixture = GaussianMixture::new(1).restarts(self.restarts).max_iterations(self.max_iterations);
+        let mixture = mixture.tolerance(self.tolerance).seed(session.seed);
+        let mixture = self.regularization.map_or(mixture, |added| mixture.regularization(added));
+
+        let (components, covariance, chart) = match self.clusters {
+            Some(components) => (components, self.covariance.unwrap_or_default(), None),
+            None => {
+                let quicker = mixture.tolerance(self.tolerance.max(MixtureSweep::TOLERANCE));
+                let sweep = MixtureSweep::up_to(self.max_clusters).mixture(quicker).seed(session.seed);
+                let sweep =
+                    session.fit(self.covariance.map_or(sweep, |only| sweep.covariance(only)), rows)?;
+                session.console.say(comparison(&sweep));
+                session.console.say(self.explanation(&sweep, rows.len()));
+                (sweep.chosen().components, sweep.chosen().covariance, Some(chart(&sweep)))
+            }
+        };
+        let fit = session.fit(mixture.components(components).covariance(covariance), rows)?;
+        session.console.say(format_args!(
+            "{} with {} covariance, log-likelihood {} a row, BIC {}; {}.",
+            found(fit.components(), components),
+            name(covariance),
+            rounded(fit.log_likelihood().into()),
+            rounded(fit.bic()),
+            ending(fit.converged(), fit.iterations()),
+        ));
+
+        session.save::<F>(|| fit.model().to_bytes())?;
+        session
+            .plot(|| Ok([session.overview(rows, Some(fit.labels()))?].into_iter().chain(chart).collect()))?;
+        let labels = Block::column("cluster", fit.labels());
+        if session.is_bare() {
+            return session.write(&[labels]);
+        }
+        let log_densities = session.check(fit.model().log_densities(rows))?;
+        let probabilities = session.check(fit.model().probabilities(rows))?;
+        let names = (0..fit.components()).map(|component| format!("p{component}"));
+        session.write(&[
+            labels,
+            Block::column("log_density", &log_densities),
+            Block::named(names, &probabilities),
+        ])
+    }
+}
+
+impl Options {
+    /// Why the sweep chose its mixture for so many `rows`, in a few sentences.
+    fn explanation<F: Real>(&self, sweep: &MixtureSweepFit<F, impl AsRef<[u64]>>, rows: usize) -> String {
+        let MixtureCandidate { components, covariance, bic, .. } = sweep.chosen();
+        let (tried, sample) = (count(sweep.candidates().count(), "mixture"), on_sample(sweep.rows(), rows));
+        let mut text = format!(
+            "Chose k = {components} with {} covariance: its BIC, {}, is the lowest of {tried}{sample}.",
+            name(covariance),
+            rounded(bic)
+        );
+        if sweep.candidates().any(|candidate| candidate.collapsed) {
+            text +=
+                " Those marked * do not count: a component collapsed on to a few rows or a repeated value.";
+        }
+        if components == self.max_clusters {
+            text += " More components may fit better: raise --max-clusters.";
+        }
+        text
+    }
+}
+
+/// The candidates' BICs as a table.
+fn comparison<F: Real>(sweep: &MixtureSweepFit<F, impl AsRef<[u64]>>) -> String {
+    let most = sweep.candidates().map(|candidate| candidate.components).max().unwrap_or(0);
+    let line = |first: &str, cell: &dyn Fn(Covariance) -> String| {
+        let cells: String = shapes(sweep).map(|shape| format!("{:>14}", cell(shape))).collect();
+        format!("{first:>4}{cells}").trim_end().to_owned()
+    };
+    let lines = (1..=most).map(|k| {
+        line(&k.to_string(), &|shape| {
+            let own = sweep.candidates().find(|each| (each.components, each.covariance) == (k, shape));
+            own.map_or(String::new(), |own| rounded(own.bic) + if own.collapsed { "*" } else { " " })
+        })
+    });
+    [line("k", &|shape| format!("{} ", name(shape)))].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+}
+
+fn chart<F: Real>(sweep: &MixtureSweepFit<F, impl AsRef<[u64]>>) -> Panel {
+    let chart = Chart::new("The lowest BIC", "components", "BIC").chosen(sweep.chosen().components as f64);
+    Panel::Chart(shapes(sweep).fold(chart, |chart, shape| {
+        let sound = sweep.candidates().filter(|each| each.covariance == shape && !each.collapsed);
+        chart.curve(name(shape), sound.map(|each| (each.components as f64, each.bic)))
+    }))
+}
+
+/// The shapes that were tried.
+fn shapes<F: Real>(sweep: &MixtureSweepFit<F, impl AsRef<[u64]>>) -> impl Iterator<Item = Covariance> {
+    sweep.candidates().filter(|each| each.components == 1).map(|each| each.covariance)
+}
+
+fn name(covariance: Covariance) -> &'static str {
+    match covariance {
+        Covariance::Full => "full",
+        Covariance::Tied => "tied",
+        Covariance::Diagonal => "diag",
+        Covariance::Spherical => "spherical",
+    }
+}
+
+fn parse(text: &str) -> Result<Covariance, &'static str> {
+    let named = Covariance::ALL.into_iter().find(|&shape| name(shape).eq_ignore_ascii_case(text));
+    named.ok_or("expected full, tied, diag or spherical")
+}

@@ -1,0 +1,121 @@
+//! Parameters that the caller gives, as a model or as a start.
+
+use skerry_core::{Error, Exec, Float, Result, Rows, Storage, check};
+use skerry_kernels::cholesky;
+
+use super::{
+    Covariance, GaussianMixture, GaussianMixtureModel,
+    factors::{Factoring, lifted},
+    model::{Dims, Payload},
+};
+
+impl GaussianMixture {
+    /// A model with the given [`parameters`](GaussianMixtureModel::parameters), in their order. It counts as the
+    /// fewest rows that could define it: one more for each component than there are columns.
+    ///
+    /// ```
+    /// use skerry_mixture::{Covariance, GaussianMixture};
+    ///
+    /// // Weight, mean and variance: the standard normal distribution.
+    /// let model = GaussianMixture::new(1).covariance(Covariance::Spherical).model_at(1, &[[1.0, 0.0, 1.0]])?;
+    /// assert!((model.log_densities(&[[0.0f64]])?[0].exp() - 0.398942).abs() < 1e-6);
+    /// # Ok::<(), skerry_mixture::Error>(())
+    /// ```
+    #[cfg(feature = "alloc")]
+    pub fn model_at<'a, F: Float>(
+        &self,
+        columns: usize,
+        parameters: impl Into<Rows<'a, F>>,
+    ) -> Result<GaussianMixtureModel<F>> {
+        let (parameters, dims) = (parameters.into(), self.checked_dims(columns)?);
+        dims.check_table(parameters)?;
+        let storage = skerry_core::Owned::new(Payload::<F>::len(dims))?;
+        let mut scratch = skerry_core::Owned::new(Factoring::<F>::len(dims))?;
+        self.model_at_in(columns, parameters, storage, scratch.as_mut(), Exec::serial())
+    }
+
+    /// A model with the given `parameters`, in [`model_len`](Self::model_len) words of `storage`, and with the
+    /// scratch for [learning](Self::learning_scratch_len).
+    pub fn model_at_in<'a, F: Float, S: Storage>(
+        &self,
+        columns: usize,
+        parameters: impl Into<Rows<'a, F>>,
+        mut storage: S,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<GaussianMixtureModel<F, S>> {
+        let (parameters, dims) = (parameters.into(), self.checked_dims(columns)?);
+        dims.check_table(parameters)?;
+        check::buffer("model", storage.as_ref().len(), Payload::<F>::len(dims))?;
+        check::buffer("scratch", scratch.len(), Factoring::<F>::len(dims))?;
+        parameters.check(exec)?;
+        self.start_at(dims, parameters, storage.as_mut(), scratch, exec.alone())?;
+        Ok(GaussianMixtureModel::new(dims, storage))
+    }
+
+    /// Checks the options that a model depends on.
+    pub(super) fn checked_dims(&self, columns: usize) -> Result<Dims> {
+        check::count("components", self.components, 1, usize::MAX)?;
+        check::range("regularization", self.regularization.unwrap_or(0.0), 0.0, 1e30)?;
+        check::count("columns", columns, 1, usize::MAX)?;
+        if self.covariance.is_matrix() {
+            check::limit("columns for a covariance matrix", columns, Self::MAX_MATRIX_COLUMNS)?;
+        }
+        Ok(self.dims(columns))
+    }
+
+    /// Lays out a model with `given` parameters, of the right shape and finite, if they describe a mixture.
+    pub(super) fn start_at<F: Float>(
+        &self,
+        dims: Dims,
+        given: Rows<'_, F>,
+        words: &mut [u64],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let (matrix, columns) = (Factoring::<F>::carve(scratch, dims).matrix, dims.columns);
+        for (row, own) in given.iter().enumerate() {
+            let covariance = &own[1 + columns..];
+            let require =
+                |holds, expected| if holds { Ok(()) } else { Err(Error::InvalidRow { row, expected }) };
+            require(
+                own[0] >= F::ZERO && given.iter().any(|own| own[0] > F::ZERO),
+                "a component's weight above 0",
+            )?;
+            require(
+                (0..columns).all(|i| own[dims.variance_at(i)] > F::ZERO),
+                "a component's variances above 0",
+            )?;
+            if dims.covariance.is_matrix() {
+                let symmetric = (0..columns).flat_map(|i| (0..i).map(move |j| (i, j))).all(|(i, j)| {
+                    let size = (own[dims.variance_at(i)] + own[dims.variance_at(j)]) * F::of(1e-4);
+                    (covariance[i * columns + j] - covariance[j * columns + i]).abs() <= size
+                });
+                lifted(covariance, matrix, columns, F::of(1024.0) * F::EPSILON);
+                let valid = symmetric && cholesky::factor(matrix, columns, exec);
+                require(valid, "a component's covariance that is symmetric and positive definite")?;
+            }
+            let shared = dims.covariance != Covariance::Tied || *covariance == given.row(0)[1 + columns..];
+            require(shared, "the first component's covariance, as they are tied")?;
+        }
+        words[..Payload::<F>::len(dims)].fill(0);
+        let mut model = Payload::carve(words, dims);
+        let total: F = given.iter().map(|own| own[0]).sum();
+        for (own, given) in model.parameters.chunks_exact_mut(given.columns()).zip(given.iter()) {
+            own.copy_from_slice(given);
+            own[0] /= total;
+        }
+        model.seen[0] = F::of_usize(dims.components * (columns + 1));
+        model.choose_regularization(dims, self.regularization);
+        model.factor(dims, scratch, exec);
+        Ok(())
+    }
+}
+
+impl Dims {
+    /// Checks the shape of a table of parameters.
+    pub(super) fn check_table<F: Float>(self, parameters: Rows<'_, F>) -> Result<()> {
+        check::length("components", parameters.len(), self.components)?;
+        check::length("parameters of a component", parameters.columns(), self.width())
+    }
+}

@@ -1,0 +1,110 @@
+//! Learning from a stream: online EM (Cappé and Moulines, 2009), with the model itself as the past's statistics.
+
+use skerry_core::{
+    Exec, Float, Input, Result, Storage, check, layout,
+    scratch::{any_of, product},
+};
+
+use super::{
+    GaussianMixtureModel,
+    factors::Factoring,
+    model::{Dims, Payload, PayloadRef},
+    pass::{Evidence, Pass, totals_len},
+};
+use crate::weights::{Weights, piece};
+
+layout! {
+    /// All that one iteration needs beside the model.
+    pub(super) struct Lesson<F>(dims: Dims, rows: usize, workers: usize) {
+        totals: [f64; totals_len(dims)],
+        scratch: [u64; any_of(&[Pass::<F>::len(dims, rows, workers), product(&[workers, Factoring::<F>::len(dims)])])],
+        /// Ties the layout to its float.
+        float: [F; 0],
+    }
+}
+
+impl<'s, F: Float> Lesson<'s, F> {
+    /// Checks a piece of a stream, and sums it under `model`.
+    pub fn new(
+        dims: Dims,
+        model: &[u64],
+        input: Input<'_, F>,
+        scratch: &'s mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Self> {
+        let (rows, weights) = piece(input)?;
+        check::length("columns", rows.columns(), dims.columns)?;
+        check::buffer("scratch", scratch.len(), Self::len(dims, rows.len(), exec.workers()))?;
+        rows.check(exec)?;
+        let weights = Weights::new(weights);
+        let evidence = Evidence { dims, model: PayloadRef::carve(model, dims), rows, weights, labels: None };
+        Ok(Self::of(evidence, weights.unit.as_f64(), scratch, exec))
+    }
+
+    /// Sums the `evidence`, counted `gain` times.
+    pub fn of(evidence: Evidence<'_, F>, gain: f64, scratch: &'s mut [u64], exec: Exec<'_>) -> Self {
+        let lesson = Self::carve(scratch, evidence.dims, evidence.rows.len(), exec.workers());
+        lesson.totals.fill(0.0);
+        evidence.add_to(lesson.totals, gain, lesson.scratch, exec);
+        lesson
+    }
+}
+
+impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
+    /// The words of scratch that learning from so many `rows` needs on so many `workers`.
+    /// [`GaussianMixture::learning_scratch_len`](super::GaussianMixture::learning_scratch_len) gives it at compile
+    /// time.
+    pub fn learning_scratch_len(&self, rows: usize, workers: usize) -> usize {
+        Lesson::<F>::len(self.0.header(), rows, workers)
+    }
+
+    /// The total weight of the rows that the model stands for, against which new rows count.
+    pub fn seen(&self) -> F {
+        self.payload().seen[0]
+    }
+}
+
+impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
+    /// Learns from one row or a batch, with or without weights. Components keep their numbers.
+    ///
+    /// Each call factors the covariances anew, so batches are cheaper than single rows.
+    ///
+    /// ```
+    /// let mut model = skerry_mixture::GaussianMixture::new(1).fit(&[[0.0], [2.0]])?.model().to_owned()?;
+    /// model.learn(&[[7.0]])?;
+    /// assert_eq!((model.means().row(0), model.seen()), (&[3.0][..], 3.0));
+    /// # Ok::<(), skerry_mixture::Error>(())
+    /// ```
+    #[cfg(feature = "alloc")]
+    pub fn learn<'a>(&mut self, input: impl Into<Input<'a, F>>) -> Result<()> {
+        let (input, dims) = (input.into(), self.0.header());
+        let scratch_len = |workers| Lesson::<F>::len(dims, input.shape().rows, workers);
+        crate::allocate::with_scratch(scratch_len, |scratch, exec| self.learn_in(input, scratch, exec))
+    }
+
+    /// Learns from one row or a batch, without allocating. After an error, the model is as it was.
+    pub fn learn_in<'a>(
+        &mut self,
+        input: impl Into<Input<'a, F>>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let (dims, past) = (self.0.header(), self.seen().as_f64());
+        let lesson = Lesson::new(dims, self.0.words(), input.into(), scratch, exec)?;
+        if lesson.totals[1] > 0.0 {
+            let mut model = Payload::<F>::carve(self.0.words_mut(), dims);
+            model.maximize(dims, lesson.totals, past);
+            model.factor(dims, lesson.scratch, exec);
+        }
+        Ok(())
+    }
+
+    /// Makes the model count as so many `rows` against what it learns next. Capping [`seen`](Self::seen) lets it
+    /// follow a drift.
+    pub fn count_as(&mut self, rows: F) -> Result<()> {
+        check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
+        let dims = self.0.header();
+        Payload::<F>::carve(self.0.words_mut(), dims).seen[0] = rows;
+        Ok(())
+    }
+}

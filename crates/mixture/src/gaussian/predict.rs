@@ -1,0 +1,151 @@
+//! What a model says of new rows.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use skerry_core::{Exec, Float, Result, Rows, check, scratch::product};
+
+use super::{
+    GaussianMixtureModel,
+    density::Panel,
+    lanes::lanes,
+    model::{Dims, PayloadRef},
+};
+#[cfg(feature = "alloc")]
+use crate::allocate::filled;
+
+/// The rows of one task.
+const TASK_ROWS: usize = 512;
+
+impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
+    /// The words of scratch that labelling or scoring any number of rows needs on so many `workers`.
+    /// [`GaussianMixture::model_scratch_len`](super::GaussianMixture::model_scratch_len) gives it at compile time.
+    pub fn scratch_len(&self, workers: usize) -> usize {
+        self.0.header().scratch_len::<F>(workers)
+    }
+
+    /// Each row's most probable component.
+    #[cfg(feature = "alloc")]
+    pub fn predict<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<i32>> {
+        let rows = rows.into();
+        filled(
+            rows.len(),
+            |n| self.scratch_len(n),
+            |out, scratch, exec| self.predict_in(rows, out, scratch, exec),
+        )
+    }
+
+    /// Writes each row's most probable component to `labels`, without allocating.
+    pub fn predict_in<'a>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        labels: &mut [i32],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        self.view().score(rows.into(), ("labels", labels, 1), scratch, exec, |panel, lane, label| {
+            label[0] = panel.labels[lane].as_usize() as i32;
+        })
+    }
+
+    /// For each row, the probability of each component.
+    #[cfg(feature = "alloc")]
+    pub fn probabilities<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
+        let rows = rows.into();
+        let len = product(&[rows.len(), self.components()]);
+        filled(
+            len,
+            |n| self.scratch_len(n),
+            |out, scratch, exec| self.probabilities_in(rows, out, scratch, exec),
+        )
+    }
+
+    /// Writes each row's probability of each component, without allocating.
+    pub fn probabilities_in<'a>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        probabilities: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let out = ("probabilities", probabilities, self.components());
+        self.view().score(rows.into(), out, scratch, exec, |panel, lane, probabilities| {
+            for (probability, shares) in probabilities.iter_mut().zip(panel.shares.chunks_exact(lanes::<F>()))
+            {
+                *probability = shares[lane];
+            }
+        })
+    }
+
+    /// ln p(x) for each row. The lower it is, the more unusual the row.
+    #[cfg(feature = "alloc")]
+    pub fn log_densities<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
+        let rows = rows.into();
+        filled(
+            rows.len(),
+            |n| self.scratch_len(n),
+            |out, scratch, exec| self.log_densities_in(rows, out, scratch, exec),
+        )
+    }
+
+    /// Writes ln p(x) for each row, without allocating.
+    pub fn log_densities_in<'a>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        log_densities: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        self.view().score(
+            rows.into(),
+            ("log-densities", log_densities, 1),
+            scratch,
+            exec,
+            |panel, lane, log| {
+                log[0] = panel.log_densities[lane];
+            },
+        )
+    }
+}
+
+impl<F: Float> GaussianMixtureModel<F, &[u64]> {
+    /// Checks a call, scores the rows, and lets `read` fill each row's `width` values of `out` from its lane.
+    #[inline]
+    pub(super) fn score<T: Send>(
+        self,
+        rows: Rows<'_, F>,
+        (name, out, width): (&'static str, &mut [T], usize),
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+        read: impl Fn(&Panel<'_, F>, usize, &mut [T]) + Sync,
+    ) -> Result<()> {
+        let dims = self.0.header();
+        check::length("columns", rows.columns(), dims.columns)?;
+        check::length(name, out.len(), product(&[rows.len(), width]))?;
+        check::buffer("scratch", scratch.len(), dims.scratch_len::<F>(exec.workers()))?;
+        rows.check(exec)?;
+        let model = PayloadRef::carve(self.0.words(), dims);
+        exec.for_each_with(
+            scratch,
+            out.chunks_mut(product(&[TASK_ROWS, width])).enumerate(),
+            |(task, out), local| {
+                let mut panel = Panel::carve(local, dims);
+                for (index, out) in out.chunks_exact_mut(width).enumerate() {
+                    let (row, lane) = (task * TASK_ROWS + index, index % lanes::<F>());
+                    if lane == 0 {
+                        panel.score(dims, &model, rows, row, exec);
+                    }
+                    read(&panel, lane, out);
+                }
+            },
+        );
+        Ok(())
+    }
+}
+
+impl Dims {
+    #[inline]
+    pub(super) const fn scratch_len<F: Float>(self, workers: usize) -> usize {
+        product(&[workers, Panel::<F>::len(self)])
+    }
+}

@@ -1,0 +1,87 @@
+//! Mini-batch k-means (Sculley, 2010): each centre is the running mean of the rows that it has won.
+
+use skerry_core::{Float, Shape, Stream, layout, scratch::min};
+
+use super::{
+    cosine::normalize,
+    lloyd::{Buffers, Lloyd, front, shape},
+    scan::Scan,
+};
+
+/// The batches without a new low in the smoothed inertia after which a restart has converged.
+const PATIENCE: usize = 10;
+
+layout! {
+    pub(super) struct Batch<F>(shape: Shape, clusters: usize, size: usize) {
+        rows: [F; min(size, shape.rows), shape.columns],
+        weights: [F; min(size, shape.rows)],
+        /// The weight that each centre has won so far.
+        won: [F; clusters],
+    }
+}
+
+/// How the batches' inertia has gone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Trend<F> {
+    pub batches: usize,
+    /// The smoothed inertia for each unit of weight, and its least value so far.
+    inertia: Option<(F, F)>,
+    since_least: usize,
+}
+
+impl<F: Float> Lloyd<'_, F> {
+    /// Learns from `size` rows drawn at random. Returns whether the inertia has stopped falling.
+    pub fn learn_batch(&mut self, size: usize, trend: &mut Trend<F>, stream: &Stream) -> bool {
+        let (all, clusters, columns) = (self.rows, self.kept.clusters, self.rows.columns());
+        let Buffers { centers, labels, squared, scan, shared, .. } = &mut self.buffers;
+        let batch = Batch::<F>::carve(shared, shape(all), clusters, size);
+        if trend.batches == 0 {
+            batch.won.fill(F::ZERO);
+        }
+        trend.batches += 1;
+        let mut stream = stream.keyed(trend.batches as u64);
+        for (row, weight) in batch.rows.chunks_exact_mut(columns).zip(&mut *batch.weights) {
+            let drawn = stream.below(all.len());
+            row.copy_from_slice(all.row(drawn));
+            *weight = self.weights.at(drawn);
+        }
+
+        let rows = front(batch.rows, batch.weights.len(), all);
+        let (labels, squared) = (&mut labels[..rows.len()], &mut squared[..rows.len()]);
+        let mut scan = Scan::carve(scan, shape(rows), clusters, self.exec.workers());
+        scan.nearest(rows, front(centers, clusters, all), labels, squared, self.exec);
+        let (mut inertia, mut total) = (F::ZERO, F::ZERO);
+        for (index, &weight) in batch.weights.iter().enumerate().filter(|(_, weight)| **weight > F::ZERO) {
+            let cluster = labels[index] as usize;
+            let center = &mut centers[cluster * columns..][..columns];
+            pull(center, &mut batch.won[cluster], rows.row(index), weight, self.options.cosine);
+            (inertia, total) = (inertia + weight * squared[index], total + weight);
+        }
+        let rate = (F::of(2.0) * F::of_usize(rows.len()) / F::of_usize(all.len())).min(F::ONE);
+        total > F::ZERO && trend.has_stalled(inertia / total, rate)
+    }
+}
+
+impl<F: Float> Trend<F> {
+    fn has_stalled(&mut self, inertia: F, rate: F) -> bool {
+        // The first batch measures the seeds, and would weigh on the average for a long time.
+        if self.batches > 1 {
+            let (smoothed, least) = self.inertia.unwrap_or((inertia, F::INFINITY));
+            let smoothed = smoothed + rate * (inertia - smoothed);
+            self.since_least = if smoothed < least { 0 } else { self.since_least + 1 };
+            self.inertia = Some((smoothed, least.min(smoothed)));
+        }
+        self.since_least >= PATIENCE
+    }
+}
+
+/// Adds `row` to the running mean `center`, which has `won` so much weight. Returns the row's share of the total.
+pub(super) fn pull<F: Float>(center: &mut [F], won: &mut F, row: &[F], weight: F, cosine: bool) -> F {
+    *won += weight;
+    let share = weight / *won;
+    center.iter_mut().zip(row).for_each(|(center, &value)| *center += share * (value - *center));
+    if cosine && !normalize(center) {
+        center.copy_from_slice(row);
+    }
+    share
+}

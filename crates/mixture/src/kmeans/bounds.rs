@@ -1,0 +1,264 @@
+//! Lloyd's labels for a fraction of the distances: Yinyang k-means (Ding et al., 2015), by tiles.
+//!
+//! Each row keeps an upper bound on its distance to its own centre, and for each group of centres a lower bound
+//! on its distance to the others there. When centres move, the triangle inequality loosens the bounds by as much,
+//! and a group is searched only for the rows whose bounds then overlap. The bounds leave room for rounding, and
+//! exact distances settle close calls, so the labels are those of a search of every centre.
+
+use skerry_core::{Exec, Float, Rows, Shape, layout, scratch::min};
+use skerry_kernels::{dispatch, distance::squared_distance, simd::*, tile::add_squared_gaps};
+
+use super::{
+    estimate::{Slack, TILE},
+    groups::{Groups, most_groups},
+};
+
+/// The rows whose bounds are kept together, and tested into one mask.
+const STRIP: usize = 64;
+/// The rows that are searched together, so that each panel is fetched once for all of them.
+const BLOCK: usize = 4 * STRIP;
+
+layout! {
+    pub(super) struct Bounds<F>(shape: Shape, clusters: usize, workers: usize) {
+        groups: [u64; Groups::<F>::len(clusters, shape.columns)],
+        /// For each strip, its rows' upper bounds, then their lower bounds for each group.
+        strips: [F; shape.rows.div_ceil(STRIP), most_groups::<F>(clusters, shape.columns) + 1, STRIP],
+        locals: [u64; workers, Local::<F>::len(shape.rows)],
+    }
+}
+
+layout! {
+    struct Local<F>(rows: usize) {
+        /// The exact squared distance to its centre, of each row of a block that is in doubt.
+        own: [F; min(rows, BLOCK)],
+        /// The rows of the block that are to be searched, with room to fill the last tile.
+        list: [u16; min(rows, BLOCK) + TILE],
+    }
+}
+
+impl<F: Float> Bounds<'_, F> {
+    /// Moves each label to the row's nearest centre. Unless `afresh`, the bounds and labels are those that the
+    /// last call left, for as many centres; otherwise the labels are any guess.
+    pub fn relabel(
+        &mut self,
+        rows: Rows<'_, F>,
+        centers: Rows<'_, F>,
+        labels: &mut [i32],
+        afresh: bool,
+        exec: Exec<'_>,
+    ) {
+        let mut groups = Groups::<F>::carve(self.groups, centers.len(), rows.columns());
+        if afresh {
+            groups.form(centers, exec);
+        }
+        groups.follow(centers, exec);
+        let (size, strip_len) = (groups.size(), (groups.count() + 1) * STRIP);
+        let search = Search { groups: &groups, centers, size, strip_len, slack: Slack::new(rows.columns()) };
+
+        let task_rows = BLOCK * (rows.len() / BLOCK / 64).clamp(1, 16);
+        let strips =
+            self.strips[..rows.len().div_ceil(STRIP) * strip_len].chunks_mut(task_rows / STRIP * strip_len);
+        let tasks = rows.chunks(task_rows).zip(labels.chunks_mut(task_rows)).zip(strips);
+        exec.for_each_with(self.locals, tasks, |((rows, labels), strips), local| {
+            let Local { own, list } = Local::carve(local, rows.len());
+            let blocks = labels.chunks_mut(BLOCK).zip(strips.chunks_mut(BLOCK / STRIP * strip_len));
+            for (rows, (labels, strips)) in rows.chunks(BLOCK).zip(blocks) {
+                if afresh {
+                    strips.fill(F::ZERO);
+                }
+                let mut block = Block { rows, labels, strips, own };
+                dispatch!(wide exec, simd => search.block(simd, &mut block, list));
+            }
+        });
+    }
+
+    /// Keeps the bounds good for labels that are `renumbered`.
+    pub fn renumber(&mut self, renumbered: &[u32], columns: usize) {
+        Groups::<F>::carve(self.groups, renumbered.len(), columns).renumber(renumbered);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Search<'a, F: Float> {
+    groups: &'a Groups<'a, F>,
+    centers: Rows<'a, F>,
+    /// The slots of a group.
+    size: usize,
+    strip_len: usize,
+    slack: Slack<F>,
+}
+
+struct Block<'a, F> {
+    rows: Rows<'a, F>,
+    labels: &'a mut [i32],
+    strips: &'a mut [F],
+    own: &'a mut [F],
+}
+
+impl<F: Float> Search<'_, F> {
+    #[inline(always)]
+    fn block<S: Simd>(self, simd: S, block: &mut Block<'_, F>, list: &mut [u16]) {
+        let strips = block.strips.chunks_exact_mut(self.strip_len).zip(block.labels.chunks(STRIP));
+        let mut listed = 0;
+        for (number, (strip, labels)) in strips.enumerate() {
+            listed = append(list, listed, number, self.loosen(simd, strip, labels), block.rows.len());
+        }
+        // The rows in doubt are scattered, so the processor cannot foresee them.
+        for &row in &list[..listed] {
+            block
+                .rows
+                .row(row.into())
+                .iter()
+                .step_by(F::WIDE)
+                .take(4)
+                .for_each(|value| prefetch(simd, value));
+        }
+        for row in list[..listed].iter().map(|&row| usize::from(row)) {
+            let center = self.centers.row(block.labels[row] as usize);
+            block.own[row] = squared_distance(simd, block.rows.row(row), center);
+            block.strips[self.upper(row)] = self.slack.above(block.own[row]);
+        }
+
+        let panel_len = F::WIDE * block.rows.columns();
+        for (group, panels) in self.groups.panels.chunks(self.size / F::WIDE * panel_len).enumerate() {
+            let mut listed = 0;
+            for (number, strip) in block.strips.chunks_exact(self.strip_len).enumerate() {
+                let overlaps = overlapping(simd, &strip[..STRIP], &strip[(group + 1) * STRIP..][..STRIP]);
+                listed = append(list, listed, number, overlaps, block.rows.len());
+            }
+            let Some(&last) = list[..listed].last() else { continue };
+            list[listed..listed + TILE].fill(last);
+            for &row in &list[..listed] {
+                block.strips[self.lower(row.into(), group)] = F::INFINITY;
+            }
+            for (number, panel) in panels.chunks_exact(panel_len).enumerate() {
+                let first_slot = group * self.size + number * F::WIDE;
+                self.panel(simd, block, &list[..listed.next_multiple_of(TILE)], panel, (group, first_slot));
+            }
+        }
+    }
+
+    /// Loosens a strip's bounds by the centres' moves, and returns a bit for each row whose bounds overlap.
+    #[inline(always)]
+    fn loosen<S: Simd>(self, simd: S, strip: &mut [F], labels: &[i32]) -> u64 {
+        let (uppers, lowers) = strip.split_at_mut(STRIP);
+        for (upper, &label) in uppers.iter_mut().zip(labels) {
+            *upper += self.groups.moves[label as usize];
+        }
+        let (round_up, round_down) = (F::ONE + F::EPSILON + F::EPSILON, F::ONE - F::EPSILON - F::EPSILON);
+        let mut overlaps = 0;
+        for first in (0..STRIP).step_by(F::WIDE) {
+            let upper = load_wide(simd, &uppers[first..]) * round_up;
+            store(upper, &mut uppers[first..]);
+            let mut least = splat_wide(simd, F::INFINITY);
+            for (lowers, &drift) in lowers.chunks_exact_mut(STRIP).zip(&*self.groups.drifts) {
+                let lower = (load_wide(simd, &lowers[first..]) - drift) * round_down;
+                store(lower, &mut lowers[first..]);
+                least = least.min(lower);
+            }
+            overlaps |= least.simd_le(upper).to_bitmask() << first;
+        }
+        overlaps
+    }
+
+    /// Searches one panel for the rows in `list`, and folds the distances into their lower bounds.
+    #[inline(always)]
+    fn panel<S: Simd>(
+        self,
+        simd: S,
+        block: &mut Block<'_, F>,
+        list: &[u16],
+        panel: &[F],
+        (group, first_slot): (usize, usize),
+    ) {
+        for tile in list.chunks_exact(TILE) {
+            let (mut rows, mut sums) = ([panel; TILE], [splat_wide(simd, F::ZERO); TILE]);
+            for r in 0..TILE {
+                rows[r] = block.rows.row(tile[r].into());
+                sums[r] = self.hiding(simd, block.labels[usize::from(tile[r])], first_slot);
+            }
+            let sums = add_squared_gaps(simd, rows, panel, sums);
+            let mut leasts = [F::ZERO; TILE];
+            for r in 0..TILE {
+                leasts[r] = sums[r].reduce_min();
+            }
+            for r in 0..TILE {
+                let (row, mut least) = (usize::from(tile[r]), leasts[r]);
+                if least <= self.slack.widen(block.own[row]) {
+                    least = self.challenge(simd, block, row, sums[r], least, first_slot);
+                }
+                let (lower, found) = (&mut block.strips[self.lower(row, group)], self.slack.below(least));
+                *lower = if found < *lower { found } else { *lower };
+            }
+        }
+    }
+
+    /// Lets the centres that may be the nearest contest a row's label. Returns the least estimate of the losers.
+    #[inline(always)]
+    fn challenge<S: Simd>(
+        self,
+        simd: S,
+        block: &mut Block<'_, F>,
+        row: usize,
+        estimates: Wide<F, S>,
+        least: F,
+        first_slot: usize,
+    ) -> F {
+        let holder = (block.own[row], block.labels[row]);
+        let mut best = holder;
+        let close = estimates.simd_le(self.slack.widen(least).min(F::max_value()));
+        for lane in set_bits(close.to_bitmask()) {
+            let cluster = self.groups.members[first_slot + lane];
+            let exact = squared_distance(simd, block.rows.row(row), self.centers.row(cluster as usize));
+            best = if (exact, cluster as i32) < best { (exact, cluster as i32) } else { best };
+        }
+        if best.1 != holder.1 {
+            let group = self.groups.slots[holder.1 as usize] as usize / self.size;
+            let lower = &mut block.strips[self.lower(row, group)];
+            *lower = lower.min(self.slack.below(holder.0));
+            (block.own[row], block.labels[row]) = best;
+            block.strips[self.upper(row)] = self.slack.above(best.0);
+        }
+        (estimates + self.hiding(simd, best.1, first_slot)).reduce_min()
+    }
+
+    /// Infinity in the lane of the centre of `label`, if it is in the panel from `first_slot`, and 0 elsewhere.
+    #[inline(always)]
+    fn hiding<S: Simd>(self, simd: S, label: i32, first_slot: usize) -> Wide<F, S> {
+        let lane = (self.groups.slots[label as usize] as usize).wrapping_sub(first_slot).min(F::WIDE);
+        load_wide(simd, &self.groups.blind[F::WIDE - lane..])
+    }
+
+    /// Where in a block's strips a row's upper bound is.
+    #[inline(always)]
+    fn upper(self, row: usize) -> usize {
+        row / STRIP * self.strip_len + row % STRIP
+    }
+
+    #[inline(always)]
+    fn lower(self, row: usize, group: usize) -> usize {
+        self.upper(row) + (group + 1) * STRIP
+    }
+}
+
+/// A bit for each row of a strip whose lower bound does not exceed its upper one.
+#[inline(always)]
+fn overlapping<F: Float, S: Simd>(simd: S, uppers: &[F], lowers: &[F]) -> u64 {
+    let mut overlaps = 0;
+    for first in (0..STRIP).step_by(F::WIDE) {
+        overlaps |= load_wide(simd, &lowers[first..]).simd_le(load_wide(simd, &uppers[first..])).to_bitmask()
+            << first;
+    }
+    overlaps
+}
+
+/// Appends the rows of a `strip` that `mask` names, of a block of so many `rows`. Returns the list's new length.
+#[inline(always)]
+fn append(list: &mut [u16], mut listed: usize, strip: usize, mask: u64, rows: usize) -> usize {
+    let present = u64::MAX >> STRIP.saturating_sub(rows - strip * STRIP);
+    for lane in set_bits(mask & present) {
+        list[listed] = (strip * STRIP + lane) as u16;
+        listed += 1;
+    }
+    listed
+}

@@ -1,0 +1,107 @@
+//! Learning from a stream: each centre is the running mean of the rows that it has won.
+
+use skerry_core::{Exec, Float, Input, Result, Rows, Storage, check, layout};
+
+use super::{
+    KMeansModel,
+    batches::pull,
+    cosine::directions,
+    model::{Dims, Payload},
+};
+use crate::weights::{Weights, piece};
+
+layout! {
+    /// A batch of rows, labelled by a model that is about to learn from them.
+    pub(super) struct Lesson<F>(dims: Dims, rows: usize, workers: usize) {
+        labels: [i32; rows],
+        direction: [F; dims.columns],
+        locals: [u64; dims.locals_len::<F>(rows, workers)],
+    }
+}
+
+impl<'s, F: Float> Lesson<'s, F> {
+    /// Checks and labels `rows`.
+    pub fn new(
+        dims: Dims,
+        model: &[u64],
+        rows: Rows<'_, F>,
+        scratch: &'s mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Self> {
+        check::buffer("scratch", scratch.len(), Self::len(dims, rows.len(), exec.workers()))?;
+        let lesson = Self::carve(scratch, dims, rows.len(), exec.workers());
+        dims.predict(model, rows, lesson.labels, lesson.locals, exec)?;
+        Ok(lesson)
+    }
+
+    /// Tells `take` the cluster, the values and the weight of each row that has any.
+    pub fn each_row(
+        self,
+        dims: Dims,
+        rows: Rows<'_, F>,
+        weights: Option<&[F]>,
+        mut take: impl FnMut(usize, &[F], F),
+    ) {
+        let weights = Weights::in_units(weights, F::ONE);
+        for (index, &label) in
+            self.labels.iter().enumerate().filter(|&(index, _)| weights.at(index) > F::ZERO)
+        {
+            let row = rows.slice(index..index + 1);
+            let row = if dims.cosine { directions(row, self.direction) } else { row };
+            take(label as usize, row.row(0), weights.at(index));
+        }
+    }
+}
+
+impl<F: Float, S: Storage> KMeansModel<F, S> {
+    /// Learns from one row or a mini-batch, with or without weights. Clusters keep their numbers.
+    ///
+    /// The rows are labelled first, and then join their centres' means and radii.
+    ///
+    /// ```
+    /// let mut model = skerry_mixture::KMeans::new(2).fit(&[[0.0], [2.0], [50.0]])?.model().to_owned()?;
+    /// model.learn(&[[60.0]])?;
+    /// assert_eq!(model.centers().row(1), [55.0]);
+    /// assert_eq!(model.weights(), [2.0, 2.0]);
+    /// # Ok::<(), skerry_mixture::Error>(())
+    /// ```
+    #[cfg(feature = "alloc")]
+    pub fn learn<'a>(&mut self, input: impl Into<Input<'a, F>>) -> Result<()> {
+        let (input, dims) = (input.into(), self.0.header());
+        let scratch_len = |workers| dims.scratch_len::<F>(input.shape().rows, workers);
+        crate::allocate::with_scratch(scratch_len, |scratch, exec| self.learn_in(input, scratch, exec))
+    }
+
+    /// Learns from one row or a mini-batch, without allocating. After an error, the model is as it was.
+    pub fn learn_in<'a>(
+        &mut self,
+        input: impl Into<Input<'a, F>>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let (dims, (rows, weights)) = (self.0.header(), piece(input.into())?);
+        let lesson = Lesson::new(dims, self.0.words(), rows, scratch, exec)?;
+        let model = Payload::<F>::carve(self.0.words_mut(), dims.clusters, dims.columns);
+        lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+            dims.change(model.centers, cluster, |center: &mut [F]| {
+                let squared: F = center.iter().zip(row).map(|(&a, &b)| (a - b) * (a - b)).sum();
+                let share = pull(center, &mut model.weights[cluster], row, weight, dims.cosine);
+                // Welford's update.
+                model.variances[cluster] = (F::ONE - share) * (model.variances[cluster] + share * squared);
+            });
+        });
+        Ok(())
+    }
+
+    /// Makes the model count as so many `rows` against what it learns next, shared among the clusters as their
+    /// weights are, or equally if they have none. Capping [`seen`](Self::seen) lets it follow a drift.
+    pub fn count_as(&mut self, rows: F) -> Result<()> {
+        check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
+        let (dims, seen) = (self.0.header(), self.seen());
+        for weight in Payload::<F>::carve(self.0.words_mut(), dims.clusters, dims.columns).weights {
+            *weight =
+                rows * if seen > F::ZERO { *weight / seen } else { F::ONE / F::of_usize(dims.clusters) };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! What a model says of new rows.
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use skerry_core::{
+    Exec, Float, Result, Rows, check, layout,
+    scratch::{min, product},
+};
+use skerry_kernels::{dispatch, distance::squared_distance, nearest::Centers};
+
+use super::{
+    KMeansModel,
+    cosine::{NONZERO_ROW, check_directions, directions},
+    learn::Lesson,
+    model::Dims,
+    scan::TASK_ROWS,
+};
+#[cfg(feature = "alloc")]
+use crate::allocate::filled;
+use crate::weights::finite;
+
+layout! {
+    struct Local<F>(rows: usize, dims: Dims) {
+        squared: [F; min(rows, TASK_ROWS)],
+        labels: [i32; min(rows, TASK_ROWS)],
+        directions: [F; if dims.cosine { min(rows, TASK_ROWS) } else { 0 }, dims.columns],
+        search: [u64; Centers::<F>::scratch_len(rows, dims.clusters, dims.columns)],
+    }
+}
+
+impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
+    /// Each row's nearest centre.
+    #[cfg(feature = "alloc")]
+    pub fn predict<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<i32>> {
+        let rows = rows.into();
+        let scratch_len = |workers| self.0.header().locals_len::<F>(rows.len(), workers);
+        filled(rows.len(), scratch_len, |labels, scratch, exec| self.predict_in(rows, labels, scratch, exec))
+    }
+
+    /// Writes each row's nearest centre to `labels`, without allocating.
+    pub fn predict_in<'a>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        labels: &mut [i32],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        self.0.header().predict(self.0.words(), rows.into(), labels, scratch, exec)
+    }
+
+    /// For each row, its distance to each centre: Euclidean, or 1 − cos.
+    #[cfg(feature = "alloc")]
+    pub fn distances<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
+        let (rows, dims) = (rows.into(), self.0.header());
+        let (len, scratch_len) =
+            (product(&[rows.len(), dims.clusters]), |n| dims.locals_len::<F>(rows.len(), n));
+        filled(len, scratch_len, |distances, scratch, exec| self.distances_in(rows, distances, scratch, exec))
+    }
+
+    /// Writes each row's distance to each centre, without allocating.
+    pub fn distances_in<'a>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        distances: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let (dims, centers) = (self.0.header(), self.centers());
+        dims.each_task(rows.into(), ("distances", distances, dims.clusters), scratch, exec, |rows, distances, _| {
+            dispatch!(exec, simd => for (row, distances) in rows.iter().zip(distances.chunks_exact_mut(dims.clusters)) {
+                for (center, distance) in centers.iter().zip(&mut *distances) {
+                    *distance = squared_distance(simd, row, center);
+                }
+                for distance in distances {
+                    *distance = if dims.cosine { *distance * F::of(0.5) } else { distance.sqrt() };
+                }
+            });
+        })
+    }
+
+    /// Each row's distance to its nearest centre, in [radii](Self::radii) of that cluster. Typical rows score
+    /// about 1. A cluster of one distinct row borrows the radius of all the clusters together.
+    #[cfg(feature = "alloc")]
+    pub fn anomaly_scores<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
+        let rows = rows.into();
+        let scratch_len = |workers| self.0.header().locals_len::<F>(rows.len(), workers);
+        filled(rows.len(), scratch_len, |scores, scratch, exec| {
+            self.anomaly_scores_in(rows, scores, scratch, exec)
+        })
+    }
+
+    /// Writes each row's distance to its nearest centre, in radii of that cluster, without allocating.
+    pub fn anomaly_scores_in<'a>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        scores: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let (dims, payload) = (self.0.header(), self.payload());
+        let centers = dims.centers(payload.centers);
+        let pooled = || {
+            let total = payload.weights.iter().sum::<F>().max(F::TINY);
+            payload
+                .weights
+                .iter()
+                .zip(payload.variances)
+                .map(|(&weight, &variance)| weight / total * variance)
+                .sum()
+        };
+        dims.each_task(rows.into(), ("scores", scores, 1), scratch, exec, |rows, scores, local| {
+            centers.nearest(rows, local.labels, scores, local.search, exec);
+            for (score, &label) in scores.iter_mut().zip(&*local.labels) {
+                let own = payload.variances[label as usize];
+                let variance = if own > F::ZERO { own } else { pooled() };
+                *score = finite(*score / variance.max(F::TINY)).sqrt();
+            }
+        })
+    }
+}
+
+impl Dims {
+    /// The words of scratch for any call on a model.
+    pub(super) const fn scratch_len<F: Float>(self, rows: usize, workers: usize) -> usize {
+        Lesson::<F>::len(self, rows, workers)
+    }
+
+    pub(super) const fn locals_len<F: Float>(self, rows: usize, workers: usize) -> usize {
+        product(&[workers, Local::<F>::len(rows, self)])
+    }
+
+    pub(super) fn predict<F: Float>(
+        self,
+        payload: &[u64],
+        rows: Rows<'_, F>,
+        labels: &mut [i32],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let centers = self.centers(payload);
+        self.each_task(rows, ("labels", labels, 1), scratch, exec, |rows, labels, local| {
+            centers.nearest(rows, labels, local.squared, local.search, exec);
+        })
+    }
+
+    /// Checks a call, and lets `work` fill `width` values of `out` for each row, a task at a time.
+    #[inline]
+    fn each_task<F: Float, T: Send>(
+        self,
+        rows: Rows<'_, F>,
+        (name, out, width): (&'static str, &mut [T], usize),
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+        work: impl Fn(Rows<'_, F>, &mut [T], Local<'_, F>) + Sync,
+    ) -> Result<()> {
+        check::length("columns", rows.columns(), self.columns)?;
+        check::length(name, out.len(), product(&[rows.len(), width]))?;
+        check::buffer("scratch", scratch.len(), self.locals_len::<F>(rows.len(), exec.workers()))?;
+        rows.check(exec)?;
+        if self.cosine {
+            check_directions(rows, NONZERO_ROW)?;
+        }
+        let tasks = rows.chunks(TASK_ROWS).zip(out.chunks_mut(product(&[TASK_ROWS, width])));
+        exec.for_each_with(scratch, tasks, |(rows, out), local| {
+            let mut local = Local::carve(local, rows.len(), self);
+            let units = core::mem::take(&mut local.directions);
+            work(if self.cosine { directions(rows, units) } else { rows }, out, local);
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,234 @@
+//! Gaussian mixtures of each size and shape, judged by the Bayesian information criterion.
+
+use core::marker::PhantomData;
+
+use skerry_core::{
+    Algorithm, Float, Input, Job, Owned, Result, Rows, Shape, Step, calling_convention, check, const_sizes,
+    layout,
+    scratch::{any_of, min},
+    seed_setters,
+};
+use skerry_mixture::{Covariance, GaussianMixture};
+
+use super::{draw, sampled, unobserved};
+
+/// The numbers of components in a row that may fail to lower a shape's BIC before it is given up.
+const PATIENCE: usize = 3;
+const SHAPES: usize = Covariance::ALL.len();
+
+layout! {
+    struct Outcome / OutcomeRef(most: usize) {
+        /// For each number of components and each shape: BIC, AIC and flat directions.
+        scores: [[f64; 3]; most, SHAPES],
+    }
+}
+
+layout! {
+    struct Work<F>(sweep: &MixtureSweep, shape: Shape, workers: usize) {
+        sample: [F; shape.rows, shape.columns],
+        fit: [u64; any_of(&[sweep.largest(0).result_len::<F>(shape), sweep.largest(1).result_len::<F>(shape)])],
+        scratch: [u64; any_of(&[
+            sweep.largest(0).scratch_len::<F>(shape, workers),
+            sweep.largest(1).scratch_len::<F>(shape, workers),
+        ])],
+    }
+}
+
+/// Gaussian mixtures with 1, 2, 3 and more components, in each shape of covariance, to choose among them.
+///
+/// A shape is given up once three more components have not lowered its BIC.
+///
+/// ```
+/// use skerry::sweep::MixtureSweep;
+///
+/// let rows: Vec<[f64; 1]> = (0..60).map(|row| [(row % 2 * 50) as f64 + (row as f64).sin().powi(3)]).collect();
+/// let options = MixtureSweep::up_to(2);
+/// let chosen = options.fit(&rows)?.chosen();
+/// assert_eq!(chosen.components, 2);
+/// let fit = options.options(chosen.components, chosen.covariance).fit(&rows)?;
+/// assert_eq!(fit.labels()[..4], [0, 1, 0, 1]);
+/// # Ok::<(), skerry::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct MixtureSweep {
+    most: usize,
+    mixture: GaussianMixture,
+    only: Option<Covariance>,
+    sample: usize,
+    seed: u64,
+}
+
+impl MixtureSweep {
+    /// The default tolerance of each fit. Surplus components converge slowly, and gain little by it.
+    pub const TOLERANCE: f64 = 1e-5;
+
+    /// Tries from 1 to `most` components, but no more than half as many as there are rows.
+    pub const fn up_to(most: usize) -> Self {
+        Self {
+            most,
+            mixture: GaussianMixture::new(1).tolerance(Self::TOLERANCE),
+            only: None,
+            sample: 10_000,
+            seed: 0,
+        }
+    }
+
+    /// The options of each fit, but for its components, covariance and seed.
+    pub const fn mixture(self, mixture: GaussianMixture) -> Self {
+        Self { mixture, ..self }
+    }
+
+    /// Tries this shape alone.
+    pub const fn covariance(self, covariance: Covariance) -> Self {
+        Self { only: Some(covariance), ..self }
+    }
+
+    /// The most rows to fit. The default is 10,000.
+    pub const fn sample(self, sample: usize) -> Self {
+        Self { sample, ..self }
+    }
+
+    seed_setters!();
+
+    /// The options that the sweep uses for so many `components` of one shape.
+    pub const fn options(&self, components: usize, covariance: Covariance) -> GaussianMixture {
+        self.mixture.components(components).covariance(covariance).seed(self.seed)
+    }
+
+    /// The words of result that an input of `shape`, or a smaller one, needs.
+    pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
+        Outcome::len(self.within(shape).most)
+    }
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        Work::<F>::len(&self.within(shape), sampled(shape, self.sample), workers)
+    }
+
+    const fn within(&self, shape: Shape) -> Self {
+        Self { most: min(self.most, min(shape.rows, self.sample).div_ceil(2)), ..*self }
+    }
+
+    /// The largest fit of one of the first two shapes, which need more room than the others.
+    const fn largest(&self, shape: usize) -> GaussianMixture {
+        self.options(self.most, if let Some(only) = self.only { only } else { Covariance::ALL[shape] })
+    }
+}
+
+calling_convention!(MixtureSweep => MixtureSweepFit);
+
+/// Where a sweep stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct State {
+    drawn: bool,
+    /// The shape under way.
+    shape: usize,
+    /// The candidates of each shape so far.
+    tried: [usize; SHAPES],
+}
+
+impl<F: Float> Algorithm<F> for MixtureSweep {
+    type State = State;
+    type Fit<S: AsRef<[u64]>> = MixtureSweepFit<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<State> {
+        input.refuse_weights()?;
+        input.refuse_start()?;
+        check::count("components", self.most, 1, usize::MAX)?;
+        check::count("sample", self.sample, 1, usize::MAX)?;
+        self.largest(0).components(1).begin(input)?;
+        Ok(State { shape: self.only.map_or(0, |only| only as usize), ..State::default() })
+    }
+
+    fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
+        let (exec, sweep) = (unobserved(job.exec), self.within(job.input.shape()));
+        let shape = sampled(job.input.shape(), self.sample);
+        let work = Work::<F>::carve(job.scratch, &sweep, shape, exec.workers());
+        if !core::mem::replace(&mut state.drawn, true) {
+            draw(job.input.rows()?, work.sample, self.seed);
+        } else {
+            let (tried, rows) = (&mut state.tried[state.shape], Rows::packed(work.sample, shape.columns));
+            let options = self.options(*tried + 1, Covariance::ALL[state.shape]);
+            let fit = options.fit_in(rows, work.fit, work.scratch, exec)?;
+            let scores = &mut Outcome::carve(job.result, sweep.most).scores[state.shape * sweep.most..];
+            let all_found = fit.components() > *tried;
+            if all_found {
+                scores[*tried] = [fit.bic(), fit.aic(), fit.model().flat_directions().as_f64()];
+                *tried += 1;
+            }
+            let best = best(candidates(&scores[..*tried], state.shape)).map_or(0, |best| best.components);
+            if !all_found || *tried == sweep.most || *tried >= best + PATIENCE {
+                state.shape = if self.only.is_some() { SHAPES } else { state.shape + 1 };
+            }
+        }
+        let Some(tried) = state.tried.get(state.shape) else { return Ok(Step::Done) };
+        let (shapes_done, shapes) = if self.only.is_some() { (0, 1) } else { (state.shape, SHAPES) };
+        Ok(Step::running("choosing k", shapes_done * sweep.most + tried, shapes * sweep.most))
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, state: &State, shape: Shape, storage: S) -> Self::Fit<S> {
+        let (most, rows) = (self.within(shape).most, shape.rows.min(self.sample));
+        MixtureSweepFit { tried: state.tried, most, rows, storage, float: PhantomData }
+    }
+}
+
+/// How one mixture did on the rows that were fitted.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MixtureCandidate {
+    /// The number of components.
+    pub components: usize,
+    /// Their shape.
+    pub covariance: Covariance,
+    /// The Bayesian information criterion. Lower is better.
+    pub bic: f64,
+    /// Akaike's information criterion.
+    pub aic: f64,
+    /// Whether a component is [flat](skerry_mixture::GaussianMixtureModel::flat_directions) in a direction in which
+    /// the rows as a whole are not. Its criteria then measure the regularisation, not the fit.
+    pub collapsed: bool,
+}
+
+/// The result of [`MixtureSweep`].
+#[derive(Clone, Copy, Debug)]
+pub struct MixtureSweepFit<F, S = Owned> {
+    tried: [usize; SHAPES],
+    most: usize,
+    rows: usize,
+    storage: S,
+    float: PhantomData<F>,
+}
+
+impl<F: Float, S: AsRef<[u64]>> MixtureSweepFit<F, S> {
+    /// The candidates, shape by shape, from one component up.
+    pub fn candidates(&self) -> impl Iterator<Item = MixtureCandidate> + Clone {
+        let shapes =
+            OutcomeRef::carve(self.storage.as_ref(), self.most).scores.chunks(self.most).zip(self.tried);
+        shapes.enumerate().flat_map(|(shape, (scores, tried))| candidates(&scores[..tried], shape))
+    }
+
+    /// The candidate with the lowest BIC of those that have not collapsed; of equals, the first.
+    pub fn chosen(&self) -> MixtureCandidate {
+        // One component is always tried, and never counts as collapsed.
+        best(self.candidates()).unwrap_or_default()
+    }
+
+    /// The number of rows that were fitted: all, or the sample.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+}
+
+fn candidates(scores: &[[f64; 3]], shape: usize) -> impl Iterator<Item = MixtureCandidate> + Clone {
+    scores.iter().zip(1..).map(move |(&[bic, aic, flat], components)| {
+        let collapsed = flat > scores[0][2] + 0.5;
+        MixtureCandidate { components, covariance: Covariance::ALL[shape], bic, aic, collapsed }
+    })
+}
+
+fn best(candidates: impl Iterator<Item = MixtureCandidate>) -> Option<MixtureCandidate> {
+    candidates.filter(|candidate| !candidate.collapsed).min_by(|a, b| a.bic.total_cmp(&b.bic))
+}
