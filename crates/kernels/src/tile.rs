@@ -68,7 +68,7 @@ pub fn tile_rows<'a, F: Float, const R: usize>(rows: Rows<'a, F>, first: usize) 
 /// let mut panel = [0.0; 16];
 /// pack((&[[1.0, 2.0], [3.0, 4.0]]).into(), 0.0, &mut panel);
 /// let dots = dispatch!(wide skerry_core::Exec::serial(), simd => {
-///     let [sums] = multiply_add(simd, [&[10.0, 1.0]], &panel, [splat_wide(simd, 0.0f64)]);
+///     let [sums] = multiply_add::<f64, _, 1>(simd, [&[10.0, 1.0]], &panel, [splat_wide(simd, 0.0f64)]);
 ///     [sums[0], sums[1]]
 /// });
 /// assert_eq!(dots, [12.0, 34.0]);
@@ -147,7 +147,7 @@ pub fn aligned<F: Float>(buffer: &mut [F]) -> &mut [F] {
 /// let mut panel = [0.0; 16];
 /// pack((&[[3.0, 4.0]]).into(), 0.0, &mut panel);
 /// let squared = dispatch!(skerry_core::Exec::serial(), simd => {
-///     add_squared_gaps(simd, [&[0.0, 0.0]], &panel, [splat_wide(simd, 0.0f64)])[0][0]
+///     add_squared_gaps::<f64, _, 1>(simd, [&[0.0, 0.0]], &panel, [splat_wide(simd, 0.0f64)])[0][0]
 /// });
 /// assert_eq!(squared, 25.0);
 /// ```
