@@ -77,3 +77,8 @@ impl Workers for Threads {
         rayon::scope(|_| work());
     }
 }
+
+/// Runs the example of the README.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
