@@ -1,5 +1,6 @@
 //! What a command works with: its input, the library, and the places that results go to.
 
+use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -95,7 +96,13 @@ impl Session {
         // A bad option is named before it can ask for absurd buffers.
         self.check(input.check_shape().and_then(|()| options.begin(&input)))?;
         let result = Buffer::new::<u64>(options.result_words(input.shape()))?;
-        let scratch = Buffer::new::<u64>(options.scratch_words(input.shape(), rayon::current_num_threads()))?;
+        let workers = rayon::current_num_threads();
+        let scratch =
+            Buffer::new::<u64>(options.scratch_words(input.shape(), workers)).map_err(|failure| {
+                options
+                    .scratch_refusal(input.shape(), workers)
+                    .map_or(failure, |error| translate(error, &self.input))
+            })?;
         self.call(|exec| Run::new_in(options, input, result, scratch, exec)?.finish())
     }
 
@@ -127,6 +134,11 @@ impl Session {
     /// Writes results whose rows are not the table's, such as merges or scores.
     pub fn write_summary(&self, blocks: &[Block]) -> Result<()> {
         output::write(&self.output.output, blocks, None)
+    }
+
+    /// Writes a result that is one line of text, such as a tree.
+    pub fn write_text(&self, text: impl Display) -> Result<()> {
+        file::write(&self.output.output, |out| out.write_all(format!("{text}\n").as_bytes()))
     }
 
     /// Draws what `panels` gives, if `--plot` asks for it. Call it before `write`, which a closed pipe cuts short.

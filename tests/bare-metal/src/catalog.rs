@@ -5,6 +5,7 @@ use core::hint::black_box;
 use skerry::{
     Algorithm, Exec, Rows, Run, Shape,
     decomposition::{Pca, Scaler},
+    linkage::{Birch, Linkage, Method},
     mixture::{GaussianMixture, KMeans},
     neighbors::{Index, Knn},
 };
@@ -47,6 +48,11 @@ pub fn all(board: &mut Board) {
         "neighbour index": Index::new(), CLOSE, |fit| fit.saved_len() as f32;
         "k-means, k = 4": KMeans::new(4), CLOSE, |fit| fit.inertia();
         "Gaussian mixture, k = 4": GaussianMixture::new(4), CLOSE, |fit| fit.log_likelihood();
+        "single linkage": Linkage::new(Method::Single), CLOSE, |fit| sum(fit.heights());
+        "average linkage": Linkage::new(Method::Average), CLOSE, |fit| sum(fit.heights());
+        "Ward linkage": Linkage::new(Method::Ward), CLOSE, |fit| sum(fit.heights());
+        "DIANA": Linkage::new(Method::Diana), CLOSE, |fit| sum(fit.heights());
+        "BIRCH, 64 leaves": Birch::new(4).leaves(64).branching(15), CLOSE, |fit| fit.threshold();
     }
 }
 

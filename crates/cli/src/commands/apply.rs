@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use skerry::decomposition::PcaModel;
+use skerry::linkage::CutModel;
 use skerry::mixture::KMeansModel;
 use skerry::model::{Container, ModelKind};
 use skerry::neighbors::IndexModel;
@@ -107,6 +108,10 @@ impl Options {
             session.write(&[Block::numbered("PC", width, &scores)])
         } else if saved.is(ModelKind::KMeans) {
             let (model, results) = open!(KMeansModel);
+            let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
+            session.write(&[Block::column("cluster", &labels)])
+        } else if saved.is(ModelKind::Cut) {
+            let (model, results) = open!(CutModel);
             let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
             session.write(&[Block::column("cluster", &labels)])
         } else if saved.is(ModelKind::Tsne) {

@@ -1,10 +1,12 @@
 //! The subcommands: a file each, which parses, calls and prints.
 
 mod apply;
+mod birch;
 mod explore;
 mod gmm;
 mod kmeans;
 mod knn;
+pub(crate) mod linkage;
 pub(crate) mod pca;
 mod score;
 mod spectral;
@@ -50,6 +52,10 @@ enum Choice {
     Gmm(WithCommon<gmm::Options>),
     /// Cluster the rows into groups of any shape, by cutting their neighbour graph
     Spectral(WithCommon<spectral::Options>),
+    /// Build the tree of clusters within clusters, and cut or draw it
+    Linkage(WithCommon<linkage::Options>),
+    /// Cluster very many rows by summing them up in a few leaves
+    Birch(WithCommon<birch::Options>),
     /// Put new rows through a model that --save wrote
     Apply(apply::Options),
     /// Score a clustering or a map
@@ -70,6 +76,8 @@ impl Cli {
             Choice::Gmm(command) => command.run(),
             Choice::Spectral(command) => command.run(),
             Choice::Score(command) => command.run(),
+            Choice::Linkage(command) => command.run(),
+            Choice::Birch(command) => command.run(),
         }
     }
 }

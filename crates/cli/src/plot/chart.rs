@@ -121,7 +121,7 @@ fn padded(values: impl Iterator<Item = f64>) -> Range<f64> {
 }
 
 /// A tick's label, with the digits that tell it from its neighbours.
-fn tick(value: f64, axis: &Range<f64>) -> String {
+pub(super) fn tick(value: f64, axis: &Range<f64>) -> String {
     let span = axis.end - axis.start;
     match value.abs() {
         size if size < span * 1e-9 => "0".into(),

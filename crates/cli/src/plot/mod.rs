@@ -2,6 +2,7 @@
 
 mod chart;
 mod coloring;
+mod dendrogram;
 mod grid;
 mod map;
 mod style;
@@ -13,6 +14,7 @@ use plotters::prelude::*;
 
 pub use chart::{Chart, Series};
 pub use coloring::Coloring;
+pub use dendrogram::{Outline, Tree};
 pub use grid::Grid;
 pub use map::Map;
 pub use style::{category, diverging, hex};
@@ -36,6 +38,8 @@ pub enum Panel {
     Chart(Chart),
     /// A small matrix in colour.
     Grid(Grid),
+    /// A dendrogram, which is as tall as its names need.
+    Tree(Tree),
 }
 
 /// Accepts the name of a picture that can be written.
@@ -76,7 +80,8 @@ fn arrangement(panels: &[Panel]) -> (usize, usize) {
 
 fn size(panels: &[Panel]) -> (u32, u32) {
     let (rows, columns) = arrangement(panels);
-    (PANEL.0 * columns as u32, PANEL.1 * rows as u32)
+    let needed = |panel: &Panel| if let Panel::Tree(tree) = panel { tree.height() } else { 0 };
+    (PANEL.0 * columns as u32, panels.iter().map(needed).fold(PANEL.1, u32::max) * rows as u32)
 }
 
 fn draw<B: DrawingBackend>(backend: B, panels: &[Panel]) -> Result<()> {
@@ -90,6 +95,7 @@ fn draw<B: DrawingBackend>(backend: B, panels: &[Panel]) -> Result<()> {
                 Panel::Map(map) => map.draw(&style::titled(&area, &map.title)?)?,
                 Panel::Chart(chart) => chart.draw(&style::titled(&area, &chart.title)?)?,
                 Panel::Grid(grid) => grid.draw(&style::titled(&area, &grid.title)?)?,
+                Panel::Tree(tree) => tree.draw(&style::titled(&area, &tree.title)?)?,
             }
         }
         picture.present()

@@ -5,6 +5,7 @@ mod explore;
 mod files;
 mod harness;
 mod knn;
+mod linkage;
 mod mixture;
 mod pca;
 mod plots;

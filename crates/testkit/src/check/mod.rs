@@ -2,6 +2,7 @@
 
 mod clusters;
 mod components;
+mod dendrograms;
 mod maps;
 mod mixtures;
 mod neighbors;
@@ -12,6 +13,7 @@ use core::fmt;
 
 pub use clusters::{labels, nearest_centers};
 pub use components::*;
+pub use dendrograms::{linkage_matrix, nearest_pairs_merge};
 pub use maps::{fuzzy_set, laplacian_eigenvectors, map};
 pub use mixtures::{centers_are_means, probabilities};
 pub use neighbors::{exact_neighbors, neighbor_graph, recall};

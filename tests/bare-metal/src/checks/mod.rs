@@ -1,6 +1,7 @@
 //! The checks: a file for each crate.
 
 mod decomposition;
+mod linkage;
 mod mixture;
 mod neighbors;
 mod quality;
@@ -13,6 +14,8 @@ use crate::board::Board;
 pub fn all(board: &mut Board) {
     decomposition::pipeline(board);
     decomposition::stream(board);
+    linkage::dendrograms(board);
+    linkage::stream(board);
     mixture::kmeans(board);
     mixture::scoring(board);
     mixture::learning(board);

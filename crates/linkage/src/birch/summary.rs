@@ -1,0 +1,169 @@
+//! A stream summed up in a fixed buffer, by raising the threshold whenever it is full.
+
+use skerry_core::{Exec, Float, Input, Owned, Result, Rows, Storage, check, layout, scratch::all_of};
+use skerry_kernels::dispatch;
+
+use super::tree::{Feature, Growth, Nodes, Plan, Tree, get_row};
+
+/// A new threshold lets about one in so many leaves merge with its nearest sibling.
+const MERGING_ONE_IN: usize = 3;
+
+/// The least factor by which the square of a threshold grows, so that rebuilds are few.
+const LEAST_GROWTH: f64 = 1.2;
+
+layout! {
+    /// Leaves, outside any tree.
+    pub(super) struct Leaves<F>(plan: Plan) {
+        centers: [F; plan.leaves, plan.columns],
+        weights: [f64; plan.leaves],
+        spreads: [F; plan.leaves],
+        /// The limits at which leaves would merge, or else their weights as the caller gets them.
+        values: [F; plan.leaves.saturating_add(1)],
+    }
+}
+
+/// The *leaves* that stand for all the rows of a stream so far. See [`Birch::summary`](super::Birch::summary).
+///
+/// ```
+/// use skerry_linkage::{Birch, Cut, Exec, Linkage, Method, Placement};
+///
+/// let mut summary = Birch::new(2).leaves(4).summary::<f32>(1)?;
+/// for reading in 0..1000 {
+///     summary.absorb(&[[(reading % 2 * 100 + reading % 7) as f32]], Exec::serial())?;
+/// }
+/// assert!(summary.threshold() > 0.0);
+///
+/// // At any time: a dendrogram over the leaves, and a model from a cut of it.
+/// let leaves = summary.leaves();
+/// let labels = Linkage::new(Method::Ward).fit(leaves)?.cut(Cut::Clusters(2))?;
+/// let model = Placement::new(&labels).fit(leaves.rows()?)?;
+/// assert_ne!(model.predict(&[[3.0]])?, model.predict(&[[98.0]])?);
+/// # Ok::<(), skerry_linkage::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Summary<F, S = Owned> {
+    pub(super) plan: Plan,
+    pub(super) growth: Growth<F>,
+    pub(super) storage: S,
+}
+
+impl<F: Float, S: Storage> Summary<F, S> {
+    /// Adds rows, which may have weights. After an error, none of them has been added.
+    ///
+    /// The summary does not depend on how the stream is cut into batches.
+    pub fn absorb<'a>(&mut self, input: impl Into<Input<'a, F>>, exec: Exec<'_>) -> Result<()> {
+        let input = input.into();
+        let rows = input.rows()?;
+        input.refuse_start()?;
+        check::length("columns", rows.columns(), self.plan.columns)?;
+        if rows.is_empty() {
+            return Ok(());
+        }
+        input.check_shape()?;
+        rows.check(exec)?;
+        input.weights.map_or(Ok(()), check::weights)?;
+        self.absorb_checked(rows, input.weights, exec);
+        Ok(())
+    }
+
+    /// The leaves as weighted rows: the mean of each, and how many rows it stands for.
+    pub fn leaves(&mut self) -> Input<'_, F> {
+        let (tree, mut leaves) = parts(self.plan, &mut self.growth, self.storage.as_mut());
+        let (count, columns) = (leaves.copy_from(&tree), tree.plan.columns);
+        leaves
+            .values
+            .iter_mut()
+            .zip(&leaves.weights[..count])
+            .for_each(|(value, &weight)| *value = F::of(weight));
+        Input::from(Rows::packed(&leaves.centers[..count * columns], columns))
+            .weighted(&leaves.values[..count])
+    }
+
+    /// The greatest radius that a leaf may have by now: the root of its rows' mean squared distance to their mean.
+    pub fn threshold(&self) -> F {
+        self.growth.limit.sqrt()
+    }
+
+    pub(super) fn absorb_checked(&mut self, rows: Rows<'_, F>, weights: Option<&[F]>, exec: Exec<'_>) {
+        absorb(parts(self.plan, &mut self.growth, self.storage.as_mut()), rows, weights, exec);
+    }
+}
+
+/// The words of a summary.
+pub(super) const fn len<F: Float>(plan: Plan) -> usize {
+    all_of(&[Nodes::<F>::len(plan), Leaves::<F>::len(plan)])
+}
+
+fn parts<'a, F: Float>(
+    plan: Plan,
+    growth: &'a mut Growth<F>,
+    words: &'a mut [u64],
+) -> (Tree<'a, F>, Leaves<'a, F>) {
+    let (nodes, leaves) = words.split_at_mut(Nodes::<F>::len(plan));
+    (Tree { plan, nodes: Nodes::carve(nodes, plan), growth }, Leaves::carve(leaves, plan))
+}
+
+fn absorb<F: Float>(
+    (mut tree, mut leaves): (Tree<'_, F>, Leaves<'_, F>),
+    rows: Rows<'_, F>,
+    weights: Option<&[F]>,
+    exec: Exec<'_>,
+) {
+    for (number, center) in rows.iter().enumerate() {
+        let feature = Feature {
+            center,
+            weight: weights.map_or(1.0, |weights| weights[number].as_f64()),
+            spread: F::ZERO,
+        };
+        if feature.weight > 0.0 {
+            while let Err(needed) = insert(&mut tree, feature, exec) {
+                leaves.rebuild(&mut tree, needed, exec);
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn insert<F: Float>(tree: &mut Tree<'_, F>, feature: Feature<'_, F>, exec: Exec<'_>) -> Result<(), F> {
+    dispatch!(exec, simd => tree.insert(simd, feature))
+}
+
+impl<F: Float> Leaves<'_, F> {
+    /// Copies the leaves of `tree` to the front, and returns their number.
+    fn copy_from(&mut self, tree: &Tree<'_, F>) -> usize {
+        for (number, (entry, center)) in
+            tree.leaves().zip(self.centers.chunks_exact_mut(tree.plan.columns)).enumerate()
+        {
+            get_row(tree.nodes.centers, entry, center);
+            (self.weights[number], self.spreads[number]) =
+                (tree.nodes.weights[entry], tree.nodes.spreads[entry]);
+        }
+        tree.growth.leaves
+    }
+
+    /// Raises the limit of a full `tree`, in which something `needed` a higher one, and puts its leaves in afresh.
+    #[cold]
+    fn rebuild(&mut self, tree: &mut Tree<'_, F>, needed: F, exec: Exec<'_>) {
+        let (columns, mut waiting) = (tree.plan.columns, 0..0);
+        let mut outcome = Err(needed);
+        while let Err(needed) = outcome {
+            let count = dispatch!(exec, simd => tree.merging_limits(simd, self.values));
+            self.values[count] = needed;
+            let chosen =
+                *self.values[..=count].select_nth_unstable_by(count / MERGING_ONE_IN, F::total_cmp).1;
+            let limit = chosen.max(tree.growth.limit * F::of(LEAST_GROWTH)).max(F::TINY);
+
+            // If the tree has filled up again, its leaves are no more than those that were put in.
+            let taken = self.copy_from(tree);
+            self.centers.copy_within(waiting.start * columns..waiting.end * columns, taken * columns);
+            self.weights.copy_within(waiting.clone(), taken);
+            self.spreads.copy_within(waiting.clone(), taken);
+            (waiting, *tree.growth) = (0..taken + waiting.len(), Growth::empty(limit));
+            outcome = waiting.clone().try_for_each(|leaf| {
+                let (center, weight) = (&self.centers[leaf * columns..][..columns], self.weights[leaf]);
+                insert(tree, Feature { center, weight, spread: self.spreads[leaf] }, exec)
+                    .map(|()| waiting.start += 1)
+            });
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Hierarchical clustering: the options, and the sizes that follow from them.
+
+mod run;
+
+pub(crate) use run::to_heights;
+use skerry_core::{Float, Shape, calling_convention, scratch::any_of};
+use skerry_neighbors::Metric;
+
+use crate::{
+    Connectivity, Constrained, Dendrogram, Method,
+    dendrogram::{Assembly, Tree},
+    matrix::small,
+};
+
+/// Builds the exact [`Dendrogram`] of rows or of [`Distances`](crate::Distances).
+///
+/// Under Ward's method, rows may have weights above 0, which count as so many copies.
+///
+/// ```
+/// use skerry_linkage::{Cut, Distances, Input, Linkage, Method, Metric};
+///
+/// let rows = [[1.0, 0.0], [9.0, 1.0], [0.0, 2.0]];
+/// let by_angle = Linkage::new(Method::Average).metric(Metric::Cosine).fit(&rows)?;
+/// assert_eq!(by_angle.cut(Cut::Clusters(2))?, [0, 0, 1]);
+///
+/// let given = Linkage::new(Method::Complete).fit(Distances::condensed(&[1.0, 5.0, 4.0])?)?;
+/// assert_eq!(given.heights(), [1.0, 5.0]);
+///
+/// let weighted = Linkage::new(Method::Ward).fit(Input::from(&[[0.0], [3.0]]).weighted(&[4.0, 4.0]))?;
+/// assert_eq!(weighted.heights(), [6.0]);
+/// # Ok::<(), skerry_linkage::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Linkage {
+    pub(crate) method: Method,
+    pub(crate) metric: Metric,
+}
+
+impl Linkage {
+    /// Clusters by this `method`.
+    pub const fn new(method: Method) -> Self {
+        Self { method, metric: Metric::Euclidean }
+    }
+
+    /// The distance between rows. The default is Euclidean, which Ward, centroid and median linkage need. Given
+    /// distances are used as they are.
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// Merges only along the edges of `graph`.
+    pub const fn along(self, graph: Connectivity<'_>) -> Constrained<'_> {
+        Constrained { linkage: self, graph }
+    }
+
+    /// The words of result that an input of `shape`, or a smaller one, needs.
+    pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
+        Tree::<F>::len(shape.rows)
+    }
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`. See
+    /// [`Method`] for how they grow.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        any_of(&[
+            self.engine_len::<F>(shape, workers),
+            small::scratch_len::<F>(shape),
+            Assembly::len(shape.rows),
+        ])
+    }
+}
+
+calling_convention!(Linkage => Dendrogram);

@@ -1,0 +1,52 @@
+//! The ways to measure the distance between two clusters.
+
+/// How the distance between clusters A and B follows from their rows. The first seven have SciPy's meaning.
+///
+/// | Method | Memory from rows | Memory from distances |
+/// | --- | --- | --- |
+/// | `Single`, `Diana` | linear | linear |
+/// | `Ward`, `Centroid`, `Median` | linear | n² values |
+/// | `Complete`, `Average`, `Weighted` | up to n²/2 values | n² values |
+///
+/// ```
+/// use skerry_linkage::{Linkage, Method};
+///
+/// let last = |method| Linkage::new(method).fit(&[[0.0], [2.0], [7.0]]).map(|tree| tree.heights()[1]);
+/// assert_eq!([last(Method::Single)?, last(Method::Average)?, last(Method::Complete)?], [5.0, 6.0, 7.0]);
+/// # Ok::<(), skerry_linkage::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// The least distance from a row of A to a row of B.
+    Single,
+    /// The greatest such distance.
+    Complete,
+    /// The mean of all such distances (UPGMA).
+    Average,
+    /// The mean of the distances from the two parts of A to B, whatever their sizes (WPGMA).
+    Weighted,
+    /// √(2 |A| |B| / (|A| + |B|)) times the distance between their means: the merge that adds the least to the
+    /// sum of squares comes first (Ward, 1963). Euclidean only.
+    #[default]
+    Ward,
+    /// The distance between their means (UPGMC). Euclidean only. A merge can be lower than an earlier one.
+    Centroid,
+    /// As `Centroid`, but a merged cluster lies midway between its parts, whatever their sizes (WPGMC).
+    Median,
+    /// Divisive analysis (Kaufman and Rousseeuw, 1990): the tree is built from the top, by letting a splinter
+    /// group leave each cluster. A height is the diameter of the cluster that splits there.
+    Diana,
+}
+
+impl Method {
+    /// Whether a cluster stands for a point of Euclidean space, so that keys are squared distances.
+    pub(crate) const fn is_geometric(self) -> bool {
+        matches!(self, Self::Ward | Self::Centroid | Self::Median)
+    }
+
+    /// Whether a merged cluster is never nearer to a third than the nearer of its parts was.
+    pub(crate) const fn is_reducible(self) -> bool {
+        !matches!(self, Self::Centroid | Self::Median)
+    }
+}

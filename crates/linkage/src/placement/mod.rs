@@ -1,0 +1,91 @@
+//! Placing new rows in a cut: the options, and building the model.
+
+mod model;
+
+pub use model::CutModel;
+pub(crate) use model::{CutHeader, Payload};
+use skerry_core::{
+    Algorithm, Error, Float, Input, Job, Result, Shape, Step, calling_convention, check, const_sizes,
+};
+use skerry_neighbors::{Index, Metric, Search};
+
+/// Builds a [`CutModel`] from rows and their labels, such as a [`Dendrogram`](crate::Dendrogram)'s cut gives.
+///
+/// ```
+/// use skerry_linkage::{Cut, Linkage, Method, Placement};
+///
+/// let rows = [[0.0], [1.0], [10.0], [12.0]];
+/// let labels = Linkage::new(Method::Ward).fit(&rows)?.cut(Cut::Clusters(2))?;
+/// let model = Placement::new(&labels).fit(&rows)?;
+/// assert_eq!(model.predict(&[[9.0], [3.0]])?, [1, 0]);
+/// # Ok::<(), skerry_linkage::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Placement<'l> {
+    labels: &'l [i32],
+    index: Index,
+}
+
+impl<'l> Placement<'l> {
+    /// For rows with these `labels`, which count from 0.
+    pub const fn new(labels: &'l [i32]) -> Self {
+        Self { labels, index: Index::new().search(Search::Exact) }
+    }
+
+    /// The distance between rows, which should be the dendrogram's. The default is Euclidean.
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { index: self.index.metric(metric), ..self }
+    }
+
+    /// The words of result, which is the model, that an input of `shape`, or a smaller one, needs.
+    pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
+        Payload::len(self.header(shape).sizes::<F>())
+    }
+
+    /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
+    pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        self.index.scratch_len::<F>(shape, workers)
+    }
+
+    /// The words of scratch that the model for an input of `shape` needs to predict so many `rows`.
+    pub const fn predict_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        self.header(shape).scratch_len::<F>(rows, workers)
+    }
+
+    pub(crate) const fn header(&self, shape: Shape) -> CutHeader {
+        CutHeader(self.index.header(shape))
+    }
+}
+
+calling_convention!(Placement<'_> => CutModel);
+
+impl<F: Float> Algorithm<F> for Placement<'_> {
+    type State = <Index as Algorithm<F>>::State;
+    type Fit<S: AsRef<[u64]>> = CutModel<F, S>;
+
+    const_sizes!(F);
+
+    fn begin(&self, input: &Input<'_, F>) -> Result<Self::State> {
+        check::length("labels", self.labels.len(), input.shape().rows)?;
+        match self.labels.iter().position(|&label| label < 0) {
+            Some(row) => Err(Error::InvalidRow { row, expected: "a label of 0 or more" }),
+            None => self.index.begin(input),
+        }
+    }
+
+    fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step> {
+        let Payload { labels, index } =
+            Payload::carve(job.result, self.header(job.input.shape()).sizes::<F>());
+        let step = self.index.advance(state, Job { result: index, ..job })?;
+        if step == Step::Done {
+            labels.fill(0);
+            labels[..self.labels.len()].copy_from_slice(self.labels);
+        }
+        Ok(step)
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, _: &Self::State, shape: Shape, storage: S) -> CutModel<F, S> {
+        CutModel::new(self.header(shape), storage)
+    }
+}
