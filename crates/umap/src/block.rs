@@ -4,8 +4,11 @@
 //! ln(1 + t⁻ᵇ). Their forces are the gap times tᵇ / (t (1 + tᵇ)) and −1 / (t (1 + tᵇ)), leaving out the 2b
 //! that they share.
 
-use skerry_core::{Float, scratch::product};
-use skerry_kernels::simd::*;
+use skerry_core::{
+    Float,
+    scratch::{all_of, product},
+};
+use skerry_kernels::{simd::*, tile::aligned};
 
 use crate::curve::rough_power;
 
@@ -28,12 +31,13 @@ pub(crate) struct Block<'a, F, S> {
     pub forces: &'a mut [F],
 }
 
-/// The values of room that [`with_block`] needs.
+/// The values of room that [`with_block`] needs. The spare ones let it start on a cache line, and keep the next
+/// worker's room off its last.
 pub(crate) const fn block_len<F: Float>(dimensions: usize) -> usize {
-    product(&[3, dimensions, F::LANES])
+    all_of(&[product(&[3, dimensions, F::LANES]), 4 * F::WIDE])
 }
 
-/// Lends `work` a block. In two dimensions the compiler knows its size, and keeps it in registers.
+/// Lends `work` a block. In two or three dimensions the compiler knows its size, and keeps it in registers.
 #[inline(always)]
 pub(crate) fn with_block<F: Float, S: Simd>(
     simd: S,
@@ -43,14 +47,15 @@ pub(crate) fn with_block<F: Float, S: Simd>(
 ) {
     match dimensions {
         2 => work(Block::new(simd, 2, &mut [F::ZERO; 3 * 2 * MOST_LANES])),
-        _ => work(Block::new(simd, dimensions, room)),
+        3 => work(Block::new(simd, 3, &mut [F::ZERO; 3 * 3 * MOST_LANES])),
+        _ => work(Block::new(simd, dimensions, aligned(room))),
     }
 }
 
 impl<'a, F: Float, S: Simd> Block<'a, F, S> {
     #[inline(always)]
     fn new(simd: S, dimensions: usize, room: &'a mut [F]) -> Self {
-        let (own, rest) = room[..block_len::<F>(dimensions)].split_at_mut(dimensions * F::LANES);
+        let (own, rest) = room[..3 * dimensions * F::LANES].split_at_mut(dimensions * F::LANES);
         let (gaps, forces) = rest.split_at_mut(dimensions * F::LANES);
         Self { simd, dimensions, own, gaps, forces }
     }
