@@ -8,6 +8,7 @@ use skerry::mixture::KMeansModel;
 use skerry::model::{Container, ModelKind};
 use skerry::neighbors::IndexModel;
 use skerry::tsne::TsneModel;
+use skerry::umap::UmapModel;
 use skerry::{Exec, Owned, Pipeline, Rows};
 
 use super::knn;
@@ -119,6 +120,11 @@ impl Options {
             let width = model.embedding().columns();
             let map = results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
             session.write(&[Block::numbered("tsne", width, &map)])
+        } else if saved.is(ModelKind::Umap) {
+            let (model, results) = open!(UmapModel);
+            let width = model.embedding().columns();
+            let map = results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
+            session.write(&[Block::numbered("umap", width, &map)])
         } else {
             let index = self.opened(IndexModel::<F, _>::from_bytes(model))?;
             let k = self.neighbors.unwrap_or(index.header().shape().rows.min(15));

@@ -31,6 +31,8 @@ pub struct Options {
 }
 
 impl Command for Options {
+    const HAS_MODEL: bool = false;
+
     fn metric(&self) -> Metric {
         self.metric.metric
     }

@@ -88,11 +88,12 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let fit = session.fit(self.umap().seed(session.seed).keep_model(false), rows)?;
+        let fit = session.fit(self.umap().seed(session.seed).keep_model(session.is_saving()), rows)?;
         let (name, map) = (if self.densmap { "densMAP" } else { "UMAP" }, fit.embedding());
         let (neighbors, epochs) = (count(fit.neighbors(), "neighbour"), count(fit.epochs(), "epoch"));
         session.console.say(format_args!("{name} with {neighbors}, in {epochs}."));
+        session.save::<F>(|| fit.model()?.to_bytes())?;
         session.plot(|| Ok(vec![session.map(name, map, None)]))?;
-        session.write(&[Block::rows("UMAP", map)])
+        session.write(&[Block::rows("umap", map)])
     }
 }

@@ -13,7 +13,7 @@ fn lines() -> Folder {
 fn the_map_keeps_groups_apart_on_any_threads() {
     let folder = lines();
     let outcome = folder.run("umap t.csv --threads 1 --plot map.svg --color side");
-    assert!(outcome.stdout.starts_with("side,UMAP1,UMAP2\nwest,"), "{}", outcome.stdout);
+    assert!(outcome.stdout.starts_with("side,umap1,umap2\nwest,"), "{}", outcome.stdout);
     assert!(outcome.stderr.contains("UMAP with 15 neighbours, in 300 epochs."));
     assert!(folder.text("map.svg").contains("east"));
     assert_eq!(folder.run("umap t.csv --threads 3").stdout, outcome.stdout);
@@ -32,7 +32,7 @@ fn the_map_keeps_groups_apart_on_any_threads() {
 #[test]
 fn every_option_reaches_the_map() {
     let folder = lines();
-    let options = "|--neighbors 5|--min-dist 0.5|--spread 2|--epochs 9|--learning-rate 0.5|--negative-samples 2|\
+    let options = "--dims 2|--neighbors 5|--min-dist 0.5|--spread 2|--epochs 9|--learning-rate 0.5|--negative-samples 2|\
                    --repulsion 2|--init spectral|--init random|--densmap|--metric hamming|--seed 1";
     let maps: std::collections::HashSet<String> =
         options.split('|').map(|option| folder.run(&format!("umap t.csv {option}")).stdout).collect();

@@ -5,6 +5,7 @@ mod linkage;
 mod mixture;
 mod neighbors;
 mod quality;
+mod umap;
 
 use skerry::{Exec, Stream};
 
@@ -21,6 +22,8 @@ pub fn all(board: &mut Board) {
     mixture::learning(board);
     neighbors::searches(board);
     quality::silhouette(board);
+    umap::map(board);
+    umap::spectral_clusters(board);
 }
 
 /// A zeroed static array, which can be taken once.
