@@ -1,6 +1,5 @@
 """The spectral embedding of a neighbour graph and its clusters, from scikit-learn."""
 
-import numpy as np
 from sklearn.cluster import SpectralClustering
 from sklearn.datasets import make_blobs
 from sklearn.manifold import spectral_embedding
@@ -15,6 +14,8 @@ store(
     offsets=graph.indptr,
     targets=graph.indices,
     weights=graph.data,
-    embedding=spectral_embedding(graph, n_components=5, drop_first=False, eigen_tol=0, random_state=0).round(12),
+    embedding=spectral_embedding(graph, n_components=5, drop_first=False, eigen_tol=0, random_state=0).round(
+        12
+    ),
     labels=fit.labels_,
 )

@@ -8,7 +8,7 @@ from umap.umap_ import find_ab_params, fuzzy_simplicial_set
 
 
 def fuzzy_set(indices: np.ndarray, distances: np.ndarray, connectivity: float, mix: float) -> np.ndarray:
-    """The weight of the edge from each row to each of its neighbours. umap-learn lists each row before them."""
+    """The weight of each row's edge to each neighbour. umap-learn lists the row itself first."""
     own = np.arange(len(indices))[:, None]
     graph = fuzzy_simplicial_set(
         own,
