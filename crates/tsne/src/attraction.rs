@@ -43,23 +43,38 @@ impl<F: Float, const W: usize> Edges<'_, F, W> {
     /// Σⱼ pⱼ uⱼ over the edges `from..to` of `point`.
     #[inline(always)]
     pub fn stiffness<S: Simd>(&self, simd: S, point: [F; W], from: usize, to: usize) -> F {
-        let mut sum = splat(simd, F::ZERO);
-        self.for_each(
+        self.weighted_sum(
             simd,
             point,
             from,
             to,
             #[inline(always)]
-            |weights, gaps| {
-                sum += weights * self.kernel.at::<S>(&gaps[..axes(W)]).slope;
-            },
-        );
-        sum.reduce_sum()
+            |_, gaps| self.kernel.at::<S>(gaps).slope,
+        )
     }
 
     /// Σⱼ pⱼ ln(pⱼ / wⱼ) over the edges `from..to` of `point`.
     #[inline(always)]
     pub fn divergence<S: Simd>(&self, simd: S, point: [F; W], from: usize, to: usize) -> F {
+        self.weighted_sum(
+            simd,
+            point,
+            from,
+            to,
+            #[inline(always)]
+            |weights, gaps| ln(weights) + self.kernel.surprise::<S>(gaps),
+        )
+    }
+
+    #[inline(always)]
+    fn weighted_sum<S: Simd>(
+        &self,
+        simd: S,
+        point: [F; W],
+        from: usize,
+        to: usize,
+        term: impl Fn(Vector<F, S>, &[Vector<F, S>]) -> Vector<F, S>,
+    ) -> F {
         let mut sum = splat(simd, F::ZERO);
         self.for_each(
             simd,
@@ -67,9 +82,7 @@ impl<F: Float, const W: usize> Edges<'_, F, W> {
             from,
             to,
             #[inline(always)]
-            |weights, gaps| {
-                sum += weights * (ln(weights) + self.kernel.surprise::<S>(&gaps[..axes(W)]));
-            },
+            |weights, gaps| sum += weights * term(weights, &gaps[..axes(W)]),
         );
         sum.reduce_sum()
     }

@@ -98,15 +98,14 @@ impl<F: Float, const W: usize> Optimizer<'_, F, W> {
         let of_push = F::ONE / mean_similarity(similarity, edges.points.len());
         let gradient = &mut self.work.gradient.as_chunks_mut::<W>().0[..edges.points.len()];
         exec.for_each(gradient.chunks_mut(TASK_POINTS).enumerate(), |(task, gradient)| {
+            let first = task * TASK_POINTS;
+            pushes.write(first, &edges.points[first..], gradient, exec);
             dispatch_kernel!(exec, kernel, simd => {
-                let (edges, pushes) = (Edges { kernel, ..edges }, pushes);
-                for (index, slope) in (task * TASK_POINTS..).zip(gradient) {
-                    let point = edges.points[index];
-                    let pull = edges.pull(simd, point, offsets[index] as usize, offsets[index + 1] as usize);
-                    let push = pushes.on(simd, index, point);
-                    *slope = [F::ZERO; W];
+                let (edges, of_pull, of_push) = (Edges { kernel, ..edges }, of_pull, of_push);
+                for ((slope, &point), ends) in gradient.iter_mut().zip(&edges.points[first..]).zip(offsets[first..].windows(2)) {
+                    let pull = edges.pull(simd, point, ends[0] as usize, ends[1] as usize);
                     for axis in 0..axes(W) {
-                        slope[axis] = of_pull * pull[axis] - of_push * push[axis];
+                        slope[axis] = of_pull * pull[axis] - of_push * slope[axis];
                     }
                 }
             });

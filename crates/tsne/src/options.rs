@@ -49,6 +49,7 @@ pub struct Tsne {
     early_iterations: Option<usize>,
     pub(crate) early_exaggeration: f64,
     pub(crate) exaggeration: f64,
+    pub(crate) early_momentum: f64,
     pub(crate) momentum: f64,
     pub(crate) degrees_of_freedom: f64,
     init: Init,
@@ -68,15 +69,16 @@ impl Tsne {
             perplexities: [0.0; MOST_PERPLEXITIES],
             given_perplexities: None,
             learning_rate: None,
-            iterations: 750,
+            iterations: 500,
             early_iterations: None,
             early_exaggeration: 12.0,
             exaggeration: 1.0,
-            momentum: 0.8,
+            early_momentum: 0.8,
+            momentum: 0.9,
             degrees_of_freedom: 1.0,
             init: Init::Pca,
             metric: Metric::Euclidean,
-            search: Search::Auto,
+            search: Search::Bounded,
             repulsion: Repulsion::Auto,
             angle: 0.5,
             keep_model: true,
@@ -103,17 +105,17 @@ impl Tsne {
     }
 
     /// The factor of the gradient in each step, as in scikit-learn; openTSNE's is four times this. The
-    /// default follows the exaggeration ρ of each phase: n / 4ρ (Belkina et al., 2019).
+    /// default follows the exaggeration ρ (Belkina et al., 2019): n / 4ρ in the early iterations, then n / 2ρ.
     pub const fn learning_rate(self, learning_rate: f64) -> Self {
         Self { learning_rate: Some(learning_rate), ..self }
     }
 
-    /// The number of iterations, the early ones included. The default is 750.
+    /// The number of iterations, the early ones included. The default is 500.
     pub const fn iterations(self, iterations: usize) -> Self {
         Self { iterations, ..self }
     }
 
-    /// How many of the iterations have the early exaggeration. The default is a third, and at most 250.
+    /// How many of the iterations have the early exaggeration. The default is two fifths, and at most 250.
     pub const fn early_iterations(self, early_iterations: usize) -> Self {
         Self { early_iterations: Some(early_iterations), ..self }
     }
@@ -128,7 +130,12 @@ impl Tsne {
         Self { exaggeration, ..self }
     }
 
-    /// The share of each step that carries over to the next. The default is 0.8.
+    /// The share of each early step that carries over to the next. The default is 0.8.
+    pub const fn early_momentum(self, early_momentum: f64) -> Self {
+        Self { early_momentum, ..self }
+    }
+
+    /// The share of each later step that carries over to the next. The default is 0.9.
     pub const fn momentum(self, momentum: f64) -> Self {
         Self { momentum, ..self }
     }
@@ -149,7 +156,7 @@ impl Tsne {
         Self { metric, ..self }
     }
 
-    /// How neighbours are found. The default goes by the input's size.
+    /// How neighbours are found. The default is [`Search::Bounded`].
     pub const fn search(self, search: Search) -> Self {
         Self { search, ..self }
     }
@@ -159,8 +166,8 @@ impl Tsne {
         Self { repulsion, ..self }
     }
 
-    /// The tree's trade of accuracy for speed, from 0 (exact) to 1: points act as one when the diagonal of their
-    /// box is under this share of their distance. The default is 0.5.
+    /// The tree's trade of accuracy for speed, from 0 (exact) to 1: points act as one when their box is
+    /// narrower than this share of their distance. The default is 0.5.
     pub const fn angle(self, angle: f64) -> Self {
         Self { angle, ..self }
     }
@@ -200,6 +207,7 @@ impl Tsne {
         check::count("early_iterations", self.early(), 0, self.iterations)?;
         check::range("early_exaggeration", self.early_exaggeration, 1.0, 1e3)?;
         check::range("exaggeration", self.exaggeration, EXAGGERATION[0], EXAGGERATION[1])?;
+        check::range("early_momentum", self.early_momentum, 0.0, 1.0)?;
         check::range("momentum", self.momentum, 0.0, 1.0)?;
         check::range(
             "degrees_of_freedom",
@@ -234,7 +242,7 @@ impl Tsne {
     pub(crate) const fn early(&self) -> usize {
         match self.early_iterations {
             Some(early) => early,
-            None => min(self.iterations / 3, 250),
+            None => min(self.iterations.saturating_mul(2) / 5, 250),
         }
     }
 

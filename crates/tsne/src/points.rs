@@ -65,9 +65,12 @@ pub(crate) fn gather<F: Float, S: Simd, const W: usize>(
     points: &[[F; W]],
     indices: &[u32],
 ) -> [Vector<F, S>; W] {
+    // Swapping the middle quarters before and after changes nothing, and spares AVX2 its slowest shuffle.
+    let quarter = F::LANES / 4;
+    let swapped = |lane: usize| [0, 2, 1, 3][lane / quarter] * quarter + lane % quarter;
     let mut gathered = [[F::ZERO; W]; 8];
     for lane in 0..F::LANES {
-        gathered[lane] = points[indices[lane] as usize];
+        gathered[lane] = points[indices[swapped(lane)] as usize];
     }
     let mut vectors = [splat(simd, F::ZERO); W];
     for (index, vector) in vectors.iter_mut().enumerate() {
@@ -78,6 +81,14 @@ pub(crate) fn gather<F: Float, S: Simd, const W: usize>(
         for pair in 0..W / 2 {
             (vectors[pair], vectors[pair + W / 2]) = before[2 * pair].deinterleave(before[2 * pair + 1]);
         }
+    }
+    for vector in &mut vectors {
+        let before = *vector;
+        *vector = Vector::<F, S>::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| before[swapped(lane)],
+        );
     }
     vectors
 }

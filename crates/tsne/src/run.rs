@@ -18,9 +18,12 @@ use crate::{
 layout! {
     /// The scratch until the neighbours are weighed.
     struct Searching<F>(tsne: &Tsne, shape: Shape, workers: usize) {
-        directed: [u64; Directed::<F>::len(shape.rows, tsne.neighbors(shape))],
+        /// The search's scratch, and then the [`Directed`] lists.
+        front: [u64; any_of(&[
+            tsne.lists(shape).scratch_len::<F>(shape, workers),
+            Directed::<F>::len(shape.rows, tsne.neighbors(shape)),
+        ])],
         lists: [u64; tsne.lists(shape).result_len::<F>(shape)],
-        search: [u64; tsne.lists(shape).scratch_len::<F>(shape, workers)],
         float: [F; 0],
     }
 }
@@ -81,7 +84,7 @@ impl<F: Float> Algorithm<F> for Tsne {
             start: self.starter().begin(input)?,
             repeller: Repeller::new(
                 self.repulsion,
-                F::of(self.angle),
+                F::of(self.angle * Float::sqrt(self.dimensions as f64)),
                 Kernel::new(F::of(self.degrees_of_freedom)),
             ),
             iterations: 0,
@@ -117,7 +120,7 @@ impl<F: Float> Algorithm<F> for Tsne {
                 (
                     lists.advance(
                         &mut state.lists,
-                        Job { input, result: work.lists, scratch: work.search, exec },
+                        Job { input, result: work.lists, scratch: work.front, exec },
                     )?,
                     Stage::Weigh,
                 )
@@ -129,7 +132,7 @@ impl<F: Float> Algorithm<F> for Tsne {
                 let perplexities = &perplexities.map(F::of)[..count];
                 let weigh =
                     |distances: &[F], weights: &mut [F]| calibrate(distances, perplexities, weights, exec);
-                Directed::carve(work.directed, shape.rows, self.neighbors(shape)).weigh(
+                Directed::carve(work.front, shape.rows, self.neighbors(shape)).weigh(
                     found.neighbors(&input),
                     weigh,
                     exec,
@@ -205,8 +208,13 @@ impl Tsne {
     }
 
     fn phase<F: Float>(&self, iteration: usize, rows: usize) -> Phase<F> {
-        let exaggeration = if iteration < self.early() { self.early_exaggeration } else { self.exaggeration };
-        let rate = self.learning_rate.map_or(1.0 / exaggeration.max(1.0), |rate| 4.0 * rate / rows as f64);
-        Phase { exaggeration: F::of(exaggeration), rate: F::of(rate), momentum: F::of(self.momentum) }
+        // Under exaggeration the graph is stiff, and a longer step would overshoot.
+        let (exaggeration, momentum, boldness) = match iteration < self.early() {
+            true => (self.early_exaggeration, self.early_momentum, 1.0),
+            false => (self.exaggeration, self.momentum, 2.0),
+        };
+        let rate =
+            self.learning_rate.map_or(boldness / exaggeration.max(1.0), |rate| 4.0 * rate / rows as f64);
+        Phase { exaggeration: F::of(exaggeration), rate: F::of(rate), momentum: F::of(momentum) }
     }
 }

@@ -10,7 +10,7 @@ use skerry_core::{
     Exec, Float, layout,
     scratch::{max, min},
 };
-use skerry_kernels::simd::*;
+
 pub(crate) use tree::{Nodes, Tree};
 
 use crate::{
@@ -23,7 +23,7 @@ const EXACT_POINTS: usize = 400;
 /// From so many points on, a grid can be quicker than a tree.
 const GRID_POINTS: usize = 1000;
 /// The cells of a grid that cost as much as one point of a tree.
-const CELLS_PER_POINT: usize = 48;
+const CELLS_PER_POINT: usize = 32;
 /// The limits of a grid that the caller asked for, and of any.
 const CELLS: [usize; 2] = [1 << 19, 1 << 23];
 /// A grid's Z includes each point's similarity to itself, about 1, so it is trusted only well above that.
@@ -42,10 +42,12 @@ pub enum Repulsion {
     Auto,
     /// Every pair, in O(n²) time.
     Exact,
-    /// A Barnes-Hut tree, in O(n log n) time, as accurate as [`angle`](crate::Tsne::angle) says.
+    /// A Barnes-Hut tree, in O(n log n) time, within 2% of the exact repulsion at the default
+    /// [`angle`](crate::Tsne::angle).
     Tree,
-    /// Interpolation on a grid, convolved by FFT, in O(n) time. For 1-D and 2-D maps. The tree takes over
-    /// while a map is too wide for the grid's memory, or too sparse for its accuracy.
+    /// Interpolation on a grid, convolved by FFT, in O(n) time, for 1-D and 2-D maps. It is within 2% of the
+    /// exact repulsion where points have several others within a unit, and softer between isolated pairs. The
+    /// tree takes over while a map is too wide for the grid's memory, or too sparse for its sum of similarities.
     Grid,
 }
 
@@ -92,12 +94,19 @@ pub(crate) enum Pushes<'a, F, const W: usize> {
 }
 
 impl<F: Float, const W: usize> Pushes<'_, F, W> {
-    /// The push on `point`, which has this `index`.
-    #[inline(always)]
-    pub fn on<S: Simd>(&self, simd: S, index: usize, point: [F; W]) -> [F; W] {
-        match self {
-            Self::Listed { slots, forces } => forces[slots[index] as usize],
-            Self::Field { frame, field } => frame.interpolate(simd, field, point),
+    /// Fills `pushes` with those on `points`, which are numbered from `first` on.
+    pub fn write(&self, first: usize, points: &[[F; W]], pushes: &mut [[F; W]], exec: Exec<'_>) {
+        match *self {
+            Self::Listed { slots, forces } => {
+                pushes
+                    .iter_mut()
+                    .zip(&slots[first..])
+                    .for_each(|(push, &slot)| *push = forces[slot as usize]);
+            }
+            Self::Field { frame, field } => {
+                let points = &points[..pushes.len()];
+                frame.interpolate(field, points.as_flattened(), pushes.as_flattened_mut(), exec);
+            }
         }
     }
 }
@@ -126,7 +135,7 @@ impl<F: Float> Repeller<F> {
                 grid.prepare(plan, self.kernel, exec);
             }
             let frame = Frame::new(&plan, [bounds.low[0], bounds.low[1]]);
-            let (field, similarity) = grid.solve(plan, frame, points, exec);
+            let (field, similarity) = grid.solve(plan, frame, points.as_flattened(), exec);
             if similarity > count * F::of(LEAST_SIMILARITY) {
                 self.sorted_for = 0;
                 return (Pushes::Field { frame, field }, similarity - count);

@@ -224,8 +224,8 @@ impl<'a, F: Float, const W: usize> Tree<'a, F, W> {
         &self.nodes.blocks[(self.starts[level] as usize + block) * block_len::<F>(W)..][..block_len::<F>(W)]
     }
 
-    /// Visits every point once, but for those of the leaf `own`: within a node if that is seen from `bounds`
-    /// at less than `angle`, and otherwise within its leaf.
+    /// Visits every point once, but for those of the leaf `own`: within a node if its diagonal is seen from
+    /// `bounds` at less than `angle`, and otherwise within its leaf.
     #[inline(always)]
     pub fn walk<S: Simd>(
         &self,

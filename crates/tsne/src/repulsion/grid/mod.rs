@@ -20,6 +20,7 @@ use skerry_kernels::{
     dispatch,
     fft::{Cell, Fft},
     simd::*,
+    tile::aligned,
 };
 pub(crate) use spline::Frame;
 
@@ -49,8 +50,7 @@ layout! {
 
 /// Two lines of `len` cells, each of which is one line of the cache.
 fn lines(local: &mut [u64], len: usize) -> [&mut [Cell]; 2] {
-    let skipped = local.as_ptr().addr().wrapping_neg() % size_of::<Cell>() / 8;
-    let (first, rest) = local[skipped..].as_chunks_mut().0.split_at_mut(len);
+    let (first, rest) = cells(aligned::<f64>(bytemuck::cast_slice_mut(local))).split_at_mut(len);
     [first, &mut rest[..len]]
 }
 
@@ -73,25 +73,18 @@ impl<'a, F: Float> Grid<'a, F> {
         );
     }
 
-    /// The field that `points` make on the prepared `plan`, and Σ w over all their pairs, each point's with
+    /// The field that `points`, as pairs of coordinates, make on the prepared `plan`, and Σ w over all their pairs, each point's with
     /// itself included.
-    pub fn solve<const W: usize>(
-        self,
-        plan: Plan,
-        frame: Frame<F>,
-        points: &[[F; W]],
-        exec: Exec<'_>,
-    ) -> (&'a [F], F) {
+    pub fn solve(self, plan: Plan, frame: Frame<F>, points: &[F], exec: Exec<'_>) -> (&'a [F], F) {
         let ([width, height], columns, rows) = (plan.periods, plan.columns(), plan.rows());
-        let parts = 1
-            << (points.len() * CHARGES_PER_POINT / (columns * rows).max(1 << 13))
-                .clamp(1, MOST_PARTS)
-                .ilog2();
+        let count = points.len() / 2;
+        let parts =
+            1 << (count * CHARGES_PER_POINT / (columns * rows).max(1 << 13)).clamp(1, MOST_PARTS).ilog2();
         let charges = &mut self.bands[..parts * columns * rows];
-        let tasks = charges.chunks_exact_mut(columns * rows).zip(points.chunks(points.len().div_ceil(parts)));
+        let tasks = charges.chunks_exact_mut(columns * rows).zip(points.chunks(2 * count.div_ceil(parts)));
         exec.for_each(tasks, |(charges, points)| {
             charges.fill(F::ZERO);
-            dispatch!(exec, _simd => frame.spread(points, charges));
+            frame.spread(points, charges, exec);
         });
 
         // A worker's share of `locals` only grows when there are fewer workers.

@@ -37,6 +37,8 @@ impl Plan {
         scale: f64,
         cells: usize,
     ) -> Option<Self> {
+        // A line has few cells, so it can afford finer ones.
+        let scale = if sides[1] == 0.0 { scale / 2.0 } else { scale };
         let (longest, mut spacing) = (sides[0].max(sides[1]), SPACING * scale);
         while longest < LEAST_NODES * spacing && spacing > 1e-9 {
             spacing /= 2.0;
