@@ -1,7 +1,7 @@
 //! `skerry tsne`
 
 use skerry::testkit::data::blobs;
-use skerry::tsne::Tsne;
+use skerry::tsne::{Init, Repulsion, Tsne};
 
 use crate::harness::{Folder, matrix};
 
@@ -17,4 +17,19 @@ fn the_map_is_the_librarys() {
     );
     assert_eq!(folder.text("map.svg").matches("<circle").count(), 80);
     folder.fails("tsne t.npy --perplexity 500", 2, "--perplexity is 500");
+}
+
+#[test]
+fn every_option_reaches_the_library() {
+    let table = blobs::<f64>(60, 4, 3, 0);
+    let folder = Folder::with("t.npy", matrix(table.rows()));
+    folder.run(
+        "tsne t.npy --perplexity 4,12 --iterations 30 --early-iterations 7 --early-exaggeration 5 --exaggeration 2 \
+         --momentum 0.6 --degrees-of-freedom 0.5 --init random --repulsion tree --exact -o out.npy",
+    );
+    let schedule = Tsne::new().iterations(30).early_iterations(7).early_exaggeration(5.0).exaggeration(2.0);
+    let options = schedule.perplexities(&[4.0, 12.0]).momentum(0.6).degrees_of_freedom(0.5);
+    let fit = options.init(Init::Random).repulsion(Repulsion::Tree).fit(&table).unwrap();
+    assert_eq!(Some(&folder.npy::<f64>("out.npy").1[..]), fit.embedding().as_slice());
+    folder.fails("tsne t.npy --degrees-of-freedom 0", 2, "--degrees-of-freedom is 0");
 }
