@@ -2,6 +2,7 @@
 
 mod cholesky;
 mod distance;
+mod fft;
 mod linear;
 mod math;
 mod nearest;

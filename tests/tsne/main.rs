@@ -1,4 +1,9 @@
-//! t-SNE, and the affinities beneath it.
+//! Tests of `skerry-tsne`, and of the affinities beneath it.
 
+mod affinities;
 mod conformance;
+mod gradient;
+mod naive;
+mod options;
 mod pitfalls;
+mod reference;

@@ -34,11 +34,17 @@ pub fn map<F: Float>(rows: Rows<'_, F>, positions: Rows<'_, F>) -> Checked {
 /// # Ok::<(), skerry_core::Error>(())
 /// ```
 pub fn fuzzy_set<F: Float>(graph: Graph<'_, F>) -> Checked {
+    symmetric_edges(graph)?;
+    ensure_each("memberships are at most 1", graph.len(), |row| {
+        graph.row(row).1.iter().all(|weight| weight.as_f64() <= 1.0 + rounding::<F>(0))
+    })
+}
+
+/// Every edge links two different rows, weighs more than 0, and has a reverse of equal weight.
+pub(super) fn symmetric_edges<F: Float>(graph: Graph<'_, F>) -> Checked {
     let edges = |row: usize| graph.row(row).0.iter().map(|&other| other as usize).zip(graph.row(row).1);
     ensure_each("edges link different rows", graph.len(), |row| edges(row).all(|(other, _)| other != row))?;
-    ensure_each("memberships are above 0 and at most 1", graph.len(), |row| {
-        edges(row).all(|(_, &weight)| F::ZERO < weight && weight.as_f64() <= 1.0 + rounding::<F>(0))
-    })?;
+    ensure_each("weights are above 0", graph.len(), |row| edges(row).all(|(_, &weight)| weight > F::ZERO))?;
     ensure_each("each edge has one reverse, of equal weight", graph.len(), |row| {
         edges(row).all(|(other, weight)| edges(other).filter(|back| back.0 == row).eq([(row, weight)]))
     })

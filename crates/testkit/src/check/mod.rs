@@ -1,5 +1,6 @@
 //! Invariants of results. The checkers take slices, so they can judge any implementation.
 
+mod affinities;
 mod clusters;
 mod components;
 mod dendrograms;
@@ -11,6 +12,7 @@ mod spanning;
 
 use core::fmt;
 
+pub use affinities::{affinities, perplexity};
 pub use clusters::{labels, nearest_centers};
 pub use components::*;
 pub use dendrograms::{linkage_matrix, nearest_pairs_merge};
