@@ -5,7 +5,7 @@ use skerry::{
 use skerry_tests::{conformance, conformance::Outcome, widen};
 
 fn graph<F: Float, S: AsRef<[u64]>>(fit: &KnnFit<F, S>) -> Outcome {
-    Outcome::default().counts(fit.indices().iter().map(|&index| index as usize)).per_row(fit.distances())
+    Outcome::default().indices(fit.indices()).per_row(fit.distances())
 }
 
 fn query<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
@@ -33,7 +33,7 @@ conformance! {
 conformance! {
     approximate: Knn = Knn::new(5).search(Search::Approximate).recall(0.9),
     shapes: [(1500, 21)],
-    outcome: |fit| Outcome::default().counts(fit.indices().iter().map(|&index| index as usize)).shift_free(fit.distances()),
+    outcome: |fit| Outcome::default().indices(fit.indices()).shift_free(fit.distances()),
 }
 
 conformance! {
@@ -44,7 +44,7 @@ conformance! {
 
 conformance! {
     index: Index = Index::new().search(Search::Approximate),
-    shapes: [(700, 3), (700, 21)],
+    shapes: [(700, 3), (1300, 21)],
     outcome: |index| Outcome::default().model(index.to_bytes()),
     apply: |bytes, rows, exec| query(bytes, rows, exec),
 }

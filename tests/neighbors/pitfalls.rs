@@ -16,6 +16,7 @@ both_floats!(
     ties_and_the_radius_in_every_method,
     approximate_lists_are_valid_on_sparse_bits,
     outliers_change_no_other_list,
+    far_groups_keep_their_own_lists,
     bad_measures_and_options_are_named,
 );
 
@@ -119,5 +120,18 @@ fn bad_measures_and_options_are_named<F: Float>() {
         (Knn::new(1).metric(Metric::Minkowski(0.5)), "p"),
     ] {
         assert!(matches!(knn.fit(&table), Err(Error::OutOfRange { name, .. }) if name == option));
+    }
+}
+
+/// Far groups are folded onto one another in the codes, so they must be told apart afterwards.
+fn far_groups_keep_their_own_lists<F: Float>() {
+    let near = blobs::<F>(3000, 24, 1, 0);
+    for mark in [-9999.0, 3e9] {
+        let table = near.map::<F>(|row, column, value| if row >= 2500 && column == 5 { mark } else { value });
+        let fit = Knn::new(5).search(Search::Exact).fit(&table).unwrap();
+        for group in [0..2500, 2500..3000] {
+            let alone = Knn::new(5).fit(table.rows().slice(group.clone())).unwrap();
+            assert_eq!(&fit.distances()[5 * group.start..5 * group.end], alone.distances());
+        }
     }
 }

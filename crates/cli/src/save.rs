@@ -35,11 +35,11 @@ impl Stages {
     pub fn pipeline<F: Float>(&self, input: &Input, model: &[u8]) -> Result<Vec<u8>> {
         let names: Vec<String> =
             input.used.iter().map(|&column| input.table.header(column).replace('\n', " ")).collect();
-        let names = names.join("\n");
+        let (names, marks) = (names.join("\n"), input.marks.extra().join("\n"));
         let scaler = self.scaler.get().map(|bytes| ScalerModel::<F>::load(bytes)).transpose()?;
         let pca = self.pca.get().map(|bytes| PcaModel::<F>::load(bytes)).transpose()?;
 
-        let mut pipeline = Pipeline::new(&names, model);
+        let mut pipeline = Pipeline::new(&names, model).with_missing_marks(&marks);
         pipeline = self.degrees.get().map_or(pipeline, |()| pipeline.degrees());
         pipeline = scaler.as_ref().map_or(pipeline, |scaler| pipeline.scaler(scaler.view()));
         pca.as_ref().map_or(pipeline, |pca| pipeline.pca(pca.view())).to_bytes()

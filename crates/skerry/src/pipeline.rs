@@ -33,6 +33,7 @@ use skerry_decomposition::{PcaModel, ScalerModel};
 #[must_use]
 pub struct Pipeline<'a, F> {
     names: &'a str,
+    missing_marks: &'a str,
     columns: usize,
     degrees: bool,
     scaler: Option<ScalerModel<F, &'a [u64]>>,
@@ -44,12 +45,17 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// The columns' `names`, one a line, and the saved bytes of the last `model`. A name may be empty.
     pub fn new(names: &'a str, model: &'a [u8]) -> Self {
         let columns = 1 + names.bytes().filter(|&byte| byte == b'\n').count();
-        Self { names, columns, degrees: false, scaler: None, pca: None, model }
+        Self { names, missing_marks: "", columns, degrees: false, scaler: None, pca: None, model }
     }
 
     /// Takes rows in degrees, for a model that takes radians. Such a pipeline has no scaler or PCA.
     pub fn degrees(self) -> Self {
         Self { degrees: true, ..self }
+    }
+
+    /// Records how the table marked missing values, one mark a line, for whoever reads new rows.
+    pub fn with_missing_marks(self, missing_marks: &'a str) -> Self {
+        Self { missing_marks, ..self }
     }
 
     /// Scales the rows first.
@@ -65,6 +71,11 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// The names of the columns that rows must have, in order.
     pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a, F> {
         self.names.split('\n')
+    }
+
+    /// The recorded marks for a missing value. The pipeline itself does not look for them.
+    pub fn missing_marks(&self) -> impl Iterator<Item = &'a str> + use<'a, F> {
+        self.missing_marks.split_terminator('\n')
     }
 
     /// The columns of a row after [`prepare_in`](Self::prepare_in).
@@ -143,10 +154,14 @@ impl<'a, F: Float> Pipeline<'a, F> {
         self.check()?;
         let sizes @ [names, scaler, pca, _] = self.part_words();
         check::limit("bytes of names, scaler or PCA", any_of(&[names, scaler, pca]), u32::MAX as usize / 8)?;
-        let fields = [self.names.len(), scaler, pca, self.degrees.into()].map(|field| field as u32);
+        let fields = [self.names.len(), scaler, pca, self.degrees.into(), self.missing_marks.len()]
+            .map(|field| field as u32);
         model::write::<F>((ModelKind::Pipeline, &fields), all_of(&sizes), bytes, |payload| {
             payload.fill(0);
-            payload[..self.names.len()].copy_from_slice(self.names.as_bytes());
+            payload
+                .iter_mut()
+                .zip(self.names.bytes().chain(self.missing_marks.bytes()))
+                .for_each(|(to, from)| *to = from);
             self.scaler.map(|model| model.save_in(&mut payload[8 * names..]).map(drop)).transpose()?;
             self.pca
                 .map(|model| model.save_in(&mut payload[8 * (names + scaler)..]).map(drop))
@@ -168,13 +183,16 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// those of `include_model!` do.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         const INVALID: Error = Error::Model(ModelError::Invalid);
-        let (&[name_bytes, scaler, pca, degrees, ..], mut rest) =
+        let (&[name_bytes, scaler, pca, degrees, mark_bytes, ..], mut rest) =
             Container::open(bytes)?.contents::<F>(ModelKind::Pipeline)?;
         let mut part =
             |words: u32| rest.split_off(..words as usize).map(bytemuck::cast_slice::<u64, u8>).ok_or(INVALID);
-        let (names, scaler, pca) = (part(name_bytes.div_ceil(8))?, part(scaler)?, part(pca)?);
-        let names = str::from_utf8(&names[..name_bytes as usize]).map_err(|_| INVALID)?;
+        let text_bytes = name_bytes.checked_add(mark_bytes).ok_or(INVALID)?;
+        let (text, scaler, pca) = (part(text_bytes.div_ceil(8))?, part(scaler)?, part(pca)?);
+        let text = str::from_utf8(&text[..text_bytes as usize]).map_err(|_| INVALID)?;
+        let (names, missing_marks) = text.split_at_checked(name_bytes as usize).ok_or(INVALID)?;
         let pipeline = Self {
+            missing_marks,
             degrees: degrees != 0,
             scaler: (!scaler.is_empty()).then(|| ScalerModel::from_bytes(scaler)).transpose()?,
             pca: (!pca.is_empty()).then(|| PcaModel::from_bytes(pca)).transpose()?,
@@ -197,10 +215,11 @@ impl<'a, F: Float> Pipeline<'a, F> {
         if self.scaler.is_some() && self.pca.is_some() { product(&[rows, self.columns]) } else { 0 }
     }
 
-    /// The words of the names, the scaler, the PCA and the last model, as they are saved in that order.
+    /// The words of the names and marks, the scaler, the PCA and the last model, as they are saved in that order.
     fn part_words(&self) -> [usize; 4] {
         let (scaler, pca) =
             (self.scaler.map(|scaler| scaler.saved_len()), self.pca.map(|pca| pca.saved_len()));
-        [self.names.len(), scaler.unwrap_or(0), pca.unwrap_or(0), self.model.len()].map(words::<u8>)
+        [self.names.len() + self.missing_marks.len(), scaler.unwrap_or(0), pca.unwrap_or(0), self.model.len()]
+            .map(words::<u8>)
     }
 }

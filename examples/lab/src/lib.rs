@@ -102,7 +102,9 @@ fn animate<A: Algorithm<f32> + 'static>(
         say(
             panel,
             step.map(|step| match step {
-                Step::Running(progress) => format!("{}: {} of {}", progress.stage, progress.done, progress.total),
+                Step::Running(progress) => {
+                    format!("{}: {} of {}", progress.stage, progress.done, progress.total)
+                }
                 Step::Done => "Done".into(),
             }),
         );

@@ -70,18 +70,18 @@ pub fn extreme_scales_are_handled<F: Float, T: Subject<F>>() {
     let outside = if size_of::<F>() == 4 { [1e25, 1e-25] } else { [1e200, 1e-200] };
     let inside = [F::LARGEST_INPUT.as_f64() / 32.0, F::SMALLEST_SPREAD.as_f64() * 32.0];
     for table in tables::<F, T>() {
-        let expected = finite_fit::<F, T>(&table).unwrap().labels;
+        let expected = finite_fit::<F, T>(&table).unwrap();
         let scaled = |scale| finite_fit::<F, T>(&table.map(|_, _, value| value * power_of_two(scale)));
         for scale in outside {
             match scaled(scale) {
-                Ok(outcome) => assert!(outcome.labels == expected, "other labels at {scale:e}"),
+                Ok(outcome) => assert!(outcome.choices() == expected.choices(), "other labels at {scale:e}"),
                 Err(error) => {
                     assert!(matches!(error, Error::ValueTooLarge { .. } | Error::SpreadTooSmall { .. }));
                 }
             }
         }
         for scale in inside {
-            assert!(scaled(scale).unwrap().labels == expected, "other labels at {scale:e}");
+            assert!(scaled(scale).unwrap().choices() == expected.choices(), "other labels at {scale:e}");
         }
     }
 }
@@ -93,7 +93,7 @@ pub fn offsets_change_nothing<F: Float, T: Subject<F>>() {
     for table in tables::<F, T>() {
         let expected = finite_fit::<F, T>(&table).unwrap();
         let found = finite_fit::<F, T>(&table.map(|_, _, value| value + offset)).unwrap();
-        assert!(found.labels == expected.labels, "the labels differ");
+        assert!(found.choices() == expected.choices(), "the labels differ");
         assert_close(&found.shift_free, &expected.shift_free, 1e-3);
     }
 }

@@ -27,6 +27,7 @@ pub trait Subject<F: Float> {
 #[must_use]
 pub struct Outcome {
     labels: Vec<i32>,
+    indices: Vec<u32>,
     per_row: Vec<f64>,
     shift_free: Vec<f64>,
     other: Vec<f64>,
@@ -37,6 +38,11 @@ impl Outcome {
     /// Cluster labels: equal for equal rows, and unchanged by a common offset.
     pub fn labels(self, labels: &[i32]) -> Self {
         Self { labels: labels.to_vec(), ..self }
+    }
+
+    /// Row numbers: unchanged by a common offset or scale.
+    pub fn indices(self, indices: &[u32]) -> Self {
+        Self { indices: indices.to_vec(), ..self }
     }
 
     /// The same number of values for each row, equal for equal rows.
@@ -67,13 +73,17 @@ impl Outcome {
         Self { model: bytes.expect("the model saves"), ..self }
     }
 
+    fn choices(&self) -> (&[i32], &[u32]) {
+        (&self.labels, &self.indices)
+    }
+
     fn floats(&self) -> impl Iterator<Item = f64> {
         [&self.per_row, &self.shift_free, &self.other].into_iter().flatten().copied()
     }
 
     #[track_caller]
     fn assert_same_bits(&self, other: &Self, case: &str) {
-        assert!(self.labels == other.labels, "{case}: the labels differ");
+        assert!(self.choices() == other.choices(), "{case}: the labels or indices differ");
         assert!(
             self.floats().map(f64::to_bits).eq(other.floats().map(f64::to_bits)),
             "{case}: the values differ"

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use skerry::decomposition::PcaModel;
 use skerry::linkage::CutModel;
-use skerry::mixture::KMeansModel;
+use skerry::mixture::{GaussianMixtureModel, KMeansModel};
 use skerry::model::{Container, ModelKind};
 use skerry::neighbors::IndexModel;
 use skerry::tsne::TsneModel;
 use skerry::umap::UmapModel;
 use skerry::{Exec, Owned, Pipeline, Rows};
 
-use super::knn;
+use super::{gmm, knn};
 use crate::failure::{Failure, Result};
 use crate::input::{self, Decimal, InputOptions, Latitude, Missing, Wanted};
 use crate::memory::Buffer;
@@ -33,10 +33,10 @@ pub struct Options {
     /// How many neighbours to find for each row, with a model from knn [default: 15]
     #[arg(short = 'k', long, value_name = "K")]
     neighbors: Option<usize>,
-    /// What to do about missing cells; a median is that of these rows
-    #[arg(long, value_name = "HOW")]
+    /// Leave out rows with a missing cell
+    #[arg(long, value_name = "drop", hide_possible_values = true)]
     missing: Option<Missing>,
-    /// One more mark for a missing value, such as -200; may be repeated
+    /// A mark for a missing value, beyond those saved with the model; may be repeated
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     na: Vec<String>,
     /// The decimal mark, for a table that leaves it open
@@ -48,6 +48,12 @@ pub struct Options {
 
 impl Options {
     pub fn run(&self) -> Result<()> {
+        if matches!(self.missing, Some(Missing::Median)) {
+            return Err(Failure::Usage(
+                "apply has only --missing drop: with medians, a row's result would depend on the other rows"
+                    .into(),
+            ));
+        }
         let bytes = input::load(&self.model)?;
         let aligned = self.opened(Owned::copy_of((*bytes).as_ref()))?;
         let bytes = &aligned.as_bytes()[..(*bytes).as_ref().len()];
@@ -64,7 +70,8 @@ impl Options {
     fn run_as<F: Real>(&self, pipeline: Pipeline<'_, F>) -> Result<()> {
         let wanted =
             Wanted { names: pipeline.names().map(Into::into).collect(), single: size_of::<F>() == 4 };
-        let (missing, na, decimal) = (self.missing, self.na.clone(), self.decimal);
+        let na = pipeline.missing_marks().map(Into::into).chain(self.na.clone()).collect();
+        let (missing, decimal) = (self.missing, self.decimal);
         let reading = InputOptions { missing, na, decimal, wanted: Some(wanted), ..InputOptions::default() };
         let output = OutputOptions { output: self.output.clone(), ..OutputOptions::default() };
         let load = || input::load(&self.path);
@@ -114,7 +121,12 @@ impl Options {
         } else if saved.is(ModelKind::Cut) {
             let (model, results) = open!(CutModel);
             let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
-            session.write(&[Block::column("cluster", &labels)])
+            let scores =
+                results.of(1, |out, scratch, exec| model.anomaly_scores_in(rows, out, scratch, exec))?;
+            session.write(&[Block::column("cluster", &labels), Block::column("anomaly", &scores)])
+        } else if saved.is(ModelKind::GaussianMixture) {
+            let model = self.opened(GaussianMixtureModel::<F, _>::from_bytes(model))?;
+            gmm::write(session, &model, rows, &session.check(model.predict(rows))?)
         } else if saved.is(ModelKind::Tsne) {
             let (model, results) = open!(TsneModel);
             let width = model.embedding().columns();

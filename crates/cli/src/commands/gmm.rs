@@ -1,7 +1,7 @@
 //! `skerry gmm`
 
 use skerry::Rows;
-use skerry::mixture::{Covariance, GaussianMixture};
+use skerry::mixture::{Covariance, GaussianMixture, GaussianMixtureModel};
 use skerry::sweep::{MixtureCandidate, MixtureSweep, MixtureSweepFit};
 
 use super::Command;
@@ -68,19 +68,29 @@ impl Command for Options {
         session.save::<F>(|| fit.model().to_bytes())?;
         session
             .plot(|| Ok([session.overview(rows, Some(fit.labels()))?].into_iter().chain(chart).collect()))?;
-        let labels = Block::column("cluster", fit.labels());
-        if session.is_bare() {
-            return session.write(&[labels]);
-        }
-        let log_densities = session.check(fit.model().log_densities(rows))?;
-        let probabilities = session.check(fit.model().probabilities(rows))?;
-        let names = (0..fit.components()).map(|component| format!("p{component}"));
-        session.write(&[
-            labels,
-            Block::column("log_density", &log_densities),
-            Block::named(names, &probabilities),
-        ])
+        write(session, &fit.model(), rows, fit.labels())
     }
+}
+
+/// Writes the `labels` of `rows`, with their log-densities and each cluster's probability.
+pub(super) fn write<F: Real>(
+    session: &Session,
+    model: &GaussianMixtureModel<F, &[u64]>,
+    rows: Rows<'_, F>,
+    labels: &[i32],
+) -> Result<()> {
+    let labels = Block::column("cluster", labels);
+    if session.is_bare() {
+        return session.write(&[labels]);
+    }
+    let log_densities = session.check(model.log_densities(rows))?;
+    let probabilities = session.check(model.probabilities(rows))?;
+    let names = (0..model.components()).map(|component| format!("p{component}"));
+    session.write(&[
+        labels,
+        Block::column("log_density", &log_densities),
+        Block::named(names, &probabilities),
+    ])
 }
 
 impl Options {

@@ -6,7 +6,7 @@ use skerry::Rows;
 use skerry::neighbors::{Index, Knn, Metric, Search};
 
 use super::Command;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::metric::{EARTH_KILOMETERS, MetricOption};
 use crate::output::Block;
 use crate::plot::{Chart, Panel};
@@ -36,6 +36,9 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+        if session.is_saving() && session.input.kept().is_some() {
+            return Err(Failure::Usage("--save would number the rows differently after --missing drop: remove those rows from the table first".into()));
+        }
         let search = if self.exact { Search::Exact } else { Search::Auto };
         let knn = Knn::new(self.neighbors).metric(self.metric()).search(search).recall(self.recall);
         let fit = session.fit(knn.seed(session.seed), rows)?;

@@ -123,6 +123,11 @@ impl Marks {
         Self { words: extra.to_vec(), numbers }
     }
 
+    /// The marks beyond the usual ones.
+    pub fn extra(&self) -> &[String] {
+        &self.words
+    }
+
     /// Whether a cell that is not a number marks a missing value.
     pub fn has_word(&self, cell: &[u8]) -> bool {
         let spells = |mark: &str| cell.eq_ignore_ascii_case(mark.as_bytes());

@@ -14,7 +14,7 @@ fn groups() -> String {
 #[test]
 fn training_rows_get_their_fitted_results() {
     let folder = Folder::with("t.csv", groups());
-    for command in ["pca", "kmeans -k 3", "tsne --iterations 300", "umap"] {
+    for command in ["pca", "kmeans -k 3", "gmm -k 3", "tsne --iterations 300", "umap"] {
         for preparing in ["", " --scale power", " --scale standard --pca 2 --f32"] {
             let fitted = folder.run(&format!("{command} t.csv --save m{preparing}"));
             let applied = folder.run("apply m t.csv");
@@ -73,4 +73,14 @@ fn bad_models_are_refused_and_nothing_is_replaced() {
     folder.fails("apply m t.csv", 1, "cut short");
     fs::write(folder.path("m"), [&saved[..100], b"?", &saved[101..]].concat()).unwrap();
     folder.fails("apply m t.csv", 1, "corrupted");
+}
+
+#[test]
+fn marks_for_missing_are_remembered() {
+    let folder = Folder::with("t.csv", "x,y\n1.5,2\n-200,4\n3.5,1\n2.5,7\n");
+    let fitted = folder.run("pca t.csv --na -200 --missing drop --save m");
+    folder.fails("apply m t.csv", 1, "line 3");
+    folder.fails("apply m t.csv --missing median", 2, "only --missing drop");
+    folder.fails("knn t.csv -k 1 --na -200 --missing drop --save n", 2, "number the rows differently");
+    assert_eq!(folder.run("apply m t.csv --missing drop").stdout, fitted.stdout);
 }

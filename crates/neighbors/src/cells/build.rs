@@ -63,10 +63,15 @@ pub(crate) fn advance<F: Float>(
         (Store::<F>::carve(store, plan), Building::<F>::carve(scratch, plan, exec.workers()));
     let mut coded = Coded::carve(store.coded, plan);
     if step == 0 {
-        store.scale[0] = Codec::fit(points, store.origin, work.surveyed, exec).scale;
+        let codec = Codec::fit(points, store.origin, work.surveyed, exec);
+        (store.scale[0], store.period[0]) = (codec.scale, codec.period);
     }
-    let builder =
-        Builder { plan, points, codec: Codec { origin: store.origin, scale: store.scale[0] }, exec };
+    let builder = Builder {
+        plan,
+        points,
+        codec: Codec { origin: store.origin, scale: store.scale[0], period: store.period[0] },
+        exec,
+    };
     match step {
         0 => builder.train(&mut coded, &mut work, Stream::new(seed)),
         1 => builder.assign(&mut coded, &mut work),

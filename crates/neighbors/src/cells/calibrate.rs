@@ -130,7 +130,9 @@ impl Sample<'_> {
 
     /// The least share of the reach that meets the needs of the share `recall` of the edges.
     pub fn thoroughness(&mut self, recall: f64) -> f32 {
-        let allowed = (CAUTION * (1.0 - recall) * self.needs.len() as f64) as usize;
+        // The fewer misses a sample can show, the more it is down to chance.
+        let expected = (1.0 - recall) * self.needs.len() as f64;
+        let allowed = (CAUTION * expected).min(expected - 2.0 * Float::sqrt(expected)) as usize;
         self.sorted.copy_from_slice(self.needs);
         // With no miss allowed, the sample is too small to judge by.
         allowed.checked_sub(1).map_or(1.0, |last| {

@@ -3,6 +3,9 @@
 //! Points are centred, pulled in to a ball if they lie outside it, scaled and rounded. Pulling in never
 //! lengthens a distance, so outliers cost the other rows no precision, and codes still bound every distance
 //! from below.
+//!
+//! Groups that lie very far apart, as when −9999 marks a missing value, would each get nearly one code. Then
+//! every axis is first folded back and forth into a short range, which never lengthens a distance either.
 
 use skerry_core::{Exec, Float, Rows};
 use skerry_kernels::{
@@ -15,46 +18,54 @@ use skerry_kernels::{
 /// The rows whose distances from the origin decide the scale.
 pub(super) const SURVEYED: usize = 1024;
 
+/// In units of the usual gap between surveyed rows: the extent past which axes are folded, and the extent after.
+const FOLDED_EXTENTS: [f64; 2] = [128.0, 32.0];
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Codec<'a, F> {
     pub origin: &'a [F],
     /// Code units for each unit of the points.
     pub scale: F,
+    /// The power of two after which the folding repeats, or 0 for none.
+    pub period: F,
 }
 
 impl<'a, F: Float> Codec<'a, F> {
     /// Chooses `origin` and a scale from evenly spread points. `lengths` has room for those surveyed.
     pub fn fit(points: Rows<'_, F>, origin: &'a mut [F], lengths: &mut [F], exec: Exec<'_>) -> Self {
-        let spread = |number: usize, count: usize| {
-            points.row((number as u64 * points.len() as u64 / count as u64) as usize)
-        };
         for (column, origin) in origin.iter_mut().enumerate() {
-            let mut values: [F; 15] = core::array::from_fn(|number| spread(number, 15)[column]);
+            let mut values: [F; 15] = core::array::from_fn(|number| surveyed(points, number)[column]);
             *origin = *values.select_nth_unstable_by(7, F::total_cmp).1;
         }
-        let radius = dispatch!(exec, simd => {
-            let count = lengths.len();
-            for (number, length) in lengths.iter_mut().enumerate() {
-                *length = squared_distance(simd, spread(number, count), origin).sqrt();
-            }
-            lengths.sort_unstable_by(F::total_cmp);
-            let mut farthest = lengths[count - 1];
-            if farthest == F::ZERO {
-                for point in points.iter() {
-                    farthest = farthest.max(squared_distance(simd, point, origin).sqrt());
-                }
-            }
-            let usual = lengths[count * 9 / 10];
-            if usual > F::ZERO { (F::of(1.25) * farthest).min(F::of(8.0) * usual) } else { farthest }
-        });
-        Self { scale: longest::<F>(origin.len()) / radius.max(F::SMALLEST_SPREAD), origin }
+        let (count, gap) = (lengths.len(), usual_gap(points, lengths, exec));
+        distances_to(origin, points, 0, lengths, exec);
+        lengths.sort_unstable_by(F::total_cmp);
+        let (usual, mut farthest) = (lengths[count * 9 / 10], lengths[count - 1]);
+        if farthest == F::ZERO {
+            dispatch!(exec, simd => for point in points.iter() {
+                farthest = farthest.max(squared_distance(simd, point, origin).sqrt());
+            });
+        }
+
+        let mut radius =
+            if usual > F::ZERO { (F::of(1.25) * farthest).min(F::of(8.0) * usual) } else { farthest };
+        let (mut period, [widest, folded]) = (F::ZERO, FOLDED_EXTENTS.map(|extent| F::of(extent) * gap));
+        if gap > F::SMALLEST_SPREAD && lengths[count * 49 / 50] > widest {
+            let diagonal = F::of_usize(origin.len()).sqrt();
+            period = F::of(libm::ldexp(4.0, libm::ilogb((folded / diagonal).as_f64())));
+            radius = period / F::of(4.0) * diagonal;
+        }
+        Self { scale: longest::<F>(origin.len()) / radius.max(F::SMALLEST_SPREAD), period, origin }
     }
 
     /// Writes the code of `point`, by way of `centered`, and returns its squared length.
     #[inline(always)]
     pub fn encode<S: Simd>(&self, simd: S, point: &[F], centered: &mut [F], code: &mut [i32]) -> i32 {
-        for ((centered, &value), &origin) in centered.iter_mut().zip(point).zip(self.origin) {
-            *centered = value - origin;
+        let values = centered.iter_mut().zip(point).zip(self.origin);
+        if self.period == F::ZERO {
+            values.for_each(|((centered, &value), &origin)| *centered = value - origin);
+        } else {
+            values.for_each(|((centered, &value), &origin)| *centered = fold(value, origin, self.period));
         }
         let pulled_in = longest::<F>(point.len()) / dot(simd, centered, centered).sqrt();
         encode(centered, self.scale.min(pulled_in), code)
@@ -75,10 +86,50 @@ impl<'a, F: Float> Codec<'a, F> {
     }
 }
 
-/// The relative error of a length that is summed in lanes, and then handled in `f32`.
+/// Point `number` of a sequence that covers the table evenly, but with no period that its rows could share.
+fn surveyed<'a, F: Float>(points: Rows<'a, F>, number: usize) -> &'a [F] {
+    const GOLDEN_FRACTION: u32 = 0x9e37_79b9;
+    points
+        .row(((u64::from(GOLDEN_FRACTION.wrapping_mul(number as u32)) * points.len() as u64) >> 32) as usize)
+}
+
+/// Writes the distances from `point` to the surveyed points from number `first` on.
+fn distances_to<F: Float>(
+    point: &[F],
+    points: Rows<'_, F>,
+    first: usize,
+    distances: &mut [F],
+    exec: Exec<'_>,
+) {
+    dispatch!(exec, simd => for (distance, number) in distances.iter_mut().zip(first..) {
+        *distance = squared_distance(simd, surveyed(points, number), point).sqrt();
+    });
+}
+
+/// The median distance from a point to the third nearest of the surveyed ones that differ from it.
+fn usual_gap<F: Float>(points: Rows<'_, F>, distances: &mut [F], exec: Exec<'_>) -> F {
+    let mut gaps: [F; 9] = core::array::from_fn(|number| {
+        distances_to(surveyed(points, number), points, number + 1, distances, exec);
+        let third =
+            (distances.iter().filter(|&&distance| distance == F::ZERO).count() + 2).min(distances.len() - 1);
+        *distances.select_nth_unstable_by(third, F::total_cmp).1
+    });
+    *gaps.select_nth_unstable_by(4, F::total_cmp).1
+}
+
+/// `value − origin` through a triangle wave of slope ±1, which leaves it alone within a quarter `period`.
+#[inline(always)]
+fn fold<F: Float>(value: F, origin: F, period: F) -> F {
+    // A power of two divides exactly, so large values lose nothing.
+    let wrap = |value: F| value - period * (value / period).floor();
+    let quarter = period * F::of(0.25);
+    quarter - (wrap(wrap(value) - wrap(origin) + quarter) - (quarter + quarter)).abs()
+}
+
+/// The relative error of a length that is folded, summed in lanes, and then handled in `f32`.
 #[inline(always)]
 fn arithmetic_error<F: Float>(columns: usize) -> f32 {
-    (columns / 16 + 16) as f32 * F::EPSILON.as_f64() as f32 + 8.0 * f32::EPSILON
+    (columns / 16 + 16) as f32 * F::EPSILON.as_f64() as f32 + 24.0 * f32::EPSILON
 }
 
 /// The farthest that a code can be from its exact place: half a unit in each column, and arithmetic.

@@ -72,6 +72,7 @@ layout! {
     pub(crate) struct Store / StoreRef<F>(plan: Plan) {
         origin: [F; plan.columns],
         scale: [F; 1],
+        period: [F; 1],
         coded: [u64; Coded::len(plan)],
     }
 }
@@ -105,7 +106,7 @@ pub(crate) struct Cells<'a> {
 
 impl<'a, F: Float> StoreRef<'a, F> {
     fn codec(&self) -> Codec<'a, F> {
-        Codec { origin: self.origin, scale: self.scale[0] }
+        Codec { origin: self.origin, scale: self.scale[0], period: self.period[0] }
     }
 
     fn cells(&self, plan: Plan) -> Cells<'a> {
