@@ -11,7 +11,9 @@ mod catalog;
 mod checks;
 
 #[cfg(any(unix, windows))]
-use run as main;
+fn main() {
+    run();
+}
 
 fn run() {
     let mut board = board::Board::new();
