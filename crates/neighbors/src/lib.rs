@@ -15,7 +15,9 @@ macro_rules! try_tasks {
 
 mod best;
 mod cells;
+mod frontier;
 mod index;
+pub mod join;
 mod knn;
 mod method;
 mod metric;
@@ -25,6 +27,7 @@ mod scan;
 mod spanning;
 mod tree;
 
+pub use frontier::{Frontier, Taken};
 pub use index::{Index, IndexHeader, IndexModel, MeasuredIndex};
 pub use knn::{Knn, KnnFit};
 pub use method::Search;

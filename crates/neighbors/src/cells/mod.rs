@@ -13,6 +13,7 @@ pub(crate) mod build;
 pub(crate) mod calibrate;
 mod codec;
 pub(crate) mod graph;
+pub(crate) mod join;
 mod pools;
 pub(crate) mod probe;
 mod rescore;

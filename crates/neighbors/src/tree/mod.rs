@@ -8,7 +8,9 @@
 //! children of `n` being `n × WIDE + 1` and on. A *slot* is the place of a point among the leaves.
 
 pub(crate) mod build;
+pub(crate) mod frontier;
 pub(crate) mod graph;
+mod join;
 pub(crate) mod list;
 pub(crate) mod query;
 pub(crate) mod walk;

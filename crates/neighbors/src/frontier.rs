@@ -1,0 +1,241 @@
+//! Taking rows one by one, each time the one that is nearest to those taken.
+
+use core::ops::Range;
+
+use skerry_core::{
+    Distances, Exec, Float, Input, Kind, Result, Rows, Shape, Source, layout, scratch::any_of,
+};
+use skerry_kernels::dispatch;
+
+use crate::{
+    Metric,
+    best::NO_ROW,
+    method::Method,
+    points,
+    tree::{self, Tree, frontier::Marks},
+};
+
+/// The values that one task of a scan compares.
+const TASK_VALUES: usize = 1 << 16;
+
+layout! {
+    struct Work<F>(frontier: &Frontier) {
+        points: [F; points::copy_len(frontier.metric, frontier.shape.rows, frontier.shape.columns)],
+        tree: [u64; if frontier.has_tree() { tree::Store::<F>::len(frontier.largest_tree::<F>()) } else { 0 }],
+        waiting: [u64; any_of(&[
+            List::<F>::len(frontier.shape.rows),
+            if frontier.has_tree() { Marks::<F>::len(frontier.largest_tree::<F>()) } else { 0 },
+            if frontier.has_tree() { tree::build::scratch_len(frontier.largest_tree::<F>()) } else { 0 },
+        ])],
+    }
+}
+
+layout! {
+    /// The rows of a scan that are not taken yet, at the front, in no order.
+    struct List<F>(rows: usize) {
+        rows: [u32; rows],
+        /// Each one's best offer: its distance, its key and the row that made it.
+        distances: [F; rows],
+        keys: [F; rows],
+        sources: [u32; rows],
+    }
+}
+
+/// A row that has been taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Taken<F> {
+    /// Its number.
+    pub row: usize,
+    /// The earliest row to make its best offer, and that offer, if it had one.
+    pub offer: Option<(usize, F)>,
+}
+
+/// What a taken row offers the others.
+#[derive(Clone, Copy)]
+pub(crate) struct Offer<F> {
+    metric: Metric,
+    source: u32,
+    /// The least distance that it offers, and the greatest key with that distance.
+    floor: F,
+    pub floor_key: F,
+    /// The greatest key that it offers.
+    pub limit: F,
+}
+
+impl<F: Float> Offer<F> {
+    /// Makes the offer to a row with this `key`, whose best so far is `best`.
+    #[inline(always)]
+    pub fn make(&self, key: F, (distance, best_key, source): (&mut F, &mut F, &mut u32)) {
+        if key <= self.limit && key.max(self.floor_key) < *best_key {
+            *best_key = key.max(self.floor_key);
+            // Different keys can have one distance, and then the earlier offer stands.
+            let offered = self.metric.distance(key).max(self.floor);
+            if offered < *distance {
+                (*distance, *source) = (offered, self.source);
+            }
+        }
+    }
+}
+
+/// The dimensions of a walk in the manner of Prim's algorithm, as OPTICS makes: each row that is taken offers
+/// the others their distance from it, and the row with the least offer is taken next, the earliest among equals.
+///
+/// Narrow rows wait in a k-d tree, so that an offer passes by those that it cannot improve.
+#[derive(Clone, Copy, Debug)]
+pub struct Frontier {
+    metric: Metric,
+    shape: Shape,
+}
+
+impl Frontier {
+    /// For an input of `shape` under `metric`, which given distances ignore.
+    pub const fn new(metric: Metric, shape: Shape) -> Self {
+        // Given distances are their own keys, as Manhattan distances are.
+        Self { metric: if let Kind::Rows = shape.kind { metric } else { Metric::Manhattan }, shape }
+    }
+
+    /// The words of scratch, which must be kept from building to the end of the walk.
+    pub const fn scratch_len<F: Float>(&self) -> usize {
+        Work::<F>::len(self)
+    }
+
+    /// The steps of [`build`](Self::build).
+    pub const fn build_steps(&self) -> usize {
+        if self.uses_tree() { tree::build::steps(self.shape.rows) } else { 1 }
+    }
+
+    /// Does step number `step` of preparing the walk.
+    pub fn build<F: Float>(
+        &self,
+        step: usize,
+        input: &Input<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let work = Work::<F>::carve(scratch, self);
+        if let (0, Source::Rows(rows)) = (step, input.source) {
+            points::check(self.metric, rows)?;
+            points::place(self.metric, rows, work.points, exec);
+        }
+        if !self.uses_tree() {
+            let list = List::<F>::carve(work.waiting, self.shape.rows);
+            list.rows.iter_mut().zip(0..).for_each(|(row, number)| *row = number);
+            [list.distances, list.keys].into_iter().for_each(|values| values.fill(F::INFINITY));
+            list.sources.fill(NO_ROW);
+            return Ok(());
+        }
+        let points = points::view(self.metric, input.rows()?, work.points);
+        tree::build::advance(step, points, (work.tree, work.waiting), exec);
+        if step + 1 == self.build_steps() {
+            let plan = self.largest_tree::<F>();
+            Marks::<F>::carve(work.waiting, plan).clear(&Tree::new(plan, self.metric.norm(), work.tree));
+        }
+        Ok(())
+    }
+
+    /// Takes the rows whose numbers in the walk are `turns`. `visit` hears of each, and answers with the least
+    /// distance that it is to offer. No offer is beyond `radius`. Given distances must have been checked.
+    pub fn walk<F: Float>(
+        &self,
+        turns: Range<usize>,
+        radius: F,
+        (input, scratch): (&Input<'_, F>, &mut [u64]),
+        exec: Exec<'_>,
+        visit: &mut dyn FnMut(Taken<F>) -> F,
+    ) -> Result<()> {
+        let (metric, work) = (self.metric, Work::<F>::carve(scratch, self));
+        let limit = metric.key_within(radius);
+        let mut announce = |row: u32, source: u32, distance: F| {
+            let offer = (source != NO_ROW).then_some((source as usize, distance));
+            let floor = visit(Taken { row: row as usize, offer });
+            (floor <= radius).then(|| Offer {
+                metric,
+                source: row,
+                floor,
+                floor_key: metric.key_within(floor),
+                limit,
+            })
+        };
+        let samples = match input.source {
+            Source::Distances(distances) => Samples::Given(distances),
+            _ => Samples::Points(points::view(metric, input.rows()?, work.points)),
+        };
+        if self.uses_tree() {
+            let plan = self.largest_tree::<F>();
+            let (tree, mut marks) =
+                (Tree::new(plan, metric.norm(), work.tree), Marks::carve(work.waiting, plan));
+            dispatch!(exec, simd => for _ in turns {
+                marks.take(simd, &tree, &mut announce);
+            });
+        } else {
+            let mut list = List::carve(work.waiting, self.shape.rows);
+            for waiting in turns.map(|turn| self.shape.rows - turn) {
+                let (row, source, distance) = list.take(waiting);
+                announce(row, source, distance)
+                    .inspect(|offer| list.offer(waiting - 1, offer, samples, exec));
+            }
+        }
+        Ok(())
+    }
+
+    const fn columns(&self) -> usize {
+        self.metric.point_columns(self.shape.columns)
+    }
+
+    const fn has_tree(&self) -> bool {
+        matches!(self.shape.kind, Kind::Rows) && self.shape.rows > Method::FEW_ROWS
+    }
+
+    const fn uses_tree(&self) -> bool {
+        self.has_tree() && matches!(Method::choose(self.metric, self.columns()), Method::Tree)
+    }
+
+    const fn largest_tree<F: Float>(&self) -> tree::Plan {
+        Method::largest_tree::<F>(self.metric, self.shape.rows, self.columns())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Samples<'a, F> {
+    Points(Rows<'a, F>),
+    Given(Distances<'a, F>),
+}
+
+impl<F: Float> List<'_, F> {
+    /// Removes the best of the first so many `waiting` rows, and returns it, its source and its distance.
+    fn take(&mut self, waiting: usize) -> (u32, u32, F) {
+        let (mut best, mut at) = ((F::INFINITY, NO_ROW), 0);
+        for (place, (&distance, &row)) in self.distances.iter().zip(&self.rows[..waiting]).enumerate() {
+            if distance <= best.0 && (distance, row) < best {
+                (best, at) = ((distance, row), place);
+            }
+        }
+        let (source, last) = (self.sources[at], waiting - 1);
+        (self.rows[at], self.sources[at]) = (self.rows[last], self.sources[last]);
+        (self.distances[at], self.keys[at]) = (self.distances[last], self.keys[last]);
+        (best.1, source, best.0)
+    }
+
+    fn offer(&mut self, waiting: usize, offer: &Offer<F>, samples: Samples<'_, F>, exec: Exec<'_>) {
+        let (from, norm) = (offer.source as usize, offer.metric.norm());
+        let size =
+            TASK_VALUES.div_ceil(if let Samples::Points(points) = samples { points.columns() } else { 32 });
+        let bests = self
+            .distances
+            .chunks_mut(size)
+            .zip(self.keys.chunks_mut(size))
+            .zip(self.sources.chunks_mut(size));
+        exec.for_each(self.rows[..waiting].chunks(size).zip(bests), |(rows, ((distances, keys), sources))| {
+            dispatch!(exec, simd => for (((&row, distance), best_key), source) in rows.iter().zip(distances).zip(keys).zip(sources) {
+                if offer.floor_key < *best_key {
+                    let key = match samples {
+                        Samples::Points(points) => norm.key(simd, points.row(from), points.row(row as usize)),
+                        Samples::Given(distances) => distances.between(from, row as usize).abs(),
+                    };
+                    offer.make(key, (distance, best_key, source));
+                }
+            });
+        });
+    }
+}

@@ -1,0 +1,162 @@
+//! Finding the pairs in a grid. A group of queries is the points of one cell.
+
+use core::ops::Range;
+
+use skerry_core::{Exec, Float};
+use skerry_kernels::{dispatch, distance::squared_distance, simd::*};
+
+use super::{Grid, STRIDE, StoreRef};
+use crate::{
+    join::{Candidates, Request, Visitor, overlap, pieces},
+    norm::Norm,
+};
+
+/// The most queries in a group, so that a set of them is one register on a 32-bit target.
+const GROUP: usize = 32;
+
+/// The lines of three cells around a cell, as steps along the second and third axes, the nearest first.
+const LINES: [[i8; 2]; 9] = [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, -1], [-1, 1], [1, 1]];
+
+impl Grid {
+    pub fn search<F: Float>(
+        &self,
+        store: &[u64],
+        norm: Norm,
+        request: &Request<F>,
+        visitor: &mut impl Visitor<F>,
+        exec: Exec<'_>,
+    ) {
+        let store = StoreRef::<F>::carve(store, self.rows, self.columns);
+        match self.columns {
+            ..=2 => {
+                dispatch!(exec, simd => Search::<F, 2>::new(self, store, norm).run(simd, request, visitor));
+            }
+            _ => dispatch!(exec, simd => Search::<F, 3>::new(self, store, norm).run(simd, request, visitor)),
+        }
+    }
+}
+
+struct Search<'a, F, const D: usize> {
+    grid: Grid,
+    norm: Norm,
+    entries: &'a [i64],
+    columns: [&'a [F]; D],
+}
+
+impl<'a, F: Float, const D: usize> Search<'a, F, D> {
+    #[inline(always)]
+    fn new(grid: &Grid, store: StoreRef<'a, F>, norm: Norm) -> Self {
+        let stride = grid.rows + F::WIDE;
+        let columns = core::array::from_fn(|axis| &store.columns[axis * stride..][..stride]);
+        Self { grid: *grid, norm, entries: store.entries, columns }
+    }
+
+    #[inline(always)]
+    fn run<S: Simd, V: Visitor<F>>(&self, simd: S, request: &Request<F>, visitor: &mut V) {
+        let ([step, second, third], Request { queries, among, .. }) = (self.grid.steps, request);
+        let slot_of = |cell: i64| self.entries.partition_point(|&entry| entry < cell);
+        // For each line: what leads from a cell to the first of the three, and the slots that they last had.
+        let (mut lines, mut count) = ([(0, 0, 0); LINES.len()], 0);
+        for &[across, up] in &LINES[..3usize.pow(self.grid.axes as u32 - 1)] {
+            let offset = i64::from(across) * second + i64::from(up) * third;
+            if V::LOOKS_AHEAD || offset <= 0 {
+                let start = slot_of(self.grid.cell(self.entries[queries.start]) + offset - step);
+                lines[count] = (offset - step, start, start);
+                count += 1;
+            }
+        }
+        let lines = &mut lines[..count];
+        let farthest = lines.iter().fold(0, |farthest, line| farthest.max(-line.0));
+        let end = queries.end.min(slot_of(self.grid.cell(self.entries[among.end - 1]) + farthest + step));
+
+        let (mut group, mut cell_end) = (queries.start..queries.start, queries.start);
+        while group.end < end {
+            let cell = self.grid.cell(self.entries[group.end]);
+            cell_end = self.advance(cell_end, cell + step);
+            group = group.end..cell_end.min(end).min(group.end + GROUP);
+            if visitor.begin(group.clone()) != 0 {
+                let seen = request.seen_from::<V>(&group);
+                for (offset, start, end) in &mut *lines {
+                    *start = self.advance(*start, cell + *offset);
+                    *end = self.advance((*end).max(*start), cell + *offset + 3 * step);
+                    self.offer(simd, group.start, overlap(&seen, *start..*end), request.limit, visitor);
+                    if visitor.is_done() {
+                        break;
+                    }
+                }
+            }
+            visitor.end(group.clone());
+        }
+    }
+
+    /// The first slot from `slot` on that is not before `cell`.
+    #[inline(always)]
+    fn advance(&self, mut slot: usize, cell: i64) -> usize {
+        while self.entries[slot + STRIDE - 1] < cell {
+            slot += STRIDE;
+        }
+        slot + self.entries[slot..slot + STRIDE - 1].iter().filter(|&&entry| entry < cell).count()
+    }
+
+    /// Offers `slots` to the group that starts at slot `group`.
+    #[inline(always)]
+    fn offer<S: Simd>(
+        &self,
+        simd: S,
+        group: usize,
+        slots: Range<usize>,
+        limit: F,
+        visitor: &mut impl Visitor<F>,
+    ) {
+        if slots.len() > F::WIDE && visitor.wanting(slots.clone()) == 0 {
+            return;
+        }
+        for slots in pieces(slots, F::WIDE) {
+            let (first, count) = (slots.start, slots.len());
+            for lane in set_bits((visitor.wanting(slots) as u32).into()) {
+                let point = self.point(group + lane);
+                let bits = self.within(simd, point, first, count, limit);
+                if bits != 0 {
+                    let candidates = Candidates::new(
+                        first,
+                        bits.into(),
+                        true,
+                        limit,
+                        #[inline(always)]
+                        |slot| self.norm.key(simd, &point, &self.point(slot)),
+                    );
+                    visitor.meet(lane, candidates);
+                }
+            }
+            if visitor.is_done() {
+                return;
+            }
+        }
+    }
+
+    /// A bit for each of `count` slots from `first` on whose key with `point` is within `limit`.
+    #[inline(always)]
+    fn within<S: Simd>(&self, simd: S, point: [F; D], first: usize, count: usize, limit: F) -> u32 {
+        let mut others = self.columns;
+        others.iter_mut().for_each(|column| *column = &column[first..first + F::WIDE]);
+        // Without vector registers, lanes past the count would cost as much as the others.
+        if !HAS_VECTORS && matches!(self.norm, Norm::Squared) {
+            let key = |lane: usize| squared_distance(simd, &point, &others.map(|column| column[lane]));
+            return (0..count.min(F::WIDE)).rfold(0, |bits, lane| bits << 1 | u32::from(key(lane) <= limit));
+        }
+        let keys: Wide<F, S> = self.norm.keys(
+            simd,
+            0..D,
+            #[inline(always)]
+            move |axis| (splat_wide(simd, point[axis]), load_wide(simd, others[axis])),
+        );
+        keys.simd_le(limit).to_bitmask() as u32 & ((1 << count) - 1)
+    }
+
+    #[inline(always)]
+    fn point(&self, slot: usize) -> [F; D] {
+        let mut point = [F::ZERO; D];
+        point.iter_mut().zip(self.columns).for_each(|(value, column)| *value = column[slot]);
+        point
+    }
+}
