@@ -5,9 +5,9 @@ use skerry::{
 };
 use skerry_kernels::{dispatch, distance::squared_distance};
 use skerry_testkit::{check, data::Table, strategy::tables};
-use skerry_tests::{both_floats, for_all, levels};
+use skerry_tests::{both_floats, for_all, levels, suited};
 
-use crate::naive::{self, METRICS, suited};
+use crate::naive::{self, METRICS};
 
 both_floats!(
     distances_follow_their_definitions,

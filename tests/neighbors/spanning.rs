@@ -8,9 +8,9 @@ use skerry_testkit::{
     data::{Table, blobs},
     strategy::tables,
 };
-use skerry_tests::{Threads, both_floats, for_all, levels};
+use skerry_tests::{Threads, both_floats, for_all, levels, suited};
 
-use crate::naive::{METRICS, suited};
+use crate::naive::METRICS;
 
 both_floats!(
     trees_equal_naive_prim_under_every_metric,

@@ -2,8 +2,10 @@
 
 pub mod conformance;
 pub mod maps;
+mod metrics;
 mod reference;
 
+pub use metrics::suited;
 use proptest::{
     strategy::Strategy,
     test_runner::{Config, RngSeed, TestCaseResult, TestRunner},

@@ -21,6 +21,8 @@ pub use skerry_affinities as affinities;
 pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
 #[cfg(feature = "decomposition")]
 pub use skerry_decomposition as decomposition;
+#[cfg(feature = "density")]
+pub use skerry_density as density;
 #[cfg(feature = "linkage")]
 pub use skerry_linkage as linkage;
 #[cfg(feature = "mixture")]

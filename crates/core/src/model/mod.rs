@@ -35,6 +35,8 @@ pub enum ModelKind {
     Tsne = 6,
     /// A UMAP map.
     Umap = 7,
+    /// The clusters of DBSCAN or HDBSCAN.
+    Density = 8,
     /// The moments of rows that came in pieces.
     Accumulator = 16,
     /// A cut of a dendrogram, or of the leaves of BIRCH.

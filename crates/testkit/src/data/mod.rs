@@ -3,12 +3,14 @@
 mod blobs;
 mod customers;
 mod moons;
+mod rings;
 
 use alloc::vec::Vec;
 
 pub use blobs::blobs;
 pub use customers::{CUSTOMER_COLUMNS, CUSTOMER_KINDS, customers};
 pub use moons::moons;
+pub use rings::rings;
 use skerry_core::{Float, Rows};
 
 /// Rows that own their values, and the group that each was drawn from.

@@ -1,0 +1,198 @@
+//! Sharing the three searches among steps and workers.
+//!
+//! Joining has two rounds, so that no forest ever has two writers. First each *region* of slots is joined
+//! within itself, in its own part of the forest. Then rows look across to earlier regions, each worker in a
+//! copy of the forest, and the copies are merged.
+
+use core::{iter::once, ops::Range};
+
+use skerry_core::{
+    Exec, Float, NOISE, Parts, Step, bytemuck, layout, number_by_first_row,
+    scratch::{max, min},
+};
+use skerry_neighbors::join::{Join, Pairs};
+
+use super::{
+    border::{Attacher, count_cores},
+    count::Counter,
+    fit::Outcome,
+    link::{self, GRAIN, Linker, Stretch},
+    mark::is_core,
+};
+
+/// The tasks of one step.
+const STEP_TASKS: usize = 128;
+/// The fewest tasks in a region, the most regions, and the regions of one step.
+const REGION_TASKS: usize = 4;
+const MOST_REGIONS: usize = 64;
+const STEP_REGIONS: usize = 16;
+/// The most forests that are joined side by side. Each takes four bytes a row.
+const MOST_FORESTS: usize = 8;
+
+/// Between the last search and the numbering, a label is one more than its cluster's root, with this bit for
+/// a core row.
+const CORE: u32 = 1 << 31;
+
+layout! {
+    pub(super) struct Searching(join: &Join, workers: usize) {
+        /// Copies of the forest, which is itself kept in the result.
+        forests: [u32; forests(workers) - 1, join.slots()],
+        stretches: [Stretch; forests(workers), join.slots().div_ceil(GRAIN)],
+        locals: [u64; workers, join.search_len()],
+    }
+}
+
+const fn forests(workers: usize) -> usize {
+    max(min(workers, MOST_FORESTS), 1)
+}
+
+/// What is being done, and the first slot that it has not been done for.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Pass {
+    Count(usize),
+    LinkWithin(usize),
+    LinkAcross(usize),
+    Attach(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a, F: Float> {
+    pub pairs: &'a Pairs<'a, F>,
+    pub weights: Option<&'a [F]>,
+    pub min_samples: usize,
+    pub exec: Exec<'a>,
+}
+
+impl<F: Float> Search<'_, F> {
+    /// Does one step. After the last, [`Outcome::number`] makes the labels.
+    pub fn advance(&self, pass: &mut Pass, outcome: &mut Outcome<'_>, mut work: Searching<'_>) -> Step {
+        let (marks, task) = (&mut *outcome.core_rows, self.pairs.task_slots());
+        let slots = marks.len();
+        let region = Parts::new(slots.div_ceil(task), REGION_TASKS, MOST_REGIONS).size() * task;
+        let (stage, first, size) = match *pass {
+            Pass::Count(first) => ("core rows", first, STEP_TASKS * task),
+            Pass::LinkWithin(first) => ("clusters", first, STEP_REGIONS.saturating_mul(region)),
+            Pass::LinkAcross(first) => ("joining clusters", first, STEP_TASKS * task),
+            Pass::Attach(first) => ("border rows", first, STEP_TASKS * task),
+        };
+        let queries = first..slots.min(first.saturating_add(size));
+        let (end, is_last) = (queries.end, queries.end == slots);
+        *pass = match *pass {
+            Pass::Count(_) => {
+                self.count(queries, marks, work.locals);
+                if is_last { Pass::LinkWithin(0) } else { Pass::Count(end) }
+            }
+            Pass::LinkWithin(_) => {
+                self.link_within(queries, region, marks, &mut work);
+                if is_last { Pass::LinkAcross(0) } else { Pass::LinkWithin(end) }
+            }
+            Pass::LinkAcross(_) => {
+                if region < slots {
+                    self.link_across(queries, region, marks, &mut work);
+                }
+                if is_last { Pass::Attach(0) } else { Pass::LinkAcross(end) }
+            }
+            Pass::Attach(_) => {
+                self.attach(queries, marks, outcome.labels, work);
+                if is_last {
+                    self.deliver(outcome);
+                    return Step::Done;
+                }
+                Pass::Attach(end)
+            }
+        };
+        Step::running(stage, end, slots)
+    }
+
+    fn count(&self, queries: Range<usize>, marks: &mut [u32], locals: &mut [u64]) {
+        let (Self { pairs, weights, min_samples, exec }, all) = (*self, 0..marks.len());
+        let tasks =
+            queries.clone().step_by(pairs.task_slots()).zip(marks[queries].chunks_mut(pairs.task_slots()));
+        exec.for_each_with(locals, tasks, |(first, marks), local| {
+            let queries = first..first + marks.len();
+            let mut counter = Counter::new(pairs, weights, min_samples, (first, marks));
+            pairs.search(queries, all.clone(), &mut counter, local, exec);
+        });
+    }
+
+    fn link_within(&self, queries: Range<usize>, region: usize, marks: &mut [u32], work: &mut Searching<'_>) {
+        let stretches = work.stretches[queries.start / GRAIN..].chunks_mut(region / GRAIN);
+        let tasks = queries.clone().step_by(region).zip(marks[queries].chunks_mut(region)).zip(stretches);
+        self.exec.for_each_with(work.locals, tasks, |((first, marks), stretches), local| {
+            let slots = first..first + marks.len();
+            marks.iter_mut().for_each(|mark| *mark -= if is_core(*mark) { first as u32 } else { 0 });
+            stretches.fill([0; 2]);
+            self.pairs.search(
+                slots.clone(),
+                slots,
+                &mut Linker::new(first, marks, stretches),
+                local,
+                self.exec,
+            );
+            link::flatten(marks, first as u32);
+        });
+    }
+
+    fn link_across(&self, queries: Range<usize>, region: usize, marks: &mut [u32], work: &mut Searching<'_>) {
+        let (slots, task, count) = (marks.len(), self.pairs.task_slots(), forests(self.exec.workers()));
+        if queries.start == 0 {
+            work.forests.chunks_exact_mut(slots).for_each(|forest| forest.copy_from_slice(marks));
+            work.stretches.fill([0; 2]);
+        }
+        let forests = once(&mut *marks).chain(work.forests.chunks_exact_mut(slots));
+        let tasks = forests.zip(work.stretches.chunks_exact_mut(slots.div_ceil(GRAIN))).enumerate();
+        self.exec.for_each_with(work.locals, tasks, |(number, (forest, stretches)), local| {
+            let mut linker = Linker::new(0, forest, stretches);
+            for first in queries.clone().step_by(task).skip(number).step_by(count) {
+                let earlier = 0..first / region * region;
+                self.pairs.search(first..slots.min(first + task), earlier, &mut linker, local, self.exec);
+            }
+        });
+        if queries.end == slots {
+            work.forests.chunks_exact(slots).for_each(|forest| link::merge(marks, forest));
+            link::flatten(marks, 0);
+        }
+    }
+
+    fn attach(&self, queries: Range<usize>, marks: &[u32], labels: &mut [i32], work: Searching<'_>) {
+        let (Self { pairs, exec, .. }, cores_before) = (*self, work.stretches.as_flattened_mut());
+        if queries.start == 0 {
+            count_cores(marks, cores_before);
+        }
+        let tasks =
+            queries.clone().step_by(pairs.task_slots()).zip(labels[queries].chunks_mut(pairs.task_slots()));
+        exec.for_each_with(work.locals, tasks, |(first, labels), local| {
+            let queries = first..first + labels.len();
+            let mut attacher = Attacher::new(pairs, (marks, cores_before), (first, labels));
+            pairs.search(queries, 0..marks.len(), &mut attacher, local, exec);
+        });
+    }
+
+    /// Moves the labels from the order of the slots to that of the rows, into the room of the marks.
+    fn deliver(&self, Outcome { labels, core_rows: marks, .. }: &mut Outcome<'_>) {
+        let labels: &mut [u32] = bytemuck::cast_slice_mut(labels);
+        for (label, &mark) in labels.iter_mut().zip(&**marks) {
+            *label = label.wrapping_add(1) | if is_core(mark) { CORE } else { 0 };
+        }
+        for (slot, &label) in labels.iter().enumerate() {
+            if let Some(place) = marks.get_mut(self.pairs.row(slot) as usize) {
+                *place = label;
+            }
+        }
+    }
+}
+
+impl Outcome<'_> {
+    /// Makes the result from what the searches left, by way of a number for each slot. Returns how many core
+    /// rows and clusters there are.
+    pub fn number(&mut self, rows: usize, numbers: &mut [i32]) -> (usize, usize) {
+        let (labels, mut cores) = (&mut self.labels[..rows], 0);
+        for (row, label) in labels.iter_mut().enumerate() {
+            let delivered = self.core_rows[row];
+            *label = (delivered & !CORE) as i32 + NOISE;
+            self.core_rows[cores] = row as u32;
+            cores += usize::from(delivered >= CORE);
+        }
+        (cores, number_by_first_row(labels, numbers))
+    }
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod dbscan;
+mod hdbscan;
+mod input;
+mod k_distances;
+mod model;
+mod nest;
+mod optics;
+mod summary;
+
+pub use dbscan::{Dbscan, DbscanFit};
+pub use hdbscan::{Branch, CondensedTree, Hdbscan, HdbscanFit, Selection};
+pub use k_distances::{KDistances, KDistancesFit};
+pub use model::DensityModel;
+pub use optics::{Extraction, Optics, OpticsFit};
+pub use skerry_core::common::*;
+pub use skerry_neighbors::Metric;
+pub use summary::{Summary, SummaryFit};

@@ -1,0 +1,119 @@
+//! Clusters between the steep parts of a reachability plot: section 4.3 of the paper, with the corrections
+//! that scikit-learn makes to it.
+
+use core::ops::{Range, RangeInclusive};
+
+use skerry_core::{Float, layout};
+
+layout! {
+    pub(super) struct Work<F>(rows: usize) {
+        /// The reachability at each place, and infinity after the last.
+        heights: [F; rows.saturating_add(1)],
+        /// The place of each place's predecessor, if it has one.
+        sources: [u32; rows],
+        /// The first and last place of each fall that may still start a cluster, and the greatest height since.
+        falls: [[u32; 2]; rows],
+        peaks: [F; rows],
+    }
+}
+
+/// What makes a cluster.
+#[derive(Clone, Copy)]
+pub(super) struct Valleys<F> {
+    /// 1 − ξ: a step is steep if its lower end is at most this share of its upper end.
+    pub share: F,
+    /// The most places in a row that a fall or a rise may go without a steep step.
+    pub patience: usize,
+    pub min_cluster_size: usize,
+    pub corrects_predecessors: bool,
+}
+
+impl<F: Float> Valleys<F> {
+    /// Calls `visit` with the places of each cluster, those inside another before it.
+    pub fn find(&self, work: Work<'_, F>, visit: &mut dyn FnMut(RangeInclusive<usize>)) {
+        let (Work { heights, sources, falls, peaks }, mut open) = (work, 0);
+        // Ratios of two zeros, or of two infinities, are NaN, which fails every comparison as it should.
+        let ratio = |place: usize| heights[place] / heights[place + 1];
+        let falls_steeply = |place| ratio(place) >= F::ONE / self.share;
+        let rises_steeply = |place| ratio(place) <= self.share;
+        let (mut place, mut peak) = (0, F::ZERO);
+        while place < sources.len() {
+            peak = peak.max(heights[place]);
+            if !falls_steeply(place) && !rises_steeply(place) {
+                place += 1;
+                continue;
+            }
+            // A fall is over once the plot has come back near its top. Tops descend along the stack.
+            while open > 0 && !(peak.is_finite() && peak <= heights[falls[open - 1][0] as usize] * self.share)
+            {
+                (open, peak) = (open - 1, peak.max(peaks[open - 1]));
+            }
+            if open > 0 {
+                peaks[open - 1] = peaks[open - 1].max(peak);
+            }
+
+            let end;
+            if falls_steeply(place) {
+                end = self.last_steep(place..sources.len(), falls_steeply, |place| ratio(place) < F::ONE);
+                (falls[open], peaks[open]) = ([place as u32, end as u32], F::ZERO);
+                open += 1;
+            } else {
+                end = self.last_steep(place..sources.len(), rises_steeply, |place| ratio(place) > F::ONE);
+                // A fall's peak also holds for those beneath it on the stack.
+                let mut between = F::ZERO;
+                for (&[first, last], &peak) in falls[..open].iter().zip(&peaks[..open]).rev() {
+                    between = between.max(peak);
+                    if heights[end + 1] * self.share < between {
+                        break;
+                    }
+                    let valley = self.trim(heights, sources, first as usize..=last as usize, place..=end);
+                    valley.into_iter().for_each(&mut *visit);
+                }
+            }
+            (place, peak) = (end + 1, F::ZERO);
+        }
+    }
+
+    /// The last steep place of the fall or rise that starts `places`.
+    fn last_steep(
+        &self,
+        places: Range<usize>,
+        is_steep: impl Fn(usize) -> bool,
+        turns_back: impl Fn(usize) -> bool,
+    ) -> usize {
+        let mut last = places.start;
+        for place in places {
+            if is_steep(place) {
+                last = place;
+            } else if turns_back(place) || place - last > self.patience {
+                break;
+            }
+        }
+        last
+    }
+
+    /// The cluster between a `fall` and a `rise`, cut level on both sides, if there is one.
+    fn trim(
+        &self,
+        heights: &[F],
+        sources: &[u32],
+        fall: RangeInclusive<usize>,
+        rise: RangeInclusive<usize>,
+    ) -> Option<RangeInclusive<usize>> {
+        let (mut first, mut last) = (*fall.start(), *rise.end());
+        let (left, right) = (heights[first], heights[last + 1]);
+        if left * self.share >= right {
+            first += heights[first + 1..=*fall.end()].partition_point(|&height| height > right);
+        } else if right * self.share >= left {
+            last = rise.start() + heights[*rise.start()..last].partition_point(|&height| height <= left);
+        }
+        // A row that was reached from outside the cluster is no part of it (Schubert and Gertz, 2018).
+        let is_stray = |last: usize| {
+            heights[first] <= heights[last] && !(first..last).contains(&(sources[last] as usize))
+        };
+        while self.corrects_predecessors && last >= *rise.start() && is_stray(last) {
+            last -= 1;
+        }
+        (last >= *rise.start() && last + 1 - first >= self.min_cluster_size).then_some(first..=last)
+    }
+}

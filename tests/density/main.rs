@@ -1,0 +1,9 @@
+//! Tests of `skerry-density`.
+
+mod conformance;
+mod dbscan;
+mod hdbscan;
+mod naive;
+mod optics;
+mod pitfalls;
+mod reference;

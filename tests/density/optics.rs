@@ -1,0 +1,75 @@
+use proptest::prelude::*;
+use skerry::{
+    Error, Float, NOISE,
+    density::{Dbscan, Extraction, Optics},
+};
+use skerry_testkit::{check, data::blobs};
+use skerry_tests::{both_floats, for_all, levels};
+
+use crate::naive::cases;
+
+both_floats!(the_order_follows_the_definition, a_cut_has_the_clusters_of_dbscan, bad_options_are_named);
+
+fn the_order_follows_the_definition<F: Float>() {
+    for_all(60, (cases::<F>(420), prop::option::of(0.0..1.0), 2..8usize), |(case, share, min_samples)| {
+        let max_eps = share.map_or(F::INFINITY, |share| case.radius(share));
+        let optics = Optics::new().min_samples(min_samples).max_eps(max_eps.as_f64()).metric(case.metric);
+        let mut cores = case.core_distances(min_samples);
+        cores.iter_mut().filter(|core| **core > max_eps).for_each(|core| *core = F::INFINITY);
+        let [native, portable] = levels();
+        for fit in [optics.fit_with(&case.table, native)?, optics.fit_with(case.given(), portable)?] {
+            let (ordering, reachability) = (fit.ordering(), fit.reachability());
+            prop_assert_eq!(fit.core_distances(), &cores);
+            check::reachability_order(
+                case.distance(),
+                max_eps,
+                &cores,
+                ordering,
+                reachability,
+                &mut cores.clone(),
+            )?;
+            check::labels(fit.labels(), fit.clusters())?;
+            for (row, (&source, &reach)) in fit.predecessors().iter().zip(reachability).enumerate() {
+                let offers =
+                    |&&other: &&u32| case.distance()(other as usize, row).max(cores[other as usize]) == reach;
+                let first = ordering.iter().find(offers).filter(|_| reach.is_finite());
+                prop_assert_eq!(source, first.map_or(-1, |&first| first as i32));
+            }
+        }
+        Ok(())
+    });
+}
+
+fn a_cut_has_the_clusters_of_dbscan<F: Float>() {
+    for_all(30, (cases::<F>(320), 0.0..1.0, 2..8usize), |(case, share, min_samples)| {
+        let eps = case.radius(share).as_f64();
+        let fit = Optics::new().min_samples(min_samples).metric(case.metric).fit(&case.table)?;
+        let cut = fit.options().extraction(Extraction::Eps(eps)).refit(&fit)?;
+        let dbscan = Dbscan::new(eps).min_samples(min_samples).metric(case.metric).fit(&case.table)?;
+        let mut names = vec![None; dbscan.clusters()];
+        prop_assert_eq!(cut.clusters(), names.len());
+        for ((&found, &expected), is_core) in
+            cut.labels().iter().zip(dbscan.labels()).zip(dbscan.core_flags())
+        {
+            prop_assert!(expected != NOISE || found == NOISE);
+            prop_assert!(
+                !is_core || (found != NOISE && found == *names[expected as usize].get_or_insert(found))
+            );
+        }
+        Ok(())
+    });
+}
+
+fn bad_options_are_named<F: Float>() {
+    let (table, optics) = (blobs::<F>(40, 2, 2, 0), Optics::new());
+    for (options, expected) in [
+        (optics.min_samples(1), "min_samples"),
+        (optics.min_cluster_size(1), "min_cluster_size"),
+        (optics.max_eps(f64::NAN), "max_eps"),
+        (optics.extraction(Extraction::Xi(1.0)), "xi"),
+        (optics.max_eps(1.0).extraction(Extraction::Eps(2.0)), "eps"),
+    ] {
+        assert!(matches!(options.fit(&table), Err(Error::OutOfRange { name, .. }) if name == expected));
+    }
+    assert!(matches!(optics.min_samples(6).refit(&optics.fit(&table).unwrap()), Err(Error::Unsupported(_))));
+}
