@@ -2,6 +2,7 @@
 
 pub mod commands;
 pub mod console;
+pub mod density;
 mod explore;
 pub mod failure;
 pub mod input;

@@ -2,11 +2,14 @@
 
 mod apply;
 mod birch;
+mod dbscan;
 mod explore;
 mod gmm;
+mod hdbscan;
 mod kmeans;
 mod knn;
 pub(crate) mod linkage;
+mod optics;
 pub(crate) mod pca;
 mod score;
 mod spectral;
@@ -56,6 +59,12 @@ enum Choice {
     Linkage(WithCommon<linkage::Options>),
     /// Cluster very many rows by summing them up in a few leaves
     Birch(WithCommon<birch::Options>),
+    /// Find dense clusters of any shape, and noise, at one density
+    Dbscan(WithCommon<dbscan::Options>),
+    /// Find dense clusters of any shape, and noise, at every density
+    Hdbscan(WithCommon<hdbscan::Options>),
+    /// Order the rows so that dense clusters show as valleys
+    Optics(WithCommon<optics::Options>),
     /// Put new rows through a model that --save wrote
     Apply(apply::Options),
     /// Score a clustering or a map
@@ -75,6 +84,9 @@ impl Cli {
             Choice::Kmeans(command) => command.run(),
             Choice::Gmm(command) => command.run(),
             Choice::Spectral(command) => command.run(),
+            Choice::Dbscan(command) => command.run(),
+            Choice::Hdbscan(command) => command.run(),
+            Choice::Optics(command) => command.run(),
             Choice::Score(command) => command.run(),
             Choice::Linkage(command) => command.run(),
             Choice::Birch(command) => command.run(),

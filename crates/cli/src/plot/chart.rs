@@ -22,6 +22,17 @@ pub struct Series {
     pub points: Vec<(f64, f64)>,
 }
 
+/// A filled rectangle, such as a bar.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    /// Its sides.
+    pub x: [f64; 2],
+    /// Its bottom and top.
+    pub y: [f64; 2],
+    /// The cluster whose colour it has; negative for grey.
+    pub label: i32,
+}
+
 /// Curves over axes.
 #[derive(Debug, Default)]
 pub struct Chart {
@@ -35,6 +46,10 @@ pub struct Chart {
     pub series: Vec<Series>,
     /// Where to draw an upright line, as at the chosen k.
     pub chosen: Option<f64>,
+    /// What is drawn beneath the curves.
+    pub patches: Vec<Patch>,
+    /// Whether equal steps upwards are equal ratios.
+    pub is_logarithmic: bool,
 }
 
 impl Chart {
@@ -55,11 +70,18 @@ impl Chart {
     }
 
     pub(super) fn draw<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
+        let height = |y: f64| if self.is_logarithmic { y.log10() } else { y };
         let finite = |series: &Series| -> Vec<(f64, f64)> {
-            series.points.iter().copied().filter(|(x, y)| x.is_finite() && y.is_finite()).collect()
+            series
+                .points
+                .iter()
+                .map(|&(x, y)| (x, height(y)))
+                .filter(|(x, y)| x.is_finite() && y.is_finite())
+                .collect()
         };
         let curves: Vec<_> = self.series.iter().map(finite).collect();
-        let all = || curves.iter().flatten();
+        let corners = |patch: &Patch| [0, 1].map(|end| (patch.x[end], height(patch.y[end])));
+        let all = || curves.iter().flatten().copied().chain(self.patches.iter().flat_map(corners));
         let (xs, ys) = (padded(all().map(|point| point.0)), padded(all().map(|point| point.1)));
         let counts = all().all(|point| point.0.fract() == 0.0);
         let mut chart = ChartBuilder::on(area)
@@ -76,12 +98,14 @@ impl Chart {
             .x_labels(if counts { ((xs.end - xs.start) as usize + 2).min(14) } else { 8 })
             .y_labels(7)
             .x_label_formatter(&|&x| if counts && x.fract() != 0.0 { String::new() } else { tick(x, &xs) })
-            .y_label_formatter(&|&y| tick(y, &ys))
+            .y_label_formatter(&|&y| if self.is_logarithmic { rounded(10f64.powf(y)) } else { tick(y, &ys) })
             .label_style(lettering(38))
             .x_desc(printable(&self.x_label, 60))
             .y_desc(printable(&self.y_label, 50))
             .draw()?;
 
+        let fill = |patch: &Patch| usize::try_from(patch.label).map_or(GREY, category).filled();
+        chart.draw_series(self.patches.iter().map(|patch| Rectangle::new(corners(patch), fill(patch))))?;
         let upright =
             |x| DashedPathElement::new(vec![(x, ys.start), (x, ys.end)], 12, 10, INK.stroke_width(2));
         chart.draw_series(self.chosen.filter(|x| xs.contains(x)).map(upright))?;

@@ -12,7 +12,7 @@ use std::path::Path;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-pub use chart::{Chart, Series};
+pub use chart::{Chart, Patch, Series};
 pub use coloring::Coloring;
 pub use dendrogram::{Outline, Tree};
 pub use grid::Grid;

@@ -1,6 +1,7 @@
 //! The command line, from outside. One test program, so that it links once.
 
 mod apply;
+mod density;
 mod explore;
 mod files;
 mod harness;

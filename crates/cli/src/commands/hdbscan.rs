@@ -1,0 +1,67 @@
+//! `skerry hdbscan`
+
+use skerry::Rows;
+use skerry::density::{Hdbscan, Metric, Selection};
+
+use super::Command;
+use crate::density::{Length, Units, account, cluster_map, icicle_chart};
+use crate::failure::Result;
+use crate::metric::MetricOption;
+use crate::output::Block;
+use crate::session::{Real, Session};
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// The fewest rows that make a cluster
+    #[arg(long, value_name = "S", default_value_t = 5)]
+    min_cluster_size: usize,
+    /// The neighbours that set a row's density, itself included; more make more noise [default: S]
+    #[arg(long, value_name = "M")]
+    min_samples: Option<usize>,
+    /// The most rows in a cluster
+    #[arg(long, value_name = "N")]
+    max_cluster_size: Option<usize>,
+    /// Take the leaves of the tree, many and dense, in place of its most stable branches
+    #[arg(long)]
+    leaves: bool,
+    /// Keep clusters that are closer than this as one; with haversine, such as 200m or 3km
+    #[arg(long, value_name = "E", default_value = "0")]
+    selection_epsilon: Length,
+    /// Let the answer be one cluster
+    #[arg(long)]
+    allow_single_cluster: bool,
+    #[command(flatten)]
+    metric: MetricOption,
+}
+
+impl Command for Options {
+    fn metric(&self) -> Metric {
+        self.metric.metric
+    }
+
+    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+        let units = Units(self.metric());
+        let hdbscan = Hdbscan::new(self.min_cluster_size)
+            .min_samples(self.min_samples.unwrap_or(self.min_cluster_size))
+            .max_cluster_size(self.max_cluster_size.unwrap_or(usize::MAX))
+            .selection(if self.leaves { Selection::Leaf } else { Selection::ExcessOfMass })
+            .selection_epsilon(units.read(self.selection_epsilon)?)
+            .allow_single_cluster(self.allow_single_cluster)
+            .metric(self.metric());
+        let fit = session.fit(hdbscan.keep_model(session.is_saving()), rows)?;
+
+        session.console.say(account(fit.clusters(), fit.labels()));
+        session.save::<F>(|| fit.model()?.to_bytes())?;
+        session.plot(|| {
+            Ok(vec![
+                cluster_map(session, rows, fit.labels(), units)?,
+                icicle_chart(fit.condensed_tree(), units),
+            ])
+        })?;
+        session.write(&[
+            Block::column("cluster", fit.labels()),
+            Block::column("strength", fit.strengths()),
+            Block::column("outlier_score", fit.outlier_scores()),
+        ])
+    }
+}
