@@ -35,7 +35,9 @@ for name, metric in [("manhattan", "cityblock"), ("cosine", "cosine")]:
 
 values["cophenetic"] = hierarchy.cophenet(hierarchy.linkage(rows[:12], "centroid")).round(12)
 drawing = hierarchy.dendrogram(hierarchy.linkage(rows, "ward"), 9, "lastp", no_plot=True)
-links = [[xs[0], ys[0], xs[3], ys[3], ys[1]] for xs, ys in zip(drawing["icoord"], drawing["dcoord"], strict=True)]
+links = [
+    [xs[0], ys[0], xs[3], ys[3], ys[1]] for xs, ys in zip(drawing["icoord"], drawing["dcoord"], strict=True)
+]
 values["links"] = sorted(links, key=lambda link: link[4])
 
 graph = kneighbors_graph(rows, 6)
