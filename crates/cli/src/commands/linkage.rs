@@ -155,6 +155,9 @@ impl Command for Options {
         session.plot(|| {
             let labels = session.check(tree.cut(cut))?;
             let mut panels = vec![panel(session, heading, &tree, &labels, self.unit())?];
+            if let (Panel::Tree(drawn), Some(_)) = (&mut panels[0], self.height) {
+                drawn.cut = self.height;
+            }
             panels.extend(session.color.map(|_| session.overview(rows, None)).transpose()?);
             Ok(panels)
         })?;

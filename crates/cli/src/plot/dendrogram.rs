@@ -14,9 +14,9 @@ use super::{Area, Drawn};
 const LINE: u32 = 30;
 const SURROUND: u32 = 220;
 
-/// The room for names, and the characters that fit in it.
-const NAMES_WIDTH: u32 = 500;
+/// The most characters of a name, and the room that each gets.
 const NAME_LENGTH: usize = 32;
+const CHARACTER_WIDTH: u32 = 17;
 
 /// The corners of a merge, each a height and a place.
 type Bracket = [(f64, f64); 4];
@@ -30,8 +30,8 @@ pub struct Tree {
     tips: Vec<(String, Option<usize>)>,
     /// Each merge, with its cluster if it lies within one.
     links: Vec<(Bracket, Option<usize>)>,
-    /// The height of the cut, if the tree is cut.
-    cut: Option<f64>,
+    /// The height of the cut, if the tree is cut: at first, midway between the merges on either side.
+    pub cut: Option<f64>,
 }
 
 /// What of a dendrogram to draw.
@@ -83,9 +83,10 @@ impl Tree {
         let top = self.links.iter().map(|(path, _)| path[1].0).fold(0.0, f64::max);
         let (heights, places) =
             (0.0..if top > 0.0 { 1.03 * top } else { 1.0 }, 0.4 - self.tips.len() as f64..0.6);
+        let longest = self.tips.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
         let mut chart = ChartBuilder::on(area)
             .x_label_area_size(100)
-            .margin_left(NAMES_WIDTH)
+            .margin_left((longest.min(NAME_LENGTH) as u32 + 3) * CHARACTER_WIDTH)
             .margin_right(48)
             .build_cartesian_2d(heights.clone(), places.clone())?;
         chart
@@ -105,7 +106,7 @@ impl Tree {
         let upright = |x| {
             DashedPathElement::new(vec![(x, places.start), (x, places.end)], 12, 10, GREY.stroke_width(3))
         };
-        chart.draw_series(self.cut.map(upright))?;
+        chart.draw_series(self.cut.filter(|cut| heights.contains(cut)).map(upright))?;
         chart.draw_series(
             self.links.iter().map(|(path, cluster)| PathElement::new(*path, color(*cluster).stroke_width(3))),
         )?;

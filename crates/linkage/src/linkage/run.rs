@@ -65,6 +65,22 @@ pub struct State {
     division: divisive::Progress,
 }
 
+impl State {
+    fn pairs<'a, F: Float>(
+        &self,
+        input: &Input<'a, F>,
+        metric: Metric,
+        words: &'a mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Pairs<'a, F>> {
+        if self.started {
+            Pairs::resume(input, metric, words)
+        } else {
+            Pairs::prepare(input, metric, words, exec)
+        }
+    }
+}
+
 impl Linkage {
     const fn engine(&self, kind: Kind) -> Engine {
         match (self.method, kind) {
@@ -101,11 +117,11 @@ impl Linkage {
             );
             return Ok(progress("merging", state.passes.merges, shape.rows));
         }
-        let spanning = state.spanning.insert(state.spanning.map_or_else(|| tree.begin(&job.input), Ok)?);
         let (result, scratch) = job.scratch.split_at_mut(tree.result_len::<F>(shape));
-        let step = tree.advance(spanning, Job { input: job.input, result, scratch, exec: job.exec })?;
+        let nested = Job { input: job.input, result: &mut *result, scratch, exec: job.exec };
+        let (step, spanning) = tree.begin_or_advance(&mut state.spanning, nested)?;
         if step == Step::Done {
-            let fit = Algorithm::<F>::conclude(&tree, spanning, shape, result);
+            let fit = Algorithm::<F>::conclude(&tree, &spanning, shape, result);
             merges.pairs.copy_from_slice(fit.edges());
             merges.keys.copy_from_slice(fit.weights());
         }
@@ -139,10 +155,7 @@ impl Linkage {
         let work = MatrixWork::<F>::carve(job.scratch, shape, metric);
         let (store, mut links) =
             (Store::carve(work.store, shape), Links::carve(work.links, shape.rows, width));
-        let pairs = match state.started {
-            true => Pairs::resume(&job.input, metric, work.pairs)?,
-            false => Pairs::prepare(&job.input, metric, work.pairs, exec)?,
-        };
+        let pairs = state.pairs(&job.input, metric, work.pairs, exec)?;
         let clusters = &mut Matrix { store, pairs, method, merges: state.counts.merges, exec };
         if !state.started {
             clusters.start();
@@ -164,10 +177,7 @@ impl Linkage {
     fn divide<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
         let (shape, exec) = (job.input.shape(), job.exec);
         let work = DivisionWork::<F>::carve(job.scratch, shape, self.metric, exec.workers());
-        let pairs = match state.started {
-            true => Pairs::resume(&job.input, self.metric, work.pairs)?,
-            false => Pairs::prepare(&job.input, self.metric, work.pairs, exec)?,
-        };
+        let pairs = state.pairs(&job.input, self.metric, work.pairs, exec)?;
         let (work, merges) =
             (Splits::carve(work.splits, shape.rows, exec.workers()), Merges::carve(job.result, shape.rows));
         let mut division = Division { work, pairs, merges, exec };
