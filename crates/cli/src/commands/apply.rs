@@ -117,13 +117,13 @@ impl Options {
         } else if saved.is(ModelKind::KMeans) {
             let (model, results) = open!(KMeansModel);
             let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
-            session.write(&[Block::column("cluster", &labels)])
-        } else if saved.is(ModelKind::Cut) {
-            let (model, results) = open!(CutModel);
-            let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
             let scores =
                 results.of(1, |out, scratch, exec| model.anomaly_scores_in(rows, out, scratch, exec))?;
             session.write(&[Block::column("cluster", &labels), Block::column("anomaly", &scores)])
+        } else if saved.is(ModelKind::Cut) {
+            let (model, results) = open!(CutModel);
+            let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
+            session.write(&[Block::column("cluster", &labels)])
         } else if saved.is(ModelKind::GaussianMixture) {
             let model = self.opened(GaussianMixtureModel::<F, _>::from_bytes(model))?;
             gmm::write(session, &model, rows, &session.check(model.predict(rows))?)
