@@ -132,16 +132,16 @@ impl Norm {
             )[0];
         }
         // The last vector overlaps the one before. Zeros on both sides add nothing to any norm.
-        let (whole, zero) = ((columns - 1) / F::LANES * F::LANES, splat(simd, F::ZERO));
-        let is_new =
-            lane_numbers::<F, S, Vector<F, S>>(simd).simd_ge(F::of_usize(whole + F::LANES - columns));
-        let (a_last, b_last) = (load(simd, &a[columns - F::LANES..]), load(simd, &b[columns - F::LANES..]));
+        let (whole, zero) = ((columns - 1) / F::WIDE * F::WIDE, splat_wide(simd, F::ZERO));
+        let is_new = lane_numbers::<F, S, Wide<F, S>>(simd).simd_ge(F::of_usize(whole + F::WIDE - columns));
+        let (a_last, b_last) =
+            (load_wide(simd, &a[columns - F::WIDE..]), load_wide(simd, &b[columns - F::WIDE..]));
         self.fold(
             simd,
-            (columns, a[..whole].chunks_exact(F::LANES).zip(b[..whole].chunks_exact(F::LANES))),
+            (columns, a[..whole].chunks_exact(F::WIDE).zip(b[..whole].chunks_exact(F::WIDE))),
             Some((is_new.select(a_last, zero), is_new.select(b_last, zero))),
             #[inline(always)]
-            |(a, b)| (load(simd, a), load(simd, b)),
+            |(a, b)| (load_wide(simd, a), load_wide(simd, b)),
         )[0]
     }
 
