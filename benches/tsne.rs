@@ -1,5 +1,4 @@
 //! t-SNE: one iteration by each method of repulsion, whole fits, and placing new rows. An element is a row.
-#![expect(missing_docs, reason = "criterion's macros define public functions")]
 
 use std::any::type_name;
 
@@ -25,7 +24,7 @@ fn iteration<F: Float>(criterion: &mut Criterion) {
                 run.step().unwrap();
             }
             group.bench_function(BenchmarkId::new(format!("{method:?}"), rows), |bencher| {
-                bencher.iter(|| run.step())
+                bencher.iter(|| run.step());
             });
         }
     }
@@ -39,7 +38,7 @@ fn whole<F: Float>(criterion: &mut Criterion) {
     for dimensions in 1..=3 {
         let options = Tsne::new().dimensions(dimensions);
         group.bench_function(BenchmarkId::new("fit", dimensions), |bencher| {
-            bencher.iter(|| options.fit(fitted))
+            bencher.iter(|| options.fit(fitted));
         });
     }
     let fit = Tsne::new().fit(fitted).unwrap();
