@@ -5,9 +5,14 @@ use core::hint::black_box;
 use skerry::{
     Algorithm, Exec, Rows, Run, Shape,
     decomposition::{Pca, Scaler},
+    density::{Dbscan, Hdbscan, Optics},
     linkage::{Birch, Linkage, Method},
     mixture::{GaussianMixture, KMeans},
     neighbors::{Index, Knn},
+    spectral::SpectralClustering,
+    testkit::check::squared_distance,
+    tsne::Tsne,
+    umap::Umap,
 };
 
 use crate::{
@@ -24,6 +29,8 @@ const STACK_BYTES: usize = 4 << 10;
 
 /// How far, relatively, a figure at a target's own SIMD level may be from the host's.
 const CLOSE: f32 = 1e-4;
+/// A map amplifies rounding, so only its quality can be compared.
+const CHAOTIC: f32 = 0.05;
 
 /// Runs every algorithm.
 pub fn all(board: &mut Board) {
@@ -53,11 +60,26 @@ pub fn all(board: &mut Board) {
         "Ward linkage": Linkage::new(Method::Ward), CLOSE, |fit| sum(fit.heights());
         "DIANA": Linkage::new(Method::Diana), CLOSE, |fit| sum(fit.heights());
         "BIRCH, 64 leaves": Birch::new(4).leaves(64).branching(15), CLOSE, |fit| fit.threshold();
+        "DBSCAN": Dbscan::new(4.0), CLOSE, |fit| fit.core_rows().len() as f32;
+        "HDBSCAN": Hdbscan::new(20).min_samples(5), CLOSE, |fit| sum(fit.strengths());
+        "OPTICS": Optics::new(), CLOSE, |fit| sum(&fit.reachability()[1..]);
+        "spectral clustering, k = 4": SpectralClustering::new(4), CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
+        "t-SNE, perplexity 10": Tsne::new().perplexity(10.0), CHAOTIC, |fit| fit.kl_divergence();
+        "UMAP": Umap::new(), CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
     }
 }
 
 fn sum(values: &[f32]) -> f32 {
     values.iter().sum()
+}
+
+/// The rows whose nearest neighbour on a map is of their own blob.
+fn rows_beside_their_blob(map: Rows<'_, f32>) -> f32 {
+    let nearest = |row: usize| {
+        let gap = |other: &usize| squared_distance(map.row(row), map.row(*other));
+        (0..map.len()).filter(|&other| other != row).min_by(|a, b| gap(a).total_cmp(&gap(b)))
+    };
+    (0..map.len()).filter(|&row| nearest(row).is_some_and(|other| other % 4 == row % 4)).count() as f32
 }
 
 const fn is_chosen(name: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use skerry::decomposition::PcaModel;
+use skerry::density::DensityModel;
 use skerry::linkage::CutModel;
 use skerry::mixture::{GaussianMixtureModel, KMeansModel};
 use skerry::model::{Container, ModelKind};
@@ -122,6 +123,10 @@ impl Options {
             session.write(&[Block::column("cluster", &labels), Block::column("anomaly", &scores)])
         } else if saved.is(ModelKind::Cut) {
             let (model, results) = open!(CutModel);
+            let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
+            session.write(&[Block::column("cluster", &labels)])
+        } else if saved.is(ModelKind::Density) {
+            let (model, results) = open!(DensityModel);
             let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
             session.write(&[Block::column("cluster", &labels)])
         } else if saved.is(ModelKind::GaussianMixture) {

@@ -14,7 +14,16 @@ fn groups() -> String {
 #[test]
 fn training_rows_get_their_fitted_results() {
     let folder = Folder::with("t.csv", groups());
-    for command in ["pca", "kmeans -k 3", "gmm -k 3", "tsne --iterations 300", "umap"] {
+    for command in [
+        "pca",
+        "kmeans -k 3",
+        "gmm -k 3",
+        "dbscan",
+        "hdbscan",
+        "linkage --clusters 3",
+        "tsne --iterations 300",
+        "umap",
+    ] {
         for preparing in ["", " --scale power", " --scale standard --pca 2 --f32"] {
             let fitted = folder.run(&format!("{command} t.csv --save m{preparing}"));
             let applied = folder.run("apply m t.csv");
