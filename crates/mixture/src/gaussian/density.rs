@@ -2,34 +2,65 @@
 //!
 //! With Σ = L Lᵀ, ln πN(x) = offset − ‖L⁻¹(x − μ)‖² / 2. Vectors run across rows.
 
-use skerry_core::{Exec, Float, Rows, layout, scratch::round_up};
-use skerry_kernels::{dispatch, math, simd::*};
+use skerry_core::{
+    Exec, Float, Rows,
+    bytemuck::cast_slice_mut,
+    scratch::{all_of, product, round_up, words},
+};
+use skerry_kernels::{dispatch, simd::HAS_VECTORS};
 
 use super::{
     Covariance,
     factors::{CORNER, STRIP},
-    lanes::{get, lanes, put},
+    lanes::{Lanes, Many, One, lanes},
     model::{Dims, PayloadRef},
 };
 
 /// The components whose distances are taken together.
 const TOGETHER: usize = if HAS_VECTORS { 4 } else { 1 };
 
-layout! {
-    /// A vector's worth of rows, column by column, and what the model makes of them.
-    pub(super) struct Panel<F>(dims: Dims) {
-        values: [F; round_up(dims.columns, STRIP), lanes::<F>()],
-        gaps: [F; round_up(dims.columns, STRIP), lanes::<F>()],
-        whitened: [F; round_up(dims.columns, STRIP), lanes::<F>()],
-        /// For each component, its squared distance, then its log-density, then its probability.
-        shares: [F; dims.components, lanes::<F>()],
-        log_densities: [F; lanes::<F>()],
-        /// The most probable component; of equals, the first.
-        labels: [F; lanes::<F>()],
-    }
+/// A vector's worth of rows, column by column, and what the model makes of them.
+pub(super) struct Panel<'a, F> {
+    values: &'a mut [F],
+    gaps: &'a mut [F],
+    whitened: &'a mut [F],
+    /// For each component, its squared distance, then its log-density, then its probability.
+    pub shares: &'a mut [F],
+    pub log_densities: &'a mut [F],
+    /// The most probable component; of equals, the first.
+    pub labels: &'a mut [F],
 }
 
-impl<F: Float> Panel<'_, F> {
+// One slab, split by hand: a layout's checks for each field would outweigh the scoring in a chip's flash.
+impl<'a, F: Float> Panel<'a, F> {
+    /// The size in words.
+    #[inline]
+    pub const fn len(dims: Dims) -> usize {
+        let padded = round_up(dims.columns, STRIP);
+        words::<F>(product(&[all_of(&[padded, padded, padded, dims.components, 2]), lanes::<F>()]))
+    }
+
+    /// The fields, from the front of a buffer of at least that size.
+    #[inline]
+    pub fn carve(buffer: &'a mut [u64], dims: Dims) -> Self {
+        let (mut rest, padded): (&mut [F], _) =
+            (cast_slice_mut(buffer), dims.columns.next_multiple_of(STRIP));
+        let mut take = |vectors: usize| {
+            let front;
+            (front, rest) = core::mem::take(&mut rest).split_at_mut(vectors * lanes::<F>());
+            front
+        };
+        let (values, gaps, whitened) = (take(padded), take(padded), take(padded));
+        Self {
+            values,
+            gaps,
+            whitened,
+            shares: take(dims.components),
+            log_densities: take(1),
+            labels: take(1),
+        }
+    }
+
     /// Scores [`lanes`] rows from `first` on. Past the last row, that one repeats.
     #[inline(never)]
     pub fn score(
@@ -46,68 +77,70 @@ impl<F: Float> Panel<'_, F> {
                 column[lane] = value;
             }
         }
-        dispatch!(wide exec, simd => {
-            self.distances(simd, dims, model);
-            self.normalize(simd, model.offsets);
+        dispatch!(wide exec, simd => if HAS_VECTORS {
+            self.distances(Many(simd), dims, model);
+            self.normalize(Many(simd), model.offsets);
+        } else {
+            self.distances(One(simd), dims, model);
+            self.normalize(One(simd), model.offsets);
         });
     }
 
     /// Each component's squared Mahalanobis distance.
     #[inline(always)]
-    fn distances<S: Simd>(&mut self, simd: S, dims: Dims, model: &PayloadRef<'_, F>) {
-        let lanes = lanes::<F>();
+    fn distances(&mut self, on: impl Lanes<F>, dims: Dims, model: &PayloadRef<'_, F>) {
+        let (lanes, width) = (lanes::<F>(), dims.width());
         let (mut triangles, mut parameters) = (model.triangles, model.parameters);
         self.gaps[dims.columns * lanes..].fill(F::ZERO);
         for squared in self.shares.chunks_exact_mut(lanes).take(dims.triangles()) {
             let columns = self.values.chunks_exact(lanes).zip(self.gaps.chunks_exact_mut(lanes));
-            for ((values, gaps), &mean) in columns.zip(&parameters[1..=dims.columns]) {
-                put::<F, S>(get(simd, values) - mean, gaps);
+            for ((values, gaps), &mean) in columns.zip(&parameters[1..][..dims.columns]) {
+                on.put(on.get(values) - on.splat(mean), gaps);
             }
-            put::<F, S>(whiten(simd, &mut triangles, self.gaps, self.whitened), squared);
-            parameters = &parameters[dims.width()..];
+            on.put(whiten(on, &mut triangles, self.gaps, self.whitened), squared);
+            parameters = &parameters[width..];
         }
-        match dims.covariance {
-            Covariance::Full => {}
-            // Rows are whitened once, about the first mean, as the centres were.
-            kind => {
-                let values = if kind == Covariance::Tied { &*self.whitened } else { &*self.values };
-                scaled_distances(simd, &values[..dims.columns * lanes], model, self.shares);
-            }
+        if dims.covariance != Covariance::Full {
+            // Under a tied covariance, rows are whitened once, about the first mean, as the centres were.
+            let values = if dims.covariance == Covariance::Tied { &*self.whitened } else { &*self.values };
+            scaled_distances(on, &values[..dims.columns * lanes], model, self.shares);
         }
     }
 
     /// Turns squared distances into probabilities, by the log-sum-exp about the most probable component.
     #[inline(always)]
-    fn normalize<S: Simd>(&mut self, simd: S, offsets: &[F]) {
-        let (zero, farthest) = (splat_wide(simd, F::ZERO), splat_wide(simd, F::max_value()));
-        let (mut most, mut label, mut number) = (-farthest, zero, zero);
+    fn normalize(&mut self, on: impl Lanes<F>, offsets: &[F]) {
+        let (zero, one, farthest) = (on.splat(F::ZERO), on.splat(F::ONE), on.splat(F::max_value()));
+        let (mut most, mut label, mut number) = (zero - farthest, zero, zero);
         for (share, &offset) in self.shares.chunks_exact_mut(lanes::<F>()).zip(offsets) {
-            let squared = get(simd, share);
-            let log = squared.simd_lt(farthest).select(squared, farthest) * F::of(-0.5) + offset;
-            let higher = log.simd_gt(most);
-            (most, label, number) = (higher.select(log, most), higher.select(number, label), number + F::ONE);
-            put::<F, S>(log, share);
+            let squared = on.get(share);
+            let log =
+                on.if_less(squared, farthest, squared, farthest) * on.splat(F::of(-0.5)) + on.splat(offset);
+            label = on.if_less(most, log, number, label);
+            most = on.if_less(most, log, log, most);
+            number = number + one;
+            on.put(log, share);
         }
         let mut sum = zero;
         for share in self.shares.chunks_exact_mut(lanes::<F>()) {
-            let ratio = math::exp(get(simd, share) - most);
-            sum += ratio;
-            put::<F, S>(ratio, share);
+            let ratio = on.exp(on.get(share) - most);
+            sum = sum + ratio;
+            on.put(ratio, share);
         }
-        let scale = sum.recip();
+        let scale = one / sum;
         for share in self.shares.chunks_exact_mut(lanes::<F>()) {
-            put::<F, S>(get(simd, share) * scale, share);
+            on.put(on.get(share) * scale, share);
         }
-        put::<F, S>(most + math::ln(sum), self.log_densities);
-        put::<F, S>(label, self.labels);
+        on.put(most + on.ln(sum), self.log_densities);
+        on.put(label, self.labels);
     }
 }
 
 /// Multiplies `gaps` by the packed triangle at the front of `triangles`, which then begins at the next one.
 /// Returns the squared length of the product.
 #[inline(always)]
-fn whiten<F: Float, S: Simd>(simd: S, triangles: &mut &[F], gaps: &[F], whitened: &mut [F]) -> Wide<F, S> {
-    let (lanes, zero) = (lanes::<F>(), splat_wide(simd, F::ZERO));
+fn whiten<F: Float, L: Lanes<F>>(on: L, triangles: &mut &[F], gaps: &[F], whitened: &mut [F]) -> L::V {
+    let (lanes, zero) = (lanes::<F>(), on.splat(F::ZERO));
     let mut squared = zero;
     let strips = gaps.chunks_exact(STRIP * lanes).zip(whitened.chunks_exact_mut(STRIP * lanes));
     for (strip, (own_gaps, whitened)) in strips.enumerate() {
@@ -117,23 +150,24 @@ fn whiten<F: Float, S: Simd>(simd: S, triangles: &mut &[F], gaps: &[F], whitened
 
         let (mut sums, mut next) = ([zero; STRIP], 0);
         for j in 0..STRIP {
-            let gap = get(simd, &own_gaps[j * lanes..]);
+            let gap = on.get(&own_gaps[j * lanes..]);
             for sum in &mut sums[j..] {
-                *sum = if j == 0 { gap * corner[next] } else { gap.mul_add(corner[next], *sum) };
+                let factor = on.splat(corner[next]);
+                *sum = if j == 0 { gap * factor } else { on.mul_add(gap, factor, *sum) };
                 next += 1;
             }
         }
         for (square, gaps) in squares.chunks_exact(STRIP * STRIP).zip(gaps.chunks_exact(STRIP * lanes)) {
             for j in 0..STRIP {
-                let gap = get(simd, &gaps[j * lanes..]);
+                let gap = on.get(&gaps[j * lanes..]);
                 for i in 0..STRIP {
-                    sums[i] = gap.mul_add(square[j * STRIP + i], sums[i]);
+                    sums[i] = on.mul_add(gap, on.splat(square[j * STRIP + i]), sums[i]);
                 }
             }
         }
-        for (i, sum) in sums.into_iter().enumerate() {
-            squared = sum.mul_add(sum, squared);
-            put::<F, S>(sum, &mut whitened[i * lanes..]);
+        for (i, &sum) in sums.iter().enumerate() {
+            squared = on.mul_add(sum, sum, squared);
+            on.put(sum, &mut whitened[i * lanes..]);
         }
     }
     squared
@@ -141,24 +175,24 @@ fn whiten<F: Float, S: Simd>(simd: S, triangles: &mut &[F], gaps: &[F], whitened
 
 /// Σ ((value − centre) × scale)² for each component.
 #[inline(always)]
-fn scaled_distances<F: Float, S: Simd>(simd: S, values: &[F], model: &PayloadRef<'_, F>, squared: &mut [F]) {
-    let (lanes, last) = (lanes::<F>(), model.offsets.len() - 1);
+fn scaled_distances<F: Float>(on: impl Lanes<F>, values: &[F], model: &PayloadRef<'_, F>, squared: &mut [F]) {
+    let (lanes, count) = (lanes::<F>(), model.offsets.len());
     let columns = values.len() / lanes;
-    for first in (0..=last).step_by(TOGETHER) {
-        let (mut axes, mut sums) = ([model.axes; TOGETHER], [splat_wide(simd, F::ZERO); TOGETHER]);
+    for first in (0..count).step_by(TOGETHER) {
+        let (mut axes, mut sums) = ([model.axes; TOGETHER], [on.splat(F::ZERO); TOGETHER]);
         for (offset, axes) in axes.iter_mut().enumerate() {
-            *axes = &model.axes[(first + offset).min(last) * columns..][..columns];
+            *axes = &model.axes[(first + offset).min(count - 1) * columns..][..columns];
         }
         for (column, values) in (0..columns).zip(values.chunks_exact(lanes)) {
-            let values = get(simd, values);
+            let values = on.get(values);
             for offset in 0..TOGETHER {
                 let [center, scale] = axes[offset][column];
-                let gap = (values - center) * scale;
-                sums[offset] = gap.mul_add(gap, sums[offset]);
+                let gap = (values - on.splat(center)) * on.splat(scale);
+                sums[offset] = on.mul_add(gap, gap, sums[offset]);
             }
         }
-        for (offset, sum) in sums.into_iter().enumerate() {
-            put::<F, S>(sum, &mut squared[(first + offset).min(last) * lanes..]);
+        for (offset, &sum) in sums.iter().enumerate() {
+            on.put(sum, &mut squared[(first + offset).min(count - 1) * lanes..]);
         }
     }
 }

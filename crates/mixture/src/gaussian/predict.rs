@@ -43,7 +43,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        self.view().score(rows.into(), ("labels", labels, 1), scratch, exec, |panel, lane, label| {
+        self.score(rows.into(), ("labels", labels, 1), scratch, exec, |panel, lane, label| {
             label[0] = panel.labels[lane].as_usize() as i32;
         })
     }
@@ -69,7 +69,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         exec: Exec<'_>,
     ) -> Result<()> {
         let out = ("probabilities", probabilities, self.components());
-        self.view().score(rows.into(), out, scratch, exec, |panel, lane, probabilities| {
+        self.score(rows.into(), out, scratch, exec, |panel, lane, probabilities| {
             for (probability, shares) in probabilities.iter_mut().zip(panel.shares.chunks_exact(lanes::<F>()))
             {
                 *probability = shares[lane];
@@ -96,23 +96,15 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        self.view().score(
-            rows.into(),
-            ("log-densities", log_densities, 1),
-            scratch,
-            exec,
-            |panel, lane, log| {
-                log[0] = panel.log_densities[lane];
-            },
-        )
+        self.score(rows.into(), ("log-densities", log_densities, 1), scratch, exec, |panel, lane, log| {
+            log[0] = panel.log_densities[lane];
+        })
     }
-}
 
-impl<F: Float> GaussianMixtureModel<F, &[u64]> {
     /// Checks a call, scores the rows, and lets `read` fill each row's `width` values of `out` from its lane.
     #[inline]
     pub(super) fn score<T: Send>(
-        self,
+        &self,
         rows: Rows<'_, F>,
         (name, out, width): (&'static str, &mut [T], usize),
         scratch: &mut [u64],

@@ -103,16 +103,6 @@ impl<F: Float> Search<'_, F> {
         for (number, (strip, labels)) in strips.enumerate() {
             listed = append(list, listed, number, self.loosen(simd, strip, labels), block.rows.len());
         }
-        // The rows in doubt are scattered, so the processor cannot foresee them.
-        for &row in &list[..listed] {
-            block
-                .rows
-                .row(row.into())
-                .iter()
-                .step_by(F::WIDE)
-                .take(4)
-                .for_each(|value| prefetch(simd, value));
-        }
         for row in list[..listed].iter().map(|&row| usize::from(row)) {
             let center = self.centers.row(block.labels[row] as usize);
             block.own[row] = squared_distance(simd, block.rows.row(row), center);

@@ -7,7 +7,11 @@ use skerry_core::{
     Exec, Float, Result, Rows, check, layout,
     scratch::{min, product},
 };
-use skerry_kernels::{dispatch, distance::squared_distance, nearest::Centers};
+use skerry_kernels::{
+    dispatch,
+    distance::{NARROW, squared_distance},
+    nearest::Centers,
+};
 
 use super::{
     KMeansModel,
@@ -139,6 +143,12 @@ impl Dims {
         exec: Exec<'_>,
     ) -> Result<()> {
         let centers = self.centers(payload);
+        // One narrow row, as from a sensor, needs neither scratch nor tasks.
+        let is_plain = !self.cosine && self.columns <= NARROW && rows.columns() == self.columns;
+        if is_plain && (rows.len(), labels.len()) == (1, 1) && rows.is_in_range() {
+            centers.nearest(rows, labels, &mut [F::ZERO], &mut [], exec);
+            return Ok(());
+        }
         self.each_task(rows, ("labels", labels, 1), scratch, exec, |rows, labels, local| {
             centers.nearest(rows, labels, local.squared, local.search, exec);
         })
