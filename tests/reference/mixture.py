@@ -1,4 +1,4 @@
-"""scikit-learn's k-means and Gaussian mixtures from given starts, and a sample on which its EM meets a plateau."""
+"""scikit-learn's k-means and mixtures from given starts, and a sample on which its EM meets a plateau."""
 
 import warnings
 
@@ -25,7 +25,11 @@ def in_order(centers: np.ndarray) -> np.ndarray:
 
 
 far_start = np.vstack([rows[:3], np.full(COLUMNS, 100)])
-for name, start, sample_weight in [("plain", rows[:4], None), ("weighted", rows[:4], weights), ("empty", far_start, None)]:
+for name, start, sample_weight in [
+    ("plain", rows[:4], None),
+    ("weighted", rows[:4], weights),
+    ("empty", far_start, None),
+]:
     kmeans = KMeans(4, init=start, n_init=1).fit(rows, sample_weight=sample_weight)
     order = in_order(kmeans.cluster_centers_)
     values |= {
@@ -44,7 +48,12 @@ def table(shares: np.ndarray, means: np.ndarray, covariances: np.ndarray, kind: 
     return np.column_stack([shares, means, each])
 
 
-units = {"full": np.tile(np.eye(COLUMNS), (3, 1, 1)), "tied": np.eye(COLUMNS), "diag": np.ones((3, COLUMNS)), "spherical": np.ones(3)}
+units = {
+    "full": np.tile(np.eye(COLUMNS), (3, 1, 1)),
+    "tied": np.eye(COLUMNS),
+    "diag": np.ones((3, COLUMNS)),
+    "spherical": np.ones(3),
+}
 for kind, unit in units.items():
     shares = np.array([0.5, 0.25, 0.25])
     mixture = GaussianMixture(
@@ -62,11 +71,18 @@ for kind, unit in units.items():
     }
 
 plateau = short(
-    np.vstack([rng.multivariate_normal([2, 4], [[5, 2], [2, 6]], 300), rng.multivariate_normal([0, 0], [[4, 2], [2, 3]], 100)])
+    np.vstack(
+        [
+            rng.multivariate_normal([2, 4], [[5, 2], [2, 6]], 300),
+            rng.multivariate_normal([0, 0], [[4, 2], [2, 3]], 100),
+        ]
+    )
 )
 values |= {
     "plateau": plateau,
-    "plateau converged": GaussianMixture(2, tol=1e-12, max_iter=100_000, random_state=0).fit(plateau).score(plateau),
+    "plateau converged": GaussianMixture(2, tol=1e-12, max_iter=100_000, random_state=0)
+    .fit(plateau)
+    .score(plateau),
     "plateau under defaults": GaussianMixture(2, random_state=0).fit(plateau).score(plateau),
 }
 store("mixture", **values)

@@ -58,12 +58,14 @@ pub(super) struct Steps<'a, F: Float> {
     pub exec: Exec<'a>,
 }
 
+// Each step keeps its own frame, off the stack beneath k-means, which a chip has little of.
 impl<F: Float> Steps<'_, F> {
     fn dims(&self, components: usize) -> Dims {
         self.options.components(components).dims(self.rows.columns())
     }
 
     /// Makes a component of each cluster.
+    #[inline(never)]
     pub fn start_from(&mut self, split: &KMeansFit<F, &[u64]>) -> Climb {
         let (dims, options, exec) = (self.dims(split.clusters()), self.options, self.exec);
         self.work.model.fill(0);
@@ -83,6 +85,7 @@ impl<F: Float> Steps<'_, F> {
     }
 
     /// One E step and one M step.
+    #[inline(never)]
     pub fn iterate(&mut self, climb: &mut Climb) {
         let (dims, tolerance, exec) =
             (self.dims(climb.summary.components), self.options.tolerance, self.exec);
@@ -107,6 +110,7 @@ impl<F: Float> Steps<'_, F> {
     }
 
     /// Puts the components that have rows in their canonical order, and scores every row by them.
+    #[inline(never)]
     pub fn settle(&mut self, summary: Summary) -> Result<Summary> {
         let (before, Work { model: words, unsorted, order, per_row, scratch }) =
             (self.dims(summary.components), &mut self.work);
@@ -146,6 +150,7 @@ impl<F: Float> Steps<'_, F> {
     }
 
     /// Makes a settled restart the result.
+    #[inline(never)]
     pub fn keep(&self, summary: Summary, result: &mut [u64]) {
         let outcome = Outcome::<F>::carve(result, self.rows.len(), self.dims(summary.components));
         let scored: &[[F; 2]] = take_ref(&mut &*self.work.per_row, self.rows.len());

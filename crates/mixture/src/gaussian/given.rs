@@ -65,6 +65,7 @@ impl GaussianMixture {
     }
 
     /// Lays out a model with `given` parameters, of the right shape and finite, if they describe a mixture.
+    #[inline(never)]
     pub(super) fn start_at<F: Float>(
         &self,
         dims: Dims,

@@ -62,6 +62,7 @@ impl<F: Float> Lloyd<'_, F> {
     }
 
     /// Starts by greedy k-means++, with fewer centres if the distinct rows run out.
+    #[inline(never)] // keeps its frame off the stack of the other steps
     pub fn seed_greedily(&mut self, stream: &mut Stream) {
         let (rows, weights, wanted) = (self.rows, self.weights, self.options.clusters);
         self.restart(0);
