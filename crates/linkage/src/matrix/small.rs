@@ -2,6 +2,8 @@
 //!
 //! There a column costs no more than a row, and less than keeping a log, so every merge is applied at once.
 
+use core::cell::Cell;
+
 use skerry_core::{
     Distances, Exec, Float, Job, Kind, Result, Shape, layout,
     scratch::{min, round_up},
@@ -37,9 +39,6 @@ layout! {
         sizes: [F; round_up(rows, F::WIDE)],
         /// The keys of the last search, raised to their floors.
         raised: [F; round_up(rows, F::WIDE)],
-        /// The clusters that are left, and each one's place among them.
-        live: [u32; rows],
-        places: [u32; rows],
         links: [u64; Links::<F>::len(rows, WIDTH)],
     }
 }
@@ -91,7 +90,7 @@ struct Small<'a, F: Float> {
 
 impl<F: Float> Small<'_, F> {
     fn start(&mut self, distances: Distances<'_, F>) {
-        let (Work { keys, floors, sizes, live, places, .. }, rows) = (&mut self.work, distances.len());
+        let (Work { keys, floors, sizes, .. }, rows) = (&mut self.work, distances.len());
         for sample in 0..rows {
             let (row, below) = keys[sample * self.stride..].split_at_mut(self.stride);
             let (tail, padding) = row[sample + 1..floors.len()].split_at_mut(rows - sample - 1);
@@ -101,7 +100,7 @@ impl<F: Float> Small<'_, F> {
                 tail.iter_mut().for_each(|key| *key *= *key);
             }
             below.chunks_exact_mut(self.stride).zip(&*tail).for_each(|(other, &key)| other[sample] = key);
-            (row[sample], live[sample], places[sample]) = (F::INFINITY, sample as u32, sample as u32);
+            row[sample] = F::INFINITY;
         }
         floors.fill(F::INFINITY);
         floors[..rows].fill(F::ZERO);
@@ -134,7 +133,7 @@ impl<F: Float> Clusters<F> for Small<'_, F> {
     }
 
     fn merge(&mut self, kept: u32, absorbed: u32, key: F) {
-        let (Work { keys, floors, sizes, live, places, .. }, stride) = (&mut self.work, self.stride);
+        let (Work { keys, floors, sizes, .. }, stride) = (&mut self.work, self.stride);
         let (kept, absorbed) = (kept as usize, absorbed as usize);
         let (low, high) = keys.split_at_mut(kept.max(absorbed) * stride);
         let low = &mut low[kept.min(absorbed) * stride..];
@@ -143,11 +142,10 @@ impl<F: Float> Clusters<F> for Small<'_, F> {
         dispatch!(self.exec, simd => combine(simd, self.method, &mut row[..floors.len()], other, sizes, terms));
         (floors[absorbed], sizes[kept]) = (F::INFINITY, sizes[kept] + sizes[absorbed]);
 
-        let (place, last) = (places[absorbed], live[live.len() - 1]);
-        (live[place as usize], places[last as usize]) = (last, place);
-        live.split_off_last_mut();
-        for &cluster in &**live {
-            keys[cluster as usize * stride + kept] = keys[kept * stride + cluster as usize];
+        // Cells let a row be read while a column is written.
+        let keys = Cell::from_mut(&mut **keys).as_slice_of_cells();
+        for (other, key) in keys.chunks_exact(stride).zip(&keys[kept * stride..]) {
+            other[kept].set(key.get());
         }
     }
 }

@@ -53,13 +53,15 @@ impl<F: Float> Merging<'_, F> {
     #[inline(always)]
     fn enter(&mut self, mut cluster: u32, mut key: F) {
         let Links { winners, winning_keys, keys, .. } = &mut self.links;
+        let winners = &mut winners.as_chunks_mut::<2>().0[..keys.len()];
+        let winning_keys = &mut winning_keys.as_chunks_mut::<2>().0[..keys.len()];
         let mut entry = keys.len() + cluster as usize;
-        winning_keys[entry] = key;
         while entry > 1 {
-            let rival = winning_keys[entry ^ 1];
-            cluster = select_unpredictable(rival < key, winners[entry ^ 1], cluster);
-            (key, entry) = (if rival < key { rival } else { key }, entry / 2);
-            (winners[entry], winning_keys[entry]) = (cluster, key);
+            let (clusters, keys, side) = (&mut winners[entry / 2], &mut winning_keys[entry / 2], entry % 2);
+            (clusters[side], keys[side]) = (cluster, key);
+            cluster = select_unpredictable(keys[1 - side] < key, clusters[1 - side], cluster);
+            (key, entry) = (if keys[1 - side] < key { keys[1 - side] } else { key }, entry / 2);
         }
+        winners[0][1] = cluster;
     }
 }
