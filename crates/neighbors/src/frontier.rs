@@ -136,6 +136,7 @@ impl Frontier {
 
     /// Takes the rows whose numbers in the walk are `turns`. `visit` hears of each, and answers with the least
     /// distance that it is to offer. No offer is beyond `radius`. Given distances must have been checked.
+    #[inline(never)]
     pub fn walk<F: Float>(
         &self,
         turns: Range<usize>,

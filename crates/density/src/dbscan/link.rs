@@ -28,11 +28,21 @@ pub(super) struct Linker<'a> {
     cores: u64,
     /// A root, and some of the group's core rows that are known to be under it.
     joined: (u32, u64),
+    /// Whether the core rows of the slots last asked about are in one set, so that meeting one is enough.
+    is_one_set: bool,
 }
 
 impl<'a> Linker<'a> {
     pub fn new(first: usize, marks: &'a mut [u32], stretches: &'a mut [Stretch]) -> Self {
-        Self { forest: Forest::resume(marks), stretches, first, group: 0, cores: 0, joined: (ALONE, 0) }
+        Self {
+            forest: Forest::resume(marks),
+            stretches,
+            first,
+            group: 0,
+            cores: 0,
+            joined: (ALONE, 0),
+            is_one_set: false,
+        }
     }
 
     /// The root of all the core rows among `members`, or [`ALONE`] if there are none, unless they have several.
@@ -74,7 +84,9 @@ impl<F: Float> Visitor<F> for Linker<'_> {
 
     #[inline(always)]
     fn wanting(&mut self, slots: Range<usize>) -> u64 {
-        let root = match self.sole_root(slots.start - self.first..slots.end - self.first) {
+        let root = self.sole_root(slots.start - self.first..slots.end - self.first);
+        self.is_one_set = root.is_some();
+        let root = match root {
             None => return self.cores,
             Some(ALONE) => return 0,
             Some(root) => root,
@@ -98,6 +110,9 @@ impl<F: Float> Visitor<F> for Linker<'_> {
                 let other = self.forest.root((slot - self.first) as u32);
                 if other != root && candidates.is_near(slot) {
                     root = self.forest.join_roots(root, other);
+                    if self.is_one_set {
+                        return;
+                    }
                 }
             }
         }

@@ -65,6 +65,8 @@ pub(super) struct Search<'a, F: Float> {
 
 impl<F: Float> Search<'_, F> {
     /// Does one step. After the last, [`Outcome::number`] makes the labels.
+    // Out of line, so that its frame is not on the stack during the other stages.
+    #[inline(never)]
     pub fn advance(&self, pass: &mut Pass, outcome: &mut Outcome<'_>, mut work: Searching<'_>) -> Step {
         let (marks, task) = (&mut *outcome.core_rows, self.pairs.task_slots());
         let slots = marks.len();

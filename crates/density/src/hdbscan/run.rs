@@ -74,6 +74,8 @@ impl Hdbscan {
     }
 
     /// Fills in all that follows from the spanning tree.
+    // Out of line, so that its frame is not on the stack during the other stages.
+    #[inline(never)]
     fn extract<F: Float>(&self, outcome: Outcome<'_, F>, shape: Shape, scratch: &mut [u64]) -> State<F> {
         let Outcome { spanning_tree, condensed_tree, labels, strengths, outlier_scores, model } = outcome;
         let spanning = SpanningTreeFit::<F, _>::from_parts(shape.rows, spanning_tree);

@@ -64,6 +64,8 @@ impl Optics {
     }
 
     /// Labels the rows, and returns the numbers of clusters and of valleys.
+    // Out of line, so that its frame is not on the stack during the other stages.
+    #[inline(never)]
     pub(super) fn extract<F: Float>(
         &self,
         mut outcome: Outcome<'_, F>,

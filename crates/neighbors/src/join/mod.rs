@@ -95,6 +95,7 @@ impl Join {
     }
 
     /// Does one step of building. The job's result is the store.
+    #[inline(never)]
     pub fn build<F: Float>(&self, built: &mut Built<F>, job: Job<'_, F>) -> Result<Step> {
         let (step, exec) = (built.steps, job.exec);
         built.steps += 1;

@@ -13,7 +13,7 @@ pub const GROUP: usize = 64;
 /// Queries come in *groups* of consecutive slots that lie close together. A query's *lane* is its place in its
 /// group, and a set of queries is a bit for each lane. Mark the methods `#[inline(always)]`.
 pub trait Visitor<F> {
-    /// Whether a query has any use for the slots after its group.
+    /// Whether a query has any use for the slots from its own on. If not, it may still be offered some.
     const LOOKS_AHEAD: bool = true;
 
     /// Starts a group, and returns those of its queries that are to search.
@@ -22,7 +22,8 @@ pub trait Visitor<F> {
     /// The queries that may still have a use for some of `slots`.
     fn wanting(&mut self, slots: Range<usize>) -> u64;
 
-    /// Takes slots that may be within the radius of one query, which may be among them. None comes twice.
+    /// Takes those of the slots last asked about that may be within the radius of one query, which may be
+    /// among them. None comes twice.
     fn meet(&mut self, lane: usize, candidates: Candidates<F, impl Fn(usize) -> F>);
 
     /// Whether no query of the group has a use for any more.

@@ -4,6 +4,7 @@ use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Result, Shape, Source, Step, const_sizes,
     scratch::{all_of, any_of, take},
 };
+use skerry_kernels::simd::HAS_VECTORS;
 
 use super::{
     SpanningTree, SpanningTreeFit,
@@ -19,8 +20,8 @@ use crate::{
     tree::{Tree, build::in_order},
 };
 
-/// The most edges that one task sorts.
-const SORTED_EDGES: usize = 1 << 15;
+/// The most edges that one task sorts. On a small chip, so few that the sort does not recurse.
+const SORTED_EDGES: usize = if HAS_VECTORS { 1 << 15 } else { 32 };
 
 /// The words of scratch for this survey's shape, or a smaller one.
 pub(super) const fn scratch_len<F: Float>(survey: Survey, workers: usize) -> usize {

@@ -100,13 +100,13 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
 
     /// Offers `slots` to the group that starts at slot `group`.
     #[inline(always)]
-    fn offer<S: Simd>(
+    fn offer<S: Simd, V: Visitor<F>>(
         &self,
         simd: S,
         group: usize,
         slots: Range<usize>,
         limit: F,
-        visitor: &mut impl Visitor<F>,
+        visitor: &mut V,
     ) {
         if slots.len() > F::WIDE && visitor.wanting(slots.clone()) == 0 {
             return;
@@ -115,6 +115,8 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
             let (first, count) = (slots.start, slots.len());
             for lane in set_bits((visitor.wanting(slots) as u32).into()) {
                 let point = self.point(group + lane);
+                let count =
+                    if V::LOOKS_AHEAD { count } else { count.min((group + lane).saturating_sub(first)) };
                 let bits = self.within(simd, point, first, count, limit);
                 if bits != 0 {
                     let candidates = Candidates::new(
@@ -142,7 +144,8 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
         // Without vector registers, lanes past the count would cost as much as the others.
         if !HAS_VECTORS && matches!(self.norm, Norm::Squared) {
             let key = |lane: usize| squared_distance(simd, &point, &others.map(|column| column[lane]));
-            return (0..count.min(F::WIDE)).rfold(0, |bits, lane| bits << 1 | u32::from(key(lane) <= limit));
+            return (0..count.min(F::WIDE))
+                .fold(0, |bits, lane| bits | u32::from(key(lane) <= limit) << lane);
         }
         let keys: Wide<F, S> = self.norm.keys(
             simd,
