@@ -1,6 +1,7 @@
 //! The checks: a file for each crate.
 
 mod decomposition;
+mod density;
 mod linkage;
 mod mixture;
 mod neighbors;
@@ -13,6 +14,8 @@ use crate::board::Board;
 
 /// Runs every check.
 pub fn all(board: &mut Board) {
+    density::dbscan_frame(board);
+    density::hierarchies(board);
     decomposition::pipeline(board);
     decomposition::stream(board);
     linkage::dendrograms(board);
