@@ -28,7 +28,7 @@ fn dbscan_chooses_an_eps_that_can_be_given_again() {
 fn dbscan_writes_core_flags_weighs_rows_and_summarizes() {
     let folder = Folder::with("t.csv", "name,x,w\nAda,0,1\nBo,1,3\nCy,2,0\nDi,9,1\n");
     let options = "dbscan t.csv --eps 1 --min-samples 4 --weights w";
-    assert_eq!(folder.run(options).numbers(), [1.0, 0.0, 1.0, 3.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, -1.0, 0.0]);
+    assert_eq!(folder.run(options).stdout, "name,cluster,core\nAda,0,1\nBo,0,1\nCy,0,0\nDi,-1,0\n");
     assert_eq!(
         folder.run(&format!("{options} --summary")).stdout,
         "cluster,size,mean x,min x,max x\n0,3,0.75,0.0,2.0\n"
