@@ -13,7 +13,9 @@ both_floats!(
     k_is_found_with_and_without_a_sample,
     candidates_end_with_the_distinct_rows,
     bic_finds_the_size_and_shape,
-    collapsed_mixtures_do_not_win
+    collapsed_mixtures_do_not_win,
+    an_outlier_or_few_rows_hide_no_cluster,
+    cosine_sweeps_ignore_lengths,
 );
 
 fn k_is_found_with_and_without_a_sample<F: Float>() {
@@ -67,14 +69,27 @@ fn bic_finds_the_size_and_shape<F: Float>() {
 }
 
 fn collapsed_mixtures_do_not_win<F: Float>() {
-    // Two blobs, a constant column, and a far pair of equal rows on which a component would have no variance.
-    let table = blobs::<F>(202, 3, 2, 1).map::<F>(|row, column, value| match column {
+    // Two blobs, a constant column, and a coin toss, on whose sides components would have no variance.
+    let table = blobs::<F>(400, 4, 2, 1).map::<F>(|row, column, value| match column {
         2 => 7.0,
-        _ if row >= 200 => 30.0,
+        3 => (row / 2 % 2) as f64,
         _ => value,
     });
     let sweep = MixtureSweep::up_to(4).covariance(Covariance::Full).fit(&table).unwrap();
     let lowest = sweep.candidates().min_by(|a, b| a.bic.total_cmp(&b.bic)).unwrap();
     assert!(lowest.collapsed && lowest.components > 2);
     assert_eq!(sweep.chosen().components, 2);
+}
+
+fn an_outlier_or_few_rows_hide_no_cluster<F: Float>() {
+    let stray = blobs::<F>(601, 3, 3, 1).map::<F>(|row, _, value| if row == 600 { 300.0 } else { value });
+    let chosen = |sweep: MixtureSweep, table: &Table<F>| sweep.fit(table).unwrap().chosen().components;
+    assert_eq!(chosen(MixtureSweep::up_to(6).covariance(Covariance::Full), &stray), 4);
+    assert_eq!(chosen(MixtureSweep::up_to(6), &blobs::<F>(60, 100, 3, 1)), 3);
+}
+
+fn cosine_sweeps_ignore_lengths<F: Float>() {
+    let table = blobs::<F>(400, 12, 4, 3).map::<F>(|row, _, value| value * (1 + row % 101) as f64);
+    let sweep = KMeansSweep::up_to(6).kmeans(skerry::mixture::KMeans::new(1).cosine(true));
+    assert_eq!(sweep.fit(&table).unwrap().chosen().clusters, 4);
 }

@@ -55,3 +55,9 @@ fn labels_are_valid<F: Float>() {
         Ok(())
     });
 }
+
+#[test]
+fn a_handful_of_rows_is_not_one_complete_graph() {
+    let table = skerry_testkit::data::blobs::<f64>(8, 5, 2, 1);
+    assert_eq!(skerry::spectral::SpectralClustering::new(2).fit(&table).unwrap().labels(), table.groups());
+}

@@ -104,8 +104,7 @@ impl Options {
             rounded(bic)
         );
         if sweep.candidates().any(|candidate| candidate.collapsed) {
-            text +=
-                " Those marked * do not count: a component collapsed on to a few rows or a repeated value.";
+            text += " In those marked *, a component collapsed on to a few rows or a repeated value: what that gains does not count.";
         }
         if components == self.max_clusters {
             text += " More components may fit better: raise --max-clusters.";

@@ -144,9 +144,14 @@ fn explanation<F: Real>(sweep: &KMeansSweepFit<F, impl AsRef<[u64]>>, rows: usiz
         Some(elbow) => format!(" The inertia's elbow is at {elbow}, which is also worth a look."),
         None => String::new(),
     };
+    let more = if k == most && 2 * most < sweep.rows() {
+        " That is the most tried: raise --max-clusters."
+    } else {
+        ""
+    };
     let weak =
         if silhouette < WEAK { " So low a silhouette means that the clusters are not distinct." } else { "" };
     format!(
-        "Chose k = {k}: its silhouette, {silhouette:.2}, is the highest up to k = {most}{sample}.{elbow}{weak}"
+        "Chose k = {k}: its silhouette, {silhouette:.2}, is the highest up to k = {most}{sample}.{more}{elbow}{weak}"
     )
 }

@@ -47,8 +47,8 @@ impl Command for Options {
         let say = |message: String| session.console.say(message);
         match eigenvalues.get(fit.clusters() - 1..=fit.clusters()) {
             _ if fit.components() > fit.clusters() => say(format!(
-                "{clusters}, but the neighbour graph is in {} pieces, so some were merged blindly: \
-                 raise --neighbors or --clusters.",
+                "{clusters}, but the neighbour graph is in {0} pieces, so some were merged blindly: \
+                 use --clusters {0}, or raise --neighbors.",
                 fit.components()
             )),
             Some(&[last, next]) if self.clusters.is_none() => say(format!(

@@ -107,6 +107,12 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         (0..self.components()).map(flat).fold(F::ZERO, F::max)
     }
 
+    /// The [flat directions](Self::flat_directions) of the component of an average row.
+    pub fn mean_flat_directions(&self) -> F {
+        let flat = |component| self.payload().flat_directions(self.0.header(), component);
+        self.weights().enumerate().map(|(component, weight)| weight * flat(component)).sum()
+    }
+
     pub(super) fn payload(&self) -> PayloadRef<'_, F> {
         PayloadRef::carve(self.0.words(), self.0.header())
     }

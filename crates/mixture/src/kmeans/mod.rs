@@ -125,6 +125,11 @@ impl KMeans {
         Self { cosine, ..self }
     }
 
+    /// Whether rows are compared by [`cosine`](Self::cosine).
+    pub const fn is_cosine(&self) -> bool {
+        self.cosine
+    }
+
     /// Whether to skip the distances that bounds rule out, as by default. The result is the same either way.
     /// Bounds take one value a row, and one more for every 16 clusters (8 in `f64`).
     pub const fn bounds(self, bounds: bool) -> Self {

@@ -142,7 +142,9 @@ impl<F: Float> Change<'_, F> {
     #[inline(always)]
     fn add(&mut self, cluster: usize, row: &[F], weight: F, count: i32) {
         let gaps = &mut self.gaps[cluster * row.len()..][..row.len()];
-        if core::mem::replace(&mut self.touched[cluster], 1) == 0 {
+        // Written only once, because the parts' flags share cache lines.
+        if self.touched[cluster] == 0 {
+            self.touched[cluster] = 1;
             gaps.fill(F::ZERO);
             (self.weights[cluster], self.counts[cluster]) = (F::ZERO, 0);
         }

@@ -55,7 +55,7 @@ impl SpectralClustering {
     }
 
     /// The rows in a neighbourhood, from 2 up, counting the row itself as scikit-learn does. The default is 10,
-    /// or as many as the input has if that is fewer.
+    /// or half the rows if that is fewer.
     pub const fn neighbors(self, neighbors: usize) -> Self {
         Self { neighbors: Some(neighbors), ..self }
     }
@@ -89,7 +89,11 @@ impl SpectralClustering {
 
     /// The other rows in a neighbourhood.
     const fn k(&self, shape: Shape) -> usize {
-        let neighbors = if let Some(neighbors) = self.neighbors { neighbors } else { 10 };
+        let neighbors = if let Some(neighbors) = self.neighbors {
+            neighbors
+        } else {
+            min(10, skerry_core::scratch::max(2, shape.rows / 2))
+        };
         min(neighbors.saturating_sub(1), Lists::most(shape))
     }
 

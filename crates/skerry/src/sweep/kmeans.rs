@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Owned, Result, Rows, Shape, Step, calling_convention, check, const_sizes,
-    layout,
+    Algorithm, Exec, Float, Input, Job, Owned, Result, Rows, Shape, Step, calling_convention, check,
+    const_sizes, layout,
     scratch::{any_of, min},
     seed_setters,
 };
@@ -120,12 +120,20 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
         self.options(1).begin(input).map(|_| None)
     }
 
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+        self.options(1).check_values(input, exec)
+    }
+
     fn advance(&self, state: &mut Option<usize>, job: Job<'_, F>) -> Result<Step> {
         let (all, exec, sweep) = (job.input.rows()?, unobserved(job.exec), self.within(job.input.shape()));
         let shape = sampled(job.input.shape(), self.sample);
         let work = Work::<F>::carve(job.scratch, &sweep, shape, exec.workers());
         let Some(done) = state else {
             draw(all, work.sample, self.seed);
+            if self.kmeans.is_cosine() {
+                // The silhouette must see directions alone, as the clusters do.
+                work.sample.chunks_exact_mut(shape.columns).for_each(normalize);
+            }
             *state = Some(0);
             return Ok(Step::running("choosing k", 0, sweep.most));
         };
@@ -148,6 +156,14 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
     fn conclude<S: AsRef<[u64]>>(&self, state: &Option<usize>, shape: Shape, storage: S) -> Self::Fit<S> {
         let (tried, most, rows) = (state.unwrap_or(0), self.within(shape).most, shape.rows.min(self.sample));
         KMeansSweepFit { tried, most, rows, storage, float: PhantomData }
+    }
+}
+
+/// Scales a row to length 1, unless it has none.
+fn normalize<F: Float>(row: &mut [F]) {
+    let length = row.iter().map(|&value| value * value).sum::<F>().sqrt();
+    if length > F::ZERO {
+        row.iter_mut().for_each(|value| *value /= length);
     }
 }
 

@@ -18,8 +18,8 @@ const SHAPES: usize = Covariance::ALL.len();
 
 layout! {
     struct Outcome / OutcomeRef(most: usize) {
-        /// For each number of components and each shape: BIC, AIC and flat directions.
-        scores: [[f64; 3]; most, SHAPES],
+        /// For each number of components and each shape: BIC, AIC, the most flat directions, and [`flattery`].
+        scores: [[f64; 4]; most, SHAPES],
     }
 }
 
@@ -140,7 +140,10 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
         check::count("components", self.most, 1, usize::MAX)?;
         check::count("sample", self.sample, 1, usize::MAX)?;
         self.largest(0).components(1).begin(input)?;
-        Ok(State { shape: self.only.map_or(0, |only| only as usize), ..State::default() })
+        // With no more rows than columns, a full or tied covariance is singular.
+        let wide = input.shape().rows.min(self.sample) <= input.shape().columns;
+        let first = self.only.unwrap_or(if wide { Covariance::Diagonal } else { Covariance::ALL[0] });
+        Ok(State { shape: first as usize, ..State::default() })
     }
 
     fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
@@ -156,7 +159,12 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
             let scores = &mut Outcome::carve(job.result, sweep.most).scores[state.shape * sweep.most..];
             let all_found = fit.components() > *tried;
             if all_found {
-                scores[*tried] = [fit.bic(), fit.aic(), fit.model().flat_directions().as_f64()];
+                scores[*tried] = [
+                    fit.bic(),
+                    fit.aic(),
+                    fit.model().flat_directions().as_f64(),
+                    flattery(rows, fit.model().mean_flat_directions()),
+                ];
                 *tried += 1;
             }
             let best = best(candidates(&scores[..*tried], state.shape)).map_or(0, |best| best.components);
@@ -190,6 +198,8 @@ pub struct MixtureCandidate {
     /// Whether a component is [flat](skerry_mixture::GaussianMixtureModel::flat_directions) in a direction in which
     /// the rows as a whole are not. Its criteria then measure the regularisation, not the fit.
     pub collapsed: bool,
+    /// The BIC without what those flat directions gain it: what the choice goes by.
+    pub fair_bic: f64,
 }
 
 /// The result of [`MixtureSweep`].
@@ -210,9 +220,9 @@ impl<F: Float, S: AsRef<[u64]>> MixtureSweepFit<F, S> {
         shapes.enumerate().flat_map(|(shape, (scores, tried))| candidates(&scores[..tried], shape))
     }
 
-    /// The candidate with the lowest BIC of those that have not collapsed; of equals, the first.
+    /// The candidate with the lowest [fair BIC](MixtureCandidate::fair_bic); of equals, the first.
     pub fn chosen(&self) -> MixtureCandidate {
-        // One component is always tried, and never counts as collapsed.
+        // One component is always tried.
         best(self.candidates()).unwrap_or_default()
     }
 
@@ -222,13 +232,28 @@ impl<F: Float, S: AsRef<[u64]>> MixtureSweepFit<F, S> {
     }
 }
 
-fn candidates(scores: &[[f64; 3]], shape: usize) -> impl Iterator<Item = MixtureCandidate> + Clone {
-    scores.iter().zip(1..).map(move |(&[bic, aic, flat], components)| {
+/// The most by which so many `flat` directions a row can lower the BIC: each has the default regularisation
+/// for its variance, where it could have had that of the widest column.
+fn flattery<F: Float>(rows: Rows<'_, F>, flat: F) -> f64 {
+    const REGULARIZATION: f64 = 1e-6;
+    let count = rows.len() as f64;
+    let variance = |column: usize| {
+        let values = || rows.iter().map(|row| row[column].as_f64());
+        let mean = values().sum::<f64>() / count;
+        values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count
+    };
+    let widest = (0..rows.columns()).map(variance).fold(1.0, f64::max);
+    count * flat.as_f64() * Float::ln(widest / REGULARIZATION)
+}
+
+fn candidates(scores: &[[f64; 4]], shape: usize) -> impl Iterator<Item = MixtureCandidate> + Clone {
+    scores.iter().zip(1..).map(move |(&[bic, aic, flat, flattery], components)| {
         let collapsed = flat > scores[0][2] + 0.5;
-        MixtureCandidate { components, covariance: Covariance::ALL[shape], bic, aic, collapsed }
+        let fair_bic = if collapsed { bic + (flattery - scores[0][3]).max(0.0) } else { bic };
+        MixtureCandidate { components, covariance: Covariance::ALL[shape], bic, aic, collapsed, fair_bic }
     })
 }
 
 fn best(candidates: impl Iterator<Item = MixtureCandidate>) -> Option<MixtureCandidate> {
-    candidates.filter(|candidate| !candidate.collapsed).min_by(|a, b| a.bic.total_cmp(&b.bic))
+    candidates.min_by(|a, b| a.fair_bic.total_cmp(&b.fair_bic))
 }
