@@ -75,3 +75,15 @@ fn min_samples_counts_the_row_itself<F: Float>() {
 fn copies_get_an_eps_that_keeps_them_apart<F: Float>() {
     assert_eq!(Dbscan::auto().fit(&copies::<F>(20)).unwrap().clusters(), 50);
 }
+
+#[test]
+fn whole_numbers_get_an_eps_that_bridges_them() {
+    let centers = [[0.0, 0.0], [20.0, 0.0], [0.0, 20.0]];
+    for deviation in [0.5, 1.0, 2.0] {
+        let mut noise = Stream::new(0);
+        let value = |row: usize, column: usize| {
+            (centers[row % 3][column] + deviation * noise.normal::<f64>()).round()
+        };
+        assert_eq!(Dbscan::auto().fit(&Table::<f64>::from_fn(3000, 2, value)).unwrap().clusters(), 3);
+    }
+}

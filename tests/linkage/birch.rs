@@ -20,7 +20,7 @@ fn means<F: Float>(rows: Rows<'_, F>, weights: &[f64]) -> Vec<f64> {
 }
 
 fn leaves_sum_up_the_rows<F: Float>() {
-    for_all(150, (tables::<F>(1..=300, 1..=20), 1..80usize, 2..20usize), |(table, leaves, branching)| {
+    for_all(150, (tables::<F>(1..=300, 1..=20), 1..80usize, 3..20usize), |(table, leaves, branching)| {
         let (rows, fit) =
             (table.rows(), Birch::suggesting().leaves(leaves).branching(branching).fit(&table)?);
         let weights = widen(fit.weights());

@@ -128,3 +128,9 @@ fn near_rows_keep_their_distance_beside_far_ones<F: Float>() {
         skerry_tests::assert_close(&[lowest], &[1e-3 * 20f64.sqrt()], 1e-6);
     }
 }
+
+#[test]
+fn copies_do_not_decide_the_suggested_cut() {
+    let table = Table::<f64>::from_fn(120, 1, |row, _| [1.0, 2.0, 3.0, 101.0, 102.0, 103.0][row % 6]);
+    assert_eq!(Linkage::new(Method::Ward).fit(&table).unwrap().clusters(Cut::Suggested), Ok(2));
+}

@@ -12,14 +12,20 @@ const LONE_SHARE: f64 = 0.1;
 const MARGIN: f64 = 1.1;
 /// One row in so many, at the top of the curve, is taken for an outlier.
 const OUTLIERS: usize = 1000;
+/// The rows without many copies that it takes to show a knee.
+const LEAST_UNCOPIED: usize = 10;
 
 /// The place where an ascending `curve` lies farthest beneath its chord (Satopää and others, 2011).
 pub(super) fn knee<F: Float>(curve: &[F]) -> usize {
+    // Rows with many copies say nothing of the gaps to bridge, so the others decide, if there are enough.
+    let copied = curve.partition_point(|&distance| distance == F::ZERO);
+    let skipped = if curve.len() - copied >= LEAST_UNCOPIED { copied } else { 0 };
+    let curve = &curve[skipped..];
     // One far outlier would tilt the chord so much that the knee fell on the last of the other rows.
     let last = curve.len() - 1 - curve.len() / OUTLIERS;
     let slope = (curve[last] - curve[0]) / F::of_usize(last.max(1));
     let depth = |place: usize| slope * F::of_usize(place) - (curve[place] - curve[0]);
-    (0..=last).fold(last, |best, place| if depth(place) > depth(best) { place } else { best })
+    skipped + (0..=last).fold(last, |best, place| if depth(place) > depth(best) { place } else { best })
 }
 
 /// An eps a little above `knee`, in the longest range over which the number of clusters holds still.

@@ -100,7 +100,7 @@ impl Birch {
         check::count("columns", columns, 1, Shape::MAX_COLUMNS)?;
         check::count("leaves", self.leaves, 1, Self::MAX_LEAVES)?;
         check::count("clusters", self.clusters.unwrap_or(1), 1, self.leaves)?;
-        check::count("branching", self.branching, 2, Self::MAX_BRANCHING)?;
+        check::count("branching", self.branching, 3, Self::MAX_BRANCHING)?;
         check::range("threshold", self.threshold, 0.0, F::LARGEST_INPUT.as_f64())?;
         Ok(Growth::empty(F::of(self.threshold * self.threshold)))
     }

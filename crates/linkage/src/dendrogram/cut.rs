@@ -78,8 +78,8 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
         for (merge, &height) in self.heights().iter().enumerate() {
             let clusters = self.rows - merge;
             if clusters <= most && height > F::ZERO {
-                // Infinite if every earlier merge joined equal rows.
-                let growth = height / reached;
+                // If every earlier merge joined equal rows, the growth counts as fair, not as infinite.
+                let growth = if reached > F::ZERO { height / reached } else { F::of(2.0) };
                 best = if growth >= best.1 { (clusters, growth) } else { best };
             }
             reached = reached.max(height);
