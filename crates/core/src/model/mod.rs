@@ -19,8 +19,6 @@ use crate::{Error, Float, Result};
 #[non_exhaustive]
 #[repr(u32)]
 pub enum ModelKind {
-    /// Column names, a scaler and PCA, before another model.
-    Pipeline = 10,
     /// Any of the scalers.
     Scaler = 1,
     /// Principal components.
@@ -37,6 +35,8 @@ pub enum ModelKind {
     Umap = 7,
     /// The clusters of DBSCAN or HDBSCAN.
     Density = 8,
+    /// Column names, a scaler and PCA, before another model.
+    Pipeline = 10,
     /// The moments of rows that came in pieces.
     Accumulator = 16,
     /// A cut of a dendrogram, or of the leaves of BIRCH.

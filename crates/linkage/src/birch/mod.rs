@@ -61,7 +61,7 @@ impl Birch {
         Self { leaves, ..self }
     }
 
-    /// The most entries in a node of the tree that leads to the leaves. The default is 50.
+    /// The most entries in a node of the tree that leads to the leaves, from 3 up. The default is 50.
     pub const fn branching(self, branching: usize) -> Self {
         Self { branching, ..self }
     }
