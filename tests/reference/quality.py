@@ -1,4 +1,4 @@
-"""scikit-learn's and SciPy's scores of overlapping blobs, one of which has a single row, and of a map of them."""
+"""scikit-learn's and SciPy's scores of overlapping blobs, one of them a single row, and of their map."""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment

@@ -58,6 +58,6 @@ fn labels_are_valid<F: Float>() {
 
 #[test]
 fn a_handful_of_rows_is_not_one_complete_graph() {
-    let table = skerry_testkit::data::blobs::<f64>(8, 5, 2, 1);
-    assert_eq!(skerry::spectral::SpectralClustering::new(2).fit(&table).unwrap().labels(), table.groups());
+    let table = blobs::<f64>(8, 5, 2, 1);
+    assert_eq!(SpectralClustering::new(2).fit(&table).unwrap().labels(), table.groups());
 }

@@ -12,6 +12,7 @@ mod pca;
 mod plots;
 mod prepare;
 mod results;
+mod saved;
 mod score;
 mod spectral;
 mod tables;
