@@ -87,12 +87,12 @@ pub fn project<F: Real>(
 }
 
 /// Each component's share of the variance.
-pub fn shares<F: Real>(fit: &PcaFit<F, Buffer>) -> Vec<f64> {
+pub fn shares<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>) -> Vec<f64> {
     fit.model().explained_variance_ratio().iter().map(|share| share.as_f64()).collect()
 }
 
 /// "2 principal components, with 87% of the variance".
-pub fn describe<F: Real>(fit: &PcaFit<F, Buffer>) -> String {
+pub fn describe<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>) -> String {
     let shares = shares(fit);
     format!(
         "{}, with {} of the variance",

@@ -16,12 +16,6 @@ pub fn moments(values: &[f64]) -> (f64, f64) {
     (mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / count)
 }
 
-/// The third moment in standard deviations: 0 for symmetric values, 2 for exponential ones, NaN for equal ones.
-pub fn skewness(values: &[f64]) -> f64 {
-    let (mean, variance) = moments(values);
-    values.iter().map(|value| (value - mean).powi(3)).sum::<f64>() / values.len() as f64 / variance.powf(1.5)
-}
-
 /// The least and the greatest value, passing over NaN.
 pub fn extent(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), x| (low.min(x), high.max(x)))

@@ -5,6 +5,8 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(all(feature = "alloc", feature = "all"))]
+pub mod explore;
 #[cfg(feature = "decomposition")]
 mod pipeline;
 #[cfg(all(feature = "affinities", feature = "mixture"))]

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use skerry::explore::Explore;
+
 use crate::explore;
 use crate::failure::{Failure, Result};
 use crate::input::{self, InputOptions, Latitude};
@@ -16,6 +18,12 @@ pub struct Options {
     /// Where to write the page; - for standard output
     #[arg(short, long, value_name = "FILE", default_value = "report.html")]
     output: PathBuf,
+    /// Also write each row's results, as CSV
+    #[arg(long, value_name = "FILE")]
+    rows: Option<PathBuf>,
+    /// Save the scaler, the PCA and the segments, for `skerry apply`
+    #[arg(long, value_name = "MODEL")]
+    save: Option<PathBuf>,
     /// How many segments to make [default: the best by silhouette]
     #[arg(short = 'k', long, value_name = "K", value_parser = clap::value_parser!(u16).range(2..=100))]
     clusters: Option<u16>,
@@ -39,17 +47,24 @@ impl Options {
         let table = self.table.as_deref();
         let load = || table.map_or_else(|| Ok(explore::example(self.run.seed)), input::load);
         let output = OutputOptions {
-            output: self.output.clone(),
+            output: self.rows.clone().unwrap_or_else(|| "-".into()),
+            save: self.save.clone(),
             color: self.color.clone(),
             ..OutputOptions::default()
         };
+        let files = [&self.rows, &self.save].into_iter().flatten().chain([&self.output]);
+        file::check_destinations(table.as_slice(), files.map(PathBuf::as_path))?;
         let session = Session::open(table.as_slice(), load, (&self.input, Latitude::Tidy), output, self.run)?;
         let title = match table {
             None => "Generated customers".into(),
             Some(path) if file::is_standard(path) => "Standard input".into(),
             Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
         };
-        let page = explore::report(&title, &session, self.clusters.map(usize::from))?;
+        let options = Explore::new().seed(session.seed);
+        let options = self.clusters.map_or(options, |clusters| options.clusters(clusters.into()));
+        let report =
+            if session.input.matrix().is_single() { explore::report::<f32> } else { explore::report::<f64> };
+        let page = report(&title, &session, options, self.rows.is_some())?;
         file::write(&self.output, |out| out.write_all(page.as_bytes()))?;
         if !file::is_standard(&self.output) {
             session.console.say(format_args!("Wrote {}.", self.output.display()));

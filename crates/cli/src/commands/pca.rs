@@ -72,7 +72,7 @@ fn errors<F: Real>(session: &Session, fit: &PcaFit<F, Buffer>, rows: Rows<'_, F>
 }
 
 /// The scree, and the loadings of the columns that have these `names`.
-pub fn panels<F: Real>(fit: &PcaFit<F, Buffer>, names: Vec<String>) -> [Panel; 2] {
+pub fn panels<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>, names: Vec<String>) -> [Panel; 2] {
     let axes = fit.model();
     let loadings = Grid {
         title: "Loadings".into(),
@@ -83,7 +83,7 @@ pub fn panels<F: Real>(fit: &PcaFit<F, Buffer>, names: Vec<String>) -> [Panel; 2
     [Panel::Chart(scree(fit)), Panel::Grid(loadings)]
 }
 
-fn scree<F: Real>(fit: &PcaFit<F, Buffer>) -> Chart {
+fn scree<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>) -> Chart {
     let each: Vec<(f64, f64)> =
         (1..).map(f64::from).zip(shares(fit).iter().map(|share| 100.0 * share)).collect();
     let so_far = each.iter().scan(0.0, |sum, &(component, share)| {

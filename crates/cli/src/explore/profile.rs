@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::input::{Input, Matrix};
+use crate::input::Input;
 use crate::plot::{Coloring, category, diverging, hex};
 use crate::summary::quantile;
 use crate::words::{count, percent, printable, rounded};
@@ -11,6 +11,9 @@ use crate::words::{count, percent, printable, rounded};
 const MOST_LINES: usize = 40;
 /// By how many standard deviations a segment must differ in a column for that to be one of its traits.
 const NOTABLE: f64 = 0.4;
+
+/// Gives a cell in standard deviations from its column's mean, by row and column.
+type Scaled<'a> = dyn Fn(usize, usize) -> f64 + Sync + 'a;
 
 /// One segment, in words.
 pub struct Segment {
@@ -44,13 +47,13 @@ pub struct Profile {
 
 impl Profile {
     /// Describes the segments whose rows are `members`. `categories` colour all the rows.
-    pub fn new(input: &Input, scaled: &Matrix, members: &[Vec<usize>], categories: &[Coloring]) -> Self {
-        let all: Vec<usize> = (0..scaled.rows).collect();
+    pub fn new(input: &Input, scaled: &Scaled<'_>, members: &[Vec<usize>], categories: &[Coloring]) -> Self {
+        let all: Vec<usize> = (0..input.matrix().rows).collect();
         let line = |column: usize| Line {
             name: printable(&input.table.name(input.used[column]), 60),
             cells: members.iter().chain([&all]).map(|rows| Cell::new(input, scaled, column, rows)).collect(),
         };
-        let mut lines: Vec<Line> = (0..scaled.columns).into_par_iter().map(line).collect();
+        let mut lines: Vec<Line> = (0..input.used.len()).into_par_iter().map(line).collect();
         let segment = |(index, rows): (usize, &Vec<usize>)| Segment {
             color: hex(category(index)),
             size: format!("{}, {}", count(rows.len(), "row"), percent(rows.len() as f64 / all.len() as f64)),
@@ -75,7 +78,7 @@ impl Profile {
 
 impl Cell {
     /// Cells that were filled in do not count towards the median or the middle half.
-    fn new(input: &Input, scaled: &Matrix, column: usize, rows: &[usize]) -> Self {
+    fn new(input: &Input, scaled: &Scaled<'_>, column: usize, rows: &[usize]) -> Self {
         let observed = input.observed(input.used[column], rows.iter().copied());
         let mut values: Vec<f64> = observed.filter(|value| !value.is_nan()).collect();
         if values.is_empty() {
@@ -87,8 +90,7 @@ impl Cell {
             };
         }
         let [low, median, high] = [0.25, 0.5, 0.75].map(|share| rounded(quantile(&mut values, share)));
-        let value = scaled.reader();
-        let shift = rows.iter().map(|&row| value(row, column)).sum::<f64>() / rows.len() as f64;
+        let shift = rows.iter().map(|&row| scaled(row, column)).sum::<f64>() / rows.len() as f64;
         Self { median, middle: format!("{low} to {high}"), color: hex(diverging(shift / 2.0)), shift }
     }
 }

@@ -1,55 +1,121 @@
-//! What the analysis did and found, in sentences that claim no more than was measured.
+//! What was done and found, in sentences that claim no more than was measured.
 
-use super::analysis::{Analysis, MOST_SEGMENTS};
+use skerry::explore::{Exploration, Explore, Survey};
+use skerry::stability::{GroupStability, Stability};
+
 use crate::input::Input;
-use crate::words::{count, grouped, list, percent};
+use crate::prepare::describe;
+use crate::session::Real;
+use crate::summary::quantile;
+use crate::words::{count, list, percent, rounded};
 
-/// A segment with less than this share of the rows is more likely a handful of outliers.
-const TINY_SHARE: f64 = 0.02;
 /// Silhouettes closer than this do not tell two numbers of segments apart.
 const CLOSE_SILHOUETTE: f64 = 0.03;
 /// A column with more than this share of its cells filled in can shape the segments through the filling.
 const MUCH_FILLED: f64 = 0.1;
+/// From this distortion on, a map's sizes or gaps mislead.
+const MISLEADING: f64 = 2.0;
 
-/// The main finding, on Kaufman and Rousseeuw's scale for the silhouette.
-pub fn verdict(analysis: &Analysis) -> String {
-    let segments = count(analysis.members.len(), "segment");
-    match analysis.silhouette {
-        0.7.. => format!("The rows fall into {segments} that stand well apart."),
-        0.5.. => {
-            format!("The rows fall into {segments} that are fairly distinct, with some rows in between.")
-        }
-        0.25.. => format!(
-            "The best split is into {segments}, but they touch or overlap. They may be convenient slices of one cloud, not natural groups."
-        ),
-        _ => format!("No distinct groups were found. The {segments} below only divide up one cloud of rows."),
+fn holding(groups: &[GroupStability]) -> Vec<String> {
+    groups.iter().enumerate().filter(|(_, group)| group.holds()).map(|(label, _)| label.to_string()).collect()
+}
+
+/// The main finding.
+pub fn verdict(survey: &Survey) -> String {
+    let groups = survey.stability.groups();
+    let (held, dense) = (holding(groups), holding(&survey.opinions.dense_groups).len());
+    let segments = count(groups.len(), "segment");
+    if groups.iter().filter(|group| group.is_judged()).count() < 2 && dense < 2 {
+        format!(
+            "Of the {segments}, fewer than two have the rows that it takes to tell whether they are real."
+        )
+    } else if held.len() == groups.len() {
+        format!(
+            "The rows fall into {segments} that hold: each is separate in the table, and stays apart from map to map."
+        )
+    } else if dense >= 2 && dense > held.len() {
+        format!(
+            "Density finds {dense} separate groups that k-means misses. Its {segments} cut across them or lump them together: colour the map by density cluster to see them."
+        )
+    } else if held.is_empty() && groups.iter().any(|group| group.separate) {
+        format!("There are gaps between the {segments}, but none stays apart from map to map.")
+    } else if held.is_empty() {
+        format!(
+            "No clusters were found: no gap parts the {segments}. They are slices of one cloud, which may still be useful."
+        )
+    } else {
+        format!("Of {segments}, these hold as separate groups: {}. The others are slices.", list(held))
     }
 }
 
+/// How one segment fared in the stability check.
+pub fn standing(group: &GroupStability) -> String {
+    let (together, apart, maps) = (group.together, group.apart, Stability::MAPS);
+    let opening = match group {
+        group if !group.is_judged() => return "Too few rows to judge.".into(),
+        group if group.holds() => "Holds. Separate in the table",
+        group if group.separate => "Unsteady. Separate in the table",
+        _ => "A slice. Not separate in the table",
+    };
+    format!("{opening}; together on {together} and apart on {apart} of {maps} maps.")
+}
+
 /// What to keep in mind beside the verdict.
-pub fn cautions(input: &Input, analysis: &Analysis) -> Vec<String> {
-    let rows = analysis.labels.len();
+pub fn cautions<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
+    let (survey, segments, rows) = (&found.survey, found.segments.clusters(), input.matrix().rows);
     let mut cautions = Vec::new();
-    let share = |members: &Vec<usize>| members.len() as f64 / rows as f64;
-    for (segment, members) in
-        analysis.members.iter().enumerate().filter(|(_, members)| share(members) < TINY_SHARE)
-    {
-        let size = count(members.len(), "row");
+    let (held, dense) =
+        (holding(survey.stability.groups()).len(), holding(&survey.opinions.dense_groups).len());
+    if held == segments && dense > held {
+        cautions.push(format!("Density divides the rows further, into {dense} groups that hold."));
+    }
+    let is_torn = |group: &GroupStability| group.holds() && 2 * group.together <= Stability::MAPS;
+    for (segment, _) in survey.stability.groups().iter().enumerate().filter(|(_, group)| is_torn(group)) {
         cautions.push(format!(
-            "Segment {segment} has only {size}: outliers, perhaps, which flatter the silhouette."
+            "Segment {segment} falls into pieces on most maps: it may be several groups, or one thin one."
         ));
     }
-    let rivals: Vec<String> = (analysis.silhouettes.iter())
-        .filter(|&&(k, score)| k != analysis.members.len() && score > analysis.silhouette - CLOSE_SILHOUETTE)
-        .map(|(k, _)| k.to_string())
-        .collect();
+    for (distortion, what) in [
+        (survey.stability.size_distortion(), "Island sizes"),
+        (survey.stability.gap_distortion(), "The gaps between islands"),
+    ] {
+        cautions.extend(distortion.filter(|_| held > 0).map(|times| match times {
+            MISLEADING.. => {
+                format!("{what} mislead: t-SNE draws one {} times too large beside another.", rounded(times))
+            }
+            _ => format!("{what} follow the real ones within a factor of {times:.1}."),
+        }));
+    }
+    let silhouettes = || found.sweep.candidates().filter_map(|k| Some((k.clusters, k.silhouette?.as_f64())));
+    let own =
+        silhouettes().find(|&(k, _)| k == segments).map_or(f64::from(survey.silhouette), |(_, score)| score);
+    let rivals = list(
+        silhouettes()
+            .filter(|&(k, score)| k != segments && score > own - CLOSE_SILHOUETTE)
+            .map(|(k, _)| k.to_string()),
+    );
     if !rivals.is_empty() {
-        cautions.push(format!("Splits into {} segments score nearly as well.", list(rivals)));
-    } else if let Some(elbow) = analysis.elbow.filter(|&elbow| elbow != analysis.members.len()) {
+        cautions.push(format!(
+            "Splits into {rivals} segments score about as well or better; --clusters picks one."
+        ));
+    } else if let Some(elbow) = found.sweep.elbow().filter(|&elbow| elbow != segments) {
         cautions.push(format!("The elbow suggests {elbow} segments instead; --clusters {elbow} shows them."));
     }
-    if analysis.members.len() == MOST_SEGMENTS {
-        cautions.push(format!("No more than {MOST_SEGMENTS} segments were tried, so there may be more."));
+    if found.sweep.chosen().clusters == Explore::MOST_CLUSTERS {
+        cautions.push(format!(
+            "No more than {} segments were tried, so there may be more.",
+            Explore::MOST_CLUSTERS
+        ));
+    }
+    let stepped = list(
+        (0..input.used.len())
+            .filter(|&at| is_stepped(input, at))
+            .map(|at| input.table.mention(input.used[at])),
+    );
+    if held.max(dense) > 0 && !stepped.is_empty() {
+        cautions.push(format!(
+            "Many rows share one value of {stepped}, so a gap may be only the step to the next value."
+        ));
     }
     let filled =
         |column| input.observed(column, 0..rows).filter(|cell| cell.is_nan()).count() as f64 / rows as f64;
@@ -59,66 +125,44 @@ pub fn cautions(input: &Input, analysis: &Analysis) -> Vec<String> {
         list(gappy.map(|(column, share)| format!("{} ({})", input.table.mention(column), percent(share))));
     if !gappy.is_empty() {
         cautions.push(format!(
-            "Many cells were missing and filled in, which can make a segment of its own: {gappy}."
+            "Many cells were missing and filled in, which can make a group of its own: {gappy}."
         ));
     }
-    cautions.push("k-means looks for round groups of similar spread. It misses long, curved or nested ones, which the map may still show.".into());
     cautions
 }
 
-/// What the map is of.
-pub fn map_caption(analysis: &Analysis) -> String {
-    match (analysis.mapped.len(), analysis.labels.len()) {
-        (mapped, rows) if mapped < rows => {
-            format!("A t-SNE map of {} of the {}, drawn at random.", grouped(mapped), count(rows, "row"))
-        }
-        (_, rows) => format!("A t-SNE map of all {}.", count(rows, "row")),
-    }
-}
-
-/// How the number of segments was chosen.
-pub fn choice(analysis: &Analysis) -> String {
-    let segments = analysis.members.len();
-    let how = if analysis.given {
-        format!("{segments} were asked for")
-    } else {
-        format!("It is highest at {segments}")
-    };
-    let elbow = analysis.elbow.map_or("It has no elbow".into(), |elbow| format!("Its elbow is at {elbow}"));
-    format!(
-        "The silhouette, from −1 to 1, says how much nearer rows are to their own segment than to the next. {how}. The inertia, the spread left within segments, falls with every segment added. {elbow}."
-    )
-}
-
-/// What the principal components hold.
-pub fn axes(analysis: &Analysis) -> String {
-    let first = percent(analysis.variance_shares[0]);
-    format!(
-        "The directions in which the scaled rows vary most. The first holds {first} of the variance. The loadings say how much each column counts in each direction."
-    )
+/// Whether a quarter of a column's rows have one value.
+fn is_stepped(input: &Input, column: usize) -> bool {
+    let mut values = input.matrix().column_sample(column, 2000);
+    let quartiles = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(&mut values, share));
+    quartiles.windows(2).any(|pair| pair[0] == pair[1])
 }
 
 /// Each step that was taken after reading.
-pub fn steps(input: &Input, analysis: &Analysis) -> Vec<String> {
-    let mut steps = Vec::new();
-    if !analysis.unskewed.is_empty() {
-        let names = list(analysis.unskewed.iter().map(|&column| input.table.mention(input.used[column])));
-        steps.push(format!("Evened out the heavy skew of {names} by a Yeo-Johnson transform, so that a few extreme rows do not decide everything."));
-    }
-    steps.push("Standardised each column to mean 0 and deviation 1, so that all weigh the same.".into());
-    let (kept, variance) =
-        (count(analysis.kept, "principal component"), analysis.variance_shares[..analysis.kept].iter().sum());
-    steps.push(format!("Kept {kept}, with {} of the variance.", percent(variance)));
-    let (rows, segments) = (analysis.labels.len(), count(analysis.members.len(), "segment"));
+pub fn steps<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
+    let (survey, rows) = (&found.survey, input.matrix().rows);
     let sampled = |sample: usize| {
         if sample < rows { format!("a sample of {}", count(sample, "row")) } else { "all the rows".into() }
     };
-    let (tried, scored) = (analysis.silhouettes.len() + 1, sampled(analysis.scored));
-    steps.push(format!(
-        "Compared k-means with 1 to {tried} segments on {}, by the silhouette of {scored}.",
-        sampled(analysis.swept)
-    ));
-    steps.push(format!("Split all the rows into {segments} by k-means, the best of several starts."));
-    steps.push(format!("Mapped {} by t-SNE.", sampled(analysis.mapped.len())));
-    steps
+    let skewed = list(found.skewed.iter().map(|&column| input.table.mention(input.used[column])));
+    let unskewing = (!skewed.is_empty()).then(|| format!("Found heavy skew in {skewed}, and put the columns through a Yeo-Johnson transform, so that a few extreme rows do not decide everything."));
+    let (tried, segments) = (found.sweep.candidates().len(), count(found.segments.clusters(), "segment"));
+    let others = [
+        "Standardised each column to mean 0 and deviation 1, so that all weigh the same.".into(),
+        format!("Kept {}.", describe(&found.reducer)),
+        format!(
+            "Compared k-means with 1 to {tried} segments on {}, and split all the rows into {segments}.",
+            sampled(found.sweep.rows())
+        ),
+        format!(
+            "Ran t-SNE, UMAP, Ward’s linkage, a Gaussian mixture and HDBSCAN on {}.",
+            sampled(survey.rows.len())
+        ),
+        format!(
+            "Checked the groups on {} more t-SNE maps of {}.",
+            Stability::MAPS,
+            sampled(survey.checked.len())
+        ),
+    ];
+    unskewing.into_iter().chain(others).collect()
 }

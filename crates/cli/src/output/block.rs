@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use bytemuck::Pod;
 use skerry::{Float, Rows};
 
+/// The label of a row that a method did not see. Like NaN, it is an empty cell in text.
+pub const NO_LABEL: i32 = i32::MIN;
+
 /// A type that results come in.
 pub trait Element: Pod {
     /// NumPy's letter for the kind of number.
@@ -16,22 +19,24 @@ pub trait Element: Pod {
 }
 
 macro_rules! elements {
-    ($($element:ty: $kind:literal, $absent:expr, $printer:ty;)*) => {$(
+    ($($element:ty: $kind:literal, $absent:expr, $is_blank:expr, $printer:ty;)*) => {$(
         impl Element for $element {
             const KIND: char = $kind;
             const ABSENT: Self = $absent;
             fn print(self, text: &mut Vec<u8>) {
-                text.extend_from_slice(<$printer>::new().format(self).as_bytes());
+                if !$is_blank(self) {
+                    text.extend_from_slice(<$printer>::new().format(self).as_bytes());
+                }
             }
         }
     )*};
 }
 
 elements! {
-    f32: 'f', f32::NAN, ryu::Buffer;
-    f64: 'f', f64::NAN, ryu::Buffer;
-    i32: 'i', -1, itoa::Buffer;
-    u32: 'u', u32::MAX, itoa::Buffer;
+    f32: 'f', f32::NAN, f32::is_nan, ryu::Buffer;
+    f64: 'f', f64::NAN, f64::is_nan, ryu::Buffer;
+    i32: 'i', -1, |label| label == NO_LABEL, itoa::Buffer;
+    u32: 'u', u32::MAX, |_| false, itoa::Buffer;
 }
 
 /// One or more named columns of results, row after row.

@@ -7,7 +7,7 @@ mod text;
 
 use std::path::Path;
 
-pub use block::{Block, Element};
+pub use block::{Block, Element, NO_LABEL};
 
 use crate::failure::Result;
 use crate::input::Input;

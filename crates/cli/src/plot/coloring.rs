@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::style::{GREY, category, label, sequential};
+use super::style::{GREY, category, hex, label, sequential};
 use super::{Area, Drawn};
 use crate::input::Input;
 use crate::summary::{extent, levels, quantile};
-use crate::words::{grouped, rounded};
+use crate::words::{grouped, printable, rounded};
 
 /// How many categories a key lists.
 const LISTED: usize = 18;
@@ -108,40 +108,64 @@ impl Coloring {
         }
     }
 
-    /// Draws the legend or the colour bar.
-    pub(super) fn draw_key<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
-        let text = |text: &str, x: i32, y: i32| label(area, text, 20, (x, y), HPos::Left);
+    /// The colours of so many `points` as CSS writes them, parted by spaces.
+    pub fn css(&self, points: usize) -> String {
+        (0..points).map(|point| hex(self.of(point).unwrap_or(GREY))).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The lines of a legend: what each colour stands for. Numbers get five, from low to high.
+    fn legend(&self) -> Vec<(String, RGBColor)> {
         match self {
-            Self::Plain => Ok(()),
-            Self::Categories { title, names, labels, grey } => {
-                text(title, 0, LINE / 2)?;
+            Self::Plain => Vec::new(),
+            Self::Categories { names, labels, grey, .. } => {
                 let listed =
                     names.iter().take(LISTED).enumerate().map(|(i, name)| (name.clone(), category(i)));
                 let more = (names.len() > LISTED)
                     .then(|| (format!("{} more", grouped(names.len() - LISTED)), WHITE));
                 let greyed = labels.iter().any(|&label| label < 0).then(|| (grey.to_string(), GREY));
-                for (line, (name, color)) in (1..).zip(listed.chain(more).chain(greyed)) {
+                listed.chain(more).chain(greyed).collect()
+            }
+            Self::Numbers { values, range: (low, high), .. } => {
+                let (least, greatest) = extent(values.iter().copied());
+                let line = |share: f64| {
+                    let beyond =
+                        [("≤ ", share == 0.0 && least < *low), ("≥ ", share == 1.0 && greatest > *high)];
+                    let sign = beyond.into_iter().find(|(_, applies)| *applies).map_or("", |(sign, _)| sign);
+                    (format!("{sign}{}", rounded(low * (1.0 - share) + high * share)), sequential(share))
+                };
+                [0.0, 0.25, 0.5, 0.75, 1.0].map(line).into()
+            }
+        }
+    }
+
+    /// The legend for a page: each name, and its colour as CSS writes it.
+    pub fn key(&self) -> Vec<(String, String)> {
+        self.legend().into_iter().map(|(name, color)| (printable(&name, 30), hex(color))).collect()
+    }
+
+    /// Draws the legend or the colour bar.
+    pub(super) fn draw_key<B: DrawingBackend>(&self, area: &Area<B>) -> Drawn<B> {
+        const STEPS: i32 = 100;
+        let text = |text: &str, x: i32, y: i32| label(area, text, 18, (x, y), HPos::Left);
+        match self {
+            Self::Plain => Ok(()),
+            Self::Categories { title, .. } => {
+                for (line, (name, color)) in (1..).zip(self.legend()) {
                     area.draw(&Circle::new((12, line * LINE + LINE / 2), 11, color.filled()))?;
                     text(&name, 36, line * LINE + LINE / 2)?;
                 }
-                Ok(())
+                text(title, 0, LINE / 2)
             }
-            Self::Numbers { title, values, range: (low, high) } => {
-                const STEPS: i32 = 100;
-                text(title, 0, LINE / 2)?;
+            Self::Numbers { title, .. } => {
                 let level = |step: i32| 3 * LINE / 2 + 4 * (STEPS - step);
                 for step in 0..=STEPS {
                     let color = sequential(f64::from(step) / f64::from(STEPS));
                     area.draw(&Rectangle::new([(0, level(step) - 6), (28, level(step))], color.filled()))?;
                 }
-                let (least, greatest) = extent(values.iter().copied());
-                text(
-                    &format!("{}{}", if greatest > *high { "≥ " } else { "" }, rounded(*high)),
-                    40,
-                    level(STEPS),
-                )?;
-                text(&rounded(low / 2.0 + high / 2.0), 40, level(STEPS / 2))?;
-                text(&format!("{}{}", if least < *low { "≤ " } else { "" }, rounded(*low)), 40, level(0))
+                for (quarter, (name, _)) in (0..).zip(self.legend()) {
+                    text(&name, 40, level(quarter * STEPS / 4))?;
+                }
+                text(title, 0, LINE / 2)
             }
         }
     }

@@ -8,7 +8,7 @@ use super::{Area, Drawn};
 
 const MOST_ROWS: usize = 22;
 const MOST_COLUMNS: usize = 8;
-const NAMES_WIDTH: i32 = 400;
+const NAMES_WIDTH: i32 = 440;
 const HEADER_HEIGHT: i32 = 44;
 
 /// A matrix of values from -1 to 1. Of a large one, the first columns and their strongest rows are drawn.

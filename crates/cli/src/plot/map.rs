@@ -64,7 +64,7 @@ impl Map {
     }
 
     /// The points to draw and their pixels, topmost first: grey at the bottom, the rest in no order of rows.
-    fn visible(&self, width: u32, height: u32) -> Vec<(usize, (i32, i32))> {
+    pub fn visible(&self, width: u32, height: u32) -> Vec<(usize, (i32, i32))> {
         const CELL: usize = 3;
         let [x, y] = [0, 1].map(|axis| extent(self.points.iter().map(|point| point[axis])));
         let (width, height) = (f64::from(width), f64::from(height));

@@ -80,7 +80,7 @@ pub fn label<B: DrawingBackend>(
     at: (i32, i32),
     side: HPos,
 ) -> Drawn<B> {
-    area.draw_text(&printable(text, longest), &lettering(28).pos(Pos::new(side, VPos::Center)), at)
+    area.draw_text(&printable(text, longest), &lettering(32).pos(Pos::new(side, VPos::Center)), at)
 }
 
 /// Writes a panel's title, if it has one, and returns the room below it.

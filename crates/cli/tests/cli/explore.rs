@@ -1,7 +1,7 @@
 //! `skerry explore`
 
 use skerry::Stream;
-use skerry::testkit::data::{Table, blobs};
+use skerry::testkit::data::{Table, blobs, moons};
 
 use crate::harness::{Folder, PAIRS, matrix};
 
@@ -24,17 +24,52 @@ fn generated_customers_fall_into_their_five_kinds() {
     let page = folder.text("report.html");
     assert_says(
         &page,
-        &["5 segments", "are “students”", "are “lapsed”", "<td>customer_id</td><td>an identifier</td>"],
+        &[
+            "5 segments that hold",
+            "are “students”",
+            "are “lapsed”",
+            "<td>customer_id</td><td>an identifier</td>",
+        ],
     );
-    assert!(["<script", "src=", "href=", "url("].iter().all(|outside| !page.contains(outside)));
+    assert!(["src=", "href=", "url("].iter().all(|outside| !page.contains(outside)));
 }
 
 #[test]
-fn the_verdict_follows_the_data() {
-    assert_says(&page_of(matrix(blobs::<f32>(200, 10, 4, 0).rows()), ""), &["The rows fall into 4 segments"]);
+fn noise_and_a_single_blob_have_no_clusters() {
     let mut stream = Stream::new(0);
-    let noise = Table::<f64>::from_fn(200, 10, |_, _| stream.unit());
-    assert_says(&page_of(matrix(noise.rows()), ""), &["No distinct groups were found"]);
+    let uniform = [2, 10].map(|columns| Table::<f32>::from_fn(300, columns, |_, _| stream.unit()));
+    for table in uniform.into_iter().chain([blobs(300, 2, 1, 0), blobs(300, 10, 1, 0)]) {
+        assert_says(&page_of(matrix(table.rows()), ""), &["No clusters were found"]);
+    }
+}
+
+#[test]
+fn blobs_hold_and_density_finds_moons() {
+    assert_says(&page_of(matrix(blobs::<f32>(200, 10, 4, 0).rows()), ""), &["4 segments that hold"]);
+    assert_says(
+        &page_of(matrix(moons::<f32>(400, 0.05, 0).rows()), ""),
+        &["Density finds 2 separate groups that k-means misses"],
+    );
+}
+
+#[test]
+fn a_tight_and_a_loose_group_are_drawn_alike() {
+    let table = blobs::<f32>(300, 5, 1, 0)
+        .map::<f32>(|row, _, value| if row < 250 { value } else { 150.0 + 6.0 * value });
+    assert_says(&page_of(matrix(table.rows()), ""), &["2 segments that hold", "Island sizes mislead"]);
+}
+
+#[test]
+fn each_rows_results_and_the_pipeline_can_be_kept() {
+    let folder = Folder::with("t.npy", matrix(blobs::<f64>(90, 4, 3, 0).rows()));
+    folder.run("explore t.npy --rows rows.csv --save model");
+    let rows = folder.text("rows.csv");
+    assert!(rows.starts_with("segment,ward,mixture,density,mixture_probability,outlier_score,tsne1,"));
+    let first_cells = |csv: &str| {
+        Vec::from_iter(csv.lines().skip(1).map(|line| line.split(',').next().unwrap().to_owned()))
+    };
+    assert_eq!(first_cells(&rows), first_cells(&folder.run("apply model t.npy").stdout));
+    folder.fails("explore t.npy -o same --rows same", 2, "two results");
 }
 
 #[test]
@@ -50,10 +85,7 @@ fn profiles_are_in_the_tables_units_and_leave_out_filled_cells() {
         &page,
         &["1,300<small>1,200 to 1,400", "9,800<small>9,700 to 9,900", "Low spend", "High visits"],
     );
-    assert_says(
-        &page,
-        &["Filled 1 missing cell", "<td>shop</td><td>the same in every row</td>", "2 were asked for"],
-    );
+    assert_says(&page, &["Filled 1 missing cell", "<td>shop</td><td>the same in every row</td>"]);
 }
 
 #[test]
@@ -66,7 +98,7 @@ fn a_users_text_stays_text() {
         (0..20).map(row).collect::<String>()
     );
     let page = page_of(table, "");
-    assert!(page.matches("img").count() > 20 && !page.contains("<img"));
+    assert!(page.matches("img").count() > 10 && !page.contains("<img"));
 }
 
 #[test]

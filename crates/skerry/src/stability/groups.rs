@@ -6,7 +6,7 @@ use skerry_core::{Exec, Float, Forest, Result, Rows, check};
 use skerry_neighbors::{Knn, Search};
 
 /// The links of each row, and the fewest rows of a group that can be judged.
-const LINKS: usize = 10;
+pub(super) const LINKS: usize = 10;
 /// Links across a border, as a share of those across a middle, from which the border is no gap.
 const LEAKY: f64 = 0.25;
 const MOST_GROUPS: usize = 1024;
@@ -25,6 +25,7 @@ pub(super) struct Space {
 
 impl Space {
     pub fn new<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Self> {
+        check::length("labels", labels.len(), rows.len())?;
         let group_of = |row: usize| usize::try_from(labels[row]).ok();
         let count = (0..rows.len()).filter_map(group_of).max().map_or(0, |last| last + 1);
         check::limit("groups", count, MOST_GROUPS)?;

@@ -74,23 +74,20 @@ impl Stability {
         let rows = rows.into();
         check::length("labels", labels.len(), rows.len())?;
         check::rows(rows.len(), 4)?;
-        let input = Space::new(rows, labels, exec)?;
         let most = (rows.len() - 1) as f64 / 3.0;
         let shrink = (most / self.perplexities[2]).min(1.0);
-        let (mut maps, mut spaces) = (Vec::new(), Vec::new());
+        let mut maps = Vec::new();
         for seed in [self.seed, self.seed.wrapping_add(1)] {
             for asked in self.perplexities {
                 let perplexity = (asked * shrink).max(asked.min(most).min(5.0));
                 let tsne = Tsne::new().keep_model(false).init(Init::Random).iterations(500);
                 let fit = tsne.perplexity(perplexity).seed(seed).fit_with(rows, exec)?;
-                spaces.push(Space::new(fit.embedding(), labels, exec)?);
                 maps.push(Trial { perplexity, seed, fit });
             }
         }
+        let (input, spaces) = spaces(rows, &maps, labels, exec)?;
         Ok(StabilityFit {
-            groups: (0..input.groups.len())
-                .map(|group| GroupStability::new(group, &input, &spaces))
-                .collect(),
+            groups: GroupStability::of_each(&input, &spaces),
             size_distortion: median(
                 spaces.iter().filter_map(|map| groups::distortion(&input.radii(), &map.radii())),
             ),
@@ -100,6 +97,17 @@ impl Stability {
             maps,
         })
     }
+}
+
+/// The groups in the input, and on each map.
+fn spaces<F: Float>(
+    rows: Rows<'_, F>,
+    maps: &[Trial<F>],
+    labels: &[i32],
+    exec: Exec<'_>,
+) -> Result<(Space, Vec<Space>)> {
+    let maps = maps.iter().map(|map| Space::new(map.fit.embedding(), labels, exec));
+    Ok((Space::new(rows, labels, exec)?, maps.collect::<Result<_>>()?))
 }
 
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -135,13 +143,19 @@ pub struct GroupStability {
 }
 
 impl GroupStability {
-    fn new(group: usize, input: &Space, maps: &[Space]) -> Self {
-        Self {
+    fn of_each(input: &Space, maps: &[Space]) -> Vec<Self> {
+        let one = |group: usize| Self {
             rows: input.groups[group].rows,
             separate: input.groups[group].apart,
             apart: maps.iter().filter(|map| map.groups[group].apart).count(),
             together: maps.iter().filter(|map| map.groups[group].together).count(),
-        }
+        };
+        (0..input.groups.len()).map(one).collect()
+    }
+
+    /// Whether it has the ten rows that it takes to be judged.
+    pub fn is_judged(&self) -> bool {
+        self.rows >= groups::LINKS
     }
 
     /// Whether it is apart in the input, and on most maps. It need not be together: maps tear real, thin groups too.
@@ -159,7 +173,13 @@ pub struct StabilityFit<F> {
     gap_distortion: Option<f64>,
 }
 
-impl<F> StabilityFit<F> {
+impl<F: Float> StabilityFit<F> {
+    /// Judges other groups of the same `rows` on the same maps.
+    pub fn judge(&self, rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<GroupStability>> {
+        let (input, maps) = spaces(rows, &self.maps, labels, exec)?;
+        Ok(GroupStability::of_each(&input, &maps))
+    }
+
     /// The maps: each perplexity for the first seed, then for the second.
     pub fn maps(&self) -> &[Trial<F>] {
         &self.maps

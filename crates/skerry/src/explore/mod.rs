@@ -1,0 +1,144 @@
+//! The whole workflow on one table: scale, reduce, choose k, cluster, map, and check how much of that holds.
+
+mod opinions;
+mod survey;
+
+use alloc::vec::Vec;
+
+pub use opinions::Opinions;
+use skerry_core::{Error, Exec, Float, Owned, Result, Rows, check, seed_setters, zeroed};
+use skerry_decomposition::{Pca, PcaFit, Scaler, ScalerFit};
+use skerry_mixture::KMeansFit;
+pub use survey::{JudgedMap, Survey};
+
+use crate::sweep::{KMeansSweep, KMeansSweepFit};
+
+/// The share of the variance that the components keep, unless that takes more than the most.
+const VARIANCE: f64 = 0.95;
+const MOST_COMPONENTS: usize = 50;
+/// From this skewness on, a column's few extreme rows would decide the segments.
+const HEAVY_SKEW: f64 = 2.0;
+
+/// What a careful analyst does first with a table. It allocates.
+///
+/// Every row gets a segment from k-means. Maps, other methods and checks of stability see a sample.
+///
+/// ```
+/// use skerry::{Stream, explore::Explore};
+///
+/// let mut noise = Stream::new(0);
+/// let rows: Vec<[f32; 2]> = (0..90).map(|row| [(row % 3) as f32 * 9.0, (row % 3 % 2) as f32 * 9.0].map(|x| x + noise.unit::<f32>())).collect();
+/// let found = Explore::new().fit(&rows)?;
+/// assert_eq!(found.segments.clusters(), 3);
+/// assert!(found.survey.stability.groups().iter().all(|segment| segment.holds()));
+/// # Ok::<(), skerry::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Explore {
+    clusters: Option<usize>,
+    seed: u64,
+}
+
+/// The result of [`Explore`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Exploration<F> {
+    /// The heavily skewed columns. If there are any, the scaler is Yeo-Johnson's; otherwise it standardises.
+    pub skewed: Vec<usize>,
+    /// The first stage.
+    pub scaler: ScalerFit<F>,
+    /// The rows after it.
+    pub scaled: Vec<F>,
+    /// Up to 50 principal axes of those.
+    pub axes: PcaFit<F>,
+    /// The second stage: the axes that hold 95% of the variance, and at least two.
+    pub reducer: PcaFit<F>,
+    /// k-means at each number of clusters.
+    pub sweep: KMeansSweepFit<F>,
+    /// The last stage.
+    pub segments: KMeansFit<F>,
+    /// A closer look at a sample.
+    pub survey: Survey,
+}
+
+impl Explore {
+    /// The most segments that are tried.
+    pub const MOST_CLUSTERS: usize = 10;
+
+    /// The defaults.
+    pub const fn new() -> Self {
+        Self { clusters: None, seed: 0 }
+    }
+
+    /// How many segments to make. By default, as many as give the best silhouette.
+    pub const fn clusters(self, clusters: usize) -> Self {
+        Self { clusters: Some(clusters), ..self }
+    }
+
+    seed_setters!();
+
+    /// Explores at least four rows, on every core if the `rayon` feature is on.
+    pub fn fit<'a, F: Float>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Exploration<F>> {
+        self.fit_with(rows, Exec::default())
+    }
+
+    /// Explores them as `exec` says.
+    pub fn fit_with<'a, F: Float>(
+        &self,
+        rows: impl Into<Rows<'a, F>>,
+        exec: Exec<'a>,
+    ) -> Result<Exploration<F>> {
+        let rows: Rows<'_, F> = rows.into();
+        check::rows(rows.len(), 4)?;
+        check::count("clusters", self.clusters.unwrap_or(2), 2, 100)?;
+        let scale = |scaler: Scaler| -> Result<(ScalerFit<F>, Vec<F>)> {
+            let (fit, mut scaled) = (scaler.fit_with(rows, exec)?, zeroed(rows.len() * rows.columns())?);
+            let mut scratch = Owned::new(fit.model().scratch_len(rows.len(), exec.workers()))?;
+            fit.model().transform_in(rows, &mut scaled, scratch.as_mut(), exec)?;
+            Ok((fit, scaled))
+        };
+        let standard = scale(Scaler::standard())?;
+        let is_skewed =
+            |&column: &usize| is_heavily_skewed(Rows::packed(&standard.1, rows.columns()), column);
+        let skewed: Vec<usize> = (0..rows.columns()).filter(is_skewed).collect();
+        let (scaler, scaled) = if skewed.is_empty() { standard } else { scale(Scaler::yeo_johnson())? };
+
+        let wide = Rows::packed(&scaled, rows.columns());
+        let most = MOST_COMPONENTS.min(rows.len()).min(rows.columns());
+        let axes = Pca::new(most).fit_with(wide, exec)?;
+        let held = |kept: usize| {
+            axes.model().explained_variance_ratio()[..kept].iter().map(|share| share.as_f64()).sum::<f64>()
+        };
+        let kept = (2..most).find(|&kept| held(kept) >= VARIANCE).unwrap_or(most);
+        let reducer = if kept == most { axes.clone() } else { Pca::new(kept).fit_with(wide, exec)? };
+        let mut reduced = zeroed(rows.len() * kept)?;
+        let mut scratch = Owned::new(reducer.model().scratch_len(rows.len(), exec.workers()))?;
+        reducer.model().transform_in(wide, &mut reduced, scratch.as_mut(), exec)?;
+
+        let reduced = Rows::packed(&reduced, kept);
+        let options =
+            KMeansSweep::up_to(Self::MOST_CLUSTERS).silhouette_sample(Survey::MOST_ROWS).seed(self.seed);
+        let sweep = options.fit_with(reduced, exec)?;
+        let segments =
+            options.options(self.clusters.unwrap_or(sweep.chosen().clusters)).fit_with(reduced, exec)?;
+        if segments.clusters() < 2 {
+            return Err(Error::Unsupported("the rows are all alike, so there is nothing to explore"));
+        }
+        let survey = Survey::new(reduced, segments.labels(), self.seed, exec)?;
+        Ok(Exploration { skewed, scaler, scaled, axes, reducer, sweep, segments, survey })
+    }
+}
+
+/// Whether a standardised column has a long tail. A column of a few values, such as yes and no, has none.
+fn is_heavily_skewed<F: Float>(rows: Rows<'_, F>, column: usize) -> bool {
+    const FEW: usize = 10;
+    let (mut cubes, mut seen) = (0.0, Vec::new());
+    for value in rows.iter().map(|row| row[column].as_f64()) {
+        cubes += value * value * value;
+        if seen.len() <= FEW && !seen.contains(&value) {
+            seen.push(value);
+        }
+    }
+    seen.len() > FEW && cubes.abs() > HEAVY_SKEW * rows.len() as f64
+}
