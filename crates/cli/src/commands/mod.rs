@@ -138,6 +138,7 @@ impl<C: Command> WithCommon<C> {
         paths.push(path);
         let mut input = input.clone();
         input.aside.extend(aside.cloned());
+        input.places = self.own.metric() == Metric::Haversine;
         let mut session =
             Session::open(&paths, || input::load(path), (&input, Latitude::AsGiven), output.clone(), *run)?;
         session.components = prepare.pca;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::number::{Marks, read_either};
-use super::records::{ends_line, line_at};
+use super::number::{Marks, read_either, trimmed};
+use super::records::{NO_SEPARATOR, Records, ends_line, line_at};
 use super::sample::{Cell, best_sample};
 use crate::words::quoted;
 
@@ -20,6 +20,19 @@ pub struct Layout {
     pub body: Range<usize>,
 }
 
+/// The labels of a line that sums up the rows above it.
+const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+
+/// Whether any of `rows` has `label` in `column`, which makes it a category like any other.
+fn has_label(mut rows: Records<'_>, column: usize, label: &str) -> bool {
+    while let Some((_, record)) = rows.read() {
+        if record.get(column).is_some_and(|cell| trimmed(cell).eq_ignore_ascii_case(label.as_bytes())) {
+            return true;
+        }
+    }
+    false
+}
+
 /// Where the rows end, above any empty lines, comments and totals.
 fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>) -> usize {
     let mut end = text.len();
@@ -34,7 +47,13 @@ fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>
             .split(|&byte| byte == separator)
             .map(|cell| String::from_utf8_lossy(cell).trim_matches(['"', ' ', ':']).to_lowercase());
         let first = cells.find(|cell| !cell.is_empty()).unwrap_or_default();
-        let is_total = ["total", "totals", "grand total", "sum", "average"].contains(&first.as_str());
+        let is_repeated = || {
+            let mut line = Records::new(text, from..end, separator);
+            let column =
+                line.read().and_then(|(_, cells)| cells.iter().position(|cell| !trimmed(cell).is_empty()));
+            has_label(Records::new(text, start..from, separator), column.unwrap_or(0), &first)
+        };
+        let is_total = TOTALS.contains(&first.as_str()) && !is_repeated();
         let is_remark = ["```", "# ", "source:", "note:"].iter().any(|opening| first.starts_with(opening));
         if !(is_total || is_remark && cells.all(|cell| read_either(cell.as_bytes()).is_none())) {
             // A quoted cell may end with a line break.
@@ -83,7 +102,13 @@ impl Layout {
         } else {
             notes.push("Found no header: columns go by their numbers, from 1.".into());
         }
-        let start = rows.first().map_or(text.len(), |row| row.start);
+        let mut start = rows.first().map_or(text.len(), |row| row.start);
+        if sample.separator == NO_SEPARATOR && header.is_some() {
+            // A lone column may start with empty cells, which the sample passes over.
+            let mut records = Records::new(text, sample.lines[first_row - 1].start..start, NO_SEPARATOR);
+            records.read();
+            start = records.read().map_or(start, |(offset, _)| offset);
+        }
         let body = start..end_of_rows(text, start, sample.separator, notes);
         Some(Self { separator: sample.separator, names, has_header: header.is_some(), body })
     }

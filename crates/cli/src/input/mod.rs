@@ -29,7 +29,7 @@ use crate::words::{count, list, percent, quoted};
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputOptions {
-    /// Compute on these columns only: names, numbers from 1, or ranges such as 2-5
+    /// Compute on these columns only, in this order: names, numbers from 1, or ranges such as 2-5
     #[arg(long, value_name = "A,B,..")]
     pub columns: Vec<String>,
     /// Leave these columns out
@@ -47,6 +47,9 @@ pub struct InputOptions {
     /// Columns that the command has another use for.
     #[arg(skip)]
     pub aside: Vec<String>,
+    /// Whether the columns are a latitude and a longitude, to be put in that order.
+    #[arg(skip)]
+    pub places: bool,
     /// Compute, and save any model, in f32, as a microcontroller does
     #[arg(long = "f32")]
     pub single: bool,
@@ -85,10 +88,21 @@ impl Input {
     pub fn read(bytes: Bytes, options: &InputOptions, latitude: Latitude) -> Result<Self> {
         let (mut notes, mut marks) = (Vec::new(), Marks::new(&options.na));
         let table = Table::read(bytes, &marks, options.decimal, &mut notes)?;
-        let (roles, used) = match &options.wanted {
+        let (roles, mut used) = match &options.wanted {
             Some(wanted) => wanted.select(&table, &mut notes)?,
             None => select(&table, options, latitude)?,
         };
+        if options.places
+            && let [first, second] = used[..]
+            && roles::is_longitude_first(table.header(first), table.header(second))
+        {
+            used.reverse();
+            notes.push(format!(
+                "Took {} for the latitude and {} for the longitude.",
+                table.mention(second),
+                table.mention(first)
+            ));
+        }
         used.iter().try_for_each(|&column| check_numbers(&table, column))?;
 
         let tidy = latitude == Latitude::Tidy;
@@ -194,9 +208,10 @@ fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(
         Ok(columns)
     };
     let mut roles = roles::guess(table);
-    if !options.columns.is_empty() {
+    let named = find_all(&options.columns, "--columns")?;
+    if !named.is_empty() {
         roles.iter_mut().filter(|role| **role == Role::Measure).for_each(|role| *role = Role::Excluded);
-        find_all(&options.columns, "--columns")?.into_iter().for_each(|column| roles[column] = Role::Measure);
+        named.iter().for_each(|&column| roles[column] = Role::Measure);
     }
     find_all(&options.drop, "--drop")?.into_iter().for_each(|column| roles[column] = Role::Excluded);
     find_all(&options.aside, "an option")?.into_iter().for_each(|column| roles[column] = Role::Excluded);
@@ -206,7 +221,8 @@ fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(
             *role = if constant { Role::Constant } else { Role::Measure };
         }
     }
-    let used: Vec<usize> = (0..roles.len()).filter(|&column| roles[column] == Role::Measure).collect();
+    let mut used: Vec<usize> = (0..roles.len()).filter(|&column| roles[column] == Role::Measure).collect();
+    used.sort_by_cached_key(|column| named.iter().position(|other| other == column));
     if used.is_empty() {
         let reasons = roles
             .iter()
@@ -224,15 +240,30 @@ fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(
 fn check_numbers(table: &Table, column: usize) -> Result<()> {
     let Some(sheet) = &table.sheet else { return Ok(()) };
     let (tally, name) = (&sheet.tallies[column], table.mention(column));
-    let in_doubt =
-        tally.first_ambiguous.as_ref().filter(|cell| sheet.comma_is_ambiguous && cell.text.contains(','));
+    // Semicolons part the cells in the countries where a point groups thousands.
+    let in_doubt = tally
+        .first_ambiguous
+        .as_ref()
+        .filter(|cell| sheet.mark_is_open && (cell.text.contains(',') || sheet.layout.separator == b';'));
     let (cell, fault) = match (&tally.first_word, in_doubt) {
         (Some(word), _) => {
             let remedy = "correct it, mark it as missing with --na, or leave the column out with --drop";
-            (word, format!("is not a finite number like the column's others ({} in all): {remedy}", count(tally.words, "such cell")))
+            (
+                word,
+                format!(
+                    "is not a finite number like the column's others ({} in all): {remedy}",
+                    count(tally.words, "such cell")
+                ),
+            )
         }
         (None, Some(number)) => {
-            (number, "may have a decimal comma or a thousands comma: say which with --decimal comma or --decimal point".into())
+            let mark = if number.text.contains(',') { "comma" } else { "point" };
+            (
+                number,
+                format!(
+                    "may have a decimal {mark} or a thousands {mark}: say which with --decimal comma or --decimal point"
+                ),
+            )
         }
         (None, None) => return Ok(()),
     };

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use csv::{ByteRecord, Reader, ReaderBuilder};
 
+/// Stands in as the separator of a table with one column.
+pub const NO_SEPARATOR: u8 = 0x1f;
+
 /// Reads the records of one stretch of a text.
 #[derive(Debug)]
 pub struct Records<'a> {
@@ -13,6 +16,8 @@ pub struct Records<'a> {
     record: ByteRecord,
     /// Whether cells are parted by any number of spaces.
     spaced: bool,
+    /// In a table of one column, what is still to be searched for blank lines, which are its empty cells.
+    unsearched: Option<Range<usize>>,
 }
 
 impl<'a> Records<'a> {
@@ -21,13 +26,25 @@ impl<'a> Records<'a> {
         let mut builder = ReaderBuilder::new();
         builder.delimiter(separator).has_headers(false).flexible(true);
         let reader = builder.from_reader(&text[range.clone()]);
-        Self { reader, text, start: range.start, record: ByteRecord::new(), spaced: separator == b' ' }
+        let (start, unsearched) = (range.start, (separator == NO_SEPARATOR).then_some(range));
+        Self { reader, text, start, record: ByteRecord::new(), spaced: separator == b' ', unsearched }
     }
 
-    /// The next record, and the offset of its first byte in the text. Blank lines are passed over.
+    /// The next record, and the offset of its first byte in the text. Blank lines are passed over, unless
+    /// the table has one column.
     #[inline]
     pub fn read(&mut self) -> Option<(usize, &ByteRecord)> {
         let from = self.start + self.reader.position().byte() as usize;
+        if let Some(unsearched) = &mut self.unsearched {
+            let text = self.text;
+            unsearched.start = unsearched.start.max(from);
+            let is_blank = |&at: &usize| at > 0 && ends_line(text[at - 1]) && &text[at - 1..=at] != b"\r\n";
+            if let Some(at) = unsearched.take_while(|&at| ends_line(text[at])).find(is_blank) {
+                self.record.clear();
+                self.record.push_field(b"");
+                return Some((at, &self.record));
+            }
+        }
         // Reading bytes from memory, with records of any length allowed, has no way to fail.
         if !self.reader.read_byte_record(&mut self.record).ok()? {
             return None;

@@ -84,6 +84,21 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
+/// Whether the names of two columns say that the longitude comes before the latitude.
+pub fn is_longitude_first(first: &str, second: &str) -> bool {
+    let eastward = |name: &str| {
+        let words = words(name);
+        let says = |short: &[&str], full: &str| {
+            let is_it = |word: &String| {
+                short.contains(&word.trim_end_matches(char::is_numeric)) || word.contains(full)
+            };
+            i32::from(words.iter().any(is_it))
+        };
+        says(&["lon", "long", "lng"], "longitud") - says(&["lat"], "latitud")
+    };
+    eastward(first) > eastward(second)
+}
+
 /// Whether a cell is digits parted as in dates and times: 10/03/2004, 2024-01-31T09:30, 18.00.00, 9:30.
 fn is_date(cell: &str) -> bool {
     let parts = cell.split(['/', '-', '.', ':']).filter(|part| part.ends_with(|c: char| c.is_ascii_digit()));

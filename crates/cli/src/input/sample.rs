@@ -3,14 +3,11 @@
 use std::collections::HashSet;
 
 use super::number::{Marks, read_either, trimmed};
-use super::records::Records;
+use super::records::{NO_SEPARATOR, Records};
 
 /// How many records, and of how many bytes, the layout is judged on.
 const SAMPLE_RECORDS: usize = 120;
 const SAMPLE_BYTES: usize = 1 << 20;
-
-/// Stands in as the separator of a table with one column.
-const NO_SEPARATOR: u8 = 0x1f;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cell {
@@ -33,6 +30,36 @@ impl Line {
 
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
         self.cells.iter().filter_map(|cell| if let Cell::Number(value) = cell { Some(*value) } else { None })
+    }
+
+    /// Whether its numbers are digits alone.
+    fn is_bare(&self) -> bool {
+        let mut numbers =
+            self.texts.iter().zip(&self.cells).filter(|(_, cell)| matches!(cell, Cell::Number(_)));
+        numbers.all(|(text, _)| text.bytes().all(|byte| byte.is_ascii_digit()))
+    }
+
+    /// Whether its numbers mark off a scale, such as wavelengths, that has nothing to do with the lines `below`.
+    fn is_scale(&self, below: &[Self]) -> bool {
+        let numbers: Vec<f64> = self.numbers().collect();
+        let ordered = numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b);
+        // Whether each number is further from its column's range than so many times that range.
+        let outside = |margin: f64| {
+            self.cells.iter().enumerate().all(|(column, cell)| {
+                let &Cell::Number(name) = cell else { return true };
+                let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+                for line in below {
+                    if let Some(&Cell::Number(value)) = line.cells.get(column) {
+                        (low, high) = (low.min(value), high.max(value));
+                    }
+                }
+                (low - name).max(name - high) > margin * (high - low).max(0.0)
+            })
+        };
+        // The first row of a sorted table lies outside the others too, so it takes two more signs.
+        let signs = [numbers.len() >= 3, !below.iter().any(Self::is_bare), below.len() >= 3 && outside(3.0)];
+        let is_plain = signs.into_iter().filter(|&sign| sign).count() >= 2;
+        self.is_bare() && ordered && numbers.len() >= 2 && below.len() >= 2 && outside(0.0) && is_plain
     }
 }
 
@@ -89,23 +116,44 @@ impl Sample {
         (0..self.width).map(mostly_numbers).collect()
     }
 
-    /// Whether the numbers in a line name the columns: years, or the 0, 1, 2 that pandas writes.
+    /// Whether the numbers in a line name the columns: years, the 0, 1, 2 that pandas writes, or a scale.
     fn numbers_are_names(&self, index: usize) -> bool {
         let counts = |line: &Line| {
             let numbers: Vec<f64> = line.numbers().collect();
-            let bare = line.texts.iter().zip(&line.cells).all(|(text, cell)| {
-                !matches!(cell, Cell::Number(_)) || text.bytes().all(|byte| byte.is_ascii_digit())
-            });
             let years =
                 numbers.iter().all(|n| (1800.0..2200.0).contains(n)) && numbers.is_sorted_by(|a, b| a < b);
             let first =
                 if line.cells[0] == Cell::Word { numbers.first().copied().unwrap_or(0.0) } else { 0.0 };
             let steps = first <= 1.0 && numbers.iter().enumerate().all(|(i, &n)| n == first + i as f64);
-            bare && numbers.len() >= 2 && (years || steps)
+            line.is_bare() && numbers.len() >= 2 && (years || steps)
         };
         let (line, below) = (&self.lines[index], &self.lines[index + 1..]);
         let fractions = below.iter().flat_map(Line::numbers).any(|n| n.fract() != 0.0);
         counts(line) && (fractions || line.numbers().count() >= 4) && !below.iter().any(counts)
+            || line.is_scale(below)
+    }
+
+    /// Whether there is a header as wide as most rows, but for a cell of row names or a closing separator.
+    fn header_fits(&self) -> bool {
+        let (Some(header), first_row) = self.header_and_first_row() else { return false };
+        let (names, rows) = (&self.lines[header].texts, &self.lines[first_row..]);
+        let full = rows.iter().filter(|row| row.cells.len() == self.width && row.numbers().next().is_some());
+        let is_split = names.len() > 1 && !names.iter().any(|name| name.contains([';', '\t']));
+        is_split && names.len().abs_diff(self.width) <= 1 && full.count() * 2 > rows.len()
+    }
+
+    /// Whether spaces, which also stand within cells, part every line alike and leave no other separator over.
+    fn is_evenly_spaced(&self) -> bool {
+        let (header, first_row) = self.header_and_first_row();
+        let is_even = |row: &Line| {
+            let is_whole = |(text, &cell): (&String, &Cell)| match cell {
+                Cell::Word => header.is_some() && !text.contains([',', ';', '|', '\t']),
+                _ => !text.starts_with(',') && !text.ends_with(','),
+            };
+            row.cells.len() == self.width && row.texts.iter().zip(&row.cells).all(is_whole)
+        };
+        header.map_or(first_row == 0, |at| self.lines[at].cells.len() == self.width)
+            && self.lines[first_row..].iter().filter(|row| row.numbers().next().is_some()).all(is_even)
     }
 
     /// The index of the header, if there is one, and that of the first row.
@@ -153,26 +201,31 @@ impl Sample {
         match candidates.last() {
             _ if names_in_numbers => (Some(numbers_from), numbers_from + 1),
             Some(last) => {
-                let is_rule =
-                    |line: &Line| line.filled().all(|text| text.bytes().all(|b| b"-:=".contains(&b)));
+                // A shorter dash marks a missing value.
+                let is_rule = |line: &Line| {
+                    line.filled().all(|text| text.len() >= 3 && text.bytes().all(|b| b"-:=".contains(&b)))
+                };
                 (header, last + 1 + usize::from(self.lines.get(last + 1).is_some_and(is_rule)))
             }
             None => {
                 let above = self.lines[..numbers_from].iter().rev();
-                let rows =
-                    above.take_while(|line| line.cells.len() == self.width && line.filled().count() > 1);
+                let rows = above.take_while(|line| {
+                    line.cells.len() == self.width && line.filled().count() >= self.width.min(2)
+                });
                 (None, numbers_from - rows.count())
             }
         }
     }
 }
 
-/// The sample under the separator that explains the most numbers.
+/// The sample under the separator that gives the header the width of the rows, or else explains the most numbers.
 pub fn best_sample(text: &[u8], marks: &Marks) -> Sample {
     let under = |separator| Sample::new(text, separator, marks);
-    let whole = under(NO_SEPARATOR);
+    let (whole, spaced) = (under(NO_SEPARATOR), under(b' '));
     let split = [b'|', b',', b';', b'\t'].map(under).into_iter().filter(|sample| sample.width > 1);
-    match split.max_by_key(Sample::merit) {
+    match split.max_by_key(|sample| (sample.header_fits(), sample.merit())) {
+        Some(sample) if sample.header_fits() => sample,
+        _ if spaced.width > 1 && spaced.is_evenly_spaced() => spaced,
         // One name over lines such as 1,5 heads one column of decimal commas.
         Some(sample) if whole.merit() > sample.merit() && sample.lines[0].cells == [Cell::Word] => {
             let one_column = sample.separator == b',' && sample.lines[1].numbers().next().is_some();
@@ -183,6 +236,7 @@ pub fn best_sample(text: &[u8], marks: &Marks) -> Sample {
             }
         }
         Some(sample) => sample,
-        None => Some(under(b' ')).filter(|spaced| spaced.merit() > whole.merit()).unwrap_or(whole),
+        None if spaced.merit() > whole.merit() => spaced,
+        None => whole,
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::number::{Decimal, Marks, trimmed};
-use super::records::{Records, ends_line, line_at, line_ends, pieces};
+use super::records::{NO_SEPARATOR, Records, ends_line, line_at, line_ends, pieces};
 use crate::failure::{Failure, Result};
 use crate::memory::Buffer;
 use crate::words::count;
@@ -201,7 +201,7 @@ impl Scanner<'_> {
                 piece.inner_breaks += line_ends(record.as_slice());
             }
             let mut cells = record.iter().map(trimmed);
-            if record.as_slice().trim_ascii().is_empty() {
+            if record.as_slice().trim_ascii().is_empty() && self.layout.separator != NO_SEPARATOR {
                 continue;
             }
             let Some(row) = rows.next() else { break };

@@ -26,8 +26,8 @@ pub struct Sheet {
     pub layout: Layout,
     /// What each column holds.
     pub tallies: Vec<Tally>,
-    /// Whether the decimal mark is unknown, and some number with a comma depends on it.
-    pub comma_is_ambiguous: bool,
+    /// Whether neither an option nor any cell settles the decimal mark.
+    pub mark_is_open: bool,
 }
 
 impl Sheet {
@@ -65,9 +65,9 @@ impl Sheet {
             notes.push(format!("Skipped {} between the rows.", count(scan.empty_lines, "empty line")));
         }
         let numbers = Matrix::new::<f64>(scan.values, scan.offsets.len(), decimals.len());
-        let comma_is_ambiguous = decimal.is_none() && !known;
+        let mark_is_open = decimal.is_none() && !known;
         Ok((
-            Self { text: decoded, offsets: scan.offsets, layout, tallies: scan.tallies, comma_is_ambiguous },
+            Self { text: decoded, offsets: scan.offsets, layout, tallies: scan.tallies, mark_is_open },
             numbers,
         ))
     }

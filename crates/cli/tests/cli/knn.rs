@@ -35,6 +35,23 @@ fn haversine_takes_degrees_and_gives_kilometres() {
     let found = folder.run("knn t.csv -k 1 --distances --metric haversine").numbers()[1];
     assert!((found - 111.195).abs() < 1e-3, "{found}");
     folder.fails("knn t.csv -k 1 --metric haversine --scale standard", 2, "without --scale");
-    let swapped = Folder::with("t.csv", "lon,lat\n10,0\n120,0\n");
-    swapped.fails("knn t.csv -k 1 --metric haversine", 1, r#"line 3, column "lon": expected a latitude"#);
+    let swapped = Folder::with("t.csv", "a,b\n10,0\n120,0\n");
+    swapped.fails("knn t.csv -k 1 --metric haversine", 1, r#"line 3, column "a": expected a latitude"#);
+}
+
+#[test]
+fn haversine_finds_the_latitude_by_name_or_by_the_order_given() {
+    for (header, options) in [
+        ("lon,lat", ""),
+        ("lon,lat", "--columns lat,lon"),
+        ("lon,lat", "--columns lon,lat"),
+        ("pickupLongitude,pickupLatitude", ""),
+        ("a,b", "--columns b,a"),
+    ] {
+        let folder =
+            Folder::with("t.csv", format!("name,{header}\nParis,2.3522,48.8566\nBerlin,13.405,52.52\n"));
+        let found =
+            folder.run(&format!("knn t.csv -k 1 --distances --metric haversine {options}")).numbers()[1];
+        assert!((found - 877.5).abs() < 1.0, "{header} {options}: {found}");
+    }
 }

@@ -48,7 +48,7 @@ fn every_way_of_saving_a_table_gives_the_same_numbers() {
         CLEAN.replace("Bo", "\n,,\n  \nBo"),
         CLEAN.replace("Bo", "\"B,\"\"o\"\"\n2\""),
         CLEAN.replace("Ada", ",(m),(kg)\nAda"),
-        CLEAN.replace("Ada", ",-,-\nAda"),
+        CLEAN.replace("Ada", ",---,---\nAda"),
         CLEAN.replace("1200", "\"$1,200\""),
         CLEAN.replace("name,", ""),
         CLEAN.replace("name", ""),
@@ -63,6 +63,7 @@ fn every_way_of_saving_a_table_gives_the_same_numbers() {
         format!("sep=;\n{semicolons}"),
         format!("```csv\n{CLEAN}```\n"),
         format!("{CLEAN}Total,2.25,1234\n"),
+        format!("{CLEAN}Sum,2.25,1234\nMean,0.75,411\n"),
     ] {
         let input =
             read_with(&text, &InputOptions::default()).unwrap_or_else(|why| panic!("{text:?}: {why:?}"));
@@ -86,12 +87,53 @@ fn a_header_is_told_from_a_row() {
         ("0,1\n1.5,2\n3,4\n", ["0", "1"], 1.5),
         (",0,1\n0,1.5,2\n1,3,4\n2,5,6\n", ["0", "1"], 1.5),
         ("land,1990,1991\nA,1.5,2\nB,3,4\n", ["1990", "1991"], 1.5),
+        ("sample,400,410\na,0.1,0.2\nb,0.2,0.2\nc,0.5,0.1\n", ["400", "410"], 0.1),
+        ("4000,3998\n0.1,0.2\n0.2,0.2\n0.5,0.1\n", ["4000", "3998"], 0.1),
+        ("1,2\n3.5,4.5\n5.5,6.5\n7.5,8.5\n", ["column 1", "column 2"], 1.0),
     ] {
         let input = read(text);
         assert_eq!((input.names(), values(&input)[0]), (names.map(String::from).into(), first), "{text:?}");
     }
     assert_eq!(values(&read("x\n1,5\n2\n3,25\n")), [1.5, 2.0, 3.25]);
     assert_eq!(values(&read("7\n8\n")), [7.0, 8.0]);
+    assert_eq!(read("sample,400,410,420\na,12,15,19\nb,9,30,4\nc,7,7,8\n").names(), ["400", "410", "420"]);
+    assert_eq!(read("1,2,3\n4,5,6\n7,8,9\n10,11,12\n").matrix().rows, 4);
+}
+
+#[test]
+fn the_separator_gives_the_header_the_width_of_the_rows() {
+    for (text, wanted) in [
+        ("a b c\n120 345 200\n140 200 255\n", &[120.0, 345.0, 200.0, 140.0, 200.0, 255.0][..]),
+        ("120 345\n140 200\n", &[120.0, 345.0, 140.0, 200.0]),
+        ("a b\n1,5 2,5\n3,5 4,25\n", &[1.5, 2.5, 3.5, 4.25]),
+        ("1,5 2,5\n3,5 4,25\n", &[1.5, 2.5, 3.5, 4.25]),
+        ("place\tx\n48.137154,11.576124,520\t1\n40.712776,-74.005974,10\t4\n", &[1.0, 4.0]),
+        ("sales\n1 200\n3 400\n", &[1200.0, 3400.0]),
+        ("net sales\n1 200\n950\n3 400\n", &[1200.0, 950.0, 3400.0]),
+        ("item name,n\nItem 1,5\nItem 2,7\n", &[5.0, 7.0]),
+        ("a;1,5;2\nb;2,5;3,5\nc;4,5;5,5\n", &[1.5, 2.0, 2.5, 3.5, 4.5, 5.5]),
+    ] {
+        assert_eq!(values(&read(text)), wanted, "{text:?}");
+    }
+}
+
+#[test]
+fn a_last_row_is_no_total_if_its_label_is_a_category() {
+    let input = read("rating,x\nGood,1\nAverage,7\nPoor,4\nAverage,9\nAverage,3\nTotal,24\n");
+    assert_eq!(values(&input), [1.0, 7.0, 4.0, 9.0, 3.0]);
+}
+
+#[test]
+fn a_blank_line_in_a_lone_column_is_a_missing_cell() {
+    let options = InputOptions { missing: Some(Missing::Drop), ..Default::default() };
+    for end in ["\n", "\r\n", "\r"] {
+        let input = read_with("x\n\n1.5\n\n\n2.5\n\"\"\n7\n\n".replace('\n', end), &options).unwrap();
+        assert_eq!(input.kept(), Some(&[1, 4, 6][..]), "{end:?}");
+        assert_eq!(input.table.texts(0, 2..7), ["", "", "2.5", "", "7"], "{end:?}");
+        let long =
+            read_with(format!("x\n{}", "1.5\n\n".repeat(90_000)).replace('\n', end), &options).unwrap();
+        assert!(long.kept().unwrap().iter().copied().eq((0..180_000).step_by(2)), "{end:?}");
+    }
 }
 
 #[test]
@@ -108,6 +150,9 @@ fn a_fault_is_named_by_line_and_column() {
         ("a,b\n1,5,2,5\n3,5,4,5\n".into(), "line 2 has 4 cells"),
         ("a,b,c\n1,2,x\n3,4,\"y\n5,6,z\n".into(), "line 3 opens a quote"),
         ("a;b\n1,234;5\n7;8\n".into(), "--decimal"),
+        ("name;sales;n\nA;1.200;3\nB;950;4\nC;12.500;5\n".into(), "a decimal point or a thousands point"),
+        ("x,y\n-,-\n2.5,3\n7,1\n".into(), r#"line 2, column "x" has no value"#),
+        ("x\n1.5\n\n2.5\n".into(), r#"line 3, column "x" has no value"#),
         ("a,b\n".into(), "no rows"),
         (String::new(), "is empty"),
     ] {
@@ -167,6 +212,7 @@ fn columns_are_chosen_by_name_number_or_range() {
         read_with("id,a b,c,\"d,e\"\n1,2,3,4\n", &options).map(|input| values(&input))
     };
     assert_eq!(chosen(&["id,A_B"], &[]), Ok(vec![1.0, 2.0]));
+    assert_eq!(chosen(&["c,id", "c"], &[]), Ok(vec![3.0, 1.0]));
     assert_eq!(chosen(&["2-4"], &["c"]), Ok(vec![2.0, 4.0]));
     assert_eq!(chosen(&[], &["d,e"]), Ok(vec![2.0, 3.0]));
     assert!(matches!(chosen(&["f"], &[]), Err(Failure::Usage(message)) if message.contains(r#""a b""#)));
