@@ -22,7 +22,7 @@ fn holding(groups: &[GroupStability]) -> Vec<String> {
 
 /// The main finding.
 pub fn verdict(survey: &Survey) -> String {
-    let groups = survey.stability.groups();
+    let groups = &survey.standings();
     let (held, dense) = (holding(groups), holding(&survey.opinions.dense_groups).len());
     let segments = count(groups.len(), "segment");
     if groups.iter().filter(|group| group.is_judged()).count() < 2 && dense < 2 {
@@ -36,6 +36,10 @@ pub fn verdict(survey: &Survey) -> String {
     } else if dense >= 2 && dense > held.len() {
         format!(
             "Density finds {dense} separate groups that k-means misses. Its {segments} cut across them or lump them together: colour the map by density cluster to see them."
+        )
+    } else if let ([], [cluster]) = (&held[..], &holding(&survey.opinions.dense_groups)[..]) {
+        format!(
+            "The {segments} are slices, which may still be useful. But one group does stand apart from the other rows: colour the map by density cluster, and look for cluster {cluster}."
         )
     } else if held.is_empty() && groups.iter().any(|group| group.separate) {
         format!("There are gaps between the {segments}, but none stays apart from map to map.")
@@ -64,13 +68,19 @@ pub fn standing(group: &GroupStability) -> String {
 pub fn cautions<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
     let (survey, segments, rows) = (&found.survey, found.segments.clusters(), input.matrix().rows);
     let mut cautions = Vec::new();
-    let (held, dense) =
-        (holding(survey.stability.groups()).len(), holding(&survey.opinions.dense_groups).len());
+    let (held, dense) = (holding(&survey.standings()).len(), holding(&survey.opinions.dense_groups).len());
     if held == segments && dense > held {
         cautions.push(format!("Density divides the rows further, into {dense} groups that hold."));
     }
+    let spots = survey.opinions.density.clusters();
+    if held == 0 && spots > dense + 1 {
+        cautions.push(format!(
+            "Density marks {spots} crowded spots, but sparser rows join {} of them to others: they may be groups that overlap, or chance.",
+            spots - dense
+        ));
+    }
     let is_torn = |group: &GroupStability| group.holds() && 2 * group.together <= Stability::MAPS;
-    for (segment, _) in survey.stability.groups().iter().enumerate().filter(|(_, group)| is_torn(group)) {
+    for (segment, _) in survey.standings().iter().enumerate().filter(|(_, group)| is_torn(group)) {
         cautions.push(format!(
             "Segment {segment} falls into pieces on most maps: it may be several groups, or one thin one."
         ));

@@ -77,7 +77,7 @@ pub fn page<F: Real>(title: &str, session: &Session, found: &Exploration<F>) -> 
         sections: sections::all(session, found, &atlas.names)?,
         atlas,
         profile: Profile::new(input, &scaled, &members, &categories),
-        standings: survey.stability.groups().iter().map(prose::standing).collect(),
+        standings: survey.standings().iter().map(prose::standing).collect(),
         steps: input.notes.iter().cloned().chain(prose::steps(input, found)).collect(),
         used: format!("Used {}: {used}.", count(input.used.len(), "column")),
         left_out: input

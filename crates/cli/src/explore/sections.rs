@@ -40,7 +40,13 @@ pub fn all<F: Real>(session: &Session, found: &Exploration<F>, names: &[String])
     let (survey, segments) = (&found.survey, found.segments.clusters());
     let opinions = &survey.opinions;
 
-    let bic = opinions.mixtures.candidates().map(|mixture| (mixture.components as f64, mixture.bic));
+    let sound = opinions.mixtures.candidates().filter(|mixture| !mixture.collapsed);
+    let collapses = if opinions.mixtures.candidates().any(|mixture| mixture.collapsed) {
+        " Mixtures that collapsed on to a few rows or a repeated value are left out."
+    } else {
+        ""
+    };
+    let bic = sound.map(|mixture| (mixture.components as f64, mixture.bic));
     let bic = Chart::new("BIC of Gaussian mixtures", "k", "BIC").curve("", bic).chosen(segments as f64);
     let outline = Outline { tips: TIPS.max(segments), labels: &opinions.cut, unit: 1.0 };
     let tip =
@@ -54,7 +60,7 @@ pub fn all<F: Real>(session: &Session, found: &Exploration<F>, names: &[String])
     let elbow =
         found.sweep.elbow().map_or("has no elbow".into(), |elbow| format!("has its elbow at {elbow}"));
     let choice = format!(
-        "The silhouette, from −1 to 1, says how much nearer rows are to their own segment than to the next: it is highest at {best}. The inertia, the spread left within segments, {elbow}. BIC is lowest at {lowest}, but counts the bell curves that it takes to cover the rows, which may be more than the groups. In the hierarchy, long branches part real groups."
+        "The silhouette, from −1 to 1, says how much nearer rows are to their own segment than to the next: it is highest at {best}. The inertia, the spread left within segments, {elbow}. BIC is lowest at {lowest}, but counts the bell curves that it takes to cover the rows, which may be more than the groups.{collapses} In the hierarchy, long branches part real groups."
     );
 
     let methods = [

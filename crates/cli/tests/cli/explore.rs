@@ -53,6 +53,15 @@ fn blobs_hold_and_density_finds_moons() {
 }
 
 #[test]
+fn segments_hold_though_their_border_misses_the_gap_by_a_few_rows() {
+    // The long group reaches past the point halfway between the two centres.
+    let even = |rows: u32, from: f64, step: f64| (0..rows).map(move |row| from + f64::from(row) * step);
+    let places = even(200, 0.0, 0.005).chain(even(8, 1.02, 0.02)).chain(even(200, 1.7, 0.0005));
+    let table: String = places.map(|x| format!("{x:.5}\n")).collect();
+    assert_says(&page_of(table, " --clusters 2"), &["2 segments that hold"]);
+}
+
+#[test]
 fn a_tight_and_a_loose_group_are_drawn_alike() {
     let table = blobs::<f32>(300, 5, 1, 0)
         .map::<f32>(|row, _, value| if row < 250 { value } else { 150.0 + 6.0 * value });

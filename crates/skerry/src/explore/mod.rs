@@ -30,7 +30,7 @@ const HEAVY_SKEW: f64 = 2.0;
 /// let rows: Vec<[f32; 2]> = (0..90).map(|row| [(row % 3) as f32 * 9.0, (row % 3 % 2) as f32 * 9.0].map(|x| x + noise.unit::<f32>())).collect();
 /// let found = Explore::new().fit(&rows)?;
 /// assert_eq!(found.segments.clusters(), 3);
-/// assert!(found.survey.stability.groups().iter().all(|segment| segment.holds()));
+/// assert!(found.survey.standings().iter().all(|segment| segment.holds()));
 /// # Ok::<(), skerry::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

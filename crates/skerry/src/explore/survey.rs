@@ -8,7 +8,7 @@ use skerry_tsne::Tsne;
 use skerry_umap::Umap;
 
 use super::Opinions;
-use crate::stability::{Stability, StabilityFit};
+use crate::stability::{GroupStability, Stability, StabilityFit};
 
 /// The neighbours that a map is judged on.
 const NEIGHBORS: usize = 15;
@@ -50,6 +50,23 @@ pub struct Survey {
 impl Survey {
     /// The size of the sample.
     pub const MOST_ROWS: usize = 5000;
+
+    /// How each segment fared. The straight border of k-means can miss a gap by a few rows, so a segment also
+    /// holds if it shares nine rows in ten with a density cluster that does.
+    pub fn standings(&self) -> Vec<GroupStability> {
+        let pairs = || self.segments.iter().zip(self.opinions.density.labels());
+        let are_alike = |segment: i32, cluster: i32| {
+            let either = pairs().filter(|&(&a, &b)| a == segment || b == cluster).count();
+            10 * pairs().filter(|&(&a, &b)| a == segment && b == cluster).count() >= 9 * either
+        };
+        let standing = |(segment, own): (i32, &GroupStability)| {
+            let mut dense = (0..).zip(&self.opinions.dense_groups);
+            let twin =
+                dense.find(|&(cluster, group)| !own.holds() && group.holds() && are_alike(segment, cluster));
+            twin.map_or(*own, |(_, group)| GroupStability { rows: own.rows, ..*group })
+        };
+        (0..).zip(self.stability.groups()).map(standing).collect()
+    }
 
     pub(super) fn new<F: Float>(all: Rows<'_, F>, labels: &[i32], seed: u64, exec: Exec<'_>) -> Result<Self> {
         let rows = sample(labels, Self::MOST_ROWS, seed);
