@@ -28,9 +28,10 @@ fn training_rows_get_their_fitted_results() {
             let fitted = folder.run(&format!("{command} t.csv --save m{preparing}"));
             let applied = folder.run("apply m t.csv");
             assert_eq!(applied.stdout.lines().count(), 61);
-            // Applying may add columns, such as scores.
+            // Either may add columns, such as scores or core flags.
             let mut lines = fitted.stdout.lines().zip(applied.stdout.lines());
-            assert!(lines.all(|(fitted, applied)| applied.starts_with(fitted)), "{command}{preparing}");
+            let agree = |(a, b): (&str, &str)| a.split(',').zip(b.split(',')).all(|(a, b)| a == b);
+            assert!(lines.all(agree), "{command}{preparing}");
             let saved = Owned::copy_of(&fs::read(folder.path("m")).unwrap()).unwrap();
             assert_eq!(Container::open(saved.as_bytes()).unwrap().holds::<f32>(), preparing.ends_with("f32"));
         }
