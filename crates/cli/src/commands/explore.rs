@@ -36,6 +36,12 @@ pub struct Options {
     run: RunOptions,
 }
 
+/// Whether a column is named as principal components are: `PC1`, `PC_2`, `pc 3`.
+fn is_component(name: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem != name && stem.trim_end_matches(['_', ' ']).eq_ignore_ascii_case("pc")
+}
+
 impl Options {
     pub fn run(&self) -> Result<()> {
         // Such a name is more likely a slip that would lose a table than a wish for a page.
@@ -60,7 +66,9 @@ impl Options {
             Some(path) if file::is_standard(path) => "Standard input".into(),
             Some(path) => path.file_name().unwrap_or_default().to_string_lossy(),
         };
-        let options = Explore::new().seed(session.seed);
+        let options = Explore::new()
+            .one_unit(session.input.names().iter().all(|name| is_component(name)))
+            .seed(session.seed);
         let options = self.clusters.map_or(options, |clusters| options.clusters(clusters.into()));
         let report =
             if session.input.matrix().is_single() { explore::report::<f32> } else { explore::report::<f64> };

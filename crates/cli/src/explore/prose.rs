@@ -45,7 +45,7 @@ pub fn verdict(survey: &Survey) -> String {
         format!("There are gaps between the {segments}, but none stays apart from map to map.")
     } else if held.is_empty() {
         format!(
-            "No clusters were found: no gap parts the {segments}. They are slices of one cloud, which may still be useful."
+            "No clusters were found with a gap between them. The {segments} are slices of one cloud or groups that overlap, and may still be useful."
         )
     } else {
         format!("Of {segments}, these hold as separate groups: {}. The others are slices.", list(held))
@@ -75,7 +75,7 @@ pub fn cautions<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
     let spots = survey.opinions.density.clusters();
     if held == 0 && spots > dense + 1 {
         cautions.push(format!(
-            "Density marks {spots} crowded spots, but sparser rows join {} of them to others: they may be groups that overlap, or chance.",
+            "Density marks {spots} crowded spots, of which {} do not stand apart: those may be groups that overlap, or chance.",
             spots - dense
         ));
     }
@@ -157,8 +157,13 @@ pub fn steps<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
     let skewed = list(found.skewed.iter().map(|&column| input.table.mention(input.used[column])));
     let unskewing = (!skewed.is_empty()).then(|| format!("Found heavy skew in {skewed}, and put the columns through a Yeo-Johnson transform, so that a few extreme rows do not decide everything."));
     let (tried, segments) = (found.sweep.candidates().len(), count(found.segments.clusters(), "segment"));
+    let scaling = if found.one_unit {
+        "Left the columns unscaled: by their names, they are principal components already."
+    } else {
+        "Standardised each column to mean 0 and deviation 1, so that all weigh the same."
+    };
     let others = [
-        "Standardised each column to mean 0 and deviation 1, so that all weigh the same.".into(),
+        scaling.into(),
         format!("Kept {}.", describe(&found.reducer)),
         format!(
             "Compared k-means with 1 to {tried} segments on {}, and split all the rows into {segments}.",

@@ -62,6 +62,18 @@ fn segments_hold_though_their_border_misses_the_gap_by_a_few_rows() {
 }
 
 #[test]
+fn principal_components_are_not_scaled_again() {
+    let mut stream = Stream::new(0);
+    let mut row = |i: usize| {
+        let noise: String = (0..29).map(|_| format!(",{}", stream.unit::<f32>())).collect();
+        format!("{}{noise}\n", (i % 2 * 9) as f32 + stream.unit::<f32>())
+    };
+    let header: Vec<String> = (1..=30).map(|component| format!("PC{component}")).collect();
+    let table = format!("{}\n{}", header.join(","), (0..80).map(&mut row).collect::<String>());
+    assert_says(&page_of(table, ""), &["Left the columns unscaled", "2 segments that hold"]);
+}
+
+#[test]
 fn a_tight_and_a_loose_group_are_drawn_alike() {
     let table = blobs::<f32>(300, 5, 1, 0)
         .map::<f32>(|row, _, value| if row < 250 { value } else { 150.0 + 6.0 * value });

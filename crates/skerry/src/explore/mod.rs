@@ -37,6 +37,7 @@ const HEAVY_SKEW: f64 = 2.0;
 #[must_use]
 pub struct Explore {
     clusters: Option<usize>,
+    one_unit: bool,
     seed: u64,
 }
 
@@ -44,11 +45,13 @@ pub struct Explore {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Exploration<F> {
-    /// The heavily skewed columns. If there are any, the scaler is Yeo-Johnson's; otherwise it standardises.
+    /// The heavily skewed columns. If there are any, the scaler is Yeo-Johnson's.
     pub skewed: Vec<usize>,
+    /// Whether the scaler only centres, as [`Explore::one_unit`] asks.
+    pub one_unit: bool,
     /// The first stage.
     pub scaler: ScalerFit<F>,
-    /// The rows after it.
+    /// The rows after it, in standard deviations even if it only centres.
     pub scaled: Vec<F>,
     /// Up to 50 principal axes of those.
     pub axes: PcaFit<F>,
@@ -68,12 +71,18 @@ impl Explore {
 
     /// The defaults.
     pub const fn new() -> Self {
-        Self { clusters: None, seed: 0 }
+        Self { clusters: None, one_unit: false, seed: 0 }
     }
 
     /// How many segments to make. By default, as many as give the best silhouette.
     pub const fn clusters(self, clusters: usize) -> Self {
         Self { clusters: Some(clusters), ..self }
+    }
+
+    /// Whether the columns share a unit, as principal components do, and are only to be centred. Scaling
+    /// those would blow up the noise in the last of them.
+    pub const fn one_unit(self, one_unit: bool) -> Self {
+        Self { one_unit, ..self }
     }
 
     seed_setters!();
@@ -101,10 +110,11 @@ impl Explore {
         let standard = scale(Scaler::standard())?;
         let is_skewed =
             |&column: &usize| is_heavily_skewed(Rows::packed(&standard.1, rows.columns()), column);
-        let skewed: Vec<usize> = (0..rows.columns()).filter(is_skewed).collect();
+        let skewed: Vec<usize> = (0..rows.columns()).filter(|_| !self.one_unit).filter(is_skewed).collect();
         let (scaler, scaled) = if skewed.is_empty() { standard } else { scale(Scaler::yeo_johnson())? };
 
-        let wide = Rows::packed(&scaled, rows.columns());
+        let centered = self.one_unit.then(|| scale(Scaler::standard().scale(false))).transpose()?;
+        let wide = Rows::packed(centered.as_ref().map_or(&scaled, |(_, values)| values), rows.columns());
         let most = MOST_COMPONENTS.min(rows.len()).min(rows.columns());
         let axes = Pca::new(most).fit_with(wide, exec)?;
         let held = |kept: usize| {
@@ -126,7 +136,18 @@ impl Explore {
             return Err(Error::Unsupported("the rows are all alike, so there is nothing to explore"));
         }
         let survey = Survey::new(reduced, segments.labels(), self.seed, exec)?;
-        Ok(Exploration { skewed, scaler, scaled, axes, reducer, sweep, segments, survey })
+        let scaler = centered.map_or(scaler, |(fit, _)| fit);
+        Ok(Exploration {
+            skewed,
+            one_unit: self.one_unit,
+            scaler,
+            scaled,
+            axes,
+            reducer,
+            sweep,
+            segments,
+            survey,
+        })
     }
 }
 
