@@ -40,13 +40,12 @@ pub fn all<F: Real>(session: &Session, found: &Exploration<F>, names: &[String])
     let (survey, segments) = (&found.survey, found.segments.clusters());
     let opinions = &survey.opinions;
 
-    let sound = opinions.mixtures.candidates().filter(|mixture| !mixture.collapsed);
     let collapses = if opinions.mixtures.candidates().any(|mixture| mixture.collapsed) {
-        " Mixtures that collapsed on to a few rows or a repeated value are left out."
+        " Mixtures that collapsed on to a few rows or a repeated value get no credit for that."
     } else {
         ""
     };
-    let bic = sound.map(|mixture| (mixture.components as f64, mixture.bic));
+    let bic = opinions.mixtures.candidates().map(|mixture| (mixture.components as f64, mixture.fair_bic));
     let bic = Chart::new("BIC of Gaussian mixtures", "k", "BIC").curve("", bic).chosen(segments as f64);
     let outline = Outline { tips: TIPS.max(segments), labels: &opinions.cut, unit: 1.0 };
     let tip =
