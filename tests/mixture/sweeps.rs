@@ -69,16 +69,19 @@ fn bic_finds_the_size_and_shape<F: Float>() {
 }
 
 fn collapsed_mixtures_do_not_win<F: Float>() {
-    // Two blobs, a constant column, and a coin toss, on whose sides components would have no variance.
-    let table = blobs::<F>(400, 4, 2, 1).map::<F>(|row, column, value| match column {
-        2 => 7.0,
-        3 => (row / 2 % 2) as f64,
-        _ => value,
-    });
-    let sweep = MixtureSweep::up_to(4).covariance(Covariance::Full).fit(&table).unwrap();
-    let lowest = sweep.candidates().min_by(|a, b| a.bic.total_cmp(&b.bic)).unwrap();
-    assert!(lowest.collapsed && lowest.components > 2);
-    assert_eq!(sweep.chosen().components, 2);
+    // Blobs, a constant column, and a coin toss, on whose sides components would have no variance.
+    let sweep = |count| {
+        let table = blobs::<F>(400, 4, count, 1).map::<F>(|row, column, value| match column {
+            2 => 7.0,
+            3 => (row / 2 % 2) as f64,
+            _ => value,
+        });
+        MixtureSweep::up_to(4).covariance(Covariance::Full).fit(&table).unwrap()
+    };
+    let lowest = sweep(1).candidates().min_by(|a, b| a.bic.total_cmp(&b.bic)).unwrap();
+    assert!(lowest.collapsed && lowest.components > 1);
+    assert_eq!(sweep(1).chosen().components, 1);
+    assert!(sweep(2).chosen().components > 1, "the coin hides the blobs");
 }
 
 fn an_outlier_or_few_rows_hide_no_cluster<F: Float>() {

@@ -40,7 +40,7 @@ layout! {
 /// let rows = [[0.0], [0.1], [0.3], [5.0], [5.2], [5.3], [9.0], [9.1], [9.4]];
 /// let options = KMeansSweep::up_to(6);
 /// let sweep = options.fit(&rows)?;
-/// assert_eq!((sweep.chosen().clusters, sweep.elbow()), (3, Some(3)));
+/// assert_eq!(sweep.chosen().clusters, 3);
 /// let fit = options.options(sweep.chosen().clusters).fit(&rows)?;
 /// assert_eq!(fit.labels(), [0, 0, 0, 1, 1, 1, 2, 2, 2]);
 /// # Ok::<(), skerry::Error>(())

@@ -233,7 +233,8 @@ impl<F: Float, S: AsRef<[u64]>> MixtureSweepFit<F, S> {
 }
 
 /// The most by which so many `flat` directions a row can lower the BIC: each has the default regularisation
-/// for its variance, where it could have had that of the widest column.
+/// for its variance, where it could have had that of its column. That column is taken to be the widest of those
+/// that repeat a value often, or else of all.
 fn flattery<F: Float>(rows: Rows<'_, F>, flat: F) -> f64 {
     const REGULARIZATION: f64 = 1e-6;
     let count = rows.len() as f64;
@@ -242,7 +243,12 @@ fn flattery<F: Float>(rows: Rows<'_, F>, flat: F) -> f64 {
         let mean = values().sum::<f64>() / count;
         values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count
     };
-    let widest = (0..rows.columns()).map(variance).fold(1.0, f64::max);
+    let repeats = |&column: &usize| {
+        let copies = |of: &[F]| rows.iter().filter(|row| row[column] == of[column]).count();
+        rows.iter().take(8).map(copies).any(|copies| copies > 1 + rows.len() / 20 && copies < rows.len())
+    };
+    let widest = (0..rows.columns()).filter(repeats).map(variance).reduce(f64::max);
+    let widest = widest.unwrap_or_else(|| (0..rows.columns()).map(variance).fold(0.0, f64::max)).max(1.0);
     count * flat.as_f64() * Float::ln(widest / REGULARIZATION)
 }
 
