@@ -35,6 +35,7 @@ pub struct Opinions {
 }
 
 impl Opinions {
+    #[inline] // so that only a program that explores compiles every algorithm
     pub(super) fn new(
         rows: Rows<'_, f32>,
         segments: &[i32],

@@ -75,6 +75,7 @@ impl Survey {
         Self::of_sample(rows, Rows::packed(&values, all.columns()), segments, seed, exec)
     }
 
+    #[inline] // so that only a program that explores compiles every algorithm
     fn of_sample(
         rows: Vec<usize>,
         values: Rows<'_, f32>,
