@@ -30,9 +30,11 @@ static POINTS: ConstStaticCell<[[f32; 3]; FRAME.rows]> = ConstStaticCell::new([[
 fn detect(points: &[[f32; 3]], buffers: &mut Buffers) -> Result<usize> {
     let Buffers { labels, objects, scratch } = buffers;
     let fit = DBSCAN.fit_in(points, labels, scratch, Exec::serial())?;
-    let objects = Summary::new(fit.labels(), fit.clusters()).fit_in(points, objects, scratch, Exec::serial())?;
+    let objects =
+        Summary::new(fit.labels(), fit.clusters()).fit_in(points, objects, scratch, Exec::serial())?;
     for (object, size) in objects.sizes().iter().enumerate() {
-        let (center, length) = (objects.centers().row(object), objects.highs().row(object)[0] - objects.lows().row(object)[0]);
+        let (center, length) =
+            (objects.centers().row(object), objects.highs().row(object)[0] - objects.lows().row(object)[0]);
         println!("  {size} points at ({:.1}, {:.1}), {length:.1} m long", center[0], center[1]);
     }
     Ok(fit.clusters())
