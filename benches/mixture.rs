@@ -22,7 +22,7 @@ fn kmeans<F: Float>(criterion: &mut Criterion) {
         }
         let fit = options.fit(&table).unwrap();
         group.bench_function(format!("predict/{columns}"), |bencher| {
-            bencher.iter(|| fit.model().predict(&table))
+            bencher.iter(|| fit.model().predict(&table));
         });
     }
 }
@@ -37,7 +37,7 @@ fn gaussian<F: Float>(criterion: &mut Criterion) {
         let options =
             GaussianMixture::new(10).covariance(shape).restarts(1).max_iterations(10).tolerance(0.0);
         group.bench_function(format!("fit/{shape:?}/{columns}"), |bencher| {
-            bencher.iter(|| options.fit(&table))
+            bencher.iter(|| options.fit(&table));
         });
         let fit = options.fit(&table).unwrap();
         group.bench_function(format!("score/{shape:?}/{columns}"), |bencher| {

@@ -1,7 +1,7 @@
 //! The products of centred rows with their own transpose: XᵀX for a covariance, XXᵀ for its dual.
 //!
 //! Both are sums of outer products. The terms are centred and packed in *chunks*, each cut into *bands* of
-//! [`BAND`] values that are stored term by term. A register tile adds up one chunk in the rows' own float,
+//! `BAND` values that are stored term by term. A register tile adds up one chunk in the rows' own float,
 //! and then adds that to a matrix of `f64`, so rounding does not grow with the number of terms. Only the
 //! upper triangle is meaningful.
 
