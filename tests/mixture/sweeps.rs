@@ -70,8 +70,9 @@ fn bic_finds_the_size_and_shape<F: Float>() {
 
 fn collapsed_mixtures_do_not_win<F: Float>() {
     // Blobs, a constant column, and a coin toss, on whose sides components would have no variance.
-    let sweep = |count| {
-        let table = blobs::<F>(400, 4, count, 1).map::<F>(|row, column, value| match column {
+    let sweep = |count: usize| {
+        let table = blobs::<F>(400, 4, 1, 1).map::<F>(|row, column, value| match column {
+            0 => value + 9.0 * (row % count) as f64,
             2 => 7.0,
             3 => (row / 2 % 2) as f64,
             _ => value,
