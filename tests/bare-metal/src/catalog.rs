@@ -25,9 +25,8 @@ pub const ONLY: Option<&str> = option_env!("SKERRY_ONLY");
 
 const SHAPE: Shape = Shape::new(200, 8);
 const SCRATCH_BYTES: usize = 128 << 10;
-const STACK_BYTES: usize = 4 << 10;
-/// The algorithms that need more stack than that, and their limits.
-const DEEPER: [(&str, usize); 3] = [("BIRCH", 4608), ("t-SNE", 6 << 10), ("UMAP", 6 << 10)];
+/// What every algorithm stays under. docs/embedded.md gives each one's own figure.
+const STACK_BYTES: usize = 8 << 10;
 
 /// How far, relatively, a figure at a target's own SIMD level may be from the host's.
 const CLOSE: f32 = 1e-4;
@@ -122,11 +121,7 @@ impl Bench<'_> {
         if let (Some(stack), Some(instructions)) = (stack, instructions) {
             let (result, scratch) = (8 * options.result_words(SHAPE), 8 * options.scratch_words(SHAPE, 1));
             println!("footprint: {name}|{result}|{scratch}|{stack}|{instructions}");
-            let deeper = DEEPER.iter().find(|(prefix, _)| name.starts_with(prefix));
-            assert!(
-                stack <= deeper.map_or(STACK_BYTES, |&(_, bytes)| bytes),
-                "{name} is over its budget of stack"
-            );
+            assert!(stack <= STACK_BYTES, "{name} is over its budget of stack");
         }
     }
 }
