@@ -37,10 +37,10 @@ fn scalers<F: Float>(criterion: &mut Criterion) {
         ("unit norm", Scaler::unit_norm()),
         ("Yeo-Johnson", Scaler::yeo_johnson()),
     ] {
-        let fit = scaler.fit(&table).unwrap();
+        let model = scaler.fit(&table).unwrap();
         group.bench_function(format!("fit {name}"), |bencher| bencher.iter(|| scaler.fit(black_box(&table))));
         group.bench_function(format!("transform {name}"), |bencher| {
-            bencher.iter(|| fit.model().transform(&table));
+            bencher.iter(|| model.transform(&table));
         });
     }
 }

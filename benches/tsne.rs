@@ -41,7 +41,7 @@ fn whole<F: Float>(criterion: &mut Criterion) {
             bencher.iter(|| options.fit(fitted));
         });
     }
-    let fit = Tsne::new().fit(fitted).unwrap();
+    let fit = Tsne::new().keep_model(true).fit(fitted).unwrap();
     group.throughput(Throughput::Elements(new.len() as u64));
     group.bench_function("transform", |bencher| bencher.iter(|| fit.model()?.transform(new)));
 }

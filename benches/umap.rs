@@ -28,7 +28,7 @@ fn maps<F: Float>(criterion: &mut Criterion) {
     ] {
         group.bench_function(name, |bencher| bencher.iter(|| options.fit(lists.neighbors()).unwrap()));
     }
-    let model = umap.fit(fitted).unwrap().model().unwrap().to_owned().unwrap();
+    let model = umap.keep_model(true).fit(fitted).unwrap().model().unwrap().to_owned().unwrap();
     group.bench_function("transform", |bencher| bencher.iter(|| model.transform(new).unwrap()));
     group.bench_function("spectral clustering", |bencher| {
         bencher.iter(|| SpectralClustering::new(16).fit(lists.neighbors()).unwrap());

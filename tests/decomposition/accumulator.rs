@@ -30,8 +30,8 @@ fn merged_pieces_equal_one_pass<F: Float>() {
         prop_assert_eq!(seen.rows(), rows.len() as u64);
         for scaler in [Scaler::standard(), Scaler::min_max()] {
             let (merged, whole) = (scaler.fit_accumulated(&seen)?, scaler.fit(rows)?);
-            assert_close(merged.model().centers(), &widen(whole.model().centers()), tolerance);
-            assert_close(merged.model().scales(), &widen(whole.model().scales()), tolerance);
+            assert_close(merged.centers(), &widen(whole.centers()), tolerance);
+            assert_close(merged.scales(), &widen(whole.scales()), tolerance);
         }
         let pca = Pca::new(rows.columns().min(2));
         let merged = pca.fit_accumulated(&in_pieces(Accumulator::for_pca(rows.columns())?, rows, size)?)?;

@@ -1,32 +1,5 @@
-use skerry::{
-    Exec, Float, Result, Rows,
-    decomposition::{Pca, PcaModel, Scaler, ScalerModel},
-};
-use skerry_tests::{conformance, widen};
-
-fn project<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
-    let model = PcaModel::from_bytes(bytes)?;
-    let mut out = vec![F::ZERO; rows.len() * model.components().len()];
-    model.transform_in(
-        rows,
-        &mut out,
-        &mut vec![u64::MAX; model.scratch_len(rows.len(), exec.workers())],
-        exec,
-    )?;
-    Ok(widen(&out))
-}
-
-fn scale<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
-    let model = ScalerModel::from_bytes(bytes)?;
-    let mut out = vec![F::ZERO; rows.len() * rows.columns()];
-    model.transform_in(
-        rows,
-        &mut out,
-        &mut vec![u64::MAX; model.scratch_len(rows.len(), exec.workers())],
-        exec,
-    )?;
-    Ok(widen(&out))
-}
+use skerry::decomposition::{Pca, PcaModel, Scaler, ScalerModel};
+use skerry_tests::{conformance, conformance::saved::written};
 
 macro_rules! pcas {
     ($($name:ident = $options:expr, $shapes:expr;)+) => {$(
@@ -37,7 +10,9 @@ macro_rules! pcas {
                 .shift_free(fit.model().explained_variance())
                 .counts([fit.iterations(), usize::from(fit.converged())])
                 .model(fit.model().to_bytes()),
-            apply: |bytes, rows, exec| project(bytes, rows, exec),
+            apply: |model: PcaModel, rows, scratch, exec| {
+                written(rows.len() * model.components().len(), |out| model.transform_in(rows, out, scratch, exec))
+            },
         }
     )+};
 }
@@ -52,8 +27,10 @@ macro_rules! scalers {
         conformance! {
             $name: Scaler = $options,
             shapes: $shapes,
-            outcome: |fit| Outcome::default().shift_free(fit.model().scales()).model(fit.model().to_bytes()),
-            apply: |bytes, rows, exec| scale(bytes, rows, exec),
+            outcome: |model| Outcome::default().shift_free(model.scales()).model(model.to_bytes()),
+            apply: |model: ScalerModel, rows, scratch, exec| {
+                written(rows.len() * model.columns(), |out| model.transform_in(rows, out, scratch, exec))
+            },
         }
     )+};
 }

@@ -61,11 +61,11 @@ fn constant_columns_are_centered_with_scale_one<F: Float>() {
     for scaler in
         [Scaler::standard(), Scaler::min_max(), Scaler::robust(), Scaler::box_cox(), Scaler::yeo_johnson()]
     {
-        let fit = scaler.fit(&table).unwrap();
-        assert!(fit.model().scales().iter().all(|&scale| scale == F::ONE));
-        let scaled = widen(&fit.model().transform(&table).unwrap());
+        let model = scaler.fit(&table).unwrap();
+        assert!(model.scales().iter().all(|&scale| scale == F::ONE));
+        let scaled = widen(&model.transform(&table).unwrap());
         assert!(scaled.chunks(2).all(|row| row[0] == 0.0 && row[1].abs() < 1e-15), "{scaler:?}");
-        assert_close(&fit.model().transform(&[[F::of(5.3); 2]]).unwrap(), &[5.0, 5.0], 1e-6);
+        assert_close(&model.transform(&[[F::of(5.3); 2]]).unwrap(), &[5.0, 5.0], 1e-6);
     }
 }
 
@@ -94,17 +94,13 @@ fn a_late_outlier_or_a_jump_costs_no_digits<F: Float>() {
             &[scatter / 99_999.0],
             tolerance,
         );
-        assert_close(
-            Scaler::standard().fit(&table).unwrap().model().scales(),
-            &[(scatter / 1e5).sqrt()],
-            tolerance,
-        );
+        assert_close(Scaler::standard().fit(&table).unwrap().scales(), &[(scatter / 1e5).sqrt()], tolerance);
     }
 }
 
 fn rows_of_tiny_values_get_unit_norm<F: Float>() {
     let rows = [[F::of(3.0) * F::TINY, F::of(-4.0) * F::TINY], [F::ZERO; 2]];
-    let scaled = Scaler::unit_norm().fit(&rows).unwrap().model().transform(&rows).unwrap();
+    let scaled = Scaler::unit_norm().fit(&rows).unwrap().transform(&rows).unwrap();
     assert_close(&scaled, &[0.6, -0.8, 0.0, 0.0], 1e-7);
 }
 
@@ -128,7 +124,7 @@ fn power_scalers_neither_overflow_nor_collapse<F: Float>() {
             .chain([(Scaler::box_cox(), signs[0])]);
         for (case, (scaler, sign)) in cases.enumerate() {
             let table = Table::<F>::from_fn(1000, 1, |row, _| sign(row) * column(row as f64));
-            let scaled = widen(&scaler.fit(&table).unwrap().model().transform(&table).unwrap());
+            let scaled = widen(&scaler.fit(&table).unwrap().transform(&table).unwrap());
             let (mean, squares) = (
                 scaled.iter().sum::<f64>() / 1e3,
                 scaled.iter().map(|value| value * value).sum::<f64>() / 1e3,
@@ -157,7 +153,7 @@ fn bad_options_and_values_are_named<F: Float>() {
 
     let (fit, with_zero) =
         (Scaler::box_cox().fit(&table).unwrap(), table.map::<F>(|_, _, value| value - 1.0));
-    for error in [Scaler::box_cox().fit(&with_zero).err(), fit.model().transform(&with_zero).err()] {
+    for error in [Scaler::box_cox().fit(&with_zero).err(), fit.transform(&with_zero).err()] {
         assert!(matches!(error, Some(Error::InvalidValue { row: 4, column: 2, .. })), "{error:?}");
     }
 
@@ -180,7 +176,7 @@ fn a_column_whose_squares_underflow_is_refused() {
     // The squares of an `f32` have room in an `f64`.
     let rows = [[1.0f32, 1e-25], [2.0, 3e-25]];
     assert_close(
-        &Scaler::standard().fit(&rows).unwrap().model().transform(&rows).unwrap(),
+        &Scaler::standard().fit(&rows).unwrap().transform(&rows).unwrap(),
         &[-1.0, -1.0, 1.0, 1.0],
         1e-6,
     );

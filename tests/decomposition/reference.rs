@@ -65,7 +65,7 @@ fn scalers_match_scikit_learn<F: Float>() {
         ("l2", Scaler::unit_norm()),
         ("max", Scaler::unit_norm_by(Norm::Max)),
     ] {
-        let scaled = scaler.fit(&table).unwrap().model().transform(table.rows().slice(0..4)).unwrap();
+        let scaled = scaler.fit(&table).unwrap().transform(table.rows().slice(0..4)).unwrap();
         assert_close(&scaled, &reference.values(name), tolerance::<F>());
     }
 }
@@ -79,21 +79,17 @@ fn power_scalers_match_scikit_learn<F: Float>() {
         for (name, scaler) in
             [(name.into(), scaler), (format!("bare {name}"), scaler.center(false).scale(false))]
         {
-            let fit = scaler.fit(&table).unwrap();
-            for (found, expected) in fit.model().lambdas().zip(reference.values(&format!("{name} lambdas"))) {
+            let model = scaler.fit(&table).unwrap();
+            for (found, expected) in model.lambdas().zip(reference.values(&format!("{name} lambdas"))) {
                 assert!((found - expected).abs() < 1e-6, "{name}: λ is {found}, not {expected}");
             }
-            assert_close(
-                &fit.model().transform(table.rows().slice(0..4)).unwrap(),
-                &reference.values(&name),
-                3e-6,
-            );
+            assert_close(&model.transform(table.rows().slice(0..4)).unwrap(), &reference.values(&name), 3e-6);
         }
     }
 }
 
 fn box_cox_handles_years<F: Float>() {
     let reference = Reference::load("decomposition");
-    let fit = Scaler::box_cox().fit(&reference.table::<F>("years")).unwrap();
-    assert_close(&Vec::from_iter(fit.model().lambdas()), &[reference.value("years lambda")], 1e-6);
+    let model = Scaler::box_cox().fit(&reference.table::<F>("years")).unwrap();
+    assert_close(&Vec::from_iter(model.lambdas()), &[reference.value("years lambda")], 1e-6);
 }

@@ -26,7 +26,7 @@ fn mean_and_deviation(values: &[f64]) -> (f64, f64) {
 
 fn affine_scalers_equal_plain_statistics<F: Float>() {
     for_all(100, tables::<F>(1..=150, 1..=50), |table| {
-        let fits = [Scaler::standard(), Scaler::min_max(), Scaler::robust()]
+        let models = [Scaler::standard(), Scaler::min_max(), Scaler::robust()]
             .map(|scaler| scaler.fit(&table).unwrap());
         for (column, mut values) in columns_of(table.values(), table.rows().columns()).enumerate() {
             values.sort_by(f64::total_cmp);
@@ -37,8 +37,8 @@ fn affine_scalers_equal_plain_statistics<F: Float>() {
             };
             let expected =
                 [mean_and_deviation(&values), (at(0.0), at(1.0) - at(0.0)), (at(0.5), at(0.75) - at(0.25))];
-            for (fit, (center, spread)) in fits.iter().zip(expected) {
-                let (model, tolerance) = (fit.model(), F::EPSILON.as_f64().max(1e-12));
+            for (model, (center, spread)) in models.iter().zip(expected) {
+                let tolerance = F::EPSILON.as_f64().max(1e-12);
                 prop_assert!(
                     (model.centers()[column].as_f64() - center).abs() <= tolerance * (center.abs() + spread)
                 );
@@ -61,7 +61,7 @@ fn positive<F: Float>(table: &Table<F>) -> Table<F> {
 fn power_scalers_standardize_and_keep_order<F: Float>() {
     for_all(200, tables::<F>(1..=80, 1..=4), |table| {
         for (scaler, table) in [(Scaler::box_cox(), positive(&table)), (Scaler::yeo_johnson(), table)] {
-            let (scaled, columns) = (scaler.fit(&table)?.model().transform(&table)?, table.rows().columns());
+            let (scaled, columns) = (scaler.fit(&table)?.transform(&table)?, table.rows().columns());
             for (before, after) in columns_of(table.values(), columns).zip(columns_of(&scaled, columns)) {
                 let ((mean, deviation), varies) =
                     (mean_and_deviation(&after), mean_and_deviation(&before).1 > 0.0);
@@ -90,14 +90,14 @@ fn inverses_give_the_rows_back<F: Float>() {
             (Scaler::yeo_johnson().center(false), &table.map(|row, _, _| row as f64 - 9.0), 1e3 * tolerance),
             (Scaler::box_cox(), &positive(&table), 1e3 * tolerance),
         ] {
-            let fit = scaler.fit(table)?;
-            let back = fit.model().inverse_transform(Rows::new(&fit.model().transform(table)?, columns)?)?;
+            let model = scaler.fit(table)?;
+            let back = model.inverse_transform(Rows::new(&model.transform(table)?, columns)?)?;
             assert_close(&back, &widen(table.values()), tolerance);
         }
         for norm in [Norm::L1, Norm::L2, Norm::Max] {
-            let fit = Scaler::unit_norm_by(norm).fit(&table)?;
-            let mut values = fit.model().transform(&table)?;
-            fit.model().restore(&mut values, &Vec::from_iter(fit.model().norms(&table)?))?;
+            let model = Scaler::unit_norm_by(norm).fit(&table)?;
+            let mut values = model.transform(&table)?;
+            model.restore(&mut values, &Vec::from_iter(model.norms(&table)?))?;
             assert_close(&values, &widen(table.values()), tolerance);
         }
         Ok(())
@@ -116,8 +116,8 @@ fn lambda_maximizes_the_likelihood<F: Float>() {
             (lambda - 1.0) * logs / values.len() as f64
                 - mean_and_deviation(&Vec::from_iter(values.iter().map(curve))).1.ln()
         };
-        let fit = Scaler::yeo_johnson().fit(&Table::<F>::from_fn(values.len(), 1, |row, _| values[row]))?;
-        let lambda = fit.model().lambdas().next().unwrap();
+        let model = Scaler::yeo_johnson().fit(&Table::<F>::from_fn(values.len(), 1, |row, _| values[row]))?;
+        let lambda = model.lambdas().next().unwrap();
         prop_assert!(likelihood(lambda) > likelihood(lambda - 1e-4).max(likelihood(lambda + 1e-4)));
         Ok(())
     });

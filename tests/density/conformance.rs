@@ -1,30 +1,24 @@
 use skerry::{
-    Exec, Float, Result, Rows,
+    Float,
     density::{Dbscan, DbscanFit, DensityModel, Hdbscan, KDistances, Metric, Optics},
 };
-use skerry_tests::{conformance, conformance::Outcome};
+use skerry_tests::{
+    conformance,
+    conformance::{Outcome, saved::labeled},
+};
 
 fn clusters<F: Float, S: AsRef<[u64]>>(fit: &DbscanFit<F, S>) -> Outcome {
     let flags = Vec::from_iter(fit.core_flags().map(f32::from));
     Outcome::default().labels(fit.labels()).per_row(&flags).shift_free(&[fit.eps()]).counts([fit.clusters()])
 }
 
-fn predict<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
-    let (model, mut labels) = (DensityModel::from_bytes(bytes)?, vec![0; rows.len()]);
-    model.predict_in(
-        rows,
-        &mut labels,
-        &mut vec![u64::MAX; model.scratch_len(rows.len(), exec.workers())],
-        exec,
-    )?;
-    Ok(labels.into_iter().map(f64::from).collect())
-}
-
 conformance! {
     dbscan: Dbscan = Dbscan::auto().keep_model(true),
     shapes: [(400, 2), (300, 3), (2200, 5), (400, 21)],
     outcome: |fit| clusters(fit).model(fit.model().and_then(|model| model.to_bytes())),
-    apply: |bytes, rows, exec| predict(bytes, rows, exec),
+    apply: |model: DensityModel, rows, scratch, exec| {
+        labeled(rows.len(), |labels| model.predict_in(rows, labels, scratch, exec))
+    },
 }
 
 conformance! {
@@ -42,7 +36,9 @@ conformance! {
         .shift_free(fit.outlier_scores())
         .values(&Vec::from_iter(fit.condensed_tree().branches().map(|branch| branch.stability)))
         .model(fit.model().and_then(|model| model.to_bytes())),
-    apply: |bytes, rows, exec| predict(bytes, rows, exec),
+    apply: |model: DensityModel, rows, scratch, exec| {
+        labeled(rows.len(), |labels| model.predict_in(rows, labels, scratch, exec))
+    },
 }
 
 conformance! {

@@ -1,5 +1,5 @@
 use proptest::prelude::*;
-use skerry::{Error, Exec, Float, Input, Rows, linkage::Birch};
+use skerry::{Error, Float, Input, Rows, linkage::Birch};
 use skerry_core::number_by_first_row;
 use skerry_testkit::{check, data::blobs, strategy::tables};
 use skerry_tests::{assert_close, both_floats, for_all, widen};
@@ -8,7 +8,8 @@ both_floats!(
     leaves_sum_up_the_rows,
     batches_change_nothing,
     a_small_buffer_finds_the_blobs,
-    weights_count_past_the_floats_digits
+    weights_count_past_the_floats_digits,
+    a_stream_of_tiny_values_is_refused
 );
 
 /// The weighted mean of each column.
@@ -21,8 +22,7 @@ fn means<F: Float>(rows: Rows<'_, F>, weights: &[f64]) -> Vec<f64> {
 
 fn leaves_sum_up_the_rows<F: Float>() {
     for_all(150, (tables::<F>(1..=300, 1..=20), 1..80usize, 3..20usize), |(table, leaves, branching)| {
-        let (rows, fit) =
-            (table.rows(), Birch::suggesting().leaves(leaves).branching(branching).fit(&table)?);
+        let (rows, fit) = (table.rows(), Birch::auto().leaves(leaves).branching(branching).fit(&table)?);
         let weights = widen(fit.weights());
         prop_assert!(weights.len() <= leaves && weights.iter().sum::<f64>() == rows.len() as f64);
         let size = widen(table.values()).into_iter().map(f64::abs).fold(0.0, f64::max);
@@ -46,22 +46,22 @@ fn leaves_sum_up_the_rows<F: Float>() {
 fn batches_change_nothing<F: Float>() {
     let (table, birch) = (blobs::<F>(900, 3, 4, 0), Birch::new(4).leaves(60).branching(8));
     let (whole, mut summary) = (birch.fit(&table).unwrap(), birch.summary::<F>(3).unwrap());
-    assert!(summary.leaves().rows().unwrap().is_empty());
+    assert!(summary.leaves().unwrap().rows().unwrap().is_empty());
     for batch in table.rows().chunks(7) {
-        summary.absorb(batch, Exec::serial()).unwrap();
-        let spoilt = summary.absorb(&[[F::ONE; 3], [F::nan(); 3]], Exec::serial());
+        summary.add(batch).unwrap();
+        let spoilt = summary.add(&[[F::ONE; 3], [F::nan(); 3]]);
         assert_eq!(spoilt, Err(Error::NotFinite { row: 1, column: 0 }));
-        summary.absorb(Input::from(&[[F::ONE; 3]]).weighted(&[F::ZERO]), Exec::serial()).unwrap();
-        assert!(summary.leaves().shape().rows <= 60);
+        summary.add(Input::from(&[[F::ONE; 3]]).weighted(&[F::ZERO])).unwrap();
+        assert!(summary.leaves().unwrap().shape().rows <= 60);
     }
-    assert!(matches!(summary.absorb(&[[F::ONE]], Exec::serial()), Err(Error::Mismatch { .. })));
+    assert!(matches!(summary.add(&[[F::ONE]]), Err(Error::Mismatch { .. })));
     assert_eq!(summary.threshold(), whole.threshold());
-    assert_eq!(summary.leaves().rows().unwrap().as_slice(), whole.centers().as_slice());
+    assert_eq!(summary.leaves().unwrap().rows().unwrap().as_slice(), whole.centers().as_slice());
 }
 
 fn a_small_buffer_finds_the_blobs<F: Float>() {
     let table = blobs::<F>(40_000, 5, 6, 1);
-    let (fit, mut groups) = (Birch::suggesting().leaves(100).fit(&table).unwrap(), table.groups().to_vec());
+    let (fit, mut groups) = (Birch::auto().leaves(100).fit(&table).unwrap(), table.groups().to_vec());
     number_by_first_row(&mut groups, &mut [0; 6]);
     assert!(fit.labels() == groups);
     assert!(fit.weights().len() > 40, "only {} of the leaves are in use", fit.weights().len());
@@ -69,7 +69,18 @@ fn a_small_buffer_finds_the_blobs<F: Float>() {
 
 fn weights_count_past_the_floats_digits<F: Float>() {
     let mut summary = Birch::new(1).summary::<F>(1).unwrap();
-    summary.absorb(Input::from(&[[F::ONE]]).weighted(&[F::of(1e8)]), Exec::serial()).unwrap();
-    summary.absorb(&[[F::ONE]; 1024], Exec::serial()).unwrap();
-    assert_close(summary.leaves().weights.unwrap(), &[1e8 + 1024.0], 0.0);
+    summary.add(Input::from(&[[F::ONE]]).weighted(&[F::of(1e8)])).unwrap();
+    summary.add(&[[F::ONE]; 1024]).unwrap();
+    assert_close(summary.leaves().unwrap().weights.unwrap(), &[1e8 + 1024.0], 0.0);
+}
+
+/// Such rows would all fall into one leaf. They do no harm beside a row that is farther away.
+fn a_stream_of_tiny_values_is_refused<F: Float>() {
+    let mut summary = Birch::new(2).summary::<F>(1).unwrap();
+    summary.add(&[[F::ZERO]; 2]).unwrap();
+    assert_eq!(summary.leaves().unwrap().shape().rows, 1);
+    summary.add(&[[F::TINY]]).unwrap();
+    assert!(matches!(summary.leaves(), Err(Error::SpreadTooSmall { .. })));
+    summary.add(&[[F::ONE]]).unwrap();
+    assert_close(summary.leaves().unwrap().weights.unwrap(), &[3.0, 1.0], 0.0);
 }

@@ -1,9 +1,12 @@
 use skerry::{
-    Algorithm, Exec, Float, Input, Result, Rows, Shape, Step,
+    Algorithm, Float, Input, Result, Shape, Step,
     linkage::{Birch, Connectivity, Constrained, Cut, CutModel, Dendrogram, Linkage, Method, Metric},
 };
 use skerry_core::Job;
-use skerry_tests::{conformance, conformance::Outcome};
+use skerry_tests::{
+    conformance,
+    conformance::{Outcome, saved::labeled},
+};
 
 /// The labels are those of the blobs, if the rows allow as many clusters.
 fn tree<F: Float, S: AsRef<[u64]>>(tree: &Dendrogram<F, S>) -> Outcome {
@@ -12,17 +15,6 @@ fn tree<F: Float, S: AsRef<[u64]>>(tree: &Dendrogram<F, S>) -> Outcome {
         .labels(&tree.cut(Cut::Clusters(clusters)).unwrap())
         .shift_free(tree.heights())
         .counts(tree.children().as_flattened().iter().chain(tree.leaf_order()).map(|&number| number as usize))
-}
-
-fn predict<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
-    let (model, mut labels) = (CutModel::from_bytes(bytes)?, vec![0; rows.len()]);
-    model.predict_in(
-        rows,
-        &mut labels,
-        &mut vec![u64::MAX; model.scratch_len(rows.len(), exec.workers())],
-        exec,
-    )?;
-    Ok(labels.into_iter().map(f64::from).collect())
 }
 
 conformance! {
@@ -56,10 +48,12 @@ conformance! {
 }
 
 conformance! {
-    birch: Birch = Birch::suggesting().leaves(90).branching(9),
+    birch: Birch = Birch::auto().leaves(90).branching(9),
     shapes: [(700, 3), (400, 21)],
     outcome: |fit| Outcome::default().labels(fit.labels()).values(fit.weights()).model(fit.model().to_bytes()),
-    apply: |bytes, rows, exec| predict(bytes, rows, exec),
+    apply: |model: CutModel, rows, scratch, exec| {
+        labeled(rows.len(), |labels| model.predict_in(rows, labels, scratch, exec))
+    },
 }
 
 /// Ward's linkage along a path through however many rows there are.

@@ -25,14 +25,17 @@ fn of_mixture<F: Float>(fit: &GaussianMixtureFit<F, impl AsRef<[u64]>>) -> All {
 }
 
 /// Each row's label, log-density and probabilities.
-fn score<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
-    let model = GaussianMixtureModel::from_bytes(bytes)?;
-    let mut scratch = vec![u64::MAX; model.scratch_len(exec.workers())];
+fn score<F: Float>(
+    model: GaussianMixtureModel<F, &[u64]>,
+    rows: Rows<'_, F>,
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+) -> Result<Vec<f64>> {
     let (mut labels, mut logs) = (vec![0; rows.len()], vec![F::ZERO; rows.len()]);
     let mut shares = vec![F::ZERO; rows.len() * model.components()];
-    model.predict_in(rows, &mut labels, &mut scratch, exec)?;
-    model.log_densities_in(rows, &mut logs, &mut scratch, exec)?;
-    model.probabilities_in(rows, &mut shares, &mut scratch, exec)?;
+    model.predict_in(rows, &mut labels, scratch, exec)?;
+    model.log_densities_in(rows, &mut logs, scratch, exec)?;
+    model.probabilities_in(rows, &mut shares, scratch, exec)?;
     let each = labels.into_iter().zip(logs).zip(shares.chunks(model.components()));
     Ok(each
         .flat_map(|((label, log), shares)| [vec![label.into(), log.as_f64()], widen(shares)].concat())
@@ -43,12 +46,10 @@ conformance! {
     kmeans: KMeans = KMeans::new(3).restarts(2),
     shapes: [(4500, 3), (200, 21)],
     outcome: |fit| of_kmeans(fit),
-    apply: |bytes, rows, exec| {
-        let model = KMeansModel::from_bytes(bytes)?;
-        let mut scratch = vec![u64::MAX; model.scratch_len(rows.len(), exec.workers())];
+    apply: |model: KMeansModel, rows, scratch, exec| {
         let (mut labels, mut scores) = (vec![0; rows.len()], vec![F::ZERO; rows.len()]);
-        model.predict_in(rows, &mut labels, &mut scratch, exec)?;
-        model.anomaly_scores_in(rows, &mut scores, &mut scratch, exec)?;
+        model.predict_in(rows, &mut labels, scratch, exec)?;
+        model.anomaly_scores_in(rows, &mut scores, scratch, exec)?;
         Ok(labels.into_iter().zip(scores).flat_map(|(label, score)| [label.into(), score.as_f64()]).collect())
     },
 }
@@ -63,21 +64,21 @@ conformance! {
     full: GaussianMixture = GaussianMixture::new(3).restarts(2).max_iterations(10),
     shapes: [(1400, 3), (200, 18)],
     outcome: |fit| of_mixture(fit),
-    apply: |bytes, rows, exec| score(bytes, rows, exec),
+    apply: |model: GaussianMixtureModel, rows, scratch, exec| score(model, rows, scratch, exec),
 }
 
 conformance! {
     tied: GaussianMixture = GaussianMixture::new(3).covariance(Covariance::Tied).restarts(1).max_iterations(10),
     shapes: [(300, 6)],
     outcome: |fit| of_mixture(fit),
-    apply: |bytes, rows, exec| score(bytes, rows, exec),
+    apply: |model: GaussianMixtureModel, rows, scratch, exec| score(model, rows, scratch, exec),
 }
 
 conformance! {
     diagonal: GaussianMixture = GaussianMixture::new(3).covariance(Covariance::Diagonal).restarts(1).max_iterations(10),
     shapes: [(300, 9)],
     outcome: |fit| of_mixture(fit),
-    apply: |bytes, rows, exec| score(bytes, rows, exec),
+    apply: |model: GaussianMixtureModel, rows, scratch, exec| score(model, rows, scratch, exec),
 }
 
 conformance! {

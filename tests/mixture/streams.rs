@@ -167,10 +167,10 @@ fn constant_sizes_serve_every_call<F: Float>() {
     let mut buffers = [
         const { KMEANS.model_len::<F>(18) },
         const { KMEANS.round_len::<F>(18) },
-        const { KMEANS.model_scratch_len::<F>(SHAPE, 1) },
+        const { KMEANS.learning_scratch_len::<F>(SHAPE, 1) },
         const { MIXTURE.model_len::<F>(18) },
         const { MIXTURE.round_len::<F>(18) },
-        const { MIXTURE.model_scratch_len::<F>(18, 1) },
+        const { MIXTURE.model_scratch_len::<F>(SHAPE, 70, 1) },
         const { MIXTURE.learning_scratch_len::<F>(SHAPE, 1) },
     ]
     .map(garbage);

@@ -8,14 +8,18 @@ fn graph<F: Float, S: AsRef<[u64]>>(fit: &KnnFit<F, S>) -> Outcome {
     Outcome::default().indices(fit.indices()).per_row(fit.distances())
 }
 
-fn query<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
-    let (index, k) = (IndexModel::from_bytes(bytes)?, 3);
-    let mut scratch = vec![u64::MAX; index.scratch_len(rows.len(), exec.workers())];
+fn query<F: Float>(
+    index: IndexModel<F, &[u64]>,
+    rows: Rows<'_, F>,
+    scratch: &mut [u64],
+    exec: Exec<'_>,
+) -> Result<Vec<f64>> {
+    let k = 3;
     let (mut indices, mut distances) = (vec![0; rows.len() * k], vec![F::ZERO; rows.len() * k]);
-    index.query_in(rows, k, &mut indices, &mut distances, &mut scratch, exec)?;
-    assert!(indices.iter().all(|&row| (row as usize) < index.header().shape().rows));
+    index.query_in(rows, k, &mut indices, &mut distances, scratch, exec)?;
+    assert!(indices.iter().all(|&row| (row as usize) < index.shape().rows));
     let mut counts = vec![0; rows.len()];
-    index.count_within_in(rows, F::of(2.0), &mut counts, &mut scratch, exec)?;
+    index.count_within_in(rows, F::of(2.0), &mut counts, scratch, exec)?;
     let per_row = indices.chunks(k).zip(distances.chunks(k)).zip(counts);
     Ok(per_row
         .flat_map(|((indices, distances), count)| {
@@ -46,7 +50,7 @@ conformance! {
     index: Index = Index::new().search(Search::Approximate),
     shapes: [(700, 3), (1300, 21)],
     outcome: |index| Outcome::default().model(index.to_bytes()),
-    apply: |bytes, rows, exec| query(bytes, rows, exec),
+    apply: |model: IndexModel, rows, scratch, exec| query(model, rows, scratch, exec),
 }
 
 conformance! {

@@ -122,7 +122,7 @@ fn a_ring_has_its_repeated_eigenvalues<F: Float>() {
 fn each_component_gets_its_own_vectors<F: Float>() {
     let linked = |a: usize, b: usize| a.max(b) < 59 && [2, 58 - a % 2 * 2].contains(&a.abs_diff(b));
     let sparse = Sparse::<F>::from_fn(60, |a, b| linked(a, b).then_some(3.0));
-    let fit = SpectralEmbedding::new(2).each_component().fit(sparse.graph()).unwrap();
+    let fit = SpectralEmbedding::new(2).each_component(true).fit(sparse.graph()).unwrap();
     let squared_radii: Vec<F> = fit.embedding().iter().map(|at| at[0] * at[0] + at[1] * at[1]).collect();
     assert_close(&squared_radii, &[&[2.0; 59][..], &[0.0]].concat(), 1e-3);
 }

@@ -111,7 +111,7 @@ pub fn transform_is_steady<F: Float, T: Mapper<F>>() {
 
 /// Makes a module of tests that put a kind of map through [`maps`](crate::maps), in both floats.
 ///
-/// The options' fit needs an `embedding()`, and a `model()` in a `Result` or an `Option`.
+/// The options need a `keep_model`, and their fit an `embedding()` and a `model()`.
 #[macro_export]
 macro_rules! map_pitfalls {
     ($name:ident = $options:expr) => {
@@ -124,7 +124,7 @@ macro_rules! map_pitfalls {
 
             impl<F: Float> $crate::maps::Mapper<F> for Tested {
                 fn map(rows: Rows<'_, F>, batches: &[Rows<'_, F>]) -> (Vec<F>, Vec<Vec<F>>) {
-                    let fit = $options.fit(rows).unwrap();
+                    let fit = $options.keep_model(!batches.is_empty()).fit(rows).unwrap();
                     let placed = batches.iter().map(|&rows| fit.model().unwrap().transform(rows).unwrap());
                     (fit.embedding().iter().flatten().copied().collect(), placed.collect())
                 }

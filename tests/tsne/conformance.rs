@@ -1,8 +1,11 @@
 use skerry::{
-    Exec, Float, Result, Rows,
+    Float,
     tsne::{Repulsion, Tsne, TsneFit, TsneModel},
 };
-use skerry_tests::{conformance, conformance::Outcome};
+use skerry_tests::{
+    conformance,
+    conformance::{Outcome, saved::written},
+};
 
 const QUICK: Tsne = Tsne::new().perplexity(3.0).iterations(15);
 
@@ -12,34 +15,26 @@ fn outcome<F: Float, S: AsRef<[u64]>>(fit: &TsneFit<F, S>) -> Outcome {
     fit.model().into_iter().fold(outcome, |outcome, model| outcome.model(model.to_bytes()))
 }
 
-fn apply<F: Float>(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>> {
-    let model = TsneModel::from_bytes(bytes)?;
-    let mut positions = vec![F::ZERO; rows.len() * model.embedding().columns()];
-    model.transform_in(
-        rows,
-        &mut positions,
-        &mut vec![0; model.scratch_len(rows.len(), exec.workers())],
-        exec,
-    )?;
-    Ok(skerry_tests::widen(&positions))
-}
-
 conformance! {
-    automatic: Tsne = QUICK,
+    automatic: Tsne = QUICK.keep_model(true),
     shapes: [(150, 21), (1100, 3)],
     outcome: |fit| outcome(fit),
-    apply: |bytes, rows, exec| apply(bytes, rows, exec),
+    apply: |model: TsneModel, rows, scratch, exec| {
+        written(rows.len() * model.embedding().columns(), |out| model.transform_in(rows, out, scratch, exec))
+    },
 }
 
 conformance! {
-    tree_in_3d: Tsne = QUICK.dimensions(3).repulsion(Repulsion::Tree).degrees_of_freedom(0.7),
+    tree_in_3d: Tsne = QUICK.dimensions(3).repulsion(Repulsion::Tree).degrees_of_freedom(0.7).keep_model(true),
     shapes: [(200, 5)],
     outcome: |fit| outcome(fit),
-    apply: |bytes, rows, exec| apply(bytes, rows, exec),
+    apply: |model: TsneModel, rows, scratch, exec| {
+        written(rows.len() * model.embedding().columns(), |out| model.transform_in(rows, out, scratch, exec))
+    },
 }
 
 conformance! {
-    grid_in_1d: Tsne = QUICK.dimensions(1).repulsion(Repulsion::Grid).keep_model(false),
+    grid_in_1d: Tsne = QUICK.dimensions(1).repulsion(Repulsion::Grid),
     shapes: [(200, 5)],
     outcome: |fit| outcome(fit),
 }

@@ -23,7 +23,9 @@ fn every_form_of_input_gives_the_same_map<F: Float>() {
     let found = Knn::new(20).metric(Metric::Chebyshev).fit(&table).unwrap();
     assert!(map(options, &table) == map(QUICK, Distances::measured(table.rows(), &farthest)));
     assert!(map(options, &table) == map(QUICK, found.neighbors()));
-    assert!(matches!(QUICK.fit(found.neighbors()).unwrap().model(), Err(Error::Unsupported(_))));
+    for needs_rows in [QUICK.keep_model(true), QUICK.init(Init::Pca)] {
+        assert!(matches!(needs_rows.fit(found.neighbors()), Err(Error::Unsupported(_))));
+    }
     let error = QUICK.perplexity(21.0).fit(found.neighbors()).unwrap_err();
     assert_eq!(error, Error::OutOfRange { name: "perplexity", given: 21.0, min: 1.0, max: 20.0 });
 }
@@ -83,8 +85,13 @@ fn maps_take_new_rows<F: Float>() {
     let table = blobs::<F>(280, 6, 4, 4);
     let (fitted, new) = (table.rows().slice(0..240), table.rows().slice(240..280));
     for (dimensions, alpha) in [(1, 1.0), (2, 0.5), (3, 1.0)] {
-        let fit =
-            Tsne::new().dimensions(dimensions).degrees_of_freedom(alpha).iterations(150).fit(fitted).unwrap();
+        let fit = Tsne::new()
+            .dimensions(dimensions)
+            .degrees_of_freedom(alpha)
+            .iterations(150)
+            .keep_model(true)
+            .fit(fitted)
+            .unwrap();
         let model = TsneModel::<F>::load(&fit.model().unwrap().to_bytes().unwrap()).unwrap();
         let placed = model.transform(new).unwrap();
         assert!(placed == fit.model().unwrap().transform(new).unwrap());

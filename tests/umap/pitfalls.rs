@@ -46,7 +46,7 @@ fn bad_options_are_named<F: Float>() {
         );
     }
     assert!(matches!(umap.fit(Input::from(&table).starting_at(&table)), Err(Error::Mismatch { .. })));
-    assert!(matches!(umap.keep_model(false).fit(&table).unwrap().model(), Err(Error::Unsupported(_))));
+    assert!(matches!(umap.fit(&table).unwrap().model(), Err(Error::Unsupported(_))));
     let lists = Knn::new(4).fit(&table).unwrap();
     assert!(matches!(umap.init(Init::Pca).fit(lists.neighbors()), Err(Error::Unsupported(_))));
 }

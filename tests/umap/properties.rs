@@ -50,7 +50,7 @@ fn any_options() -> impl Strategy<Value = Umap> {
 
 fn any_options_give_a_map_and_a_model<F: Float>() {
     for_all(300, (tables::<F>(2..=60, 1..=6), any_options(), 2..=20usize), |(table, umap, neighbors)| {
-        let fit = umap.neighbors(neighbors.min(table.rows().len())).fit(&table)?;
+        let fit = umap.neighbors(neighbors.min(table.rows().len())).keep_model(true).fit(&table)?;
         check::map(table.rows(), fit.embedding())?;
         let model = UmapModel::<F>::load(&fit.model()?.to_bytes()?)?;
         let placed = model.transform(&table)?;

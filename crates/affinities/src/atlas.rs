@@ -9,13 +9,13 @@ use skerry_neighbors::{IndexHeader, IndexModel};
 
 /// The rows of one task.
 const TASK_ROWS: usize = 32;
-/// The header's numbers before the [`Placement`]'s: the index's, the dimensions and the neighbours.
+/// The header's numbers before the [`Placer`]'s: the index's, the dimensions and the neighbours.
 const SHARED_FIELDS: usize = IndexHeader::FIELDS + 2;
 /// No saved position is farther out, so that squares of gaps cannot overflow.
 const FARTHEST: f64 = 1e15;
 
 /// One kind of map's way to place a new row, with the settings that it saves.
-pub trait Placement<F: Float>: Copy + Sync {
+pub trait Placer<F: Float>: Copy + Sync {
     /// What the model is.
     const KIND: ModelKind;
 
@@ -43,7 +43,7 @@ pub trait Placement<F: Float>: Copy + Sync {
 pub struct Newcomer<'a, F> {
     /// The positions of the fitted rows.
     pub map: Rows<'a, F>,
-    /// The words of [`Placement::annex_len`].
+    /// The words of [`Placer::annex_len`].
     pub annex: &'a [u64],
     /// Its nearest fitted rows, nearest first.
     pub neighbors: &'a [u32],
@@ -74,8 +74,20 @@ layout! {
     struct Work<F>(rows: usize, k: usize, rest: usize) {
         neighbors: [u32; rows, k],
         distances: [F; rows, k],
+        /// The search's scratch, which then serves the placing.
         rest: [u64; rest],
     }
+}
+
+/// The words of scratch to place so many `rows` by `k` neighbours each, when a worker needs `local` words for a row.
+pub const fn placing_len<F: Float>(
+    index: IndexHeader,
+    k: usize,
+    local: usize,
+    rows: usize,
+    workers: usize,
+) -> usize {
+    Work::<F>::len(rows, k, any_of(&[index.scratch_len::<F>(rows, workers), product(&[workers, local])]))
 }
 
 /// The header of a map's model, whose payload is an [`Atlas`].
@@ -91,7 +103,7 @@ pub struct AtlasHeader<P> {
     /// The neighbours that a new row is placed by: from 1 to the number of fitted rows.
     pub neighbors: usize,
     /// How it is placed.
-    pub placement: P,
+    pub placer: P,
 }
 
 impl<P> AtlasHeader<P> {
@@ -103,9 +115,10 @@ impl<P> AtlasHeader<P> {
     /// The words of scratch that [`transform`](Self::transform) needs.
     pub fn scratch_len<F: Float>(&self, rows: usize, workers: usize) -> usize
     where
-        P: Placement<F>,
+        P: Placer<F>,
     {
-        Work::<F>::len(rows, self.neighbors, self.rest_len(rows, workers))
+        let local = self.placer.local_len(self.neighbors, self.dimensions);
+        placing_len::<F>(self.index, self.neighbors, local, rows, workers)
     }
 
     /// Writes the `positions` of new `rows`. A row at distance 0 from a fitted one gets that one's position.
@@ -118,12 +131,13 @@ impl<P> AtlasHeader<P> {
         exec: Exec<'_>,
     ) -> Result<()>
     where
-        P: Placement<F>,
+        P: Placer<F>,
     {
         let (k, dimensions, map) = (self.neighbors, self.dimensions, self.positions(payload));
         check::length("coordinates", positions.len(), product(&[rows.len(), dimensions]))?;
-        check::buffer("scratch", scratch.len(), self.scratch_len(rows.len(), exec.workers()))?;
-        let work = Work::<F>::carve(scratch, rows.len(), k, self.rest_len(rows.len(), exec.workers()));
+        let needed = self.scratch_len(rows.len(), exec.workers());
+        check::buffer("scratch", scratch.len(), needed)?;
+        let work = Work::<F>::carve(scratch, rows.len(), k, needed - Work::<F>::len(rows.len(), k, 0));
         let index = IndexModel::from_parts(self.index, self.atlas::<F>(payload).index);
         index.query_in(rows, k, work.neighbors, work.distances, work.rest, exec)?;
 
@@ -138,7 +152,7 @@ impl<P> AtlasHeader<P> {
                     position.copy_from_slice(map.row(neighbors[0] as usize));
                 } else {
                     let stream = Stream::new(neighbors[0].into()).keyed(neighbors[k - 1].into());
-                    self.placement.place(
+                    self.placer.place(
                         Newcomer { map, annex, neighbors, distances, stream },
                         position,
                         local,
@@ -157,22 +171,13 @@ impl<P> AtlasHeader<P> {
     fn atlas_len<F: Float>(&self) -> usize {
         Atlas::<F>::len(self.index.shape().rows, self.dimensions, self.index.len::<F>())
     }
-
-    /// The search's scratch, which then serves the placing.
-    fn rest_len<F: Float>(&self, rows: usize, workers: usize) -> usize
-    where
-        P: Placement<F>,
-    {
-        let local = self.placement.local_len(self.neighbors, self.dimensions);
-        any_of(&[self.index.scratch_len::<F>(rows, workers), product(&[workers, local])])
-    }
 }
 
-impl<F: Float, P: Placement<F>> Header<F> for AtlasHeader<P> {
+impl<F: Float, P: Placer<F>> Header<F> for AtlasHeader<P> {
     const KIND: ModelKind = P::KIND;
 
     fn to_fields(&self) -> impl AsRef<[u32]> {
-        let (index, own) = (Header::<F>::to_fields(&self.index), self.placement.to_fields());
+        let (index, own) = (Header::<F>::to_fields(&self.index), self.placer.to_fields());
         let sizes = [self.dimensions as u32, self.neighbors as u32];
         let mut numbers = [index.as_ref(), &sizes, own.as_ref()].into_iter().flatten();
         core::array::from_fn::<_, FIELDS, _>(|_| numbers.next().copied().unwrap_or(0))
@@ -181,14 +186,13 @@ impl<F: Float, P: Placement<F>> Header<F> for AtlasHeader<P> {
     fn from_fields(fields: &Fields) -> Option<Self> {
         let index = <IndexHeader as Header<F>>::from_fields(fields)?;
         let [dimensions, neighbors] = [0, 1].map(|at| fields[IndexHeader::FIELDS + at] as usize);
-        let placement = P::from_fields(fields.last_chunk()?)?;
+        let placer = P::from_fields(fields.last_chunk()?)?;
         let sized = dimensions > 0 && (1..=index.shape().rows).contains(&neighbors);
-        sized.then_some(Self { index, dimensions, neighbors, placement })
+        sized.then_some(Self { index, dimensions, neighbors, placer })
     }
 
     fn payload_len(&self) -> usize {
-        self.atlas_len::<F>()
-            .saturating_add(self.placement.annex_len(self.index.shape().rows, self.dimensions))
+        self.atlas_len::<F>().saturating_add(self.placer.annex_len(self.index.shape().rows, self.dimensions))
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {
@@ -198,13 +202,28 @@ impl<F: Float, P: Placement<F>> Header<F> for AtlasHeader<P> {
 }
 
 /// Gives `struct Model<F, S = Owned>(Stored<F, AtlasHeader<_>, S>)` its `transform`, and all that
-/// `model_methods!` does. The calling crate needs an `alloc` feature, and `skerry_core`.
+/// `model_methods!` does. The calling crate needs an `alloc` feature, `skerry_core` and `skerry_neighbors`.
 #[macro_export]
 macro_rules! map_model_methods {
     ($model:ident) => {
         skerry_core::model_methods!($model);
 
         impl<F: $crate::Float, S: AsRef<[u64]>> $model<F, S> {
+            /// The number of columns that it takes.
+            pub fn columns(&self) -> usize {
+                self.shape().columns
+            }
+
+            /// The distance between rows.
+            pub fn metric(&self) -> skerry_neighbors::Metric {
+                self.0.header().index.metric()
+            }
+
+            /// The shape of the rows that it holds.
+            pub fn shape(&self) -> $crate::Shape {
+                self.0.header().index.shape()
+            }
+
             /// The positions of the fitted rows.
             pub fn embedding(&self) -> $crate::Rows<'_, F> {
                 self.0.header().positions(self.0.words())
@@ -216,19 +235,11 @@ macro_rules! map_model_methods {
                 self.0.header().scratch_len::<F>(rows, workers)
             }
 
-            /// The positions of new rows, row after row. The map stands still, so each is independent of the
-            /// others. A fitted row gets its fitted position.
-            #[cfg(feature = "alloc")]
-            pub fn transform<'a>(
-                &self,
-                rows: impl Into<$crate::Rows<'a, F>>,
-            ) -> $crate::Result<skerry_core::__Vec<F>> {
-                let (rows, exec) = (rows.into(), $crate::Exec::default());
-                let mut positions =
-                    skerry_core::zeroed(rows.len().saturating_mul(self.0.header().dimensions))?;
-                let mut scratch = $crate::Owned::new(self.scratch_len(rows.len(), exec.workers()))?;
-                self.transform_in(rows, &mut positions, scratch.as_mut(), exec)?;
-                Ok(positions)
+            skerry_core::allocating_forms! {
+                /// The positions of new rows, row after row. The map stands still, so each is independent of the
+                /// others. A fitted row gets its fitted position.
+                pub fn transform, transform_with(&self, rows) -> [F; self.0.header().dimensions]
+                    = transform_in(scratch_len);
             }
 
             /// As [`transform`](Self::transform), without allocating.

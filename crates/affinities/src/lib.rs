@@ -4,6 +4,7 @@
 
 mod atlas;
 mod components;
+mod finder;
 mod fuzzy;
 mod lists;
 mod locality;
@@ -12,8 +13,9 @@ mod spectral;
 mod start;
 mod symmetric;
 
-pub use atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placement};
+pub use atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placer, placing_len};
 pub use components::components;
+pub use finder::Finder;
 pub use fuzzy::FuzzySet;
 pub use lists::{Lists, ListsFit};
 pub use locality::{Locality, LocalityRef};

@@ -1,7 +1,8 @@
 //! From any input to neighbour lists.
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Kind, Neighbors, Result, Shape, Source, Step, check, const_sizes,
+    Algorithm, Error, Float, Input, Job, Kind, Neighbors, Owned, Result, Shape, Source, Step, check,
+    const_sizes,
 };
 use skerry_neighbors::{Knn, KnnFit, Metric, Search};
 
@@ -72,7 +73,7 @@ impl Lists {
 
 /// The result of [`Lists`].
 #[derive(Clone, Copy, Debug)]
-pub struct ListsFit<F, S>(KnnFit<F, S>);
+pub struct ListsFit<F, S = Owned>(KnnFit<F, S>);
 
 impl<F: Float, S: AsRef<[u64]>> ListsFit<F, S> {
     /// The lists of the `input` that was fitted.

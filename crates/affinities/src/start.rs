@@ -1,7 +1,8 @@
 //! Where the points of a map start.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Kind, Result, Rows, Shape, Step, Stream, check, layout, scratch::min,
+    Algorithm, Error, Exec, Float, Input, Job, Kind, Result, Rows, Shape, Step, Stream, check, layout,
+    scratch::min,
 };
 use skerry_decomposition::Pca;
 
@@ -12,9 +13,10 @@ const JITTER: f64 = 1e-3;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Init {
-    /// At the rows' first principal components, which keeps their global structure. Distances and neighbours
-    /// have none, and start at random.
+    /// [`Pca`](Self::Pca) for rows, and [`Random`](Self::Random) for distances and neighbours.
     #[default]
+    Auto,
+    /// At the rows' first principal components, which keeps their global structure.
     Pca,
     /// At independent normal positions.
     Random,
@@ -56,7 +58,7 @@ pub struct StartState<F: Float>(Option<<Pca as Algorithm<F>>::State>);
 impl Start {
     /// Positions in so many `dimensions`. Unless the input gives them, the first has this standard `deviation`.
     pub const fn new(dimensions: usize, deviation: f64) -> Self {
-        Self { dimensions, deviation, init: Init::Pca, seed: 0 }
+        Self { dimensions, deviation, init: Init::Auto, seed: 0 }
     }
 
     /// The start when the input has none.
@@ -71,9 +73,12 @@ impl Start {
         Work::<F>::len(self, shape, workers)
     }
 
-    /// Checks the shape of the input's start, if it has one.
+    /// Checks that the [`Init`] suits the input, and the shape of the input's start if it has one.
     pub fn begin<F: Float>(&self, input: &Input<'_, F>) -> Result<StartState<F>> {
         let shape = input.shape();
+        if self.init == Init::Pca && shape.kind != Kind::Rows {
+            return Err(Error::Unsupported("a PCA start needs rows"));
+        }
         if let Some(start) = input.start {
             check::length("rows in the start", start.len(), shape.rows)?;
             check::length("columns in the start", start.columns(), self.dimensions)?;
@@ -116,7 +121,9 @@ impl Start {
 
     const fn components(&self, shape: Shape) -> usize {
         match (self.init, shape.kind) {
-            (Init::Pca, Kind::Rows) => min(self.dimensions, min(shape.columns, shape.rows.saturating_sub(1))),
+            (Init::Auto | Init::Pca, Kind::Rows) => {
+                min(self.dimensions, min(shape.columns, shape.rows.saturating_sub(1)))
+            }
             _ => 0,
         }
     }

@@ -61,8 +61,7 @@ impl PrepareOptions {
 
 /// `rows`, through a scaler fitted to them, which becomes the session's.
 pub fn scale<F: Real>(session: &Session, scaler: Scaler, rows: Rows<'_, F>) -> Result<Matrix> {
-    let fit = session.fit(scaler, rows)?;
-    let model = fit.model();
+    let model = session.fit(scaler, rows)?;
     session.stages.set_scaler(session.check(model.to_bytes())?);
     let scratch = model.scratch_len(rows.len(), rayon::current_num_threads());
     transformed(session, (rows.len(), rows.columns()), scratch, |out, scratch, exec| {

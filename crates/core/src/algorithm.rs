@@ -1,5 +1,7 @@
 //! What an algorithm implements.
 
+use core::fmt::Debug;
+
 use crate::{Error, Exec, Float, Input, Result, Shape};
 
 /// How far a run has come.
@@ -69,7 +71,7 @@ pub struct Job<'a, F> {
 /// ```
 pub trait Algorithm<F: Float>: Copy + Send + Sync {
     /// The counters that a run keeps between steps. Everything larger lives in the buffers.
-    type State: Copy + Send;
+    type State: Copy + Debug + Send;
     /// The result, over storage `S`.
     type Fit<S: AsRef<[u64]>>;
 

@@ -1,6 +1,6 @@
 //! The methods that every options type has, written once.
 
-/// Gives an [`Algorithm`](crate::Algorithm) its `fit`, `fit_with`, `fit_in`, `start` and `start_in`.
+/// Gives an [`Algorithm`](crate::Algorithm) its `fit`, `fit_with`, `fit_in`, `start`, `start_with` and `start_in`.
 ///
 /// `calling_convention!(KMeans => KMeansFit)` names the options and the result. The calling crate needs an
 /// `alloc` feature.
@@ -24,7 +24,7 @@ macro_rules! calling_convention {
                 input: impl Into<$crate::Input<'a, F>>,
                 exec: $crate::Exec<'a>,
             ) -> $crate::Result<$fit<F>> {
-                $crate::Run::new(*self, input.into(), exec)?.finish()
+                self.start_with(input, exec)?.finish()
             }
 
             /// Fits without allocating. The fit keeps `result`; `scratch` is free again afterwards.
@@ -47,7 +47,17 @@ macro_rules! calling_convention {
                 &self,
                 input: impl Into<$crate::Input<'a, F>>,
             ) -> $crate::Result<$crate::Run<'a, F, Self>> {
-                $crate::Run::new(*self, input.into(), $crate::Exec::default())
+                self.start_with(input, $crate::Exec::default())
+            }
+
+            /// Starts a fit that the caller steps, in buffers of its own, as `exec` says.
+            #[cfg(feature = "alloc")]
+            pub fn start_with<'a, F: $crate::Float>(
+                &self,
+                input: impl Into<$crate::Input<'a, F>>,
+                exec: $crate::Exec<'a>,
+            ) -> $crate::Result<$crate::Run<'a, F, Self>> {
+                $crate::Run::new(*self, input.into(), exec)
             }
 
             /// Starts a fit that the caller steps, in buffers as for [`fit_in`](Self::fit_in).

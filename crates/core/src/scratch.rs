@@ -107,13 +107,24 @@ pub fn take_ref<'a, T: Pod>(rest: &mut &'a [u64], count: usize) -> &'a [T] {
 macro_rules! layout {
     ($(#[$doc:meta])* $vis:vis struct $name:ident / $twin:ident $(<$F:ident>)? ($($params:tt)*) $fields:tt) => {
         $crate::layout!($(#[$doc])* $vis struct $name $(<$F>)? ($($params)*) $fields);
-        $crate::layout!(@define [$(#[$doc])* #[derive(Clone, Copy)]] $vis $twin [$($F)?] Shared take_ref
-            ($($params)*) $fields);
+        $crate::layout!(@scan $fields [$($F)?]
+            [$(#[$doc])* #[derive(Clone, Copy)]] $vis $twin [$($F)?] Shared take_ref ($($params)*) $fields);
     };
     ($(#[$doc:meta])* $vis:vis struct $name:ident $(<$F:ident>)? ($($params:tt)*) $fields:tt) => {
-        $crate::layout!(@define [$(#[$doc])*] $vis $name [$($F)?] Unique take ($($params)*) $fields);
+        $crate::layout!(@scan $fields [$($F)?] [$(#[$doc])*] $vis $name [$($F)?] Unique take ($($params)*) $fields);
     };
-    (@define [$($attrs:tt)*] $vis:vis $name:ident [$($F:ident)?] $slice:ident $take:ident ($($params:tt)*) {
+    // A struct must use its float, so one with no field of `F` gets a marker.
+    (@scan { $(#[$doc:meta])* $field:ident: [F; $($factors:tt)*] $($others:tt)* } $marker:tt $($rest:tt)*) => {
+        $crate::layout!(@define [] $($rest)*);
+    };
+    (@scan { $(#[$doc:meta])* $field:ident: $slice:tt $(, $($others:tt)*)? } $($rest:tt)*) => {
+        $crate::layout!(@scan { $($($others)*)? } $($rest)*);
+    };
+    (@scan {} $($rest:tt)*) => {
+        $crate::layout!(@define $($rest)*);
+    };
+    (@define [$($marker:ident)?] [$($attrs:tt)*] $vis:vis $name:ident [$($F:ident)?] $slice:ident $take:ident
+     ($($params:tt)*) {
         $($(#[$field_doc:meta])* $field:ident: [$type:ty; $($factor:expr),+]),+ $(,)?
     }) => {
         $($attrs)*
@@ -121,6 +132,7 @@ macro_rules! layout {
         #[allow(dead_code, reason = "readers and writers each use some of the fields")]
         $vis struct $name<'a $(, $F: $crate::Float)?> {
             $($(#[$field_doc])* $vis $field: $crate::scratch::$slice<'a, $type>,)+
+            $(#[doc(hidden)] $vis float: core::marker::PhantomData<$marker>,)?
         }
 
         #[allow(dead_code, reason = "one twin's size serves both")]
@@ -136,7 +148,10 @@ macro_rules! layout {
             /// The fields, from the front of a buffer of at least that size.
             #[inline(always)]
             $vis fn carve(mut buffer: $crate::scratch::$slice<'a, u64>, $($params)*) -> Self {
-                Self { $($field: $crate::scratch::$take(&mut buffer, $crate::scratch::product(&[$($factor),+]))),+ }
+                Self {
+                    $($field: $crate::scratch::$take(&mut buffer, $crate::scratch::product(&[$($factor),+])),)+
+                    $(float: core::marker::PhantomData::<$marker>,)?
+                }
             }
         }
     };

@@ -1,7 +1,7 @@
 //! Rows that arrive in pieces.
 
 use skerry_core::{
-    Error, Exec, Float, Owned, Result, Rows, Shape, Storage, check,
+    Error, Exec, Float, Owned, Result, Rows, Shape, Storage, allocating_forms, check,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -108,11 +108,9 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
         Ok(empty)
     }
 
-    /// Adds `rows`. After an error, none of them has been added.
-    #[cfg(feature = "alloc")]
-    pub fn add<'a>(&mut self, rows: impl Into<Rows<'a, F>>) -> Result<()> {
-        let (rows, exec) = (rows.into(), Exec::default());
-        self.add_in(rows, Owned::new(self.scratch_len(rows.len(), exec.workers()))?.as_mut(), exec)
+    allocating_forms! {
+        /// Adds `rows`. After an error, none of them has been added.
+        pub fn add, add_with(&mut self, rows: Rows) = add_in(scratch_len);
     }
 
     /// [`add`](Self::add), without allocating.

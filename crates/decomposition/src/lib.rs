@@ -14,5 +14,5 @@ mod scaler;
 
 pub use accumulator::Accumulator;
 pub use pca::{Pca, PcaFit, PcaModel};
-pub use scaler::{Norm, Scaler, ScalerFit, ScalerModel};
+pub use scaler::{Norm, Scaler, ScalerModel};
 pub use skerry_core::common::*;

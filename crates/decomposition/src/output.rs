@@ -12,15 +12,3 @@ pub(crate) fn check_sizes<F: Float>(
     check::length("output values", out.len(), product(&[rows.len(), width]))?;
     check::buffer("scratch", scratch.len(), needed)
 }
-
-/// Runs `call` on `len` new values, with the scratch that `scratch_len` asks for on the default workers.
-#[cfg(feature = "alloc")]
-pub(crate) fn allocating<F: Float>(
-    len: usize,
-    scratch_len: impl FnOnce(usize) -> usize,
-    call: impl FnOnce(&mut [F], &mut [u64], skerry_core::Exec<'static>) -> Result<()>,
-) -> Result<alloc::vec::Vec<F>> {
-    let (exec, mut out) = (skerry_core::Exec::default(), skerry_core::zeroed(len)?);
-    call(&mut out, &mut skerry_core::zeroed(scratch_len(exec.workers()))?, exec)?;
-    Ok(out)
-}

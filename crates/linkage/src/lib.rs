@@ -19,7 +19,7 @@ mod pairs;
 mod placement;
 mod stored;
 
-pub use birch::{Birch, BirchFit, Summary};
+pub use birch::{Birch, BirchFit, BirchSummary};
 pub use constrained::{Connectivity, Constrained};
 pub use dendrogram::{Cut, Dendrogram, Link};
 pub use linkage::Linkage;

@@ -5,8 +5,6 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
-#[cfg(feature = "alloc")]
-mod allocate;
 mod gaussian;
 mod kmeans;
 mod order;

@@ -22,16 +22,19 @@ mod knn;
 mod method;
 mod metric;
 mod norm;
+#[doc(hidden)]
 pub mod points;
 mod scan;
 mod spanning;
 mod tree;
 
 pub use frontier::{Frontier, Taken};
-pub use index::{Index, IndexHeader, IndexModel, MeasuredIndex};
+pub use index::{Index, IndexModel, MeasuredIndex};
 pub use knn::{Knn, KnnFit};
 pub use method::Search;
 pub use metric::Metric;
-pub use norm::Norm;
 pub use skerry_core::common::*;
 pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFit};
+// What the crates above this one build on. With `points` and the hidden methods, it is no part of the API.
+#[doc(hidden)]
+pub use {index::IndexHeader, norm::Norm};

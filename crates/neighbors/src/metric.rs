@@ -57,11 +57,13 @@ impl Metric {
     }
 
     /// The columns of the *point* that stands for a row in a search.
+    #[doc(hidden)]
     pub const fn point_columns(self, columns: usize) -> usize {
         if let Self::Haversine = self { 3 } else { columns }
     }
 
     /// How points are compared.
+    #[doc(hidden)]
     pub const fn norm(self) -> Norm {
         match self {
             Self::Euclidean | Self::Cosine | Self::Correlation | Self::Haversine | Self::Minkowski(2.0) => {
@@ -121,6 +123,7 @@ impl Metric {
 
     /// The distance that a [`Norm`]'s key stands for. It never falls as the key grows.
     #[inline(always)]
+    #[doc(hidden)]
     pub fn distance<F: Float>(self, key: F) -> F {
         match self {
             Self::Cosine | Self::Correlation => (key * F::of(0.5)).min(F::of(2.0)),
@@ -132,6 +135,7 @@ impl Metric {
 
     /// Turns keys into distances.
     #[inline]
+    #[doc(hidden)]
     pub fn finish<F: Float>(self, keys: &mut [F]) {
         match self {
             // On its own, the usual case vectorises.
@@ -164,6 +168,7 @@ impl Metric {
     }
 
     /// The metric as the three numbers of a saved model.
+    #[doc(hidden)]
     pub fn to_fields(self) -> [u32; 3] {
         let (number, p) = match self {
             Self::Euclidean => (0, 0.0),
@@ -180,6 +185,7 @@ impl Metric {
     }
 
     /// The inverse of [`to_fields`](Self::to_fields).
+    #[doc(hidden)]
     pub fn from_fields([number, low, high]: [u32; 3]) -> Option<Self> {
         use Metric::*;
         let p = f64::from_bits(u64::from(high) << 32 | u64::from(low));

@@ -1,7 +1,7 @@
 //! A model, saved together with what must be done to rows before they reach it.
 
 use skerry_core::{
-    Error, Exec, Float, Result, Rows, bytemuck, check,
+    Error, Exec, Float, Result, Rows, allocating_forms, bytemuck, check,
     model::{self, Container, ModelError, ModelKind},
     scratch::{all_of, any_of, product, take, words},
 };
@@ -95,14 +95,9 @@ impl<'a, F: Float> Pipeline<'a, F> {
         all_of(&[words::<F>(self.values_between(rows)), any_of(&[scaler, pca])])
     }
 
-    /// The rows as the last model takes them.
-    #[cfg(feature = "alloc")]
-    pub fn prepare<'r>(&self, rows: impl Into<Rows<'r, F>>) -> Result<skerry_core::__Vec<F>> {
-        let (rows, exec) = (rows.into(), Exec::default());
-        let mut prepared = skerry_core::zeroed(product(&[rows.len(), self.prepared_columns()]))?;
-        let mut scratch = skerry_core::Owned::new(self.scratch_len(rows.len(), exec.workers()))?;
-        self.prepare_in(rows, &mut prepared, scratch.as_mut(), exec)?;
-        Ok(prepared)
+    allocating_forms! {
+        /// The rows as the last model takes them.
+        pub fn prepare, prepare_with(&self, rows) -> [F; self.prepared_columns()] = prepare_in(scratch_len);
     }
 
     /// Writes the rows as the last model takes them, without allocating.

@@ -1,7 +1,10 @@
 //! The result of t-SNE.
 
 use skerry_affinities::AtlasHeader;
-use skerry_core::{Error, Float, Owned, Result, Rows, Shape, layout, model::Stored};
+use skerry_core::{
+    Float, Owned, Result, Rows, Shape, layout,
+    model::{NOT_KEPT, Stored},
+};
 
 use crate::{
     Tsne, TsneModel,
@@ -14,8 +17,8 @@ layout! {
     /// An `Atlas` and its annex: the payload of the model.
     pub(crate) struct Outcome / OutcomeRef<F>(tsne: &Tsne, shape: Shape) {
         positions: [F; shape.rows, tsne.dimensions],
-        index: [u64; if let Some(index) = tsne.index(shape) { index.result_len::<F>(shape) } else { 0 }],
-        tree: [u64; if tsne.index(shape).is_some() { Nodes::<F>::len(shape.rows, width(tsne.dimensions)) } else { 0 }],
+        index: [u64; tsne.finder.index_len::<F>(shape)],
+        tree: [u64; if tsne.finder.keep_model { Nodes::<F>::len(shape.rows, width(tsne.dimensions)) } else { 0 }],
     }
 }
 
@@ -43,17 +46,14 @@ impl<F: Float, S: AsRef<[u64]>> TsneFit<F, S> {
         self.divergence
     }
 
-    /// The map, to place new rows on or to save. Only a fit to rows has one.
+    /// The model that places new rows, if [`keep_model`](Tsne::keep_model) asked for one.
     pub fn model(&self) -> Result<TsneModel<F, &[u64]>> {
         let (options, shape) = (&self.options, self.shape);
-        let index = options.index(shape).ok_or(Error::Unsupported(
-            "a map has a model only if it was fitted to rows, with `keep_model`",
-        ))?;
         let header = AtlasHeader {
-            index: index.header(shape),
+            index: options.index().ok_or(NOT_KEPT)?.header(shape),
             dimensions: options.dimensions,
             neighbors: NEIGHBORS.min(shape.rows),
-            placement: Settings {
+            placer: Settings {
                 degrees_of_freedom: options.degrees_of_freedom as f32,
                 exaggeration: options.exaggeration as f32,
             },

@@ -1,6 +1,6 @@
 //! A fitted map: placing new rows, saving and loading.
 
-use skerry_affinities::{AtlasHeader, Newcomer, Placement, calibrate, map_model_methods};
+use skerry_affinities::{AtlasHeader, Newcomer, Placer, calibrate, map_model_methods};
 use skerry_core::{
     Exec, Float, Owned,
     model::{ModelKind, Stored},
@@ -35,7 +35,7 @@ const ROOM: usize = NEIGHBORS + 8;
 /// use skerry_tsne::{Tsne, TsneModel};
 ///
 /// let rows: Vec<[f32; 2]> = (0..40).map(|row| [(row % 2 * 1000) as f32, row as f32]).collect();
-/// let bytes = Tsne::new().dimensions(1).fit(&rows)?.model()?.to_bytes()?;
+/// let bytes = Tsne::new().dimensions(1).keep_model(true).fit(&rows)?.model()?.to_bytes()?;
 /// let model = TsneModel::<f32>::load(&bytes)?;
 /// let placed = model.transform(&[[0.0, 20.5]])?[0];
 /// let gap = |row: usize| (model.embedding().row(row)[0] - placed).abs();
@@ -54,7 +54,7 @@ pub(crate) struct Settings {
     pub exaggeration: f32,
 }
 
-impl<F: Float> Placement<F> for Settings {
+impl<F: Float> Placer<F> for Settings {
     const KIND: ModelKind = ModelKind::Tsne;
 
     fn to_fields(&self) -> impl AsRef<[u32]> {

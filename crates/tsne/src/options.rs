@@ -1,14 +1,14 @@
 //! The options of t-SNE, and the sizes that follow from them.
 
-use skerry_affinities::{Init, Lists, Start};
+use skerry_affinities::{Finder, Init, Lists, Start, finder_setters, placing_len};
 use skerry_core::{
-    Float, Kind, Result, Shape, calling_convention, check,
+    Float, Result, Shape, calling_convention, check,
     scratch::{max, min},
     seed_setters,
 };
-use skerry_neighbors::{Index, Metric, Search};
+use skerry_neighbors::Index;
 
-use crate::{Repulsion, TsneFit, fit::Outcome, run};
+use crate::{Repulsion, TsneFit, fit::Outcome, model::NEIGHBORS, run};
 
 /// The most perplexities that one map can have.
 pub(crate) const MOST_PERPLEXITIES: usize = 4;
@@ -53,11 +53,9 @@ pub struct Tsne {
     pub(crate) momentum: f64,
     pub(crate) degrees_of_freedom: f64,
     init: Init,
-    metric: Metric,
-    search: Search,
+    pub(crate) finder: Finder,
     pub(crate) repulsion: Repulsion,
     pub(crate) angle: f64,
-    keep_model: bool,
     pub(crate) seed: u64,
 }
 
@@ -76,12 +74,10 @@ impl Tsne {
             early_momentum: 0.8,
             momentum: 0.9,
             degrees_of_freedom: 1.0,
-            init: Init::Pca,
-            metric: Metric::Euclidean,
-            search: Search::Bounded,
+            init: Init::Auto,
+            finder: Finder::DEFAULT,
             repulsion: Repulsion::Auto,
             angle: 0.5,
-            keep_model: true,
             seed: 0,
         }
     }
@@ -146,19 +142,9 @@ impl Tsne {
         Self { degrees_of_freedom, ..self }
     }
 
-    /// Where the points start, unless the input says. The default is [`Init::Pca`].
+    /// Where the points start, unless the input says. The default is [`Init::Auto`].
     pub const fn init(self, init: Init) -> Self {
         Self { init, ..self }
-    }
-
-    /// The distance between rows. The default is Euclidean.
-    pub const fn metric(self, metric: Metric) -> Self {
-        Self { metric, ..self }
-    }
-
-    /// How neighbours are found. The default is [`Search::Bounded`].
-    pub const fn search(self, search: Search) -> Self {
-        Self { search, ..self }
     }
 
     /// How repulsion is summed. The default goes by the sizes of the input and of the map.
@@ -172,11 +158,7 @@ impl Tsne {
         Self { angle, ..self }
     }
 
-    /// Whether the fit keeps a [`model`](TsneFit::model), which holds a copy of the rows. The default is true.
-    pub const fn keep_model(self, keep_model: bool) -> Self {
-        Self { keep_model, ..self }
-    }
-
+    finder_setters!();
     seed_setters!();
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -189,8 +171,21 @@ impl Tsne {
         run::scratch_len::<F>(self, shape, workers)
     }
 
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        placing_len::<F>(
+            self.finder.index(self.seed).header(shape),
+            min(NEIGHBORS, shape.rows),
+            0,
+            rows,
+            workers,
+        )
+    }
+
     pub(crate) fn check(&self, shape: Shape) -> Result<()> {
         check::rows(shape.rows, 2)?;
+        self.finder.check(shape)?;
         check::count(
             "dimensions",
             self.dimensions,
@@ -200,7 +195,7 @@ impl Tsne {
         check::count("perplexities", self.given_perplexities.unwrap_or(1), 1, MOST_PERPLEXITIES)?;
         let (perplexities, count) = self.perplexities_for(shape);
         for &perplexity in &perplexities[..count] {
-            check::range("perplexity", perplexity, 1.0, available(shape) as f64)?;
+            check::range("perplexity", perplexity, 1.0, Lists::most(shape) as f64)?;
         }
         self.learning_rate
             .map_or(Ok(()), |rate| check::range("learning_rate", rate, f64::MIN_POSITIVE, 1e12))?;
@@ -223,7 +218,7 @@ impl Tsne {
         match self.given_perplexities {
             Some(count) => (self.perplexities, min(count, MOST_PERPLEXITIES)),
             None => {
-                let third = available(shape) as f64 / NEIGHBORS_PER_PERPLEXITY as f64;
+                let third = Lists::most(shape) as f64 / NEIGHBORS_PER_PERPLEXITY as f64;
                 ([third.clamp(1.0, DEFAULT_PERPLEXITY as f64); MOST_PERPLEXITIES], 1)
             }
         }
@@ -236,7 +231,7 @@ impl Tsne {
             count -= 1;
             most = max(most, (perplexities[count] * NEIGHBORS_PER_PERPLEXITY as f64 + 0.5) as usize);
         }
-        min(most, available(shape))
+        min(most, Lists::most(shape))
     }
 
     pub(crate) const fn early(&self) -> usize {
@@ -247,30 +242,17 @@ impl Tsne {
     }
 
     pub(crate) const fn lists(&self, shape: Shape) -> Lists {
-        Lists::new(self.neighbors(shape)).metric(self.metric).search(self.search).seed(self.seed)
+        self.finder.lists(self.neighbors(shape), self.seed)
     }
 
     /// The index of the model, if there is to be one.
-    pub(crate) const fn index(&self, shape: Shape) -> Option<Index> {
-        match shape.kind {
-            Kind::Rows if self.keep_model => {
-                Some(Index::new().metric(self.metric).search(self.search).seed(self.seed))
-            }
-            _ => None,
-        }
+    pub(crate) const fn index(&self) -> Option<Index> {
+        self.finder.kept_index(self.seed)
     }
 
     /// A start small enough that the first forces are linear (Kobak and Berens, 2019).
     pub(crate) const fn starter(&self) -> Start {
         Start::new(self.dimensions, 1e-4).init(self.init).seed(self.seed)
-    }
-}
-
-/// The most neighbours that a row of such an input can have.
-const fn available(shape: Shape) -> usize {
-    match shape.kind {
-        Kind::Neighbors(k) => min(k, shape.rows.saturating_sub(1)),
-        _ => shape.rows.saturating_sub(1),
     }
 }
 

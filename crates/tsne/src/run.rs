@@ -24,7 +24,6 @@ layout! {
             Directed::<F>::len(shape.rows, tsne.neighbors(shape)),
         ])],
         lists: [u64; tsne.lists(shape).result_len::<F>(shape)],
-        float: [F; 0],
     }
 }
 
@@ -33,14 +32,13 @@ layout! {
     struct Descending<F>(tsne: &Tsne, shape: Shape, workers: usize) {
         graph: [u64; Symmetric::<F>::len(shape.rows, tsne.neighbors(shape))],
         optimizer: [u64; optimizer::Work::<F>::len(shape.rows, width(tsne.dimensions), tsne.repulsion, workers)],
-        float: [F; 0],
     }
 }
 
 pub(crate) const fn scratch_len<F: Float>(tsne: &Tsne, shape: Shape, workers: usize) -> usize {
     any_of(&[
         tsne.starter().scratch_len::<F>(shape, workers),
-        if let Some(index) = tsne.index(shape) { index.scratch_len::<F>(shape, workers) } else { 0 },
+        tsne.finder.index_scratch_len::<F>(shape, workers),
         Searching::<F>::len(tsne, shape, workers),
         Descending::<F>::len(tsne, shape, workers),
     ])
@@ -80,7 +78,7 @@ impl<F: Float> Algorithm<F> for Tsne {
         Ok(State {
             stage: Stage::Clear,
             lists: self.lists(input.shape()).begin(input)?,
-            index: self.index(input.shape()).map(|index| index.begin(&input.source.into())).transpose()?,
+            index: self.index().map(|index| index.begin(&input.source.into())).transpose()?,
             start: self.starter().begin(input)?,
             repeller: Repeller::new(
                 self.repulsion,
@@ -108,7 +106,7 @@ impl<F: Float> Algorithm<F> for Tsne {
                     scratch,
                     exec,
                 };
-                let index = self.index(shape).zip(state.index.as_mut());
+                let index = self.index().zip(state.index.as_mut());
                 (index.map_or(Ok(Step::Done), |(index, state)| index.advance(state, job))?, Stage::Start)
             }
             Stage::Start => {

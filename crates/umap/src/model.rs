@@ -1,6 +1,6 @@
 //! A fitted map: placing new rows, saving and loading.
 
-use skerry_affinities::{AtlasHeader, FuzzySet, Newcomer, Placement, map_model_methods};
+use skerry_affinities::{AtlasHeader, FuzzySet, Newcomer, Placer, map_model_methods};
 use skerry_core::{
     Exec, Float, Owned, layout,
     model::{ModelKind, Stored},
@@ -31,7 +31,7 @@ const HORIZON: f64 = 1e4;
 /// use skerry_umap::{Umap, UmapModel};
 ///
 /// let rows: Vec<[f32; 2]> = (0..50).map(|row| [row as f32, (row % 5) as f32]).collect();
-/// let bytes = Umap::new().fit(&rows)?.model()?.to_bytes()?;
+/// let bytes = Umap::new().keep_model(true).fit(&rows)?.model()?.to_bytes()?;
 /// let model = UmapModel::<f32>::load(&bytes)?;
 /// assert_eq!(model.transform(&[rows[7]])?, model.embedding().row(7));
 /// # Ok::<(), skerry_umap::Error>(())
@@ -51,7 +51,7 @@ pub(crate) struct Settling {
 }
 
 layout! {
-    struct Local<F>(k: usize, dimensions: usize) {
+    pub(crate) struct Local<F>(k: usize, dimensions: usize) {
         /// 0, 1, 2 and so on, and 0 in the lanes left over.
         rows: [u32; round_up(k, F::LANES)],
         weights: [F; round_up(k, F::LANES)],
@@ -129,7 +129,7 @@ impl Settling {
     }
 }
 
-impl<F: Float> Placement<F> for Settling {
+impl<F: Float> Placer<F> for Settling {
     const KIND: ModelKind = ModelKind::Umap;
 
     fn to_fields(&self) -> impl AsRef<[u32]> {

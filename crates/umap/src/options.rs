@@ -1,10 +1,10 @@
 //! The options of UMAP, and the sizes that follow from them.
 
-use skerry_affinities::{FuzzySet, Lists};
-use skerry_core::{Float, Kind, Result, Shape, calling_convention, check, scratch::min, seed_setters};
-use skerry_neighbors::{Index, IndexHeader, Metric, Search};
+use skerry_affinities::{Atlas, Finder, FuzzySet, Lists, finder_setters, placing_len};
+use skerry_core::{Float, Result, Shape, calling_convention, check, scratch::min, seed_setters};
+use skerry_neighbors::Index;
 
-use crate::{UmapFit, fit, run};
+use crate::{UmapFit, model::Local, run};
 
 /// The range of [`Umap::spread`], and the bound of every other factor.
 pub(crate) const FACTORS: [f64; 2] = [1e-6, 1e6];
@@ -65,9 +65,7 @@ pub struct Umap {
     pub(crate) density_share: f64,
     pub(crate) density_variance_shift: f64,
     pub(crate) init: Init,
-    metric: Metric,
-    search: Search,
-    keep_model: bool,
+    pub(crate) finder: Finder,
     pub(crate) seed: u64,
 }
 
@@ -89,9 +87,7 @@ impl Umap {
             density_share: 0.3,
             density_variance_shift: 0.1,
             init: Init::Auto,
-            metric: Metric::Euclidean,
-            search: Search::Bounded,
-            keep_model: true,
+            finder: Finder::DEFAULT,
             seed: 0,
         }
     }
@@ -176,27 +172,12 @@ impl Umap {
         Self { init, ..self }
     }
 
-    /// The distance between rows. The default is Euclidean.
-    pub const fn metric(self, metric: Metric) -> Self {
-        Self { metric, ..self }
-    }
-
-    /// How neighbours are found. The default is [`Search::Bounded`].
-    pub const fn search(self, search: Search) -> Self {
-        Self { search, ..self }
-    }
-
-    /// Whether a fit to rows has a [model](UmapFit::model), which holds an index and a copy of them. The default
-    /// is that it does.
-    pub const fn keep_model(self, keep_model: bool) -> Self {
-        Self { keep_model, ..self }
-    }
-
+    finder_setters!();
     seed_setters!();
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
-        fit::result_len::<F>(self, shape)
+        Atlas::<F>::len(shape.rows, self.dimensions, self.finder.index_len::<F>(shape))
     }
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
@@ -204,9 +185,17 @@ impl Umap {
         run::scratch_len::<F>(self, shape, workers)
     }
 
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        let (index, k) = (self.finder.index(self.seed).header(shape), self.k(shape));
+        placing_len::<F>(index, k, Local::<F>::len(k, self.dimensions), rows, workers)
+    }
+
     pub(crate) fn check(&self, shape: Shape) -> Result<()> {
         let [least, most] = FACTORS;
         check::rows(shape.rows, 2)?;
+        self.finder.check(shape)?;
         check::count("dimensions", self.dimensions, 1, Shape::MAX_COLUMNS)?;
         check::count("neighbors", self.neighbors.unwrap_or(2), 2, Lists::most(shape) + 1)?;
         check::range("spread", self.spread, least, most)?;
@@ -249,20 +238,12 @@ impl Umap {
     }
 
     pub(crate) const fn lists(&self, shape: Shape) -> Lists {
-        Lists::new(self.k(shape)).metric(self.metric).search(self.search).seed(self.seed)
+        self.finder.lists(self.k(shape), self.seed)
     }
 
-    pub(crate) const fn index(&self) -> Index {
-        Index::new().metric(self.metric).search(self.search).seed(self.seed)
-    }
-
-    /// The model's index, if there is to be a model.
-    pub(crate) const fn index_header(&self, shape: Shape) -> Option<IndexHeader> {
-        if self.keep_model && matches!(shape.kind, Kind::Rows) {
-            Some(self.index().header(shape))
-        } else {
-            None
-        }
+    /// The index of the model, if there is to be one.
+    pub(crate) const fn index(&self) -> Option<Index> {
+        self.finder.kept_index(self.seed)
     }
 }
 

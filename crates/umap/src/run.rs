@@ -10,8 +10,7 @@ use skerry_core::{
 use skerry_neighbors::Index;
 
 use crate::{
-    Umap, UmapFit, curve::Curve, density::input_radii, fit::index_len, optimizer::Optimizer,
-    start::lay_out_components,
+    Umap, UmapFit, curve::Curve, density::input_radii, optimizer::Optimizer, start::lay_out_components,
 };
 
 /// The passes or epochs of one step, after which the map is copied out.
@@ -48,12 +47,11 @@ const fn spectral_len<F: Float>(umap: &Umap, shape: Shape) -> usize {
 }
 
 pub(crate) const fn scratch_len<F: Float>(umap: &Umap, shape: Shape, workers: usize) -> usize {
-    let index =
-        if umap.index_header(shape).is_some() { umap.index().scratch_len::<F>(shape, workers) } else { 0 };
+    let index = umap.finder.index_scratch_len::<F>(shape, workers);
     any_of(&[index, Early::<F>::len(umap, shape, workers), Late::<F>::len(umap, shape, workers)])
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Stage<F: Float> {
     Index,
     Search,
@@ -66,8 +64,7 @@ enum Stage<F: Float> {
 }
 
 /// Where a run stands.
-#[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "the states that it holds need not have one")]
+#[derive(Clone, Copy, Debug)]
 pub struct State<F: Float> {
     stage: Stage<F>,
     index: Option<<Index as Algorithm<F>>::State>,
@@ -88,11 +85,10 @@ impl<F: Float> Algorithm<F> for Umap {
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let shape = input.shape();
         self.check(shape)?;
-        self.check_init(shape)?;
         Ok(State {
             stage: Stage::Index,
             lists: self.lists(shape).begin(input)?,
-            index: self.index_header(shape).map(|_| self.index().begin(&input.source.into())).transpose()?,
+            index: self.index().map(|index| index.begin(&input.source.into())).transpose()?,
             start: self.starter().begin(input)?,
             curve: Curve::default(),
             moves: 0,
@@ -106,14 +102,12 @@ impl<F: Float> Algorithm<F> for Umap {
         if let Stage::Weigh = state.stage {
             Atlas::<F>::clear(result, shape.rows, self.dimensions);
         }
-        let atlas = Atlas::<F>::carve(result, shape.rows, self.dimensions, index_len::<F>(self, shape));
+        let atlas = Atlas::<F>::carve(result, shape.rows, self.dimensions, self.finder.index_len::<F>(shape));
         let (step, next) = match &mut state.stage {
             Stage::Index => {
                 let job = Job { input: input.source.into(), result: atlas.index, scratch, exec };
-                (
-                    state.index.as_mut().map_or(Ok(Step::Done), |index| self.index().advance(index, job))?,
-                    Stage::Search,
-                )
+                let index = self.index().zip(state.index.as_mut());
+                (index.map_or(Ok(Step::Done), |(index, state)| index.advance(state, job))?, Stage::Search)
             }
             Stage::Search => {
                 let Early { lists, search, .. } = Early::<F>::carve(scratch, self, shape, workers);
@@ -158,7 +152,7 @@ impl<F: Float> Algorithm<F> for Umap {
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> UmapFit<F, S> {
-        UmapFit { umap: *self, shape, curve: state.curve, epochs: state.epochs, storage }
+        UmapFit { options: *self, shape, curve: state.curve, epochs: state.epochs, storage }
     }
 }
 

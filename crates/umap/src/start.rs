@@ -1,7 +1,7 @@
 //! Shaping the start of a map.
 
 use skerry_affinities::{SpectralEmbedding, SpectralEmbeddingFit, Start};
-use skerry_core::{Error, Float, Input, Kind, Result, Shape, Stream, scratch::min};
+use skerry_core::{Float, Input, Kind, Shape, Stream, scratch::min};
 
 use crate::{Init, Umap};
 
@@ -13,18 +13,12 @@ const MOST_ROUNDS: usize = 8;
 const JITTER: f64 = 1e-3;
 
 impl Umap {
-    pub(crate) fn check_init(&self, shape: Shape) -> Result<()> {
-        match self.init {
-            Init::Pca if shape.kind != Kind::Rows => Err(Error::Unsupported("a PCA start needs rows")),
-            _ => Ok(()),
-        }
-    }
-
     /// The first positions. Under a spectral start, they only say where each component goes.
     pub(crate) const fn starter(&self) -> Start {
         let init = match self.init {
             Init::Random => skerry_affinities::Init::Random,
-            _ => skerry_affinities::Init::Pca,
+            Init::Pca => skerry_affinities::Init::Pca,
+            Init::Auto | Init::Spectral => skerry_affinities::Init::Auto,
         };
         Start::new(self.dimensions, 1.0).init(init).seed(self.seed)
     }
@@ -32,7 +26,7 @@ impl Umap {
     /// The embedding that an input of `shape` starts from, unless it brings a start.
     pub(crate) const fn spectral(&self, shape: Shape) -> Option<SpectralEmbedding> {
         let rough =
-            SpectralEmbedding::new(self.dimensions).each_component().tolerance(0.01).max_iterations(2000);
+            SpectralEmbedding::new(self.dimensions).each_component(true).tolerance(0.01).max_iterations(2000);
         match (self.init, shape.kind) {
             (Init::Pca | Init::Random, _) | (Init::Auto, Kind::Rows) => None,
             _ => Some(rough.seed(self.seed)),

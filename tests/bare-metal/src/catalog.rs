@@ -50,7 +50,7 @@ pub fn all(board: &mut Board) {
     }
     catalog! {
         "nothing": Nothing, CLOSE, |_fit| 1.0;
-        "standard scaler": Scaler::standard(), CLOSE, |fit| sum(fit.model().scales());
+        "standard scaler": Scaler::standard(), CLOSE, |fit| sum(fit.scales());
         "PCA, 2 components": Pca::new(2), CLOSE, |fit| sum(fit.model().explained_variance());
         "neighbour graph, k = 10": Knn::new(10), CLOSE, |fit| sum(fit.distances());
         "neighbour index": Index::new(), CLOSE, |fit| fit.saved_len() as f32;

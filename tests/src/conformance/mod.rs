@@ -105,12 +105,12 @@ fn fit<'a, F: Float, T: Subject<F>>(input: impl Into<Input<'a, F>>, exec: Exec<'
 
 /// Makes a module of tests that put an algorithm through the suite.
 ///
-/// The optional last part loads a saved model from `bytes` and applies it to `rows`, giving the same number
-/// of values for each row.
+/// The optional last part names the model's type, and applies a loaded one to `rows` in scratch that is full of
+/// garbage, giving the same number of values for each row.
 #[macro_export]
 macro_rules! conformance {
     ($name:ident: $type:ty = $options:expr, shapes: $shapes:expr, outcome: |$fit:ident| $outcome:expr
-        $(, apply: |$bytes:ident, $rows:ident, $exec:ident| $apply:expr)? $(,)?) => {
+        $(, apply: |$model:ident: $saved:ident, $rows:ident, $scratch:ident, $exec:ident| $apply:expr)? $(,)?) => {
         mod $name {
             use $crate::conformance::{Outcome, Subject};
 
@@ -138,16 +138,23 @@ macro_rules! conformance {
             $(
                 impl<F: skerry_core::Float> $crate::conformance::saved::Saved<F> for Tested {
                     fn apply(
-                        $bytes: &[u8],
+                        bytes: &[u8],
                         $rows: skerry_core::Rows<'_, F>,
                         $exec: skerry_core::Exec<'_>,
                     ) -> skerry_core::Result<Vec<f64>> {
+                        let $model = $saved::<F, _>::from_bytes(bytes)?;
+                        let $scratch = &mut vec![u64::MAX; $model.scratch_len($rows.len(), $exec.workers())];
                         $apply
+                    }
+
+                    fn scratch_lens(bytes: &[u8], shape: skerry_core::Shape, rows: usize, workers: usize) -> [usize; 2] {
+                        let model = $saved::<F, _>::from_bytes(bytes).unwrap();
+                        [$options.model_scratch_len::<F>(shape, rows, workers), model.scratch_len(rows, workers)]
                     }
                 }
 
                 $crate::conformance!(@tests saved: rows_are_independent, bad_rows_are_refused, damage_is_refused,
-                    forgeries_are_harmless);
+                    forgeries_are_harmless, constant_scratch_serves);
             )?
         }
     };

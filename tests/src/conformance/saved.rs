@@ -1,15 +1,33 @@
 //! Saved models take new rows, and survive bad bytes.
 
-use skerry_core::{Error, Exec, Float, Result, Rows, Stream, bytemuck, model::ModelError};
+use skerry_core::{Error, Exec, Float, Result, Rows, Shape, Stream, bytemuck, model::ModelError};
 use skerry_testkit::data::{Table, blobs};
 
 use super::{Subject, fit, tables};
-use crate::Threads;
+use crate::{Threads, widen};
 
 /// An algorithm whose model saves.
 pub trait Saved<F: Float>: Subject<F> {
     /// Borrows the model in `bytes`, and gives the same number of values for each of `rows`.
     fn apply(bytes: &[u8], rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<f64>>;
+
+    /// The scratch for so many `rows` and `workers`: as the options give it for an input of `shape`, and as the
+    /// model in `bytes` does.
+    fn scratch_lens(bytes: &[u8], shape: Shape, rows: usize, workers: usize) -> [usize; 2];
+}
+
+/// The `len` values that `call` writes, widened.
+pub fn written<F: Float>(len: usize, call: impl FnOnce(&mut [F]) -> Result<()>) -> Result<Vec<f64>> {
+    let mut values = vec![F::ZERO; len];
+    call(&mut values)?;
+    Ok(widen(&values))
+}
+
+/// The labels that `call` writes for so many `rows`, widened.
+pub fn labeled(rows: usize, call: impl FnOnce(&mut [i32]) -> Result<()>) -> Result<Vec<f64>> {
+    let mut labels = vec![0; rows];
+    call(&mut labels)?;
+    Ok(labels.into_iter().map(f64::from).collect())
 }
 
 /// For each shape, the saved model as aligned words, and rows that it has not seen.
@@ -22,6 +40,20 @@ fn models<F: Float, T: Saved<F>>() -> impl Iterator<Item = (Vec<u64>, Table<F>)>
 
 fn apply<F: Float, T: Saved<F>>(words: &[u64], rows: Rows<'_, F>) -> Result<Vec<f64>> {
     T::apply(bytemuck::cast_slice(words), rows, Exec::serial())
+}
+
+/// Scratch that the options size at compile time serves the model.
+pub fn constant_scratch_serves<F: Float, T: Saved<F>>() {
+    for ((words, _), &(fitted, columns)) in models::<F, T>().zip(T::SHAPES) {
+        for (rows, workers) in [(1, 1), (70, 1), (100_000, 7)] {
+            let shape = Shape::new(fitted, columns);
+            let [constant, needed] = T::scratch_lens(bytemuck::cast_slice(&words), shape, rows, workers);
+            assert!(
+                constant >= needed,
+                "{shape:?}, {rows} rows: {constant} words, where {needed} are needed"
+            );
+        }
+    }
 }
 
 /// A row gives the same bits alone, in any batch and on any workers.

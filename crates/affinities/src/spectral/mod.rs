@@ -46,12 +46,13 @@ impl SpectralEmbedding {
         Self { dimensions, each_component: false, max_iterations: 10_000, tolerance: 1e-4, seed: 0 }
     }
 
-    /// Gives each component its own first eigenvectors after the constant one, as the start of a map needs.
+    /// Whether each component gets its own first eigenvectors after the constant one, as the start of a map
+    /// needs. The default is false.
     ///
     /// Each then has a mean of 0 and a mean square of 1 over its component, weighted by degree. A component
     /// of m rows has m − 1 of them, and zeros for the rest.
-    pub const fn each_component(self) -> Self {
-        Self { each_component: true, ..self }
+    pub const fn each_component(self, each_component: bool) -> Self {
+        Self { each_component, ..self }
     }
 
     /// The most products with each component's matrix. The default is 10,000.

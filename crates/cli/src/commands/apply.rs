@@ -144,9 +144,9 @@ impl Options {
             session.write(&[Block::numbered("umap", width, &map)])
         } else {
             let index = self.opened(IndexModel::<F, _>::from_bytes(model))?;
-            let k = self.neighbors.unwrap_or(index.header().shape().rows.min(15));
+            let k = self.neighbors.unwrap_or(index.shape().rows.min(15));
             let found = session.check(index.query(rows, k))?;
-            let distances = knn::in_units(index.header().metric(), found.distances());
+            let distances = knn::in_units(index.metric(), found.distances());
             session.write(&[
                 Block::numbered("neighbor", k, found.indices()),
                 Block::numbered("distance", k, &distances),

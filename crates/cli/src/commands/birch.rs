@@ -31,7 +31,7 @@ pub struct Options {
 
 impl Command for Options {
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let birch = self.clusters.map_or(Birch::suggesting(), Birch::new).threshold(self.threshold);
+        let birch = self.clusters.map_or(Birch::auto(), Birch::new).threshold(self.threshold);
         let fit = session.fit(birch.leaves(self.leaves).branching(self.branching), rows)?;
 
         let (clusters, leaves) = (count(fit.clusters(), "cluster"), fit.weights().len());

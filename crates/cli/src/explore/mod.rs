@@ -22,7 +22,7 @@ pub fn report<F: Real>(title: &str, session: &Session, options: Explore, with_ro
         session.console.say(sentence);
     }
     session.save::<F>(|| {
-        session.stages.set_scaler(found.scaler.model().to_bytes()?);
+        session.stages.set_scaler(found.scaler.to_bytes()?);
         session.stages.set_pca(found.reducer.model().to_bytes()?);
         found.segments.model().to_bytes()
     })?;

@@ -8,7 +8,7 @@ use crate::harness::Folder;
 fn each_scale_reaches_the_algorithm() {
     let folder = Folder::with("t.csv", "x\n0\n2\n4\n6\n28\n");
     let powered = Scaler::yeo_johnson().fit(&[[0.0], [2.0], [4.0], [6.0], [28.0]]).unwrap();
-    let powered = powered.model().transform(&[[0.0], [2.0]]).unwrap();
+    let powered = powered.transform(&[[0.0], [2.0]]).unwrap();
     for (scale, gap) in [
         ("none", 2.0),
         ("standard", 2.0 / 104f64.sqrt()),

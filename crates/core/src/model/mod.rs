@@ -3,6 +3,7 @@
 //! A model is a [`Header`] of a few `u32` fields, and a payload of words that the header lays out.
 //! The model's type wraps a [`Stored`], and [`model_methods!`](crate::model_methods) lets it save and load.
 
+mod calls;
 mod container;
 mod error;
 mod methods;
@@ -12,7 +13,18 @@ use core::marker::PhantomData;
 pub use container::{Container, FIELDS, Fields, VERSION, saved_len, write};
 pub use error::ModelError;
 
-use crate::{Error, Float, Result};
+use crate::{Error, Float, Kind, Result, Shape};
+
+/// What `model()` gives for a fit whose model is optional, and was not asked for.
+pub const NOT_KEPT: Error = Error::Unsupported("this fit holds no model: set the option `keep_model`");
+
+/// An error if a model, which holds a copy of the rows, is to be kept of an input that is not rows.
+pub const fn check_keepable(keep_model: bool, shape: Shape) -> Result<()> {
+    match (keep_model, shape.kind) {
+        (false, _) | (_, Kind::Rows) => Ok(()),
+        _ => Err(Error::Unsupported("a model needs rows, not distances or neighbours")),
+    }
+}
 
 /// What a saved model is. The numbers are part of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -102,6 +102,17 @@ impl Pca {
         ])
     }
 
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        let dims = model::Dims {
+            components: self.most_components(shape),
+            columns: shape.columns,
+            whiten: self.whiten,
+        };
+        dims.scratch_len::<F>(rows, workers)
+    }
+
     const fn most_components(&self, shape: Shape) -> usize {
         min(self.components, min(shape.rows, shape.columns))
     }

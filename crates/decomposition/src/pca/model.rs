@@ -1,10 +1,7 @@
 //! Fitted components: transforming rows both ways, saving and loading.
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, layout,
+    Exec, Float, Owned, Result, Rows, allocating_forms, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::{any_of, min, product},
@@ -15,8 +12,6 @@ use skerry_kernels::{
     product::{Centered, Right, multiply, scratch_len},
 };
 
-#[cfg(feature = "alloc")]
-use crate::output::allocating;
 use crate::output::check_sizes;
 
 /// The rows that one task rebuilds.
@@ -65,6 +60,11 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         Self(Stored::new(dims, storage))
     }
 
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.0.header().columns
+    }
+
     /// The unit axes, one a row, from the most variance to the least.
     pub fn components(&self) -> Rows<'_, F> {
         self.payload().axes()
@@ -93,13 +93,13 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     }
 
     /// Whether scores are scaled to variance 1.
-    pub fn whitens(&self) -> bool {
+    pub fn is_whitened(&self) -> bool {
         self.0.header().whiten
     }
 
     /// The words of scratch that [`transform_in`](Self::transform_in) needs for so many `rows` and `workers`.
     pub fn scratch_len(&self, rows: usize, workers: usize) -> usize {
-        scratch_len::<F>(rows, self.0.header().columns, self.0.header().components, workers)
+        self.0.header().scratch_len::<F>(rows, workers)
     }
 
     /// The same for [`inverse_transform_in`](Self::inverse_transform_in) and
@@ -108,15 +108,10 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         product(&[workers, Local::<F>::len(rows, self.0.header())])
     }
 
-    /// Each row's *scores*, its coordinates along the components, row after row.
-    #[cfg(feature = "alloc")]
-    pub fn transform<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let rows = rows.into();
-        allocating(
-            product(&[rows.len(), self.components().len()]),
-            |workers| self.scratch_len(rows.len(), workers),
-            |out, scratch, exec| self.transform_in(rows, out, scratch, exec),
-        )
+    allocating_forms! {
+        /// Each row's *scores*, its coordinates along the components, row after row.
+        pub fn transform, transform_with(&self, rows) -> [F; self.components().len()]
+            = transform_in(scratch_len);
     }
 
     /// Writes each row's scores to `out`, without allocating.
@@ -133,15 +128,10 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         self.payload().transform(rows, dims.whiten, out, scratch, exec)
     }
 
-    /// The rows that have these `scores` and lie in the span of the components.
-    #[cfg(feature = "alloc")]
-    pub fn inverse_transform<'a>(&self, scores: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let scores = scores.into();
-        allocating(
-            product(&[scores.len(), self.mean().len()]),
-            |workers| self.inverse_scratch_len(scores.len(), workers),
-            |out, scratch, exec| self.inverse_transform_in(scores, out, scratch, exec),
-        )
+    allocating_forms! {
+        /// The rows that have these `scores` and lie in the span of the components.
+        pub fn inverse_transform, inverse_transform_with(&self, scores) -> [F; self.columns()]
+            = inverse_transform_in(inverse_scratch_len);
     }
 
     /// Writes the rows that have these `scores` to `out`, without allocating.
@@ -160,15 +150,10 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         Ok(())
     }
 
-    /// Each row's squared distance from its projection on the components: a score for anomalies.
-    #[cfg(feature = "alloc")]
-    pub fn reconstruction_errors<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let rows = rows.into();
-        allocating(
-            rows.len(),
-            |workers| self.inverse_scratch_len(rows.len(), workers),
-            |out, scratch, exec| self.reconstruction_errors_in(rows, out, scratch, exec),
-        )
+    allocating_forms! {
+        /// Each row's squared distance from its projection on the components: a score for anomalies.
+        pub fn reconstruction_errors, reconstruction_errors_with(&self, rows) -> [F; 1]
+            = reconstruction_errors_in(inverse_scratch_len);
     }
 
     /// Writes each row's reconstruction error to `out`, without allocating.
@@ -289,6 +274,12 @@ pub(super) struct Dims {
     pub components: usize,
     pub columns: usize,
     pub whiten: bool,
+}
+
+impl Dims {
+    pub const fn scratch_len<F: Float>(self, rows: usize, workers: usize) -> usize {
+        scratch_len::<F>(rows, self.columns, self.components, workers)
+    }
 }
 
 impl<F: Float> Header<F> for Dims {

@@ -133,15 +133,20 @@ impl Pca {
     /// Fits the rows that an [`Accumulator::for_pca`] has seen. It can go on taking more.
     #[cfg(feature = "alloc")]
     pub fn fit_accumulated<F: Float>(&self, rows: &Accumulator<F, impl AsRef<[u64]>>) -> Result<PcaFit<F>> {
+        self.fit_accumulated_with(rows, Exec::default())
+    }
+
+    /// [`fit_accumulated`](Self::fit_accumulated), as `exec` says.
+    #[cfg(feature = "alloc")]
+    pub fn fit_accumulated_with<F: Float>(
+        &self,
+        rows: &Accumulator<F, impl AsRef<[u64]>>,
+        exec: Exec<'_>,
+    ) -> Result<PcaFit<F>> {
         use skerry_core::Owned;
         let (_, shape) = rows.summary(Pairs::All)?;
         let mut scratch = Owned::new(self.accumulated_scratch_len::<F>(Shape::new(0, shape.columns), 1))?;
-        self.fit_accumulated_in(
-            rows,
-            Owned::new(self.result_len::<F>(shape))?,
-            scratch.as_mut(),
-            Exec::default(),
-        )
+        self.fit_accumulated_in(rows, Owned::new(self.result_len::<F>(shape))?, scratch.as_mut(), exec)
     }
 
     /// [`fit_accumulated`](Self::fit_accumulated), without allocating. `result` needs

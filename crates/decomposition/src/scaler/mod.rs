@@ -7,7 +7,6 @@ mod power;
 mod run;
 
 pub use model::ScalerModel;
-pub use run::ScalerFit;
 use skerry_core::{Float, Result, Shape, calling_convention, check, scratch::any_of};
 
 use self::power::Family;
@@ -29,7 +28,7 @@ use self::power::Family;
 /// use skerry_decomposition::Scaler;
 ///
 /// let rows = [[1.0, 5.0], [3.0, 5.0]];
-/// assert_eq!(Scaler::standard().fit(&rows)?.model().transform(&rows)?, [-1.0, 0.0, 1.0, 0.0]);
+/// assert_eq!(Scaler::standard().fit(&rows)?.transform(&rows)?, [-1.0, 0.0, 1.0, 0.0]);
 /// # Ok::<(), skerry_decomposition::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -141,6 +140,12 @@ impl Scaler {
         any_of(&[fitting, self.dims(shape.columns).scratch_len::<F>()])
     }
 
+    /// The words of scratch that the model of an input of `shape` needs to take so many new rows on so many
+    /// workers: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, _rows: usize, _workers: usize) -> usize {
+        self.dims(shape.columns).scratch_len::<F>()
+    }
+
     const fn dims(&self, columns: usize) -> model::Dims {
         let form = match self.method {
             Method::UnitNorm(norm) => model::Form::UnitNorm(norm),
@@ -161,4 +166,4 @@ impl Scaler {
     }
 }
 
-calling_convention!(Scaler => ScalerFit);
+calling_convention!(Scaler => ScalerModel);

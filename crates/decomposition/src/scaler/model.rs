@@ -1,10 +1,7 @@
 //! A fitted scaler: its interface, saving and loading.
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-
 use skerry_core::{
-    Error, Exec, Float, Owned, Result, Rows, check, layout,
+    Error, Exec, Float, Owned, Result, Rows, allocating_forms, check, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -13,8 +10,6 @@ use super::{
     Norm, apply,
     power::{Family, LARGEST_LAMBDA},
 };
-#[cfg(feature = "alloc")]
-use crate::output::allocating;
 use crate::output::check_sizes;
 
 layout! {
@@ -33,7 +28,7 @@ layout! {
 /// ```
 /// use skerry_decomposition::{Scaler, ScalerModel};
 ///
-/// let bytes = Scaler::min_max().fit(&[[10.0f32], [30.0]])?.model().to_bytes()?;
+/// let bytes = Scaler::min_max().fit(&[[10.0f32], [30.0]])?.to_bytes()?;
 /// let model = ScalerModel::<f32>::load(&bytes)?;
 /// assert_eq!(model.transform(&[[15.0], [50.0]])?, [0.25, 2.0]);
 /// assert_eq!(model.inverse_transform(&[[0.5]])?, [20.0]);
@@ -49,7 +44,7 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         Self(Stored::new(dims, storage))
     }
 
-    /// The number of columns.
+    /// The number of columns that it takes.
     pub fn columns(&self) -> usize {
         self.0.header().columns
     }
@@ -76,11 +71,9 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         self.0.header().scratch_len::<F>()
     }
 
-    /// The scaled rows, one after another.
-    #[cfg(feature = "alloc")]
-    pub fn transform<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let rows = rows.into();
-        self.allocating(rows, |out, scratch, exec| self.transform_in(rows, out, scratch, exec))
+    allocating_forms! {
+        /// The scaled rows, one after another.
+        pub fn transform, transform_with(&self, rows) -> [F; self.columns()] = transform_in(scratch_len);
     }
 
     /// Writes the scaled rows to `out`, without allocating.
@@ -96,13 +89,12 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         apply::forward(self.0.header(), self.payload(), rows, out, scratch, exec)
     }
 
-    /// The rows that scale to these. A value that a power scaler cannot give counts as the nearest that it can.
-    ///
-    /// Unit norm forgets the rows' lengths: keep their [`norms`](Self::norms), and [`restore`](Self::restore) them.
-    #[cfg(feature = "alloc")]
-    pub fn inverse_transform<'a>(&self, scaled: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let scaled = scaled.into();
-        self.allocating(scaled, |out, scratch, exec| self.inverse_transform_in(scaled, out, scratch, exec))
+    allocating_forms! {
+        /// The rows that scale to these. A value that a power scaler cannot give counts as the nearest that it can.
+        ///
+        /// Unit norm forgets the rows' lengths: keep their [`norms`](Self::norms), and [`restore`](Self::restore) them.
+        pub fn inverse_transform, inverse_transform_with(&self, scaled) -> [F; self.columns()]
+            = inverse_transform_in(scratch_len);
     }
 
     /// Writes the rows that scale to these to `out`, without allocating.
@@ -122,10 +114,10 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     ///
     /// ```
     /// let rows = [[3.0, 4.0]];
-    /// let fit = skerry_decomposition::Scaler::unit_norm().fit(&rows)?;
-    /// let (mut unit, norms) = (fit.model().transform(&rows)?, Vec::from_iter(fit.model().norms(&rows)?));
+    /// let model = skerry_decomposition::Scaler::unit_norm().fit(&rows)?;
+    /// let (mut unit, norms) = (model.transform(&rows)?, Vec::from_iter(model.norms(&rows)?));
     /// assert_eq!((&unit[..], &norms[..]), (&[0.6, 0.8][..], &[5.0][..]));
-    /// fit.model().restore(&mut unit, &norms)?;
+    /// model.restore(&mut unit, &norms)?;
     /// assert_eq!(unit, rows[0]);
     /// # Ok::<(), skerry_decomposition::Error>(())
     /// ```
@@ -171,15 +163,6 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
             (out, self.columns()),
             (scratch, self.0.header().scratch_len::<F>()),
         )
-    }
-
-    #[cfg(feature = "alloc")]
-    fn allocating(
-        &self,
-        rows: Rows<'_, F>,
-        call: impl FnOnce(&mut [F], &mut [u64], Exec<'static>) -> Result<()>,
-    ) -> Result<Vec<F>> {
-        allocating(rows.len() * rows.columns(), |workers| self.scratch_len(rows.len(), workers), call)
     }
 }
 

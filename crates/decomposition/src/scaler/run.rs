@@ -1,19 +1,15 @@
 //! Fitting a scaler: by one pass over the rows, or column by column.
 
-use core::{marker::PhantomData, ops::Range};
+use core::ops::Range;
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Owned, Result, Rows, Shape, Step, Storage,
+    Algorithm, Error, Exec, Float, Input, Job, Result, Rows, Shape, Step, Storage,
     bytemuck::cast_slice_mut,
     check, const_sizes,
     scratch::{all_of, max, min, product, words},
 };
 
-use super::{
-    Method, Scaler, ScalerModel, likelihood,
-    model::{Dims, Payload},
-    power::Family,
-};
+use super::{Method, Scaler, ScalerModel, likelihood, model::Payload, power::Family};
 use crate::{
     Accumulator,
     moments::{Moments, MomentsRef, Pairs},
@@ -41,7 +37,7 @@ pub(super) const fn gathered_len<G>(shape: Shape, workers: usize) -> usize {
 impl<F: Float> Algorithm<F> for Scaler {
     /// The rows or columns that are done, once the model is begun.
     type State = Option<usize>;
-    type Fit<S: AsRef<[u64]>> = ScalerFit<F, S>;
+    type Fit<S: AsRef<[u64]>> = ScalerModel<F, S>;
 
     const_sizes!(F);
 
@@ -119,8 +115,8 @@ impl<F: Float> Algorithm<F> for Scaler {
         Ok(if *done == total { Step::Done } else { Step::running("scaling", *done, total) })
     }
 
-    fn conclude<S: AsRef<[u64]>>(&self, _: &Option<usize>, shape: Shape, storage: S) -> ScalerFit<F, S> {
-        ScalerFit { dims: self.dims(shape.columns), storage, float: PhantomData }
+    fn conclude<S: AsRef<[u64]>>(&self, _: &Option<usize>, shape: Shape, storage: S) -> ScalerModel<F, S> {
+        ScalerModel::new(self.dims(shape.columns), storage)
     }
 }
 
@@ -130,8 +126,11 @@ impl Scaler {
     pub fn fit_accumulated<F: Float>(
         &self,
         rows: &Accumulator<F, impl AsRef<[u64]>>,
-    ) -> Result<ScalerFit<F>> {
-        self.fit_accumulated_in(rows, Owned::new(self.result_len::<F>(Shape::new(1, rows.columns())))?)
+    ) -> Result<ScalerModel<F>> {
+        self.fit_accumulated_in(
+            rows,
+            skerry_core::Owned::new(self.result_len::<F>(Shape::new(1, rows.columns())))?,
+        )
     }
 
     /// [`fit_accumulated`](Self::fit_accumulated), in a `result` of [`result_len`](Self::result_len) words.
@@ -139,7 +138,7 @@ impl Scaler {
         &self,
         rows: &Accumulator<F, impl AsRef<[u64]>>,
         mut result: R,
-    ) -> Result<ScalerFit<F, R>> {
+    ) -> Result<ScalerModel<F, R>> {
         let (moments, shape) = rows.summary(Pairs::Own)?;
         let (dims, len) = (self.dims(shape.columns), self.result_len::<F>(shape));
         self.check()?;
@@ -147,7 +146,7 @@ impl Scaler {
         check::buffer("result", result.as_ref().len(), len)?;
         result.as_mut()[..len].fill(0);
         self.write_model(moments, Payload::carve(result.as_mut(), dims))?;
-        Ok(ScalerFit { dims, storage: result, float: PhantomData })
+        Ok(ScalerModel::new(dims, result))
     }
 
     /// One step of the pass over the rows. The last writes the model.
@@ -250,19 +249,4 @@ fn percentiles<F: Float>(values: &mut [F], percents: [f64; 3]) -> [f64; 3] {
         split = index;
         below.as_f64() + if fraction > 0.0 { fraction * (next.as_f64() - below.as_f64()) } else { 0.0 }
     })
-}
-
-/// The result of [`Scaler`].
-#[derive(Clone, Copy, Debug)]
-pub struct ScalerFit<F, S = Owned> {
-    dims: Dims,
-    storage: S,
-    float: PhantomData<F>,
-}
-
-impl<F: Float, S: AsRef<[u64]>> ScalerFit<F, S> {
-    /// The fitted scaler, to transform rows with or to save.
-    pub fn model(&self) -> ScalerModel<F, &[u64]> {
-        ScalerModel::new(self.dims, self.storage.as_ref())
-    }
 }

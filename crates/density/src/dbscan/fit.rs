@@ -1,10 +1,10 @@
 //! What DBSCAN found.
 
-use skerry_core::{Float, Owned, Result, layout};
+use skerry_core::{Float, Owned, Result, layout, model::NOT_KEPT};
 
 use crate::{
     DensityModel,
-    model::{Dims, NO_MODEL, Payload},
+    model::{Dims, Payload},
 };
 
 layout! {
@@ -63,7 +63,7 @@ impl<F: Float, S: AsRef<[u64]>> DbscanFit<F, S> {
 
     /// The model that labels new rows, if [`keep_model`](super::Dbscan::keep_model) asked for one.
     pub fn model(&self) -> Result<DensityModel<F, &[u64]>> {
-        let dims = self.model.ok_or(NO_MODEL)?;
+        let dims = self.model.ok_or(NOT_KEPT)?;
         Ok(DensityModel::new(dims, self.outcome(Payload::<F>::len(dims)).model))
     }
 

@@ -46,7 +46,7 @@ pub struct Dbscan {
     eps: Option<f64>,
     min_samples: Option<usize>,
     metric: Metric,
-    has_model: bool,
+    keep_model: bool,
 }
 
 impl Dbscan {
@@ -57,7 +57,7 @@ impl Dbscan {
 
     /// Takes the eps that [`KDistances`] suggests, which the fit reports. It takes no sample weights.
     pub const fn auto() -> Self {
-        Self { eps: None, min_samples: None, metric: Metric::Euclidean, has_model: false }
+        Self { eps: None, min_samples: None, metric: Metric::Euclidean, keep_model: false }
     }
 
     /// The rows within eps that make a core row, itself included. The default is 5 with a given eps, and that
@@ -72,8 +72,8 @@ impl Dbscan {
     }
 
     /// Whether to index the core rows too, so that [`DbscanFit::model`] can label new rows. The default is not to.
-    pub const fn keep_model(self, has_model: bool) -> Self {
-        Self { has_model, ..self }
+    pub const fn keep_model(self, keep_model: bool) -> Self {
+        Self { keep_model, ..self }
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -87,8 +87,14 @@ impl Dbscan {
         any_of(&[
             self.stages_len::<F>(shape, workers),
             words::<i32>(self.slots(shape)),
-            if self.has_model { self.dims(shape).scratch_len::<F>(shape.rows, workers) } else { 0 },
+            if self.keep_model { self.model_scratch_len::<F>(shape, shape.rows, workers) } else { 0 },
         ])
+    }
+
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        self.dims(shape).scratch_len::<F>(rows, workers)
     }
 
     const fn curve(&self) -> KDistances {
@@ -112,7 +118,7 @@ impl Dbscan {
     }
 
     const fn model_len<F: Float>(&self, shape: Shape) -> usize {
-        if self.has_model { Payload::<F>::len(self.dims(shape)) } else { 0 }
+        if self.keep_model { Payload::<F>::len(self.dims(shape)) } else { 0 }
     }
 }
 

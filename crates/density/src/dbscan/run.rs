@@ -56,7 +56,7 @@ impl Dbscan {
         any_of(&[
             if self.eps.is_none() { choosing } else { 0 },
             all_of(&[join.store_len::<F>(), searching]),
-            if self.has_model { Indexing::<F>::len(self.metric, shape, workers) } else { 0 },
+            if self.keep_model { Indexing::<F>::len(self.metric, shape, workers) } else { 0 },
         ])
     }
 
@@ -92,7 +92,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let shape = input.shape();
-        check_input(input, self.metric, self.has_model)?;
+        check_input(input, self.metric, self.keep_model)?;
         check::count("min_samples", self.samples(shape), 1, usize::MAX)?;
         check::limit("rows", self.slots(shape), Shape::MAX_ROWS)?;
         let eps = F::of(self.eps.unwrap_or(0.0)).min(F::max_value());
@@ -142,7 +142,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
                 }
                 let numbers = take(&mut &mut *job.scratch, join.slots());
                 (state.cores, state.clusters) = outcome.number(shape.rows, numbers);
-                if !self.has_model {
+                if !self.keep_model {
                     return Ok(Step::Done);
                 }
                 state.stage = self.start_model(state, job)?;
@@ -167,7 +167,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
             clusters: state.clusters,
             eps: state.eps,
             min_samples: self.samples(shape),
-            model: self.has_model.then(|| self.dims(Self::model_shape(state, shape))),
+            model: self.keep_model.then(|| self.dims(Self::model_shape(state, shape))),
             storage,
         }
     }

@@ -2,17 +2,16 @@
 
 use core::marker::PhantomData;
 
-use skerry_core::{Float, Forest, NOISE, Owned, Result, Shape, check, layout, number_by_first_row};
+use skerry_core::{
+    Float, Forest, NOISE, Owned, Result, Shape, check, layout, model::NOT_KEPT, number_by_first_row,
+};
 use skerry_neighbors::SpanningTreeFit;
 
 use super::{
     CondensedTree, Hdbscan,
     tree::{self, Tree, TreeRef},
 };
-use crate::{
-    DensityModel,
-    model::{NO_MODEL, Payload},
-};
+use crate::{DensityModel, model::Payload};
 
 layout! {
     pub(super) struct Outcome / OutcomeRef<F>(hdbscan: &Hdbscan, shape: Shape) {
@@ -21,7 +20,7 @@ layout! {
         labels: [i32; shape.rows],
         strengths: [F; shape.rows],
         outlier_scores: [F; shape.rows],
-        model: [u64; if hdbscan.has_model { Payload::<F>::len(hdbscan.dims(shape)) } else { 0 }],
+        model: [u64; if hdbscan.keep_model { Payload::<F>::len(hdbscan.dims(shape)) } else { 0 }],
     }
 }
 
@@ -87,7 +86,7 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
     /// The model that labels new rows, if [`keep_model`](Hdbscan::keep_model) asked for one.
     pub fn model(&self) -> Result<DensityModel<F, &[u64]>> {
         let model = || DensityModel::new(self.options.dims(self.shape), self.outcome().model);
-        self.options.has_model.then(model).ok_or(NO_MODEL)
+        self.options.keep_model.then(model).ok_or(NOT_KEPT)
     }
 
     /// The options of this fit, with its `min_samples` set, to change for [`Hdbscan::refit_in`].

@@ -49,9 +49,9 @@ pub struct Hdbscan {
     max_cluster_size: usize,
     selection: Selection,
     selection_epsilon: f64,
-    allows_single_cluster: bool,
+    allow_single_cluster: bool,
     metric: Metric,
-    has_model: bool,
+    keep_model: bool,
 }
 
 impl Hdbscan {
@@ -63,9 +63,9 @@ impl Hdbscan {
             max_cluster_size: usize::MAX,
             selection: Selection::ExcessOfMass,
             selection_epsilon: 0.0,
-            allows_single_cluster: false,
+            allow_single_cluster: false,
             metric: Metric::Euclidean,
-            has_model: false,
+            keep_model: false,
         }
     }
 
@@ -96,8 +96,8 @@ impl Hdbscan {
     }
 
     /// Whether the answer may be one cluster. By default it may not.
-    pub const fn allow_single_cluster(self, allows_single_cluster: bool) -> Self {
-        Self { allows_single_cluster, ..self }
+    pub const fn allow_single_cluster(self, allow_single_cluster: bool) -> Self {
+        Self { allow_single_cluster, ..self }
     }
 
     /// The distance between rows. The default is Euclidean. Given distances are used as they are.
@@ -106,8 +106,8 @@ impl Hdbscan {
     }
 
     /// Whether to index the rows too, so that [`HdbscanFit::model`] can label new ones. The default is not to.
-    pub const fn keep_model(self, has_model: bool) -> Self {
-        Self { has_model, ..self }
+    pub const fn keep_model(self, keep_model: bool) -> Self {
+        Self { keep_model, ..self }
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -121,9 +121,15 @@ impl Hdbscan {
         any_of(&[
             self.spanning_tree().scratch_len::<F>(shape, workers),
             self.extraction_len::<F>(shape.rows),
-            if self.has_model { model::index(self.metric).scratch_len::<F>(shape, workers) } else { 0 },
-            if self.has_model { self.dims(shape).scratch_len::<F>(shape.rows, workers) } else { 0 },
+            if self.keep_model { model::index(self.metric).scratch_len::<F>(shape, workers) } else { 0 },
+            if self.keep_model { self.model_scratch_len::<F>(shape, shape.rows, workers) } else { 0 },
         ])
+    }
+
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        self.dims(shape).scratch_len::<F>(rows, workers)
     }
 
     const fn extraction_len<F: Float>(&self, rows: usize) -> usize {

@@ -53,7 +53,7 @@ impl Hdbscan {
     ) -> Result<HdbscanFit<F, R>> {
         if (self.samples(), self.metric) != (fit.options.samples(), fit.options.metric) {
             return Err(Error::Unsupported("a refit keeps the fit's min_samples and metric"));
-        } else if self.has_model {
+        } else if self.keep_model {
             fit.model()?;
         }
         self.check()?;
@@ -89,7 +89,7 @@ impl Hdbscan {
             condense::Work::carve(scratch, shape.rows),
         );
 
-        let mut model = self.has_model.then(|| Payload::<F>::carve(model, self.dims(shape)));
+        let mut model = self.keep_model.then(|| Payload::<F>::carve(model, self.dims(shape)));
         let reaches = model.as_mut().map_or(&mut [][..], |model| model.reaches);
         let scores = Scores { labels, strengths, outlier_scores, reaches };
         let clusters =
@@ -110,7 +110,7 @@ impl<F: Float> Algorithm<F> for Hdbscan {
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         input.refuse_weights()?;
-        check_input(input, self.metric, self.has_model)?;
+        check_input(input, self.metric, self.keep_model)?;
         self.check()?;
         check::rows(input.shape().rows, self.samples().max(2))?;
         self.spanning_tree().begin(input).map(State::Spanning)
@@ -128,7 +128,7 @@ impl<F: Float> Algorithm<F> for Hdbscan {
                 }
                 outcome.model.fill(0);
                 *state =
-                    if self.has_model { State::Indexing(index.begin(&input)?) } else { State::Extracting };
+                    if self.keep_model { State::Indexing(index.begin(&input)?) } else { State::Extracting };
             }
             State::Indexing(inner) => {
                 let result = Payload::<F>::carve(outcome.model, self.dims(shape)).index;

@@ -77,7 +77,7 @@ impl Hdbscan {
         for branch in 0..=root {
             let (stability, size) = (tree.stabilities[branch].max(0.0), tree.sizes[branch] as usize);
             let is_allowed = (self.min_cluster_size..=self.max_cluster_size).contains(&size)
-                && (branch < root || self.allows_single_cluster);
+                && (branch < root || self.allow_single_cluster);
             let is_chosen = is_allowed
                 && match self.selection {
                     Selection::ExcessOfMass => stability >= beneath[branch],
@@ -95,7 +95,7 @@ impl Hdbscan {
     fn widen<F: Float>(&self, tree: &mut Tree<'_, F>, root: usize, epsilon: F) {
         for branch in 0..root {
             let parent = tree.parents[branch] as usize;
-            let is_allowed = parent < root || self.allows_single_cluster;
+            let is_allowed = parent < root || self.allow_single_cluster;
             if tree.labels[branch] != NOISE && tree.deaths[parent] < epsilon && is_allowed {
                 tree.labels[parent] = parent as i32;
             }

@@ -1,7 +1,7 @@
 //! The dimensions and the layout of a model.
 
 use skerry_core::{
-    Error, Float, NOISE, Shape, layout,
+    Float, NOISE, Shape, layout,
     model::{Fields, Header, ModelKind},
 };
 use skerry_neighbors::{Index, IndexHeader, Metric, Search};
@@ -29,9 +29,6 @@ pub(crate) struct Dims {
 pub(crate) const fn index(metric: Metric) -> Index {
     Index::new().metric(metric).search(Search::Exact)
 }
-
-/// What asking a fit for a model that it does not hold gives.
-pub(crate) const NO_MODEL: Error = Error::Unsupported("this fit holds no model: set the option `keep_model`");
 
 impl Dims {
     pub const fn new(metric: Metric, shape: Shape, min_samples: usize) -> Self {

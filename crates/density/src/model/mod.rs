@@ -2,10 +2,10 @@
 
 mod header;
 
-pub(crate) use header::{Dims, NO_MODEL, Payload, PayloadRef, index};
+pub(crate) use header::{Dims, Payload, PayloadRef, index};
 use skerry_core::{
-    Error, Exec, Float, NOISE, Owned, Result, Rows, Shape, check, layout, model::Stored, model_methods,
-    scratch::min,
+    Error, Exec, Float, NOISE, Owned, Result, Rows, Shape, allocating_forms, check, layout, model::Stored,
+    model_methods, scratch::min,
 };
 use skerry_neighbors::{IndexModel, Metric};
 
@@ -45,6 +45,11 @@ impl<F: Float, S: AsRef<[u64]>> DensityModel<F, S> {
         Self(Stored::new(dims, storage))
     }
 
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.shape().columns
+    }
+
     /// The distance between rows.
     pub fn metric(&self) -> Metric {
         self.0.header().index.metric()
@@ -60,14 +65,9 @@ impl<F: Float, S: AsRef<[u64]>> DensityModel<F, S> {
         Work::<F>::len(self.0.header(), rows, workers)
     }
 
-    /// Each row's cluster, or [`NOISE`].
-    #[cfg(feature = "alloc")]
-    pub fn predict<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<alloc::vec::Vec<i32>> {
-        let (rows, exec) = (rows.into(), Exec::default());
-        let mut labels = skerry_core::zeroed(rows.len())?;
-        let mut scratch = Owned::new(self.scratch_len(rows.len(), exec.workers()))?;
-        self.predict_in(rows, &mut labels, scratch.as_mut(), exec)?;
-        Ok(labels)
+    allocating_forms! {
+        /// Each row's cluster, or [`NOISE`].
+        pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
     }
 
     /// Writes each row's cluster, or [`NOISE`], to `labels`, without allocating.

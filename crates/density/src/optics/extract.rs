@@ -97,7 +97,7 @@ impl Optics {
             share: F::of(1.0 - xi).min(F::ONE - F::EPSILON),
             patience: self.min_samples,
             min_cluster_size: self.min_cluster_size.unwrap_or(self.min_samples),
-            corrects_predecessors: self.corrects_predecessors,
+            predecessor_correction: self.predecessor_correction,
         };
         let (mut count, mut labeled) = (0, 0);
         finder.find(work, &mut |places| {

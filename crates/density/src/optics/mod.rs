@@ -47,7 +47,7 @@ pub struct Optics {
     metric: Metric,
     extraction: Extraction,
     min_cluster_size: Option<usize>,
-    corrects_predecessors: bool,
+    predecessor_correction: bool,
 }
 
 impl Optics {
@@ -59,7 +59,7 @@ impl Optics {
             metric: Metric::Euclidean,
             extraction: Extraction::Xi(0.05),
             min_cluster_size: None,
-            corrects_predecessors: true,
+            predecessor_correction: true,
         }
     }
 
@@ -89,8 +89,8 @@ impl Optics {
     }
 
     /// Whether a cluster that ξ finds sheds the last rows that were reached from outside it, as by default.
-    pub const fn predecessor_correction(self, corrects_predecessors: bool) -> Self {
-        Self { corrects_predecessors, ..self }
+    pub const fn predecessor_correction(self, predecessor_correction: bool) -> Self {
+        Self { predecessor_correction, ..self }
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

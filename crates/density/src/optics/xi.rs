@@ -25,7 +25,7 @@ pub(super) struct Valleys<F> {
     /// The most places in a row that a fall or a rise may go without a steep step.
     pub patience: usize,
     pub min_cluster_size: usize,
-    pub corrects_predecessors: bool,
+    pub predecessor_correction: bool,
 }
 
 impl<F: Float> Valleys<F> {
@@ -111,7 +111,7 @@ impl<F: Float> Valleys<F> {
         let is_stray = |last: usize| {
             heights[first] <= heights[last] && !(first..last).contains(&(sources[last] as usize))
         };
-        while self.corrects_predecessors && last >= *rise.start() && is_stray(last) {
+        while self.predecessor_correction && last >= *rise.start() && is_stray(last) {
             last -= 1;
         }
         (last >= *rise.start() && last + 1 - first >= self.min_cluster_size).then_some(first..=last)

@@ -7,7 +7,7 @@ mod tree;
 
 pub use fit::BirchFit;
 use skerry_core::{Float, Result, Shape, Storage, calling_convention, check, scratch::min};
-pub use summary::Summary;
+pub use summary::BirchSummary;
 use tree::{Growth, Plan};
 
 /// BIRCH (Zhang, Ramakrishnan and Livny, 1996): one pass sums the rows up in a bounded number of *leaves*, Ward's
@@ -43,11 +43,11 @@ impl Birch {
 
     /// Looks for so many `clusters`. There are fewer only if there are fewer leaves.
     pub const fn new(clusters: usize) -> Self {
-        Self { clusters: Some(clusters), ..Self::suggesting() }
+        Self { clusters: Some(clusters), ..Self::auto() }
     }
 
     /// Cuts the dendrogram of the leaves at [`Cut::Suggested`](crate::Cut::Suggested).
-    pub const fn suggesting() -> Self {
+    pub const fn auto() -> Self {
         Self { clusters: None, threshold: 0.0, leaves: 2048, branching: 50 }
     }
 
@@ -76,23 +76,29 @@ impl Birch {
         run::scratch_len::<F>(self.plan_for(shape), shape.rows, workers)
     }
 
-    /// The words that a [`Summary`] of rows with so many `columns` needs, however long the stream.
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        crate::Placement::new(&[]).model_scratch_len::<F>(self.plan_for(shape).shape(), rows, workers)
+    }
+
+    /// The words that a [`BirchSummary`] of rows with so many `columns` needs, however long the stream.
     pub const fn summary_len<F: Float>(&self, columns: usize) -> usize {
-        summary::len::<F>(self.plan(columns))
+        summary::Stream::<F>::len(self.plan(columns))
     }
 
     /// An empty summary for a stream of rows with so many `columns`.
     #[cfg(feature = "alloc")]
-    pub fn summary<F: Float>(&self, columns: usize) -> Result<Summary<F>> {
+    pub fn summary<F: Float>(&self, columns: usize) -> Result<BirchSummary<F>> {
         self.check::<F>(columns)?;
         self.summary_in(columns, skerry_core::Owned::new(self.summary_len::<F>(columns))?)
     }
 
     /// As [`summary`](Self::summary), in `storage` of [`summary_len`](Self::summary_len) words.
-    pub fn summary_in<F: Float, S: Storage>(&self, columns: usize, storage: S) -> Result<Summary<F, S>> {
+    pub fn summary_in<F: Float, S: Storage>(&self, columns: usize, storage: S) -> Result<BirchSummary<F, S>> {
         let growth = self.check(columns)?;
         check::buffer("summary", storage.as_ref().len(), self.summary_len::<F>(columns))?;
-        Ok(Summary { plan: self.plan(columns), growth, storage })
+        Ok(BirchSummary { plan: self.plan(columns), growth, spread: None, storage })
     }
 
     /// Checks the options, and returns the counters of an empty tree.

@@ -7,7 +7,7 @@ use skerry_core::{
 use skerry_neighbors::Index;
 
 use super::{
-    Birch, BirchFit, Summary,
+    Birch, BirchFit, BirchSummary,
     fit::Outcome,
     summary,
     tree::{Growth, Plan},
@@ -36,11 +36,11 @@ const fn nested_len<F: Float>(leaves: Shape, rows: usize, workers: usize) -> usi
     any_of(&[
         WARD.scratch_len::<F>(leaves, workers),
         Placement::new(&[]).scratch_len::<F>(leaves, workers),
-        Placement::new(&[]).predict_scratch_len::<F>(leaves, min(rows, STEP_ROWS), workers),
+        Placement::new(&[]).model_scratch_len::<F>(leaves, min(rows, STEP_ROWS), workers),
     ])
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Stage<F: Float> {
     Summing { done: usize },
     Merging(<Linkage as Algorithm<F>>::State),
@@ -49,8 +49,7 @@ enum Stage<F: Float> {
 }
 
 /// How far a [`Birch`] has come.
-#[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "the states nested in it need have none")]
+#[derive(Clone, Copy, Debug)]
 pub struct State<F: Float> {
     stage: Stage<F>,
     growth: Growth<F>,
@@ -60,12 +59,17 @@ pub struct State<F: Float> {
 impl Birch {
     fn sum_up<F: Float>(&self, state: &mut State<F>, done: usize, job: Job<'_, F>) -> Result<Step> {
         let (shape, end) = (job.input.shape(), job.input.shape().rows.min(done + STEP_ROWS));
-        let mut summary = Summary { plan: self.plan_for(shape), growth: state.growth, storage: job.scratch };
+        let mut summary = BirchSummary {
+            plan: self.plan_for(shape),
+            growth: state.growth,
+            spread: None,
+            storage: job.scratch,
+        };
         let weights = job.input.weights.map(|weights| &weights[done..end]);
-        summary.absorb_checked(job.input.rows()?.slice(done..end), weights, job.exec);
+        summary.add_checked(job.input.rows()?.slice(done..end), weights, job.exec);
         (state.growth, state.stage) = (summary.growth, Stage::Summing { done: end });
         if end == shape.rows {
-            let leaves = summary.leaves();
+            let leaves = summary.leaves()?;
             let outcome = Outcome::<F>::carve(job.result, shape.rows, leaves.shape());
             outcome
                 .centers

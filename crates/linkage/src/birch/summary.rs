@@ -1,6 +1,6 @@
 //! A stream summed up in a fixed buffer, by raising the threshold whenever it is full.
 
-use skerry_core::{Exec, Float, Input, Owned, Result, Rows, Storage, check, layout, scratch::all_of};
+use skerry_core::{Error, Exec, Float, Input, Owned, Result, Rows, Storage, check, layout, scratch::all_of};
 use skerry_kernels::dispatch;
 
 use super::tree::{Feature, Growth, Nodes, Plan, Tree, get_row};
@@ -22,36 +22,51 @@ layout! {
     }
 }
 
+layout! {
+    /// The storage of a [`BirchSummary`].
+    pub(super) struct Stream<F>(plan: Plan) {
+        summary: [u64; len::<F>(plan)],
+        first_row: [F; plan.columns],
+    }
+}
+
 /// The *leaves* that stand for all the rows of a stream so far. See [`Birch::summary`](super::Birch::summary).
 ///
 /// ```
-/// use skerry_linkage::{Birch, Cut, Exec, Linkage, Method, Placement};
+/// use skerry_linkage::{Birch, Cut, Linkage, Method, Placement};
 ///
 /// let mut summary = Birch::new(2).leaves(4).summary::<f32>(1)?;
 /// for reading in 0..1000 {
-///     summary.absorb(&[[(reading % 2 * 100 + reading % 7) as f32]], Exec::serial())?;
+///     summary.add(&[[(reading % 2 * 100 + reading % 7) as f32]])?;
 /// }
 /// assert!(summary.threshold() > 0.0);
 ///
 /// // At any time: a dendrogram over the leaves, and a model from a cut of it.
-/// let leaves = summary.leaves();
+/// let leaves = summary.leaves()?;
 /// let labels = Linkage::new(Method::Ward).fit(leaves)?.cut(Cut::Clusters(2))?;
 /// let model = Placement::new(&labels).fit(leaves.rows()?)?;
 /// assert_ne!(model.predict(&[[3.0]])?, model.predict(&[[98.0]])?);
 /// # Ok::<(), skerry_linkage::Error>(())
 /// ```
-#[derive(Clone, Debug)]
-pub struct Summary<F, S = Owned> {
+#[derive(Clone, Copy, Debug)]
+pub struct BirchSummary<F, S = Owned> {
     pub(super) plan: Plan,
     pub(super) growth: Growth<F>,
+    /// The most that a value has differed from the first row's, followed until it is safe to square.
+    pub(super) spread: Option<F>,
     pub(super) storage: S,
 }
 
-impl<F: Float, S: Storage> Summary<F, S> {
+impl<F: Float, S: Storage> BirchSummary<F, S> {
     /// Adds rows, which may have weights. After an error, none of them has been added.
     ///
     /// The summary does not depend on how the stream is cut into batches.
-    pub fn absorb<'a>(&mut self, input: impl Into<Input<'a, F>>, exec: Exec<'_>) -> Result<()> {
+    pub fn add<'a>(&mut self, input: impl Into<Input<'a, F>>) -> Result<()> {
+        self.add_with(input, Exec::default())
+    }
+
+    /// [`add`](Self::add), as `exec` says. Neither allocates.
+    pub fn add_with<'a>(&mut self, input: impl Into<Input<'a, F>>, exec: Exec<'_>) -> Result<()> {
         let input = input.into();
         let rows = input.rows()?;
         input.refuse_start()?;
@@ -62,12 +77,18 @@ impl<F: Float, S: Storage> Summary<F, S> {
         input.check_shape()?;
         rows.check(exec)?;
         input.weights.map_or(Ok(()), check::weights)?;
-        self.absorb_checked(rows, input.weights, exec);
+        self.follow_spread(rows);
+        self.add_checked(rows, input.weights, exec);
         Ok(())
     }
 
     /// The leaves as weighted rows: the mean of each, and how many rows it stands for.
-    pub fn leaves(&mut self) -> Input<'_, F> {
+    ///
+    /// It is an error if the rows so far differ, but all by so little that their squared distances underflow.
+    pub fn leaves(&mut self) -> Result<Input<'_, F>> {
+        if self.spread.is_some_and(|spread| F::ZERO < spread && spread < F::SMALLEST_SPREAD) {
+            return Err(Error::SpreadTooSmall { limit: F::SMALLEST_SPREAD.as_f64() });
+        }
         let (tree, mut leaves) = parts(self.plan, &mut self.growth, self.storage.as_mut());
         let (count, columns) = (leaves.copy_from(&tree), tree.plan.columns);
         leaves
@@ -75,8 +96,8 @@ impl<F: Float, S: Storage> Summary<F, S> {
             .iter_mut()
             .zip(&leaves.weights[..count])
             .for_each(|(value, &weight)| *value = F::of(weight));
-        Input::from(Rows::packed(&leaves.centers[..count * columns], columns))
-            .weighted(&leaves.values[..count])
+        Ok(Input::from(Rows::packed(&leaves.centers[..count * columns], columns))
+            .weighted(&leaves.values[..count]))
     }
 
     /// The greatest radius that a leaf may have by now: the root of its rows' mean squared distance to their mean.
@@ -84,12 +105,26 @@ impl<F: Float, S: Storage> Summary<F, S> {
         self.growth.limit.sqrt()
     }
 
-    pub(super) fn absorb_checked(&mut self, rows: Rows<'_, F>, weights: Option<&[F]>, exec: Exec<'_>) {
+    fn follow_spread(&mut self, rows: Rows<'_, F>) {
+        let first_row = Stream::<F>::carve(self.storage.as_mut(), self.plan).first_row;
+        let spread = self.spread.get_or_insert_with(|| {
+            first_row.copy_from_slice(rows.row(0));
+            F::ZERO
+        });
+        for row in rows.iter() {
+            if *spread >= F::SMALLEST_SPREAD {
+                break;
+            }
+            *spread = row.iter().zip(&*first_row).fold(*spread, |most, (&a, &b)| most.max((a - b).abs()));
+        }
+    }
+
+    pub(super) fn add_checked(&mut self, rows: Rows<'_, F>, weights: Option<&[F]>, exec: Exec<'_>) {
         absorb(parts(self.plan, &mut self.growth, self.storage.as_mut()), rows, weights, exec);
     }
 }
 
-/// The words of a summary.
+/// The words of the tree, and of its leaves outside it.
 pub(super) const fn len<F: Float>(plan: Plan) -> usize {
     all_of(&[Nodes::<F>::len(plan), Leaves::<F>::len(plan)])
 }

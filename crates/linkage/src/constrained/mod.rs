@@ -23,10 +23,10 @@ const WIDTH: Width = Width { thinning: 4, most: 256 };
 /// Which rows are adjacent. An edge counts both ways, and repeats and loops do no harm.
 ///
 /// It comes from a [`Graph`], whose weights are not used, from [`Neighbors`], or from pairs of rows.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Connectivity<'g>(Form<'g>);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Form<'g> {
     Pairs(&'g [[u32; 2]]),
     Lists { targets: &'g [u32], k: usize },
@@ -85,7 +85,7 @@ impl<'g, F: Float> From<Neighbors<'g, F>> for Connectivity<'g> {
 /// assert_eq!(tree.cut(Cut::Clusters(3))?, [0, 0, 1, 2]);
 /// # Ok::<(), skerry_linkage::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Constrained<'g> {
     pub(crate) linkage: Linkage,
@@ -100,7 +100,6 @@ layout! {
             true => Points::<F>::len(shape),
             false => Prepared::<F>::len(shape, options.linkage.metric),
         }],
-        float: [F; 0],
     }
 }
 

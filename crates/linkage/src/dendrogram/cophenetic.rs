@@ -12,7 +12,6 @@ layout! {
         /// For each row, the sums of x, y, x², y² and xy over the rows to its left.
         sums: [[f64; 5]; shape.rows],
         locals: [u64; workers, visit_len::<F>(shape.rows)],
-        float: [F; 0],
     }
 }
 
@@ -31,8 +30,14 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// ```
     #[cfg(feature = "alloc")]
     pub fn cophenetic_distances(&self) -> Result<alloc::vec::Vec<F>> {
+        self.cophenetic_distances_with(Exec::default())
+    }
+
+    /// [`cophenetic_distances`](Self::cophenetic_distances), as `exec` says.
+    #[cfg(feature = "alloc")]
+    pub fn cophenetic_distances_with(&self, exec: Exec<'_>) -> Result<alloc::vec::Vec<F>> {
         let mut distances = skerry_core::zeroed(self.pairs())?;
-        self.cophenetic_distances_in(&mut distances, Exec::default())?;
+        self.cophenetic_distances_in(&mut distances, exec)?;
         Ok(distances)
     }
 
@@ -60,7 +65,18 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// `metric` or given distances. It is 0 where either is constant. Memory is linear in the rows.
     #[cfg(feature = "alloc")]
     pub fn cophenetic_correlation<'a>(&self, input: impl Into<Input<'a, F>>, metric: Metric) -> Result<f64> {
-        let (input, exec) = (input.into(), Exec::default());
+        self.cophenetic_correlation_with(input, metric, Exec::default())
+    }
+
+    /// [`cophenetic_correlation`](Self::cophenetic_correlation), as `exec` says.
+    #[cfg(feature = "alloc")]
+    pub fn cophenetic_correlation_with<'a>(
+        &self,
+        input: impl Into<Input<'a, F>>,
+        metric: Metric,
+        exec: Exec<'_>,
+    ) -> Result<f64> {
+        let input = input.into();
         let len = Dendrogram::<F>::correlation_scratch_len(input.shape(), metric, exec.workers());
         self.cophenetic_correlation_in(input, metric, skerry_core::Owned::new(len)?.as_mut(), exec)
     }

@@ -32,7 +32,6 @@ layout! {
         boxes: [u64; Boxes::<F>::len(shape, workers)],
         points: [u64; Points::<F>::len(shape)],
         links: [u64; Links::<F>::len(shape.rows, centroids::WIDTH)],
-        float: [F; 0],
     }
 }
 
@@ -41,7 +40,6 @@ layout! {
         store: [u64; Store::<F>::len(shape)],
         pairs: [u64; Prepared::<F>::len(shape, metric)],
         links: [u64; Links::<F>::len(shape.rows, matrix::WIDTH)],
-        float: [F; 0],
     }
 }
 
@@ -49,7 +47,6 @@ layout! {
     struct DivisionWork<F>(shape: Shape, metric: Metric, workers: usize) {
         pairs: [u64; Prepared::<F>::len(shape, metric)],
         splits: [u64; Splits::<F>::len(shape.rows, workers)],
-        float: [F; 0],
     }
 }
 

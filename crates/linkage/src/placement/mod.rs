@@ -48,8 +48,9 @@ impl<'l> Placement<'l> {
         self.index.scratch_len::<F>(shape, workers)
     }
 
-    /// The words of scratch that the model for an input of `shape` needs to predict so many `rows`.
-    pub const fn predict_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
         self.header(shape).scratch_len::<F>(rows, workers)
     }
 

@@ -1,12 +1,12 @@
 //! A cut that takes new rows: labelling them, saving and loading.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, bytemuck, check, layout,
+    Exec, Float, Owned, Result, Rows, Shape, allocating_forms, bytemuck, check, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::round_up,
 };
-use skerry_neighbors::{IndexHeader, IndexModel};
+use skerry_neighbors::{IndexHeader, IndexModel, Metric};
 
 layout! {
     /// For so many rows, and an index of so many words.
@@ -42,13 +42,28 @@ impl<F: Float, S: AsRef<[u64]>> CutModel<F, S> {
         Self(Stored::new(header, storage))
     }
 
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.shape().columns
+    }
+
+    /// The distance between rows.
+    pub fn metric(&self) -> Metric {
+        self.0.header().0.metric()
+    }
+
+    /// The shape of the rows that it holds.
+    pub fn shape(&self) -> Shape {
+        self.0.header().0.shape()
+    }
+
     /// The labels of the rows or leaves that it holds.
     pub fn labels(&self) -> &[i32] {
         let sizes = self.0.header().sizes::<F>();
         &PayloadRef::carve(self.0.words(), sizes).labels[..sizes[0]]
     }
 
-    /// The index of those rows, with the metric and the number of columns.
+    /// The index of those rows.
     pub fn index(&self) -> IndexModel<F, &[u64]> {
         let header = self.0.header();
         IndexModel::from_parts(header.0, PayloadRef::carve(self.0.words(), header.sizes::<F>()).index)
@@ -59,18 +74,9 @@ impl<F: Float, S: AsRef<[u64]>> CutModel<F, S> {
         self.0.header().scratch_len::<F>(rows, workers)
     }
 
-    /// Each row's cluster.
-    #[cfg(feature = "alloc")]
-    pub fn predict<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<alloc::vec::Vec<i32>> {
-        let (rows, exec) = (rows.into(), Exec::default());
-        let mut labels = skerry_core::zeroed(rows.len())?;
-        self.predict_in(
-            rows,
-            &mut labels,
-            Owned::new(self.scratch_len(rows.len(), exec.workers()))?.as_mut(),
-            exec,
-        )?;
-        Ok(labels)
+    allocating_forms! {
+        /// Each row's cluster.
+        pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
     }
 
     /// Writes each row's cluster to `labels`, without allocating.

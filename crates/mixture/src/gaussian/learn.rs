@@ -1,7 +1,7 @@
 //! Learning from a stream: online EM (Cappé and Moulines, 2009), with the model itself as the past's statistics.
 
 use skerry_core::{
-    Exec, Float, Input, Result, Storage, check, layout,
+    Exec, Float, Input, Result, Storage, allocating_forms, check, layout,
     scratch::{any_of, product},
 };
 
@@ -18,8 +18,6 @@ layout! {
     pub(super) struct Lesson<F>(dims: Dims, rows: usize, workers: usize) {
         totals: [f64; totals_len(dims)],
         scratch: [u64; any_of(&[Pass::<F>::len(dims, rows, workers), product(&[workers, Factoring::<F>::len(dims)])])],
-        /// Ties the layout to its float.
-        float: [F; 0],
     }
 }
 
@@ -65,21 +63,18 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
 }
 
 impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
-    /// Learns from one row or a batch, with or without weights. Components keep their numbers.
-    ///
-    /// Each call factors the covariances anew, so batches are cheaper than single rows.
-    ///
-    /// ```
-    /// let mut model = skerry_mixture::GaussianMixture::new(1).fit(&[[0.0], [2.0]])?.model().to_owned()?;
-    /// model.learn(&[[7.0]])?;
-    /// assert_eq!((model.means().row(0), model.seen()), (&[3.0][..], 3.0));
-    /// # Ok::<(), skerry_mixture::Error>(())
-    /// ```
-    #[cfg(feature = "alloc")]
-    pub fn learn<'a>(&mut self, input: impl Into<Input<'a, F>>) -> Result<()> {
-        let (input, dims) = (input.into(), self.0.header());
-        let scratch_len = |workers| Lesson::<F>::len(dims, input.shape().rows, workers);
-        crate::allocate::with_scratch(scratch_len, |scratch, exec| self.learn_in(input, scratch, exec))
+    allocating_forms! {
+        /// Learns from one row or a batch, with or without weights. Components keep their numbers.
+        ///
+        /// Each call factors the covariances anew, so batches are cheaper than single rows.
+        ///
+        /// ```
+        /// let mut model = skerry_mixture::GaussianMixture::new(1).fit(&[[0.0], [2.0]])?.model().to_owned()?;
+        /// model.learn(&[[7.0]])?;
+        /// assert_eq!((model.means().row(0), model.seen()), (&[3.0][..], 3.0));
+        /// # Ok::<(), skerry_mixture::Error>(())
+        /// ```
+        pub fn learn, learn_with(&mut self, input: Input) = learn_in(learning_scratch_len);
     }
 
     /// Learns from one row or a batch, without allocating. After an error, the model is as it was.

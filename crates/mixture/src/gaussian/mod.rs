@@ -155,9 +155,10 @@ impl GaussianMixture {
         model::Payload::<F>::len(self.dims(columns))
     }
 
-    /// The words of scratch that a model needs to label or score any number of rows of so many `columns`.
-    pub const fn model_scratch_len<F: Float>(&self, columns: usize, workers: usize) -> usize {
-        self.dims(columns).scratch_len::<F>(workers)
+    /// The words of scratch that the model of an input of `shape` needs to take so many new rows on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, _rows: usize, workers: usize) -> usize {
+        self.dims(shape.columns).scratch_len::<F>(workers)
     }
 
     /// The words of scratch that a model or a round needs to learn from rows of `shape`, or fewer. They are enough

@@ -52,6 +52,11 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         Self(Stored::new(dims, storage))
     }
 
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.0.header().columns
+    }
+
     /// The number of components.
     pub fn components(&self) -> usize {
         self.0.header().components

@@ -1,9 +1,6 @@
 //! What a model says of new rows.
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-
-use skerry_core::{Exec, Float, Result, Rows, check, scratch::product};
+use skerry_core::{Exec, Float, Result, Rows, allocating_forms, check, scratch::product};
 
 use super::{
     GaussianMixtureModel,
@@ -11,28 +8,20 @@ use super::{
     lanes::lanes,
     model::{Dims, PayloadRef},
 };
-#[cfg(feature = "alloc")]
-use crate::allocate::filled;
 
 /// The rows of one task.
 const TASK_ROWS: usize = 512;
 
 impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
-    /// The words of scratch that labelling or scoring any number of rows needs on so many `workers`.
+    /// The words of scratch that labelling or scoring so many rows needs on so many `workers`.
     /// [`GaussianMixture::model_scratch_len`](super::GaussianMixture::model_scratch_len) gives it at compile time.
-    pub fn scratch_len(&self, workers: usize) -> usize {
+    pub fn scratch_len(&self, _rows: usize, workers: usize) -> usize {
         self.0.header().scratch_len::<F>(workers)
     }
 
-    /// Each row's most probable component.
-    #[cfg(feature = "alloc")]
-    pub fn predict<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<i32>> {
-        let rows = rows.into();
-        filled(
-            rows.len(),
-            |n| self.scratch_len(n),
-            |out, scratch, exec| self.predict_in(rows, out, scratch, exec),
-        )
+    allocating_forms! {
+        /// Each row's most probable component.
+        pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
     }
 
     /// Writes each row's most probable component to `labels`, without allocating.
@@ -48,16 +37,10 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         })
     }
 
-    /// For each row, the probability of each component.
-    #[cfg(feature = "alloc")]
-    pub fn probabilities<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let rows = rows.into();
-        let len = product(&[rows.len(), self.components()]);
-        filled(
-            len,
-            |n| self.scratch_len(n),
-            |out, scratch, exec| self.probabilities_in(rows, out, scratch, exec),
-        )
+    allocating_forms! {
+        /// For each row, the probability of each component.
+        pub fn probabilities, probabilities_with(&self, rows) -> [F; self.components()]
+            = probabilities_in(scratch_len);
     }
 
     /// Writes each row's probability of each component, without allocating.
@@ -77,15 +60,9 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         })
     }
 
-    /// ln p(x) for each row. The lower it is, the more unusual the row.
-    #[cfg(feature = "alloc")]
-    pub fn log_densities<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let rows = rows.into();
-        filled(
-            rows.len(),
-            |n| self.scratch_len(n),
-            |out, scratch, exec| self.log_densities_in(rows, out, scratch, exec),
-        )
+    allocating_forms! {
+        /// ln p(x) for each row. The lower it is, the more unusual the row.
+        pub fn log_densities, log_densities_with(&self, rows) -> [F; 1] = log_densities_in(scratch_len);
     }
 
     /// Writes ln p(x) for each row, without allocating.

@@ -1,7 +1,7 @@
 //! One iteration of EM over rows that come in pieces.
 
 use skerry_core::{
-    Exec, Float, Input, Owned, Result, Storage,
+    Exec, Float, Input, Owned, Result, Storage, allocating_forms,
     model::{ModelKind, Stored},
     model_methods,
 };
@@ -57,6 +57,11 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureRound<F, S> {
     pub fn log_likelihood(&self) -> F {
         finite(F::of(mean_log_likelihood(tally::read(&self.0).sums)))
     }
+
+    /// The words of scratch that adding so many `rows` needs on so many `workers`: what its model needs to learn.
+    pub fn scratch_len(&self, rows: usize, workers: usize) -> usize {
+        self.model().learning_scratch_len(rows, workers)
+    }
 }
 
 impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
@@ -65,15 +70,12 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
         tally::begin(model.0.view(), storage).map(Self)
     }
 
-    /// Adds rows, with or without weights.
-    #[cfg(feature = "alloc")]
-    pub fn add<'a>(&mut self, input: impl Into<Input<'a, F>>) -> Result<()> {
-        let (input, dims) = (input.into(), self.0.header().0);
-        let scratch_len = |workers| Lesson::<F>::len(dims, input.shape().rows, workers);
-        crate::allocate::with_scratch(scratch_len, |scratch, exec| self.add_in(input, scratch, exec))
+    allocating_forms! {
+        /// Adds rows, with or without weights.
+        pub fn add, add_with(&mut self, input: Input) = add_in(scratch_len);
     }
 
-    /// Adds rows, in the scratch that the model needs to learn from them. After an error, the round is as it was.
+    /// Adds rows, without allocating. After an error, the round is as it was.
     pub fn add_in<'a>(
         &mut self,
         input: impl Into<Input<'a, F>>,

@@ -18,9 +18,20 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     /// ```
     #[cfg(feature = "alloc")]
     pub fn sample(&self, count: usize, seed: u64) -> Result<(alloc::vec::Vec<F>, alloc::vec::Vec<i32>)> {
+        self.sample_with(count, seed, Exec::default())
+    }
+
+    /// [`sample`](Self::sample), as `exec` says.
+    #[cfg(feature = "alloc")]
+    pub fn sample_with(
+        &self,
+        count: usize,
+        seed: u64,
+        exec: Exec<'_>,
+    ) -> Result<(alloc::vec::Vec<F>, alloc::vec::Vec<i32>)> {
         let mut values = skerry_core::zeroed(product(&[count, self.0.header().columns]))?;
         let mut labels = skerry_core::zeroed(count)?;
-        self.sample_in(seed, &mut values, &mut labels, Exec::default())?;
+        self.sample_in(seed, &mut values, &mut labels, exec)?;
         Ok((values, labels))
     }
 

@@ -1,6 +1,6 @@
 //! Learning from a stream: each centre is the running mean of the rows that it has won.
 
-use skerry_core::{Exec, Float, Input, Result, Rows, Storage, check, layout};
+use skerry_core::{Exec, Float, Input, Result, Rows, Storage, allocating_forms, check, layout};
 
 use super::{
     KMeansModel,
@@ -15,7 +15,7 @@ layout! {
     pub(super) struct Lesson<F>(dims: Dims, rows: usize, workers: usize) {
         labels: [i32; rows],
         direction: [F; dims.columns],
-        locals: [u64; dims.locals_len::<F>(rows, workers)],
+        locals: [u64; dims.scratch_len::<F>(rows, workers)],
     }
 }
 
@@ -53,23 +53,28 @@ impl<'s, F: Float> Lesson<'s, F> {
     }
 }
 
+impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
+    /// The words of scratch that learning from so many `rows` needs on so many `workers`.
+    /// [`KMeans::learning_scratch_len`](super::KMeans::learning_scratch_len) gives it at compile time.
+    pub fn learning_scratch_len(&self, rows: usize, workers: usize) -> usize {
+        Lesson::<F>::len(self.0.header(), rows, workers)
+    }
+}
+
 impl<F: Float, S: Storage> KMeansModel<F, S> {
-    /// Learns from one row or a mini-batch, with or without weights. Clusters keep their numbers.
-    ///
-    /// The rows are labelled first, and then join their centres' means and radii.
-    ///
-    /// ```
-    /// let mut model = skerry_mixture::KMeans::new(2).fit(&[[0.0], [2.0], [50.0]])?.model().to_owned()?;
-    /// model.learn(&[[60.0]])?;
-    /// assert_eq!(model.centers().row(1), [55.0]);
-    /// assert_eq!(model.weights(), [2.0, 2.0]);
-    /// # Ok::<(), skerry_mixture::Error>(())
-    /// ```
-    #[cfg(feature = "alloc")]
-    pub fn learn<'a>(&mut self, input: impl Into<Input<'a, F>>) -> Result<()> {
-        let (input, dims) = (input.into(), self.0.header());
-        let scratch_len = |workers| dims.scratch_len::<F>(input.shape().rows, workers);
-        crate::allocate::with_scratch(scratch_len, |scratch, exec| self.learn_in(input, scratch, exec))
+    allocating_forms! {
+        /// Learns from one row or a mini-batch, with or without weights. Clusters keep their numbers.
+        ///
+        /// The rows are labelled first, and then join their centres' means and radii.
+        ///
+        /// ```
+        /// let mut model = skerry_mixture::KMeans::new(2).fit(&[[0.0], [2.0], [50.0]])?.model().to_owned()?;
+        /// model.learn(&[[60.0]])?;
+        /// assert_eq!(model.centers().row(1), [55.0]);
+        /// assert_eq!(model.weights(), [2.0, 2.0]);
+        /// # Ok::<(), skerry_mixture::Error>(())
+        /// ```
+        pub fn learn, learn_with(&mut self, input: Input) = learn_in(learning_scratch_len);
     }
 
     /// Learns from one row or a mini-batch, without allocating. After an error, the model is as it was.

@@ -159,9 +159,16 @@ impl KMeans {
         model::Payload::<F>::len(self.clusters, columns)
     }
 
-    /// The words of scratch that any `*_in` call on a model or a round needs, for new rows of `shape` or fewer.
-    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        self.dims(shape.columns).scratch_len::<F>(shape.rows, workers)
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        self.dims(shape.columns).scratch_len::<F>(rows, workers)
+    }
+
+    /// The words of scratch that a model or a round needs to learn from rows of `shape`, or fewer. They are enough
+    /// for every other call on either.
+    pub const fn learning_scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        learn::Lesson::<F>::len(self.dims(shape.columns), shape.rows, workers)
     }
 
     /// The words of storage for a [`KMeansRound`] of so many `columns`.

@@ -43,6 +43,11 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         Self(Stored::new(dims, storage))
     }
 
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.0.header().columns
+    }
+
     /// The centres, one a cluster.
     pub fn centers(&self) -> Rows<'_, F> {
         self.0.header().centers(self.0.words()).rows()
@@ -69,7 +74,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         self.0.header().cosine
     }
 
-    /// The words of scratch that any `*_in` call needs for so many `rows` and `workers`.
+    /// The words of scratch that labelling or scoring so many `rows` needs on so many `workers`.
     /// [`KMeans::model_scratch_len`] gives it at compile time.
     pub fn scratch_len(&self, rows: usize, workers: usize) -> usize {
         self.0.header().scratch_len::<F>(rows, workers)

@@ -1,10 +1,7 @@
 //! What a model says of new rows.
 
-#[cfg(feature = "alloc")]
-use alloc::vec::Vec;
-
 use skerry_core::{
-    Exec, Float, Result, Rows, check, layout,
+    Exec, Float, Result, Rows, allocating_forms, check, layout,
     scratch::{min, product},
 };
 use skerry_kernels::{
@@ -16,12 +13,9 @@ use skerry_kernels::{
 use super::{
     KMeansModel,
     cosine::{NONZERO_ROW, check_directions, directions},
-    learn::Lesson,
     model::Dims,
     scan::TASK_ROWS,
 };
-#[cfg(feature = "alloc")]
-use crate::allocate::filled;
 use crate::weights::finite;
 
 layout! {
@@ -34,12 +28,9 @@ layout! {
 }
 
 impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
-    /// Each row's nearest centre.
-    #[cfg(feature = "alloc")]
-    pub fn predict<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<i32>> {
-        let rows = rows.into();
-        let scratch_len = |workers| self.0.header().locals_len::<F>(rows.len(), workers);
-        filled(rows.len(), scratch_len, |labels, scratch, exec| self.predict_in(rows, labels, scratch, exec))
+    allocating_forms! {
+        /// Each row's nearest centre.
+        pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
     }
 
     /// Writes each row's nearest centre to `labels`, without allocating.
@@ -53,13 +44,10 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         self.0.header().predict(self.0.words(), rows.into(), labels, scratch, exec)
     }
 
-    /// For each row, its distance to each centre: Euclidean, or 1 − cos.
-    #[cfg(feature = "alloc")]
-    pub fn distances<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let (rows, dims) = (rows.into(), self.0.header());
-        let (len, scratch_len) =
-            (product(&[rows.len(), dims.clusters]), |n| dims.locals_len::<F>(rows.len(), n));
-        filled(len, scratch_len, |distances, scratch, exec| self.distances_in(rows, distances, scratch, exec))
+    allocating_forms! {
+        /// For each row, its distance to each centre: Euclidean, or 1 − cos.
+        pub fn distances, distances_with(&self, rows) -> [F; self.centers().len()]
+            = distances_in(scratch_len);
     }
 
     /// Writes each row's distance to each centre, without allocating.
@@ -83,15 +71,10 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         })
     }
 
-    /// Each row's distance to its nearest centre, in [radii](Self::radii) of that cluster. Typical rows score
-    /// about 1. A cluster of one distinct row borrows the radius of all the clusters together.
-    #[cfg(feature = "alloc")]
-    pub fn anomaly_scores<'a>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Vec<F>> {
-        let rows = rows.into();
-        let scratch_len = |workers| self.0.header().locals_len::<F>(rows.len(), workers);
-        filled(rows.len(), scratch_len, |scores, scratch, exec| {
-            self.anomaly_scores_in(rows, scores, scratch, exec)
-        })
+    allocating_forms! {
+        /// Each row's distance to its nearest centre, in [radii](Self::radii) of that cluster. Typical rows score
+        /// about 1. A cluster of one distinct row borrows the radius of all the clusters together.
+        pub fn anomaly_scores, anomaly_scores_with(&self, rows) -> [F; 1] = anomaly_scores_in(scratch_len);
     }
 
     /// Writes each row's distance to its nearest centre, in radii of that cluster, without allocating.
@@ -125,12 +108,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
 }
 
 impl Dims {
-    /// The words of scratch for any call on a model.
     pub(super) const fn scratch_len<F: Float>(self, rows: usize, workers: usize) -> usize {
-        Lesson::<F>::len(self, rows, workers)
-    }
-
-    pub(super) const fn locals_len<F: Float>(self, rows: usize, workers: usize) -> usize {
         product(&[workers, Local::<F>::len(rows, self)])
     }
 
@@ -166,7 +144,7 @@ impl Dims {
     ) -> Result<()> {
         check::length("columns", rows.columns(), self.columns)?;
         check::length(name, out.len(), product(&[rows.len(), width]))?;
-        check::buffer("scratch", scratch.len(), self.locals_len::<F>(rows.len(), exec.workers()))?;
+        check::buffer("scratch", scratch.len(), self.scratch_len::<F>(rows.len(), exec.workers()))?;
         rows.check(exec)?;
         if self.cosine {
             check_directions(rows, NONZERO_ROW)?;

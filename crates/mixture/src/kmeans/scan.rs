@@ -10,8 +10,6 @@ layout! {
     pub(super) struct Scan<F>(shape: Shape, clusters: usize, workers: usize) {
         prepared: [u64; Centers::<F>::len(clusters, shape.columns)],
         locals: [u64; workers, Centers::<F>::scratch_len(shape.rows, clusters, shape.columns)],
-        /// Ties the layout to its float.
-        float: [F; 0],
     }
 }
 

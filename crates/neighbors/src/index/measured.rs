@@ -37,10 +37,21 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     /// The `k` nearest rows to each of `queries`, nearest first.
     #[cfg(feature = "alloc")]
     pub fn query<'q>(&self, queries: impl Into<Rows<'q, F>>, k: usize) -> Result<crate::KnnFit<F>> {
+        self.query_with(queries, k, Exec::default())
+    }
+
+    /// [`query`](Self::query), as `exec` says.
+    #[cfg(feature = "alloc")]
+    pub fn query_with<'q>(
+        &self,
+        queries: impl Into<Rows<'q, F>>,
+        k: usize,
+        exec: Exec<'_>,
+    ) -> Result<crate::KnnFit<F>> {
         let queries = queries.into();
         check::count("neighbors", k, 1, self.rows.len())?;
         crate::KnnFit::filled(queries.len(), k, |indices, distances| {
-            self.query_in(queries, k, indices, distances, Exec::default())
+            self.query_in(queries, k, indices, distances, exec)
         })
     }
 
@@ -75,9 +86,20 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
         queries: impl Into<Rows<'q, F>>,
         radius: F,
     ) -> Result<alloc::vec::Vec<u32>> {
+        self.count_within_with(queries, radius, Exec::default())
+    }
+
+    /// [`count_within`](Self::count_within), as `exec` says.
+    #[cfg(feature = "alloc")]
+    pub fn count_within_with<'q>(
+        &self,
+        queries: impl Into<Rows<'q, F>>,
+        radius: F,
+        exec: Exec<'_>,
+    ) -> Result<alloc::vec::Vec<u32>> {
         let queries = queries.into();
         let mut counts = skerry_core::zeroed(queries.len())?;
-        self.count_within_in(queries, radius, &mut counts, Exec::default()).map(|()| counts)
+        self.count_within_in(queries, radius, &mut counts, exec).map(|()| counts)
     }
 
     /// As [`count_within`](Self::count_within), without allocating.

@@ -101,7 +101,14 @@ impl Index {
         any_of(&[Planting::<F>::len(self.metric, tree), cells])
     }
 
+    /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
+    /// `workers`: its own `scratch_len`, at compile time.
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        self.header(shape).scratch_len::<F>(rows, workers)
+    }
+
     /// The header of the model for an input of `shape`.
+    #[doc(hidden)]
     pub const fn header(&self, shape: Shape) -> IndexHeader {
         let method = Method::choose(self.metric, self.metric.point_columns(shape.columns));
         IndexHeader { metric: self.metric, method, rows: shape.rows, columns: shape.columns }

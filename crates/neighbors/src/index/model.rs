@@ -1,9 +1,11 @@
 //! A built index, and what can be asked of it.
 
-use skerry_core::{Exec, Float, Owned, Result, Rows, check, model::Stored, model_methods};
+use skerry_core::{
+    Exec, Float, Owned, Result, Rows, Shape, allocating_forms, check, model::Stored, model_methods,
+};
 
 use super::{IndexHeader, query::Queries};
-use crate::{best::Best, method::Method};
+use crate::{Metric, best::Best, method::Method};
 
 /// Indexed rows, among which new rows find their neighbours. It holds its own copy of them.
 ///
@@ -27,12 +29,27 @@ model_methods!(IndexModel);
 impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     /// The index that [`Index`](super::Index) built at the front of `storage`, or that a loaded model holds
     /// there and has had the header check.
+    #[doc(hidden)]
     pub fn from_parts(header: IndexHeader, storage: S) -> Self {
         Self(Stored::new(header, storage))
     }
 
-    /// The metric and the shape.
-    pub fn header(&self) -> IndexHeader {
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.shape().columns
+    }
+
+    /// The distance between rows.
+    pub fn metric(&self) -> Metric {
+        self.header().metric()
+    }
+
+    /// The shape of the rows that it holds.
+    pub fn shape(&self) -> Shape {
+        self.header().shape()
+    }
+
+    fn header(&self) -> IndexHeader {
         self.0.header()
     }
 
@@ -44,7 +61,18 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     /// The `k` nearest indexed rows to each of `queries`, nearest first.
     #[cfg(feature = "alloc")]
     pub fn query<'a>(&self, queries: impl Into<Rows<'a, F>>, k: usize) -> Result<crate::KnnFit<F>> {
-        let (queries, exec) = (queries.into(), Exec::default());
+        self.query_with(queries, k, Exec::default())
+    }
+
+    /// [`query`](Self::query), as `exec` says.
+    #[cfg(feature = "alloc")]
+    pub fn query_with<'a>(
+        &self,
+        queries: impl Into<Rows<'a, F>>,
+        k: usize,
+        exec: Exec<'_>,
+    ) -> Result<crate::KnnFit<F>> {
+        let queries = queries.into();
         check::count("neighbors", k, 1, self.header().rows)?;
         let mut scratch = Owned::new(self.scratch_len(queries.len(), exec.workers()))?;
         crate::KnnFit::filled(queries.len(), k, |indices, distances| {
@@ -79,18 +107,10 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
         Ok(())
     }
 
-    /// For each of `queries`, the number of indexed rows at a distance of at most `radius`.
-    #[cfg(feature = "alloc")]
-    pub fn count_within<'a>(
-        &self,
-        queries: impl Into<Rows<'a, F>>,
-        radius: F,
-    ) -> Result<alloc::vec::Vec<u32>> {
-        let (queries, exec) = (queries.into(), Exec::default());
-        let mut counts = skerry_core::zeroed(queries.len())?;
-        let mut scratch = Owned::new(self.scratch_len(queries.len(), exec.workers()))?;
-        self.count_within_in(queries, radius, &mut counts, scratch.as_mut(), exec)?;
-        Ok(counts)
+    allocating_forms! {
+        /// For each of `queries`, the number of indexed rows at a distance of at most `radius`.
+        pub fn count_within, count_within_with(&self, queries, radius: F) -> [u32; 1]
+            = count_within_in(scratch_len);
     }
 
     /// As [`count_within`](Self::count_within), without allocating.

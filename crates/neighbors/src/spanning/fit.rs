@@ -22,6 +22,7 @@ pub struct SpanningTreeFit<F, S = Owned> {
 
 impl<F: Float, S: AsRef<[u64]>> SpanningTreeFit<F, S> {
     /// The tree of so many `rows` that a run left at the front of `storage`, for a result that holds one.
+    #[doc(hidden)]
     pub fn from_parts(rows: usize, storage: S) -> Self {
         Self { rows, storage, float: PhantomData }
     }

@@ -6,8 +6,8 @@ mod survey;
 use alloc::vec::Vec;
 
 pub use opinions::Opinions;
-use skerry_core::{Error, Exec, Float, Owned, Result, Rows, check, seed_setters, zeroed};
-use skerry_decomposition::{Pca, PcaFit, Scaler, ScalerFit};
+use skerry_core::{Error, Exec, Float, Result, Rows, check, seed_setters};
+use skerry_decomposition::{Pca, PcaFit, Scaler, ScalerModel};
 use skerry_mixture::KMeansFit;
 pub use survey::{JudgedMap, Survey};
 
@@ -50,7 +50,7 @@ pub struct Exploration<F> {
     /// Whether the scaler only centres, as [`Explore::one_unit`] asks.
     pub one_unit: bool,
     /// The first stage.
-    pub scaler: ScalerFit<F>,
+    pub scaler: ScalerModel<F>,
     /// The rows after it, in standard deviations even if it only centres.
     pub scaled: Vec<F>,
     /// Up to 50 principal axes of those.
@@ -101,11 +101,10 @@ impl Explore {
         let rows: Rows<'_, F> = rows.into();
         check::rows(rows.len(), 4)?;
         check::count("clusters", self.clusters.unwrap_or(2), 2, 100)?;
-        let scale = |scaler: Scaler| -> Result<(ScalerFit<F>, Vec<F>)> {
-            let (fit, mut scaled) = (scaler.fit_with(rows, exec)?, zeroed(rows.len() * rows.columns())?);
-            let mut scratch = Owned::new(fit.model().scratch_len(rows.len(), exec.workers()))?;
-            fit.model().transform_in(rows, &mut scaled, scratch.as_mut(), exec)?;
-            Ok((fit, scaled))
+        let scale = |scaler: Scaler| -> Result<(ScalerModel<F>, Vec<F>)> {
+            let model = scaler.fit_with(rows, exec)?;
+            let scaled = model.transform_with(rows, exec)?;
+            Ok((model, scaled))
         };
         let standard = scale(Scaler::standard())?;
         let is_skewed =
@@ -122,9 +121,7 @@ impl Explore {
         };
         let kept = (2..most).find(|&kept| held(kept) >= VARIANCE).unwrap_or(most);
         let reducer = if kept == most { axes.clone() } else { Pca::new(kept).fit_with(wide, exec)? };
-        let mut reduced = zeroed(rows.len() * kept)?;
-        let mut scratch = Owned::new(reducer.model().scratch_len(rows.len(), exec.workers()))?;
-        reducer.model().transform_in(wide, &mut reduced, scratch.as_mut(), exec)?;
+        let reduced = reducer.model().transform_with(wide, exec)?;
 
         let reduced = Rows::packed(&reduced, kept);
         let options =

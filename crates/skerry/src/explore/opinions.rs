@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use skerry_core::{Exec, NOISE, Owned, Result, Rows, zeroed};
+use skerry_core::{Exec, NOISE, Result, Rows};
 use skerry_density::{Hdbscan, HdbscanFit};
 use skerry_linkage::{Cut, Dendrogram, Linkage, Method};
 use skerry_mixture::{Covariance, GaussianMixture, GaussianMixtureFit};
@@ -56,9 +56,7 @@ impl Opinions {
             .sample(2000)
             .seed(seed);
         let mixture = sweep.options(clusters, covariance).restarts(3).fit_with(rows, exec)?;
-        let mut probabilities = zeroed(rows.len() * mixture.components())?;
-        let mut scratch = Owned::new(mixture.model().scratch_len(exec.workers()))?;
-        mixture.model().probabilities_in(rows, &mut probabilities, scratch.as_mut(), exec)?;
+        let probabilities = mixture.model().probabilities_with(rows, exec)?;
 
         let smallest = (rows.len() / 50).max(10).min(rows.len() / 2);
         let density = Hdbscan::new(smallest).min_samples(smallest.min(10)).fit_with(rows, exec)?;
@@ -88,8 +86,5 @@ fn without_noise(rows: Rows<'_, f32>, labels: &[i32], exec: Exec<'_>) -> Result<
         clustered().map(|(_, &label)| label).collect(),
     );
     let index = Index::new().fit_with(Rows::packed(&values, rows.columns()), exec)?;
-    let (mut nearest, mut distances) = (zeroed::<u32>(rows.len())?, zeroed(rows.len())?);
-    let mut scratch = Owned::new(index.scratch_len(rows.len(), exec.workers()))?;
-    index.query_in(rows, 1, &mut nearest, &mut distances, scratch.as_mut(), exec)?;
-    Ok(nearest.iter().map(|&row| kept[row as usize]).collect())
+    Ok(index.query_with(rows, 1, exec)?.indices().iter().map(|&row| kept[row as usize]).collect())
 }

@@ -91,8 +91,8 @@ impl Survey {
             Ok(JudgedMap { method, places, faithfulness })
         };
         let maps = vec![
-            judge("t-SNE", Tsne::new().keep_model(false).seed(seed).fit_with(values, exec)?.embedding())?,
-            judge("UMAP", Umap::new().keep_model(false).seed(seed).fit_with(values, exec)?.embedding())?,
+            judge("t-SNE", Tsne::new().seed(seed).fit_with(values, exec)?.embedding())?,
+            judge("UMAP", Umap::new().seed(seed).fit_with(values, exec)?.embedding())?,
             judge("PCA", values)?,
         ];
 

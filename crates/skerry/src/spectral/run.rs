@@ -25,7 +25,6 @@ layout! {
         directed: [u64; Directed::<F>::len(shape.rows, options.k(shape))],
         result: [u64; options.lists(shape).result_len::<F>(shape)],
         scratch: [u64; options.lists(shape).scratch_len::<F>(shape, workers)],
-        float: [F; 0],
     }
 }
 
@@ -34,7 +33,6 @@ layout! {
         graph: [u64; if is_graph(shape) { 0 } else { Symmetric::<F>::len(shape.rows, options.k(shape)) }],
         result: [u64; options.embedding(shape).result_len::<F>(graph_shape(options, shape))],
         scratch: [u64; options.embedding(shape).scratch_len::<F>(graph_shape(options, shape), workers)],
-        float: [F; 0],
     }
 }
 
@@ -43,7 +41,6 @@ layout! {
         result: [u64; kmeans.result_len::<F>(Shape::new(rows, clusters))],
         scratch: [u64; kmeans.scratch_len::<F>(Shape::new(rows, clusters), workers)],
         renumbered: [i32; clusters],
-        float: [F; 0],
     }
 }
 
@@ -73,7 +70,7 @@ pub(super) const fn scratch_len<F: Float>(
 }
 
 /// Each stage starts when it first gets a step.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Stage<F: Float> {
     Searching(<Lists as Algorithm<F>>::State),
     Embedding(Option<<SpectralEmbedding as Algorithm<F>>::State>),
@@ -81,8 +78,7 @@ enum Stage<F: Float> {
 }
 
 /// Where a run stands.
-#[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "the states that it holds need not have one")]
+#[derive(Clone, Copy, Debug)]
 pub struct State<F: Float> {
     stage: Stage<F>,
     summary: Summary,

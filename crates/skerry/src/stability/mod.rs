@@ -80,7 +80,7 @@ impl Stability {
         for seed in [self.seed, self.seed.wrapping_add(1)] {
             for asked in self.perplexities {
                 let perplexity = (asked * shrink).max(asked.min(most).min(5.0));
-                let tsne = Tsne::new().keep_model(false).init(Init::Random).iterations(500);
+                let tsne = Tsne::new().init(Init::Random).iterations(500);
                 let fit = tsne.perplexity(perplexity).seed(seed).fit_with(rows, exec)?;
                 maps.push(Trial { perplexity, seed, fit });
             }

@@ -13,7 +13,7 @@ use static_cell::ConstStaticCell;
 /// The most points in a frame, each x, y and z in metres. Smaller frames fit the same buffers.
 const FRAME: Shape = Shape::new(1024, 3);
 const MOST_OBJECTS: usize = 64;
-const DBSCAN: Dbscan = Dbscan::new(0.8).min_samples(5).keep_model(false);
+const DBSCAN: Dbscan = Dbscan::new(0.8).min_samples(5);
 const SUMMARY: Summary<'_> = Summary::new(&[], MOST_OBJECTS);
 
 struct Buffers {

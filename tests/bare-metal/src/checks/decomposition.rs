@@ -33,7 +33,7 @@ pub fn pipeline(board: &mut Board) {
         SCALER.fit_in(rows, buffer!(u64; SCALER.result_len::<f32>(SHAPE)), scratch, portable()).unwrap();
     board.instructions("standard scaler, a row alone", SHAPE.rows as u32, 1000, || {
         for (row, out) in rows.chunks(1).zip(scaled.chunks_mut(SHAPE.columns)) {
-            black_box(scaler.model()).transform_in(black_box(row), out, scratch, Exec::serial()).unwrap();
+            black_box(scaler.view()).transform_in(black_box(row), out, scratch, Exec::serial()).unwrap();
         }
     });
     board.bits("standardised rows", scaled);

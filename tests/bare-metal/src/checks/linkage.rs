@@ -43,8 +43,8 @@ pub fn stream(board: &mut Board) {
 
     let mut summary =
         BIRCH.summary_in(SHAPE.columns, buffer!(u64; BIRCH.summary_len::<f32>(SHAPE.columns))).unwrap();
-    rows.chunks(1).for_each(|row| summary.absorb(row, portable()).unwrap());
-    let leaves = summary.leaves();
+    rows.chunks(1).for_each(|row| summary.add_with(row, portable()).unwrap());
+    let leaves = summary.leaves().unwrap();
     let (centers, scratch) = (leaves.rows().unwrap(), buffer!(u64; BIRCH.scratch_len::<f32>(SHAPE, 1)));
     board.bits("BIRCH leaves", centers.as_slice().unwrap());
 

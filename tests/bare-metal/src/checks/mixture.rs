@@ -58,7 +58,7 @@ pub fn scoring(board: &mut Board) {
 
     let (model, rows) = black_box((GaussianMixtureModel::<f32, _>::from_bytes(saved).unwrap(), rows));
     let (scores, scratch) =
-        (buffer!(f32; SHAPE.rows), buffer!(u64; MIXTURE.model_scratch_len::<f32>(SHAPE.columns, 1)));
+        (buffer!(f32; SHAPE.rows), buffer!(u64; MIXTURE.model_scratch_len::<f32>(SHAPE, SHAPE.rows, 1)));
     board.instructions("mixture score, a row alone", SHAPE.rows as u32, 7000, || {
         for (row, score) in rows.chunks(1).zip(scores.chunks_mut(1)) {
             black_box(model).log_densities_in(black_box(row), score, scratch, portable()).unwrap();

@@ -7,7 +7,8 @@ const SHAPE: Shape = Shape::new(60, 5);
 
 /// Maps three blobs with densMAP from a spectral start, and places a new row of the first.
 pub fn map(board: &mut Board) {
-    const UMAP: Umap = Umap::densmap().neighbors(8).init(skerry::umap::Init::Spectral).epochs(30);
+    const UMAP: Umap =
+        Umap::densmap().neighbors(8).init(skerry::umap::Init::Spectral).epochs(30).keep_model(true);
     let values = buffer!(f32; (SHAPE.rows + 1) * SHAPE.columns);
     fill_blobs(values, SHAPE.columns, 3);
     let all = Rows::new(values, SHAPE.columns).unwrap();

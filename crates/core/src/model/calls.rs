@@ -1,0 +1,68 @@
+//! The allocating forms of a call on a model, written once.
+
+/// Inside the `impl<F, ..>` of a model, builds `x` and `x_with` on its `x_in`.
+///
+/// ```text
+/// pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
+/// pub fn learn, learn_with(&mut self, input: Input) = learn_in(learning_scratch_len);
+/// ```
+///
+/// The first form returns so many values for each row, and the second changes the model. The method in
+/// brackets sizes the scratch from the rows and the workers. The calling crate needs an `alloc` feature.
+#[macro_export]
+macro_rules! allocating_forms {
+    (
+        $(#[$doc:meta])*
+        pub fn $plain:ident, $with:ident(&$this:ident, $rows:ident $(, $extra:ident: $type:ty)*)
+            -> [$value:ty; $width:expr] = $call:ident($scratch_len:ident);
+    ) => {
+        $(#[$doc])*
+        #[cfg(feature = "alloc")]
+        pub fn $plain<'r>(
+            &$this,
+            $rows: impl Into<$crate::Rows<'r, F>>,
+            $($extra: $type,)*
+        ) -> $crate::Result<$crate::__Vec<$value>> {
+            $this.$with($rows, $($extra,)* $crate::Exec::default())
+        }
+
+        #[doc = concat!("[`", stringify!($plain), "`](Self::", stringify!($plain), "), as `exec` says.")]
+        #[cfg(feature = "alloc")]
+        pub fn $with<'r>(
+            &$this,
+            $rows: impl Into<$crate::Rows<'r, F>>,
+            $($extra: $type,)*
+            exec: $crate::Exec<'_>,
+        ) -> $crate::Result<$crate::__Vec<$value>> {
+            let rows: $crate::Rows<'r, F> = $rows.into();
+            let mut values = $crate::zeroed(rows.len().saturating_mul($width))?;
+            let mut scratch = $crate::Owned::new($this.$scratch_len(rows.len(), exec.workers()))?;
+            $this.$call(rows, $($extra,)* &mut values, scratch.as_mut(), exec)?;
+            Ok(values)
+        }
+    };
+    (
+        $(#[$doc:meta])*
+        pub fn $plain:ident, $with:ident(&mut $this:ident, $input:ident: $form:ident)
+            = $call:ident($scratch_len:ident);
+    ) => {
+        $(#[$doc])*
+        #[cfg(feature = "alloc")]
+        pub fn $plain<'r>(&mut $this, $input: impl Into<$crate::$form<'r, F>>) -> $crate::Result<()> {
+            $this.$with($input, $crate::Exec::default())
+        }
+
+        #[doc = concat!("[`", stringify!($plain), "`](Self::", stringify!($plain), "), as `exec` says.")]
+        #[cfg(feature = "alloc")]
+        pub fn $with<'r>(
+            &mut $this,
+            $input: impl Into<$crate::$form<'r, F>>,
+            exec: $crate::Exec<'_>,
+        ) -> $crate::Result<()> {
+            let input: $crate::$form<'r, F> = $input.into();
+            let rows = $crate::Input::from(input).shape().rows;
+            let mut scratch = $crate::Owned::new($this.$scratch_len(rows, exec.workers()))?;
+            $this.$call(input, scratch.as_mut(), exec)
+        }
+    };
+}
