@@ -1,7 +1,7 @@
 //! Choosing how to search.
 
 use skerry_core::{Float, scratch::min};
-use skerry_kernels::distance::NARROW;
+use skerry_kernels::{distance::NARROW, simd::HAS_VECTORS};
 
 use crate::{Metric, norm::Norm, tree};
 
@@ -66,6 +66,15 @@ impl Method {
     /// The method for relating so many `rows` to each other.
     pub const fn among(metric: Metric, rows: usize, columns: usize) -> Self {
         if rows <= Self::FEW_ROWS { Self::Scan } else { Self::choose(metric, columns) }
+    }
+
+    /// The method for listing each row's neighbours. Vectors keep the tree's lists in order so quickly that it pays
+    /// for any number of rows.
+    pub const fn for_lists(metric: Metric, rows: usize, columns: usize) -> Self {
+        match Self::choose(metric, columns) {
+            Self::Tree if HAS_VECTORS => Self::Tree,
+            _ => Self::among(metric, rows, columns),
+        }
     }
 
     /// The most columns at which the tree is the quickest.

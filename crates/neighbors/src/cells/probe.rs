@@ -14,6 +14,9 @@ use crate::{best::Best, norm::Norm};
 /// The queries that share each visit to a cell.
 pub(crate) const BATCH: usize = 4 * BLOCK;
 
+/// So many slots of a run are offered as they come: picking out the nearest would cost more than it saves.
+const FEW_OFFERS: u32 = 6;
+
 layout! {
     /// The scratch of a search for up to so many `queries` at once.
     pub(crate) struct Probe<F>(plan: Plan, queries: usize) {
@@ -28,6 +31,8 @@ layout! {
         lengths: [i32; queries],
         /// Only rows under this squared code distance are offered to a query.
         limits: [i32; queries],
+        /// The reach of each limit, or NaN for a query that is settled.
+        reaches: [f32; queries],
         /// At [cell, query], the gap, or infinity once the cell is visited.
         gaps: [f32; plan.cells, queries],
         visitors: [u32; min(queries, BLOCK)],
@@ -65,7 +70,7 @@ impl<'a, F: Float> Searcher<'a, F> {
         let (count, codec) = (keys.len() / k, self.store.codec());
         Best::clear(indices, keys);
         let mut batch = self.batch(&|number| query(number).0, count, BEYOND, scratch, exec);
-        batch.search(self.cells, (thoroughness, None), exec, &mut |number, slot, limit| {
+        batch.search(self.cells, (thoroughness, Offers::NearestFirst), exec, &mut |number, slot, limit| {
             let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
             let (key, row) = (self.key(point, slot, exec), self.cells.members()[slot]);
             if key <= best.worst() && row != left_out {
@@ -88,7 +93,7 @@ impl<'a, F: Float> Searcher<'a, F> {
     ) {
         let code_limit = self.store.codec().limit(limit);
         let mut batch = self.batch(&|number| queries.row(number), queries.len(), code_limit, scratch, exec);
-        batch.search(self.cells, (1.0, None), exec, &mut |number, slot, _| {
+        batch.search(self.cells, (1.0, Offers::All), exec, &mut |number, slot, _| {
             let key = self.key(queries.row(number), slot, exec);
             if key <= limit {
                 visit(number, self.cells.members()[slot], key);
@@ -110,7 +115,7 @@ impl<'a, F: Float> Searcher<'a, F> {
         let mut code_limit = |number, slot| offer(number, slot).map_or(0, |key| codec.limit(key));
         let mut batch = self.batch(query, count, BEYOND, scratch, exec);
         batch.limits.iter_mut().enumerate().for_each(|(number, limit)| *limit = code_limit(number, None));
-        batch.search(self.cells, (1.0, Some(groups)), exec, &mut |number, slot, limit| {
+        batch.search(self.cells, (1.0, Offers::Outside(groups)), exec, &mut |number, slot, limit| {
             *limit = code_limit(number, Some(slot));
         });
     }
@@ -157,6 +162,16 @@ impl<'a, F: Float> Searcher<'a, F> {
 /// Hears of a query, a slot that is under its limit, and that limit, which it may lower.
 type Offer<'a> = dyn FnMut(usize, usize, &mut i32) + 'a;
 
+/// Which of the slots under a query's limit are offered to it, and how.
+#[derive(Clone, Copy)]
+enum Offers<'a> {
+    All,
+    /// So that the limit falls at once, and few keys are computed.
+    NearestFirst,
+    /// Those of other groups than the query's.
+    Outside(Groups<'a>),
+}
+
 /// The groups of queries, of slots, and of cells that lie wholly in one. No query meets its own group.
 #[derive(Clone, Copy)]
 pub(crate) struct Groups<'a> {
@@ -183,30 +198,40 @@ impl Batch<'_> {
     fn search(
         &mut self,
         cells: Cells<'_>,
-        (thoroughness, groups): (f32, Option<Groups<'_>>),
+        (thoroughness, offers): (f32, Offers<'_>),
         exec: Exec<'_>,
         offer: &mut Offer<'_>,
     ) {
         let count = self.lengths.len();
         self.find_gaps(cells, exec);
+        (0..count).for_each(|query| self.renew_reach(query));
         for share in [0.0, thoroughness.min(0.25), thoroughness] {
             for cell in 0..cells.plan.cells {
                 let mut waiting = 0;
-                for query in 0..count {
-                    let (gap, limit) = (&mut self.gaps[cell * count + query], self.limits[query]);
-                    if *gap < share * reach_of(limit) && limit > 0 {
-                        *gap = f32::INFINITY;
+                for first in (0..count).step_by(RUN) {
+                    let gaps = &self.gaps[cell * count..][first..count.min(first + RUN)];
+                    let near =
+                        dispatch!(exec, simd => within_reach(simd, gaps, &self.reaches[first..], share));
+                    for query in set_bits(near).map(|lane| first + lane) {
+                        self.gaps[cell * count + query] = f32::INFINITY;
                         self.visitors[waiting] = query as u32;
                         waiting += usize::from(
-                            groups.is_none_or(|groups| groups.of_cells[cell] != groups.of_queries[query]),
+                            !matches!(offers, Offers::Outside(groups) if groups.of_cells[cell] == groups.of_queries[query]),
                         );
+                        if waiting == BLOCK {
+                            self.visit(cells, (cell, offers), core::mem::take(&mut waiting), exec, offer);
+                        }
                     }
-                    if waiting == BLOCK || (waiting > 0 && query == count - 1) {
-                        self.visit(cells, (cell, groups), core::mem::take(&mut waiting), exec, offer);
-                    }
+                }
+                if waiting > 0 {
+                    self.visit(cells, (cell, offers), waiting, exec, offer);
                 }
             }
         }
+    }
+
+    fn renew_reach(&mut self, query: usize) {
+        self.reaches[query] = if self.limits[query] > 0 { reach_of(self.limits[query]) } else { f32::NAN };
     }
 
     fn find_gaps(&mut self, cells: Cells<'_>, exec: Exec<'_>) {
@@ -232,7 +257,7 @@ impl Batch<'_> {
     fn visit(
         &mut self,
         cells: Cells<'_>,
-        (cell, groups): (usize, Option<Groups<'_>>),
+        (cell, offers): (usize, Offers<'_>),
         count: usize,
         exec: Exec<'_>,
         offer: &mut Offer<'_>,
@@ -246,23 +271,54 @@ impl Batch<'_> {
         for slots in spans(cells.slots(cell)) {
             let block = Codes { pairs: self.block, lengths: &self.block_lengths[..count] };
             distance_table(block, cells.panels(slots.clone()), self.table, exec);
-            dispatch!(exec, simd => for (&query, distances) in visitors.iter().zip(self.table.chunks_exact(slots.len())) {
-                let limit = &mut self.limits[query as usize];
-                for (distances, first) in distances.chunks(RUN).zip(slots.clone().step_by(RUN)) {
-                    let mut lanes = under(simd, distances, *limit);
-                    if let (1.., Some(groups)) = (lanes, groups) {
-                        lanes &= groups.others(simd, query as usize, first, distances.len());
+            dispatch!(exec, simd => for (&query, distances) in visitors.iter().zip(self.table.chunks_exact_mut(slots.len())) {
+                let (query, limit) = (query as usize, &mut self.limits[query as usize]);
+                let mut offer = |slot: usize, limit: &mut i32| {
+                    if (cells.members()[slot] as usize) < cells.plan.rows {
+                        offer(query, slot, limit);
+                    }
+                };
+                for first in (0..slots.len()).step_by(RUN) {
+                    let run = &distances[first..slots.len().min(first + RUN)];
+                    let mut lanes = under(simd, run, *limit);
+                    match offers {
+                        Offers::Outside(groups) if lanes != 0 => {
+                            lanes &= groups.others(simd, query, slots.start + first, run.len());
+                        }
+                        Offers::NearestFirst if lanes.count_ones() > FEW_OFFERS => {
+                            let rest = &mut distances[first..];
+                            while let (lane, least) = nearest(simd, rest) && least < *limit {
+                                rest[lane] = i32::MAX;
+                                offer(slots.start + first + lane, limit);
+                            }
+                            break;
+                        }
+                        _ => {}
                     }
                     for lane in set_bits(lanes) {
-                        if distances[lane] < *limit && (cells.members()[first + lane] as usize) < cells.plan.rows {
-                            offer(query as usize, first + lane, limit);
+                        if run[lane] < *limit {
+                            offer(slots.start + first + lane, limit);
                         }
                     }
                 }
             });
             if visitors.iter().all(|&query| self.limits[query as usize] == 0) {
-                return;
+                break;
             }
         }
+        (0..count).for_each(|place| self.renew_reach(self.visitors[place] as usize));
     }
+}
+
+/// A bit for each of up to [`RUN`] `gaps` that is under a `share` of its reach.
+#[inline(always)]
+fn within_reach<S: Simd>(simd: S, gaps: &[f32], reaches: &[f32], share: f32) -> u64 {
+    let ((vectors, rest), mut bits) = (gaps.as_chunks::<8>(), 0);
+    for (number, (gaps, reaches)) in vectors.iter().zip(reaches.as_chunks::<8>().0).enumerate() {
+        bits |= load(simd, gaps).simd_lt(load(simd, reaches) * share).to_bitmask() << (8 * number);
+    }
+    for lane in gaps.len() - rest.len()..gaps.len() {
+        bits |= u64::from(gaps[lane] < reaches[lane] * share) << lane;
+    }
+    bits
 }

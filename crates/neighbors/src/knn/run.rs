@@ -38,11 +38,14 @@ pub(crate) fn check_input<F: Float>(metric: Metric, input: &Input<'_, F>) -> Res
 impl Knn {
     const fn method_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let columns = self.metric.point_columns(shape.columns);
-        if !matches!(shape.kind, Kind::Rows) || shape.rows <= Method::FEW_ROWS {
+        // With fewer columns too, as sizes never shrink.
+        if !matches!(shape.kind, Kind::Rows)
+            || matches!(Method::for_lists(self.metric, shape.rows, 1), Method::Scan)
+        {
             return 0;
         }
         let tree = Method::largest_tree::<F>(self.metric, shape.rows, columns);
-        let cells = match Method::choose(self.metric, columns) {
+        let cells = match Method::for_lists(self.metric, shape.rows, columns) {
             Method::Cells => cells::graph::scratch_len::<F>(Plan::new(shape.rows, columns), self.k, workers),
             _ => 0,
         };
@@ -103,7 +106,7 @@ impl<F: Float> Algorithm<F> for Knn {
             return Ok(Step::running("neighbours", 0, 1));
         };
         let points = points::view(metric, rows, work.points);
-        let progress = match Method::among(metric, shape.rows, points.columns()) {
+        let progress = match Method::for_lists(metric, shape.rows, points.columns()) {
             Method::Tree => {
                 let lists = (&mut *outcome.indices, &mut *outcome.distances);
                 tree::graph::advance(step, (points, metric.norm(), k), lists, work.method, exec)

@@ -101,6 +101,7 @@ impl<F: Float> Edges<'_, F> {
 }
 
 /// Adds one round's edges.
+#[inline(never)]
 fn grow<F: Float>(
     survey: Survey,
     input: &Input<'_, F>,

@@ -9,7 +9,7 @@ use skerry_kernels::{dispatch, simd::*};
 use super::{
     Plan, Store, Tree, build,
     list::{self, precedes},
-    tag,
+    tag, tags,
     walk::{Mask, Party},
 };
 use crate::norm::Norm;
@@ -28,6 +28,7 @@ pub(crate) const fn scratch_len<F: Float>(plan: Plan, k: usize) -> usize {
 }
 
 /// Does step number `step` of writing each point's `k` neighbours, with their keys.
+#[inline(never)]
 pub(crate) fn advance<F: Float>(
     step: usize,
     (points, norm, k): (Rows<'_, F>, Norm, usize),
@@ -154,11 +155,11 @@ impl<F: Float, S: Simd> Party<F, S> for Neighbors<'_, F, S> {
     fn meet(&mut self, simd: S, leaf: usize, visitors: u32) {
         let (tree, size) = (self.tree, list::len::<F>(self.k));
         let (lanes, rows) = (tree.plan.lanes_of::<F>(leaf), tree.rows(leaf));
-        let (keys, mut hits, mut waiting) = (&mut *self.keys, [0; 16], 0);
+        let (keys, tags, mut hits, mut waiting) = (&mut *self.keys, tags::<F, S>(simd, rows), [0; 16], 0);
         for member in set_bits(visitors.into()).map(|member| member % F::WIDE) {
             let found = tree.keys(simd, tree.member(self.home, member), leaf);
-            (keys[member], hits[member]) =
-                (found, found.simd_le(self.limits[member]).to_bitmask() as u32 & lanes);
+            let last = (splat_wide(simd, self.limits[member]), splat_wide(simd, self.last_rows[member]));
+            (keys[member], hits[member]) = (found, precedes((found, tags), last).to_bitmask() as u32 & lanes);
             waiting |= u32::from(hits[member] != 0) << member;
         }
         // Members take turns, so that no insertion waits for the one before, and one branch serves them all.

@@ -209,12 +209,22 @@ fn extent<F: Float>(plan: Plan, points: &[F], boxes: &[F], child: usize, column:
         }
         _ => return [F::INFINITY; 2],
     };
+    // A child that does not exist has infinite sides.
+    let high = |lane: usize| if highs[lane] < F::INFINITY { highs[lane] } else { highs[0] };
     [
-        lows.iter().fold(lows[0], |least, &low| if low < least { low } else { least }),
-        highs
-            .iter()
-            .fold(highs[0], |most, &high| if high > most && high < F::INFINITY { high } else { most }),
+        tournament(|lane| lows[lane], |a: F, b| if b < a { b } else { a }),
+        tournament(high, |a: F, b| if b > a { b } else { a }),
     ]
+}
+
+/// The `winner` among [`Float::WIDE`] values, four at a time, which vectorises as a fold does not.
+#[inline(always)]
+fn tournament<F: Float>(value: impl Fn(usize) -> F, winner: impl Fn(F, F) -> F) -> F {
+    let mut left: [F; 4] = core::array::from_fn(&value);
+    for first in (4..F::WIDE).step_by(4) {
+        left = core::array::from_fn(|lane| winner(left[lane], value(first + lane)));
+    }
+    winner(winner(left[0], left[2]), winner(left[1], left[3]))
 }
 
 /// A point whose values are read in turn: a row, or a [`Member`] of a leaf.
