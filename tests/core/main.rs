@@ -1,5 +1,7 @@
 //! Tests of `skerry-core`.
 
+mod kept;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use skerry_core::{Distances, Error, Exec, Input, Neighbors, Parts, Rows, Stream, scratch};

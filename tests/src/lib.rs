@@ -83,7 +83,19 @@ impl Workers for Threads {
     }
 }
 
-/// Runs the example of the README.
+/// Runs the examples of the manual. This one links the code that they share, as above.
+///
+/// ```
+/// assert_eq!(skerry_tests::widen(&[0.5f32]), [0.5]);
+/// ```
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/choosing.md")]
+    struct Choosing;
+    #[doc = include_str!("../../docs/embedded.md")]
+    struct Embedded;
+    #[doc = include_str!("../../docs/model-format.md")]
+    struct ModelFormat;
+}

@@ -65,6 +65,7 @@ layout! {
 
 impl<F: Float> Atlas<'_, F> {
     /// Zeroes the positions and the padding after them, which would be saved too.
+    #[inline(never)]
     pub fn clear(buffer: &mut [u64], rows: usize, dimensions: usize) {
         buffer[..words::<F>(rows * dimensions)].fill(0);
     }

@@ -109,14 +109,28 @@ impl Start {
             if let running @ Step::Running(_) = pca.advance(state, job)? {
                 return Ok(running);
             }
-            let fit = pca.conclude(state, shape, &*work.model);
-            fit.model().transform_in(input.rows()?, work.projected, work.scratch, exec)?;
-            self.scatter(positions, self.deviation * JITTER);
-            self.add_scaled(Rows::packed(work.projected, self.components(shape)), positions);
+            self.project(state, input.rows()?, positions, work, exec)?;
         } else {
             self.scatter(positions, self.deviation);
         }
         Ok(Step::Done)
+    }
+
+    #[inline(never)]
+    fn project<F: Float>(
+        &self,
+        state: &<Pca as Algorithm<F>>::State,
+        rows: Rows<'_, F>,
+        positions: &mut [F],
+        work: Work<'_, F>,
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        let shape = Shape::new(rows.len(), rows.columns());
+        let fit = Algorithm::<F>::conclude(&self.pca(shape), state, shape, &*work.model);
+        fit.model().transform_in(rows, work.projected, work.scratch, exec)?;
+        self.scatter(positions, self.deviation * JITTER);
+        self.add_scaled(Rows::packed(work.projected, self.components(shape)), positions);
+        Ok(())
     }
 
     const fn components(&self, shape: Shape) -> usize {

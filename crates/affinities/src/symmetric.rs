@@ -34,6 +34,7 @@ layout! {
 
 impl<F: Float> Directed<'_, F> {
     /// Orders the rows, and has `weigh` turn the first `k` distances of each into weights of 0 or more.
+    #[inline(never)]
     pub fn weigh(
         &mut self,
         neighbors: Neighbors<'_, F>,
@@ -101,6 +102,7 @@ impl<F: Float> Symmetric<'_, F> {
 /// assert_eq!(symmetric.graph().row(middle).1, [2.0, 4.0]);
 /// # Ok::<(), skerry_affinities::Error>(())
 /// ```
+#[inline(never)]
 pub fn symmetrize<F: Float>(
     buffer: &mut [u64],
     rows: usize,

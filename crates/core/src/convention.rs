@@ -38,7 +38,7 @@ macro_rules! calling_convention {
                 scratch: &mut [u64],
                 exec: $crate::Exec<'a>,
             ) -> $crate::Result<$fit<F, R>> {
-                self.start_in(input, result, scratch, exec)?.finish()
+                $crate::Run::whole(self, &input.into(), result, scratch, exec)
             }
 
             /// Starts a fit that the caller steps, in buffers of its own.

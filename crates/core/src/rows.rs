@@ -139,9 +139,9 @@ impl<'a, F: Float> Rows<'a, F> {
     /// Checks that every value is finite and within ±[`Float::LARGEST_INPUT`], naming the first that is not.
     pub fn check(&self, exec: Exec<'_>) -> Result<()> {
         const VALUES_PER_TASK: usize = 1 << 16;
-        let valid = match self.values.len() {
-            0..=VALUES_PER_TASK => self.is_in_range(),
-            _ => exec.all(self.chunks(VALUES_PER_TASK / self.columns), |chunk| chunk.is_in_range()),
+        let valid = match exec.workers() > 1 && self.values.len() > VALUES_PER_TASK {
+            true => exec.all(self.chunks(VALUES_PER_TASK / self.columns), |chunk| chunk.is_in_range()),
+            false => self.is_in_range(),
         };
         if valid { Ok(()) } else { self.first_out_of_range().map_or(Ok(()), Err) }
     }
@@ -163,21 +163,19 @@ impl<'a, F: Float> Rows<'a, F> {
     /// Whether [`check`](Self::check) would pass, for a kernel that checks rows while they are in its cache.
     #[inline(always)]
     pub fn is_in_range(&self) -> bool {
-        let all = |values: &[F]| F::all_within(values, F::LARGEST_INPUT);
-        match self.as_slice() {
-            Some(values) => all(values),
-            None => self.iter().all(all),
-        }
+        let (runs, len) = self.as_slice().map_or((self.len, self.columns), |values| (1, values.len()));
+        (0..runs).all(|run| F::all_within(&self.values[run * self.stride..][..len], F::LARGEST_INPUT))
     }
 
     #[cold]
     fn first_out_of_range(&self) -> Option<Error> {
-        self.iter().enumerate().find_map(|(row, values)| {
-            let column = values.iter().position(|&value| !F::all_within(&[value], F::LARGEST_INPUT))?;
-            Some(match values[column].is_finite() {
-                true => Error::ValueTooLarge { row, column, limit: F::LARGEST_INPUT.as_f64() },
-                false => Error::NotFinite { row, column },
-            })
+        let cells = (0..self.values.len()).map(|at| (at / self.stride, at % self.stride)).zip(self.values);
+        let ((row, column), value) = cells
+            .filter(|&((_, column), _)| column < self.columns)
+            .find(|(_, value)| !F::all_within(&[**value], F::LARGEST_INPUT))?;
+        Some(match value.is_finite() {
+            true => Error::ValueTooLarge { row, column, limit: F::LARGEST_INPUT.as_f64() },
+            false => Error::NotFinite { row, column },
         })
     }
 }

@@ -52,6 +52,12 @@ impl<'a, F: Float, A: Algorithm<F>> Run<'a, F, A> {
 impl<'a, F: Float, A: Algorithm<F>, R: Storage, S: Storage> Run<'a, F, A, R, S> {
     /// Checks the options, the buffers' sizes and the input.
     pub fn new_in(options: A, input: Input<'a, F>, result: R, scratch: S, exec: Exec<'a>) -> Result<Self> {
+        Self::checked(&options, &input, result, scratch, exec)
+    }
+
+    // Out of line, as `conclude` is, so that its copies of the run are off the stack during the steps.
+    #[inline(never)]
+    fn checked(&options: &A, &input: &Input<'a, F>, result: R, scratch: S, exec: Exec<'a>) -> Result<Self> {
         let driver = Driver::new(options, input, exec)?;
         check::buffer("result", result.as_ref().len(), options.result_words(input.shape()))?;
         check::buffer(
@@ -70,22 +76,41 @@ impl<'a, F: Float, A: Algorithm<F>, R: Storage, S: Storage> Run<'a, F, A, R, S> 
 
     /// The result so far, once there is one to show.
     pub fn preview(&self) -> Option<A::Fit<&[u64]>> {
-        let Driver { options, input, state, end, .. } = &self.driver;
+        let Driver { options, state, end, .. } = &self.driver;
         let ready = end.map_or(options.has_preview(state), |end| end.is_ok());
-        ready.then(|| options.conclude(state, input.shape(), self.result.as_ref()))
+        ready.then(|| self.driver.conclude(self.result.as_ref()))
     }
 
     /// Does the remaining steps.
     pub fn finish(mut self) -> Result<A::Fit<R>> {
         self.driver.finish(self.result.as_mut(), self.scratch.as_mut())?;
-        let Driver { options, input, state, .. } = &self.driver;
-        Ok(options.conclude(state, input.shape(), self.result))
+        Ok(self.driver.conclude(self.result))
+    }
+
+    /// [`new_in`](Self::new_in) and [`finish`](Self::finish), with one copy of the run on the stack.
+    pub fn whole(
+        options: &A,
+        input: &Input<'a, F>,
+        result: R,
+        scratch: S,
+        exec: Exec<'a>,
+    ) -> Result<A::Fit<R>> {
+        match Self::checked(options, input, result, scratch, exec) {
+            Ok(Self { ref mut driver, mut result, ref mut scratch }) => {
+                driver.finish(result.as_mut(), scratch.as_mut())?;
+                Ok(driver.conclude(result))
+            }
+            Err(error) => Err(error),
+        }
     }
 }
 
 impl<'a, F: Float, A: Algorithm<F>> Driver<'a, F, A> {
     fn new(options: A, input: Input<'a, F>, exec: Exec<'a>) -> Result<Self> {
         input.check_shape()?;
+        // Waking another thread takes longer than such a table does.
+        let is_tiny = input.rows().is_ok_and(|rows| rows.len() <= 128 && rows.columns() <= 16);
+        let exec = if is_tiny { exec.unshared() } else { exec };
         Ok(Self { options, input, exec, state: options.begin(&input)?, end: None })
     }
 
@@ -110,6 +135,11 @@ impl<'a, F: Float, A: Algorithm<F>> Driver<'a, F, A> {
             while self.step(result, scratch)? != Step::Done {}
             Ok(())
         })
+    }
+
+    #[inline(never)]
+    fn conclude<R: AsRef<[u64]>>(&self, result: R) -> A::Fit<R> {
+        self.options.conclude(&self.state, self.input.shape(), result)
     }
 }
 

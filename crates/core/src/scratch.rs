@@ -8,7 +8,12 @@ use bytemuck::Pod;
 /// The product of `factors`.
 #[inline(always)]
 pub const fn product(factors: &[usize]) -> usize {
-    let (mut product, mut rest) = (1usize, factors);
+    // A build for size unrolls no loop, so the usual lengths have none.
+    let (mut product, mut rest) = match factors {
+        [a, b, rest @ ..] => (a.saturating_mul(*b), rest),
+        [a] => return *a,
+        [] => return 1,
+    };
     while let [factor, tail @ ..] = rest {
         (product, rest) = (product.saturating_mul(*factor), tail);
     }
@@ -140,9 +145,7 @@ macro_rules! layout {
             /// The size in words.
             #[inline]
             $vis const fn len($($params)*) -> usize {
-                $crate::scratch::all_of(&[
-                    $($crate::scratch::words::<$type>($crate::scratch::product(&[$($factor),+]))),+
-                ])
+                0usize $(.saturating_add($crate::scratch::words::<$type>($crate::scratch::product(&[$($factor),+]))))+
             }
 
             /// The fields, from the front of a buffer of at least that size.

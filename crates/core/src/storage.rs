@@ -36,6 +36,15 @@ impl Owned {
         Ok(copy)
     }
 
+    /// A copy of `words`.
+    pub(crate) fn with_words(words: &[u64]) -> crate::Result<Self> {
+        let mut copy = alloc::vec::Vec::new();
+        copy.try_reserve_exact(words.len())
+            .map_err(|_| crate::Error::OutOfMemory { bytes: size_of_val(words) as u64 })?;
+        copy.extend_from_slice(words);
+        Ok(Self { words: copy })
+    }
+
     /// The words as bytes.
     pub fn as_bytes(&self) -> &[u8] {
         bytemuck::cast_slice(&self.words)

@@ -83,6 +83,7 @@ impl<F: Float> Totals<'_, F> {
         self.highs.fill(-F::INFINITY);
     }
 
+    #[inline(never)]
     pub(crate) fn add_rows(
         &mut self,
         rows: Rows<'_, F>,

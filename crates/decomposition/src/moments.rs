@@ -128,6 +128,7 @@ impl<F: Float> Moments<'_, F> {
     }
 
     /// Moves the origin by `step(self, column)`, as nearly as its float can.
+    #[inline(never)]
     fn move_origin(&mut self, step: impl Fn(&Self, usize) -> f64) {
         for column in 0..self.origin.len() {
             let old = self.origin[column].as_f64();

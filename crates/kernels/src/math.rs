@@ -61,7 +61,7 @@ const fn format<F>() -> Format {
 pub fn exp<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
     let format = format::<F>();
     let (lowest, highest) = (F::of((1.5 - format.bias) * LN_2), F::of((format.bias + 0.25) * LN_2));
-    let clamped = x.max(lowest).min(highest);
+    let clamped = at_most(at_least(x, lowest), highest);
     // Adding 1.5 × 2^mantissa rounds to a whole number, and leaves it in the low bits.
     let rounder = F::of(1.5 * (1u64 << format.mantissa_bits) as f64);
     let shifted = clamped.mul_add(F::of(LOG2_E), rounder);
@@ -85,7 +85,7 @@ pub fn exp<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
 #[inline(always)]
 pub fn ln<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
     let (simd, format) = (x.token(), format::<F>());
-    let bits = x.max(F::TINY).to_bits();
+    let bits = at_least(x, F::TINY).to_bits();
     let (one, root_half) = (V::splat(simd, F::ONE).to_bits(), V::splat(simd, F::of(FRAC_1_SQRT_2)).to_bits());
     let biased = (bits + (one - root_half)) >> format.mantissa_bits;
     let m = V::from_bits(bits + one - (biased << format.mantissa_bits));
@@ -97,13 +97,26 @@ pub fn ln<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
     n.mul_add(F::of(LN_2_HIGH), s.mul_add(series, n * F::of(LN_2_LOW)))
 }
 
+// Without vectors, `max` and `min` are calls that mind NaN.
+#[inline(always)]
+fn at_least<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V, least: F) -> V {
+    if HAS_VECTORS { x.max(least) } else { x.simd_lt(least).select(V::splat(x.token(), least), x) }
+}
+
+#[inline(always)]
+fn at_most<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V, most: F) -> V {
+    if HAS_VECTORS { x.min(most) } else { x.simd_gt(most).select(V::splat(x.token(), most), x) }
+}
+
 /// Horner's rule, from the constant term up.
 #[inline(always)]
 fn polynomial<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V, coefficients: &[f64]) -> V {
     let last = coefficients.len() - 1;
     let mut sum = V::splat(x.token(), F::of(coefficients[last]));
-    for power in (0..last).rev() {
-        sum = sum.mul_add(x, F::of(coefficients[power]));
-    }
+    unrolled(
+        last,
+        #[inline(always)]
+        |done| sum = sum.mul_add(x, F::of(coefficients[last - 1 - done])),
+    );
     sum
 }

@@ -77,6 +77,23 @@ macro_rules! __dispatch {
     };
 }
 
+/// Calls `body` with 0, 1, ... up to `count`, a constant of at most 16. On a chip there is no loop even in a build
+/// for size, where arrays indexed by a counter would leave the registers.
+#[inline(always)]
+pub fn unrolled(count: usize, mut body: impl FnMut(usize)) {
+    macro_rules! each {
+        ($($index:literal)+) => {{ $(if $index < count { body($index) })+ }};
+    }
+    debug_assert!(count <= 16);
+    if HAS_VECTORS {
+        for index in 0..count {
+            body(index);
+        }
+    } else {
+        each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    }
+}
+
 /// `value` in every lane.
 #[inline(always)]
 pub fn splat<F: Float, S: Simd>(simd: S, value: F) -> Vector<F, S> {

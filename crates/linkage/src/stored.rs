@@ -39,6 +39,7 @@ pub(crate) struct Passes {
 
 impl<F: Float> Components<'_, F> {
     /// Does part of a pass, or several short ones.
+    #[inline(never)]
     pub fn advance(
         &mut self,
         passes: &mut Passes,

@@ -174,6 +174,7 @@ impl<F: Float> Algorithm<F> for Tsne {
 
 impl Tsne {
     /// Does one iteration, or after the last, completes the result.
+    #[inline(never)]
     fn descend<F: Float, const W: usize>(&self, state: &mut State<F>, job: Job<'_, F>) -> Step {
         let (shape, exec) = (job.input.shape(), job.exec);
         let outcome = Outcome::<F>::carve(job.result, self, shape);

@@ -157,6 +157,7 @@ impl<F: Float> Algorithm<F> for Umap {
 }
 
 impl Umap {
+    #[inline(never)]
     fn build_graph<F: Float>(&self, lists: &<Lists as Algorithm<F>>::State, job: Job<'_, F>) {
         let (shape, exec, fuzzy_set) = (job.input.shape(), job.exec, self.fuzzy_set());
         let (rows, k) = (shape.rows, self.k(shape));
@@ -179,6 +180,7 @@ impl Umap {
     }
 
     /// A step of the spectral start, if there is one. The last moves the `positions`.
+    #[inline(never)]
     fn embed<F: Float>(
         &self,
         state: &mut Option<<SpectralEmbedding as Algorithm<F>>::State>,
@@ -199,6 +201,7 @@ impl Umap {
         Ok(step)
     }
 
+    #[inline(never)]
     fn optimize<F: Float>(&self, state: &mut State<F>, map: &mut [F], job: Job<'_, F>) -> Step {
         let (shape, exec) = (job.input.shape(), job.exec);
         let (rows, k) = (shape.rows, self.k(shape));

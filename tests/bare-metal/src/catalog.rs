@@ -16,17 +16,15 @@ use skerry::{
 };
 
 use crate::{
+    ONLY,
     board::{Board, println},
     checks::{buffer, fill_blobs},
+    is_only,
 };
-
-/// The one algorithm to link, so that `./footprints` can measure its code.
-pub const ONLY: Option<&str> = option_env!("SKERRY_ONLY");
 
 const SHAPE: Shape = Shape::new(200, 8);
 const SCRATCH_BYTES: usize = 128 << 10;
-/// What every algorithm stays under. docs/embedded.md gives each one's own figure.
-const STACK_BYTES: usize = 8 << 10;
+const STACK_BYTES: usize = 4 << 10;
 
 /// How far, relatively, a figure at a target's own SIMD level may be from the host's.
 const CLOSE: f32 = 1e-4;
@@ -38,8 +36,13 @@ pub fn all(board: &mut Board) {
     let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
     fill_blobs(values, SHAPE.columns, 4);
     let rows = Rows::new(values, SHAPE.columns).unwrap();
-    let mut bench =
-        Bench { board, rows, result: buffer!(u64; 8 << 10), scratch: buffer!(u64; SCRATCH_BYTES / 8) };
+    let mut bench = Bench {
+        board,
+        rows,
+        result: buffer!(u64; 8 << 10),
+        scratch: buffer!(u64; SCRATCH_BYTES / 8),
+        deepest: 0,
+    };
 
     macro_rules! catalog {
         ($($name:literal: $options:expr, $tolerance:expr, |$fit:ident| $figure:expr;)+) => {$(
@@ -51,6 +54,7 @@ pub fn all(board: &mut Board) {
     catalog! {
         "nothing": Nothing, CLOSE, |_fit| 1.0;
         "standard scaler": Scaler::standard(), CLOSE, |fit| sum(fit.scales());
+        "power scaler": Scaler::yeo_johnson(), CLOSE, |fit| sum(fit.scales());
         "PCA, 2 components": Pca::new(2), CLOSE, |fit| sum(fit.model().explained_variance());
         "neighbour graph, k = 10": Knn::new(10), CLOSE, |fit| sum(fit.distances());
         "neighbour index": Index::new(), CLOSE, |fit| fit.saved_len() as f32;
@@ -62,12 +66,14 @@ pub fn all(board: &mut Board) {
         "DIANA": Linkage::new(Method::Diana), CLOSE, |fit| sum(fit.heights());
         "BIRCH, 64 leaves": Birch::new(4).leaves(64).branching(15), CLOSE, |fit| fit.threshold();
         "DBSCAN": Dbscan::new(4.0), CLOSE, |fit| fit.core_rows().len() as f32;
+        "DBSCAN, choosing eps": Dbscan::auto(), CLOSE, |fit| fit.eps();
         "HDBSCAN": Hdbscan::new(20).min_samples(5), CLOSE, |fit| sum(fit.strengths());
         "OPTICS": Optics::new(), CLOSE, |fit| sum(&fit.reachability()[1..]);
         "spectral clustering, k = 4": SpectralClustering::new(4), CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
         "t-SNE, perplexity 10, 40 iterations": Tsne::new().perplexity(10.0).iterations(40).early_iterations(20), CHAOTIC, |fit| fit.kl_divergence();
         "UMAP, 20 epochs": Umap::new().epochs(20), CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
     }
+    assert!(bench.deepest <= STACK_BYTES, "an algorithm is over the budget of stack");
 }
 
 fn sum(values: &[f32]) -> f32 {
@@ -84,10 +90,7 @@ fn rows_beside_their_blob(map: Rows<'_, f32>) -> f32 {
 }
 
 const fn is_chosen(name: &str) -> bool {
-    match ONLY {
-        Some(only) => only.eq_ignore_ascii_case(name),
-        None => !name.eq_ignore_ascii_case("nothing"),
-    }
+    is_only(name) || ONLY.is_none() && !name.eq_ignore_ascii_case("nothing")
 }
 
 struct Bench<'a> {
@@ -95,6 +98,8 @@ struct Bench<'a> {
     rows: Rows<'a, f32>,
     result: &'a mut [u64],
     scratch: &'a mut [u64],
+    /// The most stack that any algorithm has used.
+    deepest: usize,
 }
 
 impl Bench<'_> {
@@ -104,12 +109,13 @@ impl Bench<'_> {
         name: &str,
         options: A,
         tolerance: f32,
-        figure: fn(A::Fit<&mut [u64]>) -> f32,
+        figure: fn(&A::Fit<&mut [u64]>) -> f32,
     ) {
-        let Self { board, rows, result, scratch } = self;
+        let Self { board, rows, result, scratch, .. } = self;
         let fit = |result: &mut [u64], scratch: &mut [u64], exec| {
-            let run = Run::new_in(options, black_box(*rows).into(), result, scratch, exec);
-            figure(run.and_then(Run::finish).unwrap_or_else(|error| panic!("{name}: {error}")))
+            // What `fit_in` calls.
+            let fit = Run::whole(&options, &black_box(*rows).into(), result, scratch, exec);
+            figure(fit.as_ref().unwrap_or_else(|error| panic!("{name}: {error}")))
         };
         let mut native = 0.0;
         let stack = board.meter.stack(&mut || native = fit(result, scratch, Exec::serial()));
@@ -121,7 +127,7 @@ impl Bench<'_> {
         if let (Some(stack), Some(instructions)) = (stack, instructions) {
             let (result, scratch) = (8 * options.result_words(SHAPE), 8 * options.scratch_words(SHAPE, 1));
             println!("footprint: {name}|{result}|{scratch}|{stack}|{instructions}");
-            assert!(stack <= STACK_BYTES, "{name} is over its budget of stack");
+            self.deepest = self.deepest.max(stack);
         }
     }
 }

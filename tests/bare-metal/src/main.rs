@@ -9,6 +9,10 @@
 mod board;
 mod catalog;
 mod checks;
+mod predict_only;
+
+/// The one part to link, so that its code can be measured: a name in the catalogue, or in `predict_only`.
+const ONLY: Option<&str> = option_env!("SKERRY_ONLY");
 
 #[cfg(any(unix, windows))]
 fn main() {
@@ -16,9 +20,16 @@ fn main() {
 }
 
 fn run() {
+    if const { predict_only::IS_CHOSEN } {
+        return predict_only::run();
+    }
     let mut board = board::Board::new();
-    if catalog::ONLY.is_none() {
+    if const { ONLY.is_none() } {
         checks::all(&mut board);
     }
     catalog::all(&mut board);
+}
+
+const fn is_only(name: &str) -> bool {
+    matches!(ONLY, Some(only) if only.eq_ignore_ascii_case(name))
 }

@@ -10,8 +10,9 @@ fn every_kept_model_gives_its_results() {
     let saved = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/saved");
     let files = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let versions = files(&saved).filter(|path| path.is_dir());
-    let models =
-        versions.flat_map(|version| files(&version)).filter(|path| path.extension().unwrap() == "skerry");
+    let models = versions
+        .flat_map(|version| files(&version))
+        .filter(|path| path.extension().is_some_and(|end| end == "skerry"));
     let (rows, mut opened) = (fs::read(saved.join("new.csv")).unwrap(), 0);
     for model in models {
         let found = Folder::with("m", fs::read(&model).unwrap()).feed("apply m -", &rows);

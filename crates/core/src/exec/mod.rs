@@ -90,7 +90,12 @@ impl<'a> Exec<'a> {
     /// The same SIMD level on the calling thread alone, for work inside a task or too small to share.
     #[inline]
     pub fn alone(self) -> Self {
-        Self { workers: None, count: 1, observer: None, ..self }
+        Self { observer: None, ..self.unshared() }
+    }
+
+    #[inline]
+    pub(crate) fn unshared(self) -> Self {
+        Self { workers: None, count: 1, ..self }
     }
 
     /// The SIMD level.

@@ -157,11 +157,12 @@ impl<'a, F: Float, H: Header<F>> Stored<F, H, &'a [u64]> {
 impl<F: Float, H: Header<F>> Stored<F, H, crate::Owned> {
     /// Checks saved bytes, at any alignment, and copies them.
     pub fn load(bytes: &[u8]) -> Result<Self> {
-        let mut words = crate::Owned::copy_of(bytes)?;
-        let model = Stored::<F, H, _>::from_bytes(&words.as_bytes()[..bytes.len()])?;
-        let (header, len) = (model.header, model.storage.len());
-        words.as_mut().copy_within(saved_len(0) / 8..saved_len(len) / 8, 0);
-        Ok(Self::new(header, words))
+        let aligned = bytes.as_ptr().cast::<u64>().is_aligned();
+        let copy = if aligned { None } else { Some(crate::Owned::copy_of(bytes)?) };
+        let model = Stored::<F, H, _>::from_bytes(
+            copy.as_ref().map_or(bytes, |copy| &copy.as_bytes()[..bytes.len()]),
+        )?;
+        Ok(Self::new(model.header, crate::Owned::with_words(model.storage)?))
     }
 }
 

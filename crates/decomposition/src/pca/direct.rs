@@ -50,6 +50,7 @@ layout! {
 }
 
 impl<F: Float> Tall<'_, F> {
+    #[inline(never)]
     pub(super) fn advance(
         self,
         options: &Pca,
@@ -110,6 +111,7 @@ layout! {
 }
 
 impl<F: Float> Wide<'_, F> {
+    #[inline(never)]
     pub(super) fn advance(
         self,
         options: &Pca,

@@ -77,6 +77,7 @@ layout! {
 }
 
 impl<F: Float> Lanczos<'_, F> {
+    #[inline(never)]
     pub(super) fn advance(
         mut self,
         options: &Pca,

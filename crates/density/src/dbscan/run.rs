@@ -66,6 +66,7 @@ impl Dbscan {
     }
 
     /// Copies the core rows and their labels, and returns the first state of their index.
+    #[inline(never)]
     fn start_model<F: Float>(&self, state: &State<F>, job: Job<'_, F>) -> Result<Stage<F>> {
         let (rows, shape) = (job.input.rows()?, Self::model_shape(state, job.input.shape()));
         let outcome = Outcome::carve(job.result, self.slots(job.input.shape()), self.model_len::<F>(shape));

@@ -57,6 +57,7 @@ pub struct State<F: Float> {
 }
 
 impl Birch {
+    #[inline(never)]
     fn sum_up<F: Float>(&self, state: &mut State<F>, done: usize, job: Job<'_, F>) -> Result<Step> {
         let (shape, end) = (job.input.shape(), job.input.shape().rows.min(done + STEP_ROWS));
         let mut summary = BirchSummary {

@@ -37,6 +37,7 @@ impl<'a, F: Float> Merges<'a, F> {
 
 /// Turns the [`Merges`] in `result`, whose keys have become heights, into a dendrogram. With `sort`, they
 /// are first put in order of height, and equal ones stay in the order found.
+#[inline(never)]
 pub(crate) fn assemble<F: Float>(result: &mut [u64], rows: usize, sort: bool, scratch: &mut [u64]) {
     let Tree { heights, children, sizes, order, places, joins } = Tree::<F>::carve(result, rows);
     let Assembly { sorted, parents, clusters } = Assembly::carve(scratch, rows);

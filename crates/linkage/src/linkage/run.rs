@@ -102,6 +102,7 @@ impl Linkage {
     }
 
     /// Single linkage merges along the edges of a minimum spanning tree, shortest first (Gower and Ross, 1969).
+    #[inline(never)]
     fn span<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
         let (shape, tree) = (job.input.shape(), SpanningTree::new().metric(self.metric));
         let merges = Merges::carve(job.result, shape.rows);
@@ -125,6 +126,7 @@ impl Linkage {
         Ok(step)
     }
 
+    #[inline(never)]
     fn merge_centroids<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
         let (shape, exec, width) = (job.input.shape(), job.exec, centroids::WIDTH);
         let work = CentroidsWork::<F>::carve(job.scratch, shape, exec.workers());
@@ -146,6 +148,7 @@ impl Linkage {
         Ok(progress("merging", state.counts.merges, shape.rows))
     }
 
+    #[inline(never)]
     fn merge_in_matrix<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
         let (Self { method, metric }, shape, exec, width) =
             (*self, job.input.shape(), job.exec, matrix::WIDTH);
@@ -171,6 +174,7 @@ impl Linkage {
         Ok(progress("merging", state.counts.merges, shape.rows))
     }
 
+    #[inline(never)]
     fn divide<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
         let (shape, exec) = (job.input.shape(), job.exec);
         let work = DivisionWork::<F>::carve(job.scratch, shape, self.metric, exec.workers());

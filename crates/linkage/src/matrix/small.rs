@@ -49,6 +49,7 @@ pub(crate) const fn scratch_len<F: Float>(shape: Shape) -> usize {
 }
 
 /// Finds all the merges, with their heights.
+#[inline(never)]
 pub(crate) fn merge_all<F: Float>(
     method: Method,
     distances: Distances<'_, F>,

@@ -5,13 +5,16 @@
 use skerry_core::{
     Exec, Float, Rows,
     bytemuck::cast_slice_mut,
-    scratch::{all_of, product, round_up, words},
+    scratch::{product, round_up, words},
 };
-use skerry_kernels::{dispatch, simd::HAS_VECTORS};
+use skerry_kernels::{
+    dispatch,
+    simd::{HAS_VECTORS, unrolled},
+};
 
 use super::{
     Covariance,
-    factors::{CORNER, STRIP},
+    factors::{CORNER, STRIP, in_corner},
     lanes::{Lanes, Many, One, lanes},
     model::{Dims, PayloadRef},
 };
@@ -37,7 +40,8 @@ impl<'a, F: Float> Panel<'a, F> {
     #[inline]
     pub const fn len(dims: Dims) -> usize {
         let padded = round_up(dims.columns, STRIP);
-        words::<F>(product(&[all_of(&[padded, padded, padded, dims.components, 2]), lanes::<F>()]))
+        let vectors = padded.saturating_mul(3).saturating_add(dims.components).saturating_add(2);
+        words::<F>(product(&[vectors, lanes::<F>()]))
     }
 
     /// The fields, from the front of a buffer of at least that size.
@@ -91,7 +95,8 @@ impl<'a, F: Float> Panel<'a, F> {
     fn distances(&mut self, on: impl Lanes<F>, dims: Dims, model: &PayloadRef<'_, F>) {
         let (lanes, width) = (lanes::<F>(), dims.width());
         let (mut triangles, mut parameters) = (model.triangles, model.parameters);
-        self.gaps[dims.columns * lanes..].fill(F::ZERO);
+        // The padding is within the last strip, whose fixed length needs no `memset`.
+        self.gaps.rchunks_exact_mut(STRIP * lanes).take(1).for_each(|strip| strip.fill(F::ZERO));
         for squared in self.shares.chunks_exact_mut(lanes).take(dims.triangles()) {
             let columns = self.values.chunks_exact(lanes).zip(self.gaps.chunks_exact_mut(lanes));
             for ((values, gaps), &mean) in columns.zip(&parameters[1..][..dims.columns]) {
@@ -148,29 +153,45 @@ fn whiten<F: Float, L: Lanes<F>>(on: L, triangles: &mut &[F], gaps: &[F], whiten
         let (squares, rest) = rest.split_at(strip * STRIP * STRIP);
         *triangles = rest;
 
-        let (mut sums, mut next) = ([zero; STRIP], 0);
-        for j in 0..STRIP {
-            let gap = on.get(&own_gaps[j * lanes..]);
-            for sum in &mut sums[j..] {
-                let factor = on.splat(corner[next]);
-                *sum = if j == 0 { gap * factor } else { on.mul_add(gap, factor, *sum) };
-                next += 1;
-            }
-        }
-        for (square, gaps) in squares.chunks_exact(STRIP * STRIP).zip(gaps.chunks_exact(STRIP * lanes)) {
-            for j in 0..STRIP {
-                let gap = on.get(&gaps[j * lanes..]);
-                for i in 0..STRIP {
-                    sums[i] = on.mul_add(gap, on.splat(square[j * STRIP + i]), sums[i]);
+        let mut sums = [zero; STRIP];
+        each_pair(
+            #[inline(always)]
+            |i, j| {
+                if j <= i {
+                    let (gap, factor) = (on.get(&own_gaps[j * lanes..]), on.splat(corner[in_corner(i, j)]));
+                    sums[i] = if j == 0 { gap * factor } else { on.mul_add(gap, factor, sums[i]) };
                 }
-            }
+            },
+        );
+        for (square, gaps) in squares.chunks_exact(STRIP * STRIP).zip(gaps.chunks_exact(STRIP * lanes)) {
+            each_pair(
+                #[inline(always)]
+                |i, j| {
+                    sums[i] =
+                        on.mul_add(on.get(&gaps[j * lanes..]), on.splat(square[j * STRIP + i]), sums[i]);
+                },
+            );
         }
-        for (i, &sum) in sums.iter().enumerate() {
-            squared = on.mul_add(sum, sum, squared);
-            on.put(sum, &mut whitened[i * lanes..]);
-        }
+        unrolled(
+            STRIP,
+            #[inline(always)]
+            |i| {
+                squared = on.mul_add(sums[i], sums[i], squared);
+                on.put(sums[i], &mut whitened[i * lanes..]);
+            },
+        );
     }
     squared
+}
+
+/// Each row `i` of a strip, with each column `j` of a square of it, column by column.
+#[inline(always)]
+fn each_pair(mut body: impl FnMut(usize, usize)) {
+    unrolled(
+        STRIP * STRIP,
+        #[inline(always)]
+        |pair| body(pair % STRIP, pair / STRIP),
+    );
 }
 
 /// Σ ((value − centre) × scale)² for each component.

@@ -29,9 +29,15 @@ const fn position(i: usize, j: usize) -> usize {
     let (first, row) = (i / STRIP * STRIP, i % STRIP);
     triangle_len(first)
         + match j.checked_sub(first) {
-            Some(column) => column * STRIP - column * (column + 1) / 2 + row,
+            Some(column) => in_corner(row, column),
             None => CORNER + j * STRIP + row,
         }
+}
+
+/// Where row `i` and column `j` ≤ `i` are in a strip's corner.
+#[inline(always)]
+pub(super) const fn in_corner(i: usize, j: usize) -> usize {
+    j * STRIP - j * (j + 1) / 2 + i
 }
 
 /// The largest value in an inverse factor, under which whitening any input gives a finite sum.

@@ -4,7 +4,6 @@ use skerry_core::{
     Float, Owned, Rows, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
-    scratch::all_of,
 };
 
 use super::{
@@ -134,7 +133,7 @@ impl Dims {
     /// The parameters of one component.
     #[inline]
     pub const fn width(self) -> usize {
-        all_of(&[1, self.columns, self.covariance.len(self.columns)])
+        self.covariance.len(self.columns).saturating_add(self.columns).saturating_add(1)
     }
 
     /// The number of covariance matrices.

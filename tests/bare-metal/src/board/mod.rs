@@ -26,6 +26,16 @@ fn start() -> ! {
     semihosting::process::exit(0)
 }
 
+#[cfg(target_os = "none")]
+#[panic_handler]
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    // A program that is measured alone links no formatting for its panics.
+    if const { crate::ONLY.is_none() } {
+        self::println!("{info}");
+    }
+    semihosting::process::exit(1)
+}
+
 /// The machine that the checks run on.
 pub struct Board {
     pub meter: Meter,
