@@ -82,14 +82,12 @@ impl Hierarchy {
         let mutual = |a: usize, b: usize| case.distance()(a, b).max(cores[a]).max(cores[b]).as_f64();
         let reachability: Vec<Vec<_>> =
             rows.clone().map(|a| rows.clone().map(|b| mutual(a, b)).collect()).collect();
-        let least = reachability
-            .iter()
-            .flatten()
-            .filter(|&&distance| distance > 0.0)
-            .fold(f64::MAX, |a, &b| a.min(b));
+        let (zeros, steps): (Vec<_>, Vec<_>) =
+            joining_levels(&reachability).into_iter().partition(|&level| level == 0.0);
+        let step = steps.get(zeros.len().min(steps.len()) / 8).unwrap_or(&2.0);
         Self {
             reachability,
-            floor: least / 2.0,
+            floor: step / 2.0,
             min_cluster_size,
             is_leaf_wise: false,
             max_cluster_size: usize::MAX,
@@ -150,4 +148,14 @@ impl Hierarchy {
         parts.retain(|part| !part.is_empty());
         parts
     }
+}
+
+/// The distances at which one part of the rows joins another, in ascending order.
+fn joining_levels(reachability: &[Vec<f64>]) -> Vec<f64> {
+    let rows = reachability.len();
+    let mut pairs = Vec::from_iter((0..rows).flat_map(|a| (0..a).map(move |b| (reachability[a][b], a, b))));
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut parents = vec![0; rows];
+    let mut forest = Forest::new(&mut parents);
+    pairs.into_iter().filter(|&(_, a, b)| forest.join(a as u32, b as u32)).map(|pair| pair.0).collect()
 }

@@ -11,6 +11,7 @@ both_floats!(
     a_shared_border_row_goes_to_its_nearest_core_row,
     ties_do_not_make_the_partition_depend_on_the_order,
     copies_have_finite_scores,
+    rows_off_the_grid_leave_rounded_clusters_whole,
     min_samples_counts_the_row_itself,
     copies_get_an_eps_that_keeps_them_apart,
 );
@@ -62,6 +63,21 @@ fn copies_have_finite_scores<F: Float>() {
     assert!(fit.clusters() > 1 && fit.labels()[..50] == fit.labels()[150..]);
     assert!(F::all_within(fit.strengths(), F::ONE) && F::all_within(fit.outlier_scores(), F::ONE));
     assert!(fit.condensed_tree().branches().all(|branch| branch.stability.is_finite()));
+}
+
+fn rows_off_the_grid_leave_rounded_clusters_whole<F: Float>() {
+    const ROWS: usize = 2000;
+    for added in [0, 1, 10] {
+        let mut noise = Stream::new(0);
+        let table = Table::<F>::from_fn(ROWS + added, 2, |row, _| {
+            let center = (row % 2 * 100) as f64;
+            match row.checked_sub(ROWS) {
+                None => (center + 3.0 * noise.normal::<f64>()).round(),
+                Some(extra) => center + 1e-3 * (extra + 1) as f64,
+            }
+        });
+        assert_eq!(Hdbscan::new(5).fit(&table).unwrap().clusters(), 2, "with {added} added");
+    }
 }
 
 fn min_samples_counts_the_row_itself<F: Float>() {

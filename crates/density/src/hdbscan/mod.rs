@@ -9,7 +9,6 @@ mod tree;
 pub use fit::HdbscanFit;
 use skerry_core::{Float, Shape, calling_convention, scratch::any_of};
 use skerry_neighbors::{Metric, SpanningTree};
-pub(crate) use tree::floor;
 pub use tree::{Branch, CondensedTree};
 
 use crate::model::{self, Dims};

@@ -24,11 +24,15 @@ pub(super) const fn most_branches(rows: usize, min_cluster_size: usize) -> usize
     2 * (rows / if min_cluster_size > 2 { min_cluster_size } else { 2 }) + 1
 }
 
-/// The distance that stands for 0 wherever one is divided by: half the least that is not 0. Without it, copies
-/// of a row would be infinitely dense, and outweigh any cluster.
-pub(crate) fn floor<F: Float>(sorted_weights: &[F]) -> F {
-    let least = sorted_weights.get(sorted_weights.partition_point(|&weight| weight == F::ZERO));
-    least.map_or(F::ONE, |&least| (least * F::of(0.5)).max(F::TINY))
+/// The distance that any lesser one counts as wherever one is divided by: half the finest step in the data.
+/// Without it, copies of a row would be infinitely dense, and outweigh any cluster.
+///
+/// In rounded data that step is the rounding's, and a few rows off the grid must not change it. So the lightest
+/// positive weights are passed over: an eighth of them, or of the weights of 0 if those are fewer.
+pub(super) fn floor<F: Float>(sorted_weights: &[F]) -> F {
+    let zeros = sorted_weights.partition_point(|&weight| weight == F::ZERO);
+    let step = sorted_weights.get(zeros + zeros.min(sorted_weights.len() - zeros) / 8);
+    step.map_or(F::ONE, |&step| (step * F::of(0.5)).max(F::TINY))
 }
 
 /// λ, the reciprocal of a distance, as a share of the greatest that there can be.

@@ -2,8 +2,6 @@
 
 use skerry_core::Float;
 
-use crate::hdbscan::floor;
-
 /// How far above the knee, as a factor, an eps is looked for.
 const WINDOW: f64 = 2.0;
 /// Every large eps gives one cluster, so a range that does counts for this share of its length.
@@ -35,7 +33,8 @@ pub(super) fn knee<F: Float>(curve: &[F]) -> usize {
 pub(super) fn steady_eps<F: Float>(knee: F, cores: &[F], weights: &[F]) -> F {
     // Most rows have copies enough to be core rows at any eps, so keep apart those that differ.
     if knee == F::ZERO {
-        return floor(weights);
+        let least = weights.iter().find(|&&weight| weight > F::ZERO);
+        return least.map_or(F::ONE, |&least| (least * F::of(0.5)).max(F::TINY));
     }
     let (end, within) =
         (knee * F::of(WINDOW), |all: &[F], eps: F| all.partition_point(|&value| value <= eps));
