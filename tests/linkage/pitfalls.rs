@@ -13,6 +13,7 @@ both_floats!(
     geometric_methods_refuse_other_metrics,
     a_matrix_that_cannot_be_had_is_refused,
     bad_distances_are_located,
+    copies_merge_along_a_graph_in_linear_time,
     bad_weights_and_graphs_are_refused,
     a_matrix_of_half_the_rows_is_enough,
     near_rows_keep_their_distance_beside_far_ones,
@@ -108,6 +109,18 @@ fn bad_weights_and_graphs_are_refused<F: Float>() {
     let along = |edges| ward.along(Connectivity::pairs(edges)).fit(&rows);
     assert!(matches!(along(&[[1, 0], [2, 2]]), Err(Error::InvalidRow { row: 2, .. })));
     assert_eq!(along(&[[0, 1], [1, 3]]).err(), Some(Error::TooFewRows { needed: 4, given: 3 }));
+}
+
+/// In a neighbour graph, all copies of a row list the first. Walking its edges at each merge would take 10¹⁰ steps.
+fn copies_merge_along_a_graph_in_linear_time<F: Float>() {
+    const ROWS: u32 = 200_000;
+    let table = Table::<F>::from_fn(ROWS as usize, 1, |row, _| (row % 2) as f64);
+    let edges = Vec::from_iter((2..ROWS).map(|row| [row, row % 2]).chain([[0, 1]]));
+    for (method, top) in [(Method::Ward, f64::from(ROWS / 2).sqrt()), (Method::Average, 1.0)] {
+        let tree = Linkage::new(method).along(Connectivity::pairs(&edges)).fit(&table).unwrap();
+        skerry_tests::assert_close(&tree.heights()[ROWS as usize - 3..], &[0.0, top], 1e-6);
+        assert!(tree.cut(Cut::Clusters(2)).unwrap().chunks(2).all(|pair| pair == [0, 1]));
+    }
 }
 
 /// Every row first merges with its twin, so that as many clusters as possible need a row of the matrix at once.

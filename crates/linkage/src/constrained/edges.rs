@@ -26,12 +26,46 @@ layout! {
 impl<F: Float> Lists<'_, F> {
     /// Links `edges`, without repeats and loops. Their keys are not set.
     pub fn link(&mut self, edges: impl Iterator<Item = [u32; 2]>) {
-        self.heads.fill(NONE);
         self.sizes.fill(1);
+        self.ends.iter_mut().zip(edges).for_each(|(place, ends)| *place = ends);
+        self.thread();
+    }
+
+    /// Merges all the clusters that edges of key 0 join, tells `merged` of each pair, the kept one first, and
+    /// returns how many merges that was. After any, the keys are not set.
+    ///
+    /// Many copies of a row all list the same few. Merged one by one, each would walk the lists of those.
+    pub fn merge_copies(&mut self, mut merged: impl FnMut(usize, [u32; 2])) -> usize {
+        let (mut forest, mut merges) = (Forest::new(self.marks), 0);
+        for (ends, _) in self.ends.iter().zip(&*self.keys).filter(|&(_, &key)| key == F::ZERO) {
+            let [a, b] = ends.map(|end| forest.root(end));
+            if a != b {
+                let [kept, absorbed] = [forest.join_roots(a, b), a.max(b)];
+                self.sizes[kept as usize] += self.sizes[absorbed as usize];
+                merged(merges, [kept, absorbed]);
+                merges += 1;
+            }
+        }
+        if merges > 0 {
+            for ends in self.ends.iter_mut().filter(|ends| ends[0] != NONE) {
+                *ends = ends.map(|end| forest.root(end));
+            }
+            self.thread();
+        }
         self.marks.fill(NONE);
-        for (edge, ends) in edges.enumerate() {
-            self.ends[edge] = if ends[0] == ends[1] { [NONE; 2] } else { ends };
-            for (half, end) in (2 * edge..).zip(ends) {
+        merges
+    }
+
+    /// Puts each edge in the lists of its ends, and drops repeats and loops.
+    fn thread(&mut self) {
+        self.heads.fill(NONE);
+        self.marks.fill(NONE);
+        for (edge, ends) in self.ends.iter_mut().enumerate() {
+            if ends[0] == ends[1] {
+                *ends = [NONE; 2];
+                continue;
+            }
+            for (half, end) in (2 * edge..).zip(*ends) {
                 self.nexts[half] = core::mem::replace(&mut self.heads[end as usize], half as u32);
             }
         }

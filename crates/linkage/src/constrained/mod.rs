@@ -4,8 +4,8 @@ mod edges;
 
 use edges::{Edges, Lists};
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Graph, Input, Job, Neighbors, Result, Shape, Step, calling_convention,
-    check, const_sizes, layout, scratch::any_of,
+    Algorithm, Error, Exec, Float, Graph, Input, Job, Kind, Neighbors, Result, Shape, Step,
+    calling_convention, check, const_sizes, layout, scratch::any_of,
 };
 use skerry_kernels::dispatch;
 
@@ -114,8 +114,15 @@ impl Constrained<'_> {
         any_of(&[Work::<F>::len(self, shape), Assembly::len(shape.rows)])
     }
 
-    /// Links the edges, and gives each its key.
-    fn prepare<F: Float>(&self, input: &Input<'_, F>, work: Work<'_, F>, exec: Exec<'_>) -> Result<Counts> {
+    /// Links the edges, gives each its key, and merges equal rows.
+    #[inline(never)]
+    fn prepare<F: Float>(
+        &self,
+        input: &Input<'_, F>,
+        work: Work<'_, F>,
+        mut merges: Merges<'_, F>,
+        exec: Exec<'_>,
+    ) -> Result<Counts> {
         let (shape, Linkage { method, metric }) = (input.shape(), self.linkage);
         let last = self.graph.edges().flatten().max().unwrap_or(0);
         check::rows(shape.rows, (last as usize).saturating_add(1))?;
@@ -124,15 +131,36 @@ impl Constrained<'_> {
         if let Some(row) = lists.first_unreachable() {
             return Err(Error::InvalidRow { row, expected: "a path to the first row along the given edges" });
         }
+        let mut copies = 0;
         if method.is_geometric() {
             let mut centroids = Centroids::new(work.samples, shape, method);
             centroids.start(input.rows()?, input.weights);
-            lists.measure(|a, b| Ok(dispatch!(exec, simd => centroids.key(simd, a, b))))?;
+            let measure = |lists: &mut Lists<'_, F>, centroids: &Centroids<'_, F>| {
+                lists.measure(|a, b| Ok(dispatch!(exec, simd => centroids.key(simd, a, b))))
+            };
+            measure(&mut lists, &centroids)?;
+            copies = lists.merge_copies(|merge, [kept, absorbed]| {
+                centroids.merge(kept, absorbed);
+                merges.record(merge, [kept, absorbed], F::ZERO);
+            });
+            if copies > 0 {
+                measure(&mut lists, &centroids)?;
+            }
         } else {
             let pairs = Pairs::prepare(input, metric, work.samples, exec)?;
-            lists.measure(|a, b| pairs.between(a, b, exec))?;
+            let measure = |lists: &mut Lists<'_, F>| lists.measure(|a, b| pairs.between(a, b, exec));
+            measure(&mut lists)?;
+            // Kruskal's algorithm walks no lists, and a given distance of 0 need not make two samples alike.
+            if method != Method::Single && shape.kind == Kind::Rows {
+                copies = lists.merge_copies(|merge, pair| merges.record(merge, pair, F::ZERO));
+            }
+            if copies > 0 {
+                measure(&mut lists)?;
+            }
         }
-        Ok(Links::<F>::carve(work.links, shape.rows, WIDTH).start(0..shape.rows as u32))
+        let mut counts = Links::<F>::carve(work.links, shape.rows, WIDTH).start(0..shape.rows as u32);
+        counts.merges = copies;
+        Ok(counts)
     }
 }
 
@@ -165,8 +193,9 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
     fn advance(&self, State(counts): &mut State, job: Job<'_, F>) -> Result<Step> {
         let (shape, method, exec) = (job.input.shape(), self.linkage.method, job.exec);
         let work = Work::<F>::carve(job.scratch, self, shape);
+        let merges = Merges::carve(job.result, shape.rows);
         let Some(counts) = counts else {
-            *counts = Some(self.prepare(&job.input, work, exec)?);
+            *counts = Some(self.prepare(&job.input, work, merges, exec)?);
             return Ok(Step::running("merging", 0, shape.rows - 1));
         };
         let mut edges = Edges {
@@ -175,7 +204,6 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
             method,
             exec,
         };
-        let merges = Merges::carve(job.result, shape.rows);
         if method == Method::Single {
             edges.lists.span(merges);
         } else {
