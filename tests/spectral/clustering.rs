@@ -1,9 +1,9 @@
 use proptest::prelude::*;
-use skerry::{Float, neighbors::Knn, spectral::SpectralClustering};
+use skerry::{Distances, Float, neighbors::Knn, spectral::SpectralClustering};
 use skerry_core::number_by_first_row;
 use skerry_testkit::{
     check,
-    data::{blobs, moons},
+    data::{Table, blobs, moons},
     strategy::tables,
 };
 use skerry_tests::{Reference, both_floats, conformance, for_all};
@@ -20,7 +20,15 @@ conformance! {
         .counts([fit.clusters(), fit.components()]),
 }
 
-both_floats!(equals_scikit_learn, finds_and_counts_groups_of_any_shape, pieces_stay_whole, labels_are_valid);
+both_floats!(
+    equals_scikit_learn,
+    finds_and_counts_groups_of_any_shape,
+    pieces_stay_whole,
+    labels_are_valid,
+    copies_form_no_islands,
+    far_copies_are_a_cluster,
+    few_distinct_rows_give_as_many_clusters
+);
 
 fn equals_scikit_learn<F: Float>() {
     let reference = Reference::load("spectral");
@@ -54,6 +62,45 @@ fn labels_are_valid<F: Float>() {
         prop_assert!(fit.converged() && fit.clusters() <= clusters);
         Ok(())
     });
+}
+
+/// The rows of `table` with these numbers.
+fn picked<F: Float>(table: &Table<F>, rows: &[usize]) -> Table<F> {
+    let columns = table.rows().columns();
+    Table::from_fn(rows.len(), columns, |row, column| table.rows().row(rows[row])[column].as_f64())
+}
+
+fn copies_form_no_islands<F: Float>() {
+    let distinct = moons::<F>(300, 0.05, 0);
+    let all_repeated = Vec::from_iter((0..300 * 12).map(|row| row % 300));
+    let some_repeated = Vec::from_iter((0..300).chain((0..600).map(|row| row % 5)));
+    let euclidean = |a: &[F], b: &[F]| F::of(check::squared_distance(a, b).sqrt());
+    for rows in [all_repeated, some_repeated] {
+        let table = picked(&distinct, &rows);
+        let expected = Vec::from_iter(rows.iter().map(|&row| distinct.groups()[row]));
+        for input in [skerry::Input::from(&table), Distances::measured(table.rows(), &euclidean).into()] {
+            let fit = SpectralClustering::new(2).fit(input).unwrap();
+            assert!(fit.labels() == expected && fit.components() == 2);
+            assert!(fit.embedding().iter().zip(&rows).all(|(own, &row)| own == fit.embedding().row(row)));
+        }
+    }
+}
+
+fn far_copies_are_a_cluster<F: Float>() {
+    let near = blobs::<f64>(200, 3, 1, 0);
+    let table =
+        Table::<F>::from_fn(300, 3, |row, column| if row < 200 { near.rows().row(row)[column] } else { 1e3 });
+    let fit = SpectralClustering::new(2).fit(&table).unwrap();
+    assert!(fit.labels().iter().enumerate().all(|(row, &label)| label == i32::from(row >= 200)));
+}
+
+fn few_distinct_rows_give_as_many_clusters<F: Float>() {
+    for distinct in 1..=4 {
+        let table = Table::<F>::from_fn(60, 2, |row, _| (row % distinct).pow(2) as f64);
+        let fit = SpectralClustering::new(4).fit(&table).unwrap();
+        assert!(fit.labels().iter().enumerate().all(|(row, &label)| label as usize == row % distinct));
+        assert!(SpectralClustering::up_to(4).fit(&table).unwrap().clusters() <= distinct);
+    }
 }
 
 #[test]

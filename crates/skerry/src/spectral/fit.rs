@@ -6,6 +6,7 @@ use skerry_core::{Float, Owned, Rows, layout};
 
 layout! {
     pub(super) struct Outcome / OutcomeRef<F>(rows: usize, eigenvectors: usize) {
+        /// Until the last step, each row's vertex.
         labels: [i32; rows],
         embedding: [F; rows, eigenvectors],
         eigenvalues: [F; eigenvectors],
@@ -14,6 +15,8 @@ layout! {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Summary {
+    /// The graph's vertices: the distinct rows, once they are known.
+    pub vertices: usize,
     pub clusters: usize,
     pub components: usize,
     pub converged: bool,

@@ -1,5 +1,6 @@
 //! Spectral clustering, from the neighbour graph, its spectral embedding and k-means.
 
+mod distinct;
 mod fit;
 mod run;
 
@@ -16,8 +17,10 @@ use skerry_neighbors::{Metric, Search};
 /// [`SpectralEmbedding`]. The input is rows, [`Distances`](crate::Distances), [`Neighbors`](crate::Neighbors), or
 /// a symmetric [`Graph`](crate::Graph) of your own weights.
 ///
-/// Clusters are numbered in the order of their first rows, and equal rows share one. If the graph has more
-/// components than clusters are asked for, the smallest join the largest: more neighbours would link them.
+/// The graph is built on the distinct rows, so that copies do not fill each other's lists, and equal rows share a
+/// cluster. Given neighbours are used as they are. Clusters are numbered in the order of their first rows. If the
+/// graph has more components than clusters are asked for, the smallest join the largest: more neighbours would
+/// link them.
 ///
 /// ```
 /// use skerry::spectral::SpectralClustering;
@@ -55,7 +58,7 @@ impl SpectralClustering {
     }
 
     /// The rows in a neighbourhood, from 2 up, counting the row itself as scikit-learn does. The default is 10,
-    /// or half the rows if that is fewer.
+    /// or half the distinct rows if that is fewer.
     pub const fn neighbors(self, neighbors: usize) -> Self {
         Self { neighbors: Some(neighbors), ..self }
     }

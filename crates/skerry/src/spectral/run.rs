@@ -14,6 +14,7 @@ use skerry_mixture::KMeans;
 
 use super::{
     SpectralClustering, SpectralClusteringFit,
+    distinct::{Distinct, spread},
     fit::{Outcome, Summary},
 };
 
@@ -23,6 +24,7 @@ const NEGLIGIBLE: f64 = 0.005;
 layout! {
     struct Searching<F>(options: &SpectralClustering, shape: Shape, workers: usize) {
         directed: [u64; Directed::<F>::len(shape.rows, options.k(shape))],
+        distinct: [u64; Distinct::<F>::len(shape)],
         result: [u64; options.lists(shape).result_len::<F>(shape)],
         scratch: [u64; options.lists(shape).scratch_len::<F>(shape, workers)],
     }
@@ -72,7 +74,7 @@ pub(super) const fn scratch_len<F: Float>(
 /// Each stage starts when it first gets a step.
 #[derive(Clone, Copy, Debug)]
 enum Stage<F: Float> {
-    Searching(<Lists as Algorithm<F>>::State),
+    Searching(Option<<Lists as Algorithm<F>>::State>),
     Embedding(Option<<SpectralEmbedding as Algorithm<F>>::State>),
     Clustering(Option<<KMeans as Algorithm<F>>::State>),
 }
@@ -101,9 +103,9 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
             Stage::Embedding(None)
         } else {
             check::count("neighbors", self.neighbors.unwrap_or(2), 2, Lists::most(shape) + 1)?;
-            Stage::Searching(self.lists(shape).begin(input)?)
+            Stage::Searching(Some(self.lists(shape).begin(input)?))
         };
-        Ok(State { stage, summary: Summary::default() })
+        Ok(State { stage, summary: Summary { vertices: shape.rows, ..Summary::default() } })
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
@@ -115,7 +117,9 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
         let (step, next, name) = match &mut state.stage {
-            Stage::Searching(inner) => (self.link(inner, job)?, Stage::Embedding(None), "spectral embedding"),
+            Stage::Searching(inner) => {
+                (self.link(inner, &mut state.summary, job)?, Stage::Embedding(None), "spectral embedding")
+            }
             Stage::Embedding(inner) => {
                 (self.embed(inner, &mut state.summary, job)?, Stage::Clustering(None), "k-means")
             }
@@ -129,33 +133,71 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> Self::Fit<S> {
-        let (rows, eigenvectors) = (shape.rows, self.eigenvectors(shape));
+        let (rows, eigenvectors) = (shape.rows, self.eigenvectors(state.summary.shape(shape)));
         SpectralClusteringFit { rows, eigenvectors, summary: state.summary, storage, float: PhantomData }
     }
 }
 
+impl Summary {
+    /// The shape of an input, without its copies.
+    fn shape(&self, input: Shape) -> Shape {
+        let mut shape = input;
+        shape.rows = self.vertices;
+        shape
+    }
+}
+
 impl SpectralClustering {
-    fn link<F: Float>(&self, state: &mut <Lists as Algorithm<F>>::State, job: Job<'_, F>) -> Result<Step> {
-        let (input, shape, exec) = (job.input, job.input.shape(), job.exec);
-        let Searching { directed, result, scratch, .. } =
-            Searching::<F>::carve(job.scratch, self, shape, exec.workers());
-        let step = self.lists(shape).advance(state, Job { input, result, scratch, exec })?;
-        if step == Step::Done {
-            let (found, k) = (self.lists(shape).conclude(state, shape, &*result), self.k(shape));
-            let halves = |_: &[F], weights: &mut [F]| weights.fill(F::of(0.5));
-            Directed::carve(directed, shape.rows, k).weigh(found.neighbors(&input), halves, exec);
-            symmetrize::<F>(job.scratch, shape.rows, k, |a, b| a + b, exec);
+    /// Finds every row's neighbours. If that shows copies, it starts again on the distinct rows.
+    #[inline(never)]
+    fn link<F: Float>(
+        &self,
+        state: &mut Option<<Lists as Algorithm<F>>::State>,
+        summary: &mut Summary,
+        job: Job<'_, F>,
+    ) -> Result<Step> {
+        let (source, whole, exec) = (job.input.source, job.input.shape(), job.exec);
+        let (shape, lists) = (summary.shape(whole), self.lists(summary.shape(whole)));
+        let Searching { directed, distinct, result, scratch, .. } =
+            Searching::<F>::carve(job.scratch, self, whole, exec.workers());
+        let (mut distinct, is_second) = (Distinct::<F>::carve(distinct, whole), shape.rows < whole.rows);
+        let mut search =
+            |input: Input<'_, F>| lists.begin_or_advance(state, Job { input, result, scratch, exec });
+        let (step, last) =
+            if is_second { distinct.as_input(source, shape.rows, search) } else { search(job.input) }?;
+        if step != Step::Done {
+            return Ok(step);
         }
-        Ok(step)
+        let found = lists.conclude(&last, shape, &*result);
+        let neighbors = found.neighbors(&job.input);
+        if !is_second && !matches!(source, Source::Neighbors(_)) {
+            let numbers = Outcome::<F>::carve(job.result, whole.rows, 0).labels;
+            // Where all rows are equal there is nothing to tell apart, and any graph will do.
+            let vertices = distinct.find(source, neighbors, numbers);
+            if 1 < vertices && vertices < whole.rows {
+                (summary.vertices, *state) = (vertices, None);
+                return Ok(Step::running("distinct rows", 0, 1));
+            }
+        }
+        let (k, halves) = (self.k(shape), |_: &[F], weights: &mut [F]| weights.fill(F::of(0.5)));
+        let mut directed = Directed::carve(directed, shape.rows, k);
+        directed.weigh(neighbors, halves, exec);
+        if is_second {
+            distinct.free_heavy_rows(directed, shape.rows);
+        }
+        symmetrize::<F>(job.scratch, shape.rows, k, |a, b| a + b, exec);
+        Ok(Step::Done)
     }
 
+    #[inline(never)]
     fn embed<F: Float>(
         &self,
         state: &mut Option<<SpectralEmbedding as Algorithm<F>>::State>,
         summary: &mut Summary,
         job: Job<'_, F>,
     ) -> Result<Step> {
-        let (shape, exec, options) = (job.input.shape(), job.exec, self.embedding(job.input.shape()));
+        let (rows, shape) = (job.input.shape().rows, summary.shape(job.input.shape()));
+        let (exec, options) = (job.exec, self.embedding(shape));
         let Embedding { graph, result, scratch, .. } =
             Embedding::<F>::carve(job.scratch, self, shape, exec.workers());
         let own_graph =
@@ -164,23 +206,30 @@ impl SpectralClustering {
         let (step, state) = options.begin_or_advance(state, Job { input, result, scratch, exec })?;
         if step == Step::Done {
             let fit = options.conclude(&state, input.shape(), &*result);
-            let outcome = Outcome::<F>::carve(job.result, shape.rows, self.eigenvectors(shape));
+            let outcome = Outcome::<F>::carve(job.result, rows, self.eigenvectors(shape));
             copy_rows(fit.embedding(), own_graph.map(|symmetric| symmetric.locality()), outcome.embedding);
             outcome.eigenvalues.copy_from_slice(fit.eigenvalues());
-            let clusters = if self.choose { before_largest_jump(fit.eigenvalues()) } else { self.clusters };
-            *summary = Summary { clusters, components: fit.components(), converged: fit.converged() };
+            let clusters = if self.choose {
+                before_largest_jump(fit.eigenvalues())
+            } else {
+                self.clusters.min(shape.rows)
+            };
+            *summary =
+                Summary { clusters, components: fit.components(), converged: fit.converged(), ..*summary };
         }
         Ok(step)
     }
 
+    #[inline(never)]
     fn cluster<F: Float>(
         &self,
         state: &mut Option<<KMeans as Algorithm<F>>::State>,
         summary: &mut Summary,
         job: Job<'_, F>,
     ) -> Result<Step> {
-        let (shape, exec, kmeans) = (job.input.shape(), job.exec, self.kmeans(summary.clusters));
-        let outcome = Outcome::<F>::carve(job.result, shape.rows, self.eigenvectors(shape));
+        let (rows, shape) = (job.input.shape().rows, summary.shape(job.input.shape()));
+        let (exec, kmeans) = (job.exec, self.kmeans(summary.clusters));
+        let outcome = Outcome::<F>::carve(job.result, rows, self.eigenvectors(shape));
         let input = Input::from(Rows::strided(
             outcome.embedding,
             shape.rows,
@@ -191,7 +240,13 @@ impl SpectralClustering {
         let (step, state) = kmeans
             .begin_or_advance(state, Job { input, result: work.result, scratch: work.scratch, exec })?;
         if step == Step::Done {
-            outcome.labels.copy_from_slice(kmeans.conclude(&state, input.shape(), &*work.result).labels());
+            let fit = kmeans.conclude(&state, input.shape(), &*work.result);
+            if shape.rows < rows {
+                spread(outcome.embedding, self.eigenvectors(shape), outcome.labels);
+                outcome.labels.iter_mut().for_each(|label| *label = fit.labels()[*label as usize]);
+            } else {
+                outcome.labels.copy_from_slice(fit.labels());
+            }
             summary.clusters = number_by_first_row(outcome.labels, work.renumbered);
         }
         Ok(step)
@@ -201,7 +256,7 @@ impl SpectralClustering {
 /// Copies the `embedding`, from places to rows if there is a `locality`, with equal rows at their mean.
 fn copy_rows<F: Float>(embedding: Rows<'_, F>, locality: Option<LocalityRef<'_>>, out: &mut [F]) {
     let columns = embedding.columns();
-    for (row, out) in out.chunks_exact_mut(columns).enumerate() {
+    for (row, out) in out.chunks_exact_mut(columns).take(embedding.len()).enumerate() {
         out.copy_from_slice(embedding.row(locality.map_or(row, |locality| locality.places[row] as usize)));
     }
     locality.iter().for_each(|locality| locality.merge_copies(out, columns));
