@@ -14,7 +14,7 @@ use skerry_core::{
     scratch::{any_of, max, min},
 };
 
-/// Principal component analysis: the orthogonal axes along which the rows vary most.
+/// Principal component analysis (Hotelling, 1933): the orthogonal axes along which the rows vary most.
 ///
 /// The axes are the top eigenvectors of the covariance Σᵢ (xᵢ − μ)(xᵢ − μ)ᵀ / (n − 1). As in scikit-learn,
 /// each is signed so that its largest entry is positive. The shape of the input picks the method:

@@ -1,4 +1,4 @@
-//! Block Gram–Schmidt, repeated until rounding leaves nothing behind (Giraud and others, 2005).
+//! Block Gram–Schmidt, repeated until rounding leaves nothing behind (Giraud et al., 2005).
 
 use skerry_core::{Exec, Float, Rows, Stream, layout, scratch::any_of};
 use skerry_kernels::{

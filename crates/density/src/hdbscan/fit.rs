@@ -59,7 +59,7 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
         self.outcome().strengths
     }
 
-    /// Each row's GLOSH score (Campello and others, 2015), from 0 to 1 for an outlier: 1 less the row's density
+    /// Each row's GLOSH score (Campello et al., 2015), from 0 to 1 for an outlier: 1 less the row's density
     /// as a share of the greatest in the branch that it falls from.
     pub fn outlier_scores(&self) -> &[F] {
         self.outcome().outlier_scores

@@ -13,7 +13,7 @@ const OUTLIERS: usize = 1000;
 /// The rows without many copies that it takes to show a knee.
 const LEAST_UNCOPIED: usize = 10;
 
-/// The place where an ascending `curve` lies farthest beneath its chord (Satopää and others, 2011).
+/// The place where an ascending `curve` lies farthest beneath its chord (Satopää et al., 2011).
 pub(super) fn knee<F: Float>(curve: &[F]) -> usize {
     // Rows with many copies say nothing of the gaps to bridge, so the others decide, if there are enough.
     let copied = curve.partition_point(|&distance| distance == F::ZERO);

@@ -14,6 +14,9 @@ use crate::{
 
 /// Builds the exact [`Dendrogram`] of rows or of [`Distances`](crate::Distances).
 ///
+/// It merges the two nearest clusters until one is left, and each [`Method`] has its own formula for their
+/// distance (Lance and Williams, 1967).
+///
 /// Under Ward's method, rows may have weights above 0, which count as so many copies.
 ///
 /// ```
