@@ -7,7 +7,12 @@ use skerry_testkit::{
 };
 use skerry_tests::{assert_close, both_floats, for_all, levels};
 
-both_floats!(scores_follow_the_definition, ranks_are_those_of_a_sort, a_sample_estimates_the_whole);
+both_floats!(
+    scores_follow_the_definition,
+    clusters_of_any_size_span_blocks_and_stretches,
+    ranks_are_those_of_a_sort,
+    a_sample_estimates_the_whole
+);
 
 fn scores_follow_the_definition<F: Float>() {
     for_all(
@@ -27,6 +32,15 @@ fn scores_follow_the_definition<F: Float>() {
             Ok(())
         },
     );
+}
+
+fn clusters_of_any_size_span_blocks_and_stretches<F: Float>() {
+    for ends in [&[1, 4, 130, 512, 513, 520, 1090][..], &[1030]] {
+        let table = blobs::<F>(1100, 3, 4, 1)
+            .grouped(|row| ends.partition_point(|&end| end <= row * 7 % 1100) as i32);
+        let fit = Silhouette::new(table.groups()).fit(&table).unwrap();
+        check::silhouettes(table.rows(), table.groups(), fit.rows(), fit.scores()).unwrap();
+    }
 }
 
 fn a_sample_estimates_the_whole<F: Float>() {

@@ -1,9 +1,10 @@
-//! The steps of a silhouette: pick the rows, lay them out cluster by cluster, and score a batch at a time.
+//! The steps of a silhouette: pick the rows, lay them out cluster by cluster, and score a block at a time.
 
-use core::marker::PhantomData;
+use core::{cmp::Ordering, marker::PhantomData};
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
+    scratch::round_up,
 };
 use skerry_kernels::{
     dispatch,
@@ -13,7 +14,7 @@ use skerry_kernels::{
 use super::{
     Silhouette, SilhouetteFit,
     fit::Outcome,
-    sums::{Clusters, TASK_ROWS},
+    sums::{BLOCK_ROWS, Block, FIRST_SUM, LAST_SUM, LEAST_MEAN, STRETCH_ROWS, clusters},
 };
 
 /// About how many differences one step squares: a few hundredths of a second.
@@ -21,12 +22,18 @@ const STEP_VALUES: usize = 1 << 30;
 
 layout! {
     pub(super) struct Work<F>(scored: usize, columns: usize) {
-        /// The scored rows, sorted by label.
+        /// The scored rows, sorted by label and then by their values.
         members: [u32; scored],
         /// Their labels.
         labels: [i32; scored],
         /// Their values.
         panels: [F; panels_len::<F>(scored, columns)],
+        /// Their summed distances from the rows so far of the cluster under way.
+        received: [F; round_up(scored, F::WIDE)],
+        /// Their least mean distances to the clusters before that.
+        nearest: [F; scored],
+        /// What each stretch adds for each row of a block.
+        findings: [F; scored.div_ceil(STRETCH_ROWS), BLOCK_ROWS, 3],
     }
 }
 
@@ -56,7 +63,7 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
 
     fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
         let (rows, exec, scored) = (job.input.rows()?, job.exec, state.scored);
-        let (outcome, work) =
+        let (outcome, mut work) =
             (Outcome::<F>::carve(job.result, scored), Work::carve(job.scratch, scored, rows.columns()));
         let Some(done) = state.done else {
             self.draw(state.clustered, outcome.rows);
@@ -65,14 +72,11 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
             return Ok(Step::running("silhouette", 0, scored));
         };
 
-        let tasks = STEP_VALUES / scored.saturating_mul(rows.columns()) / TASK_ROWS;
-        let end = scored.min(done + tasks.max(4 * exec.workers()) * TASK_ROWS);
-        let clusters = Clusters { labels: work.labels, panels: work.panels };
-        let tasks =
-            outcome.rows[done..end].chunks(TASK_ROWS).zip(outcome.scores[done..end].chunks_mut(TASK_ROWS));
-        exec.for_each(tasks, |(picked, scores)| {
-            dispatch!(wide exec, simd => clusters.score(simd, rows, self.labels, picked, scores));
-        });
+        let goal = scored.min(done + 1 + STEP_VALUES / (scored - done).saturating_mul(rows.columns()));
+        let mut end = done;
+        while end < goal {
+            end = work.score_block(rows, end, outcome.rows, outcome.scores, exec);
+        }
         state.done = Some(end);
         if end < scored {
             return Ok(Step::running("silhouette", end, scored));
@@ -83,6 +87,74 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State, _: Shape, storage: S) -> SilhouetteFit<F, S> {
         SilhouetteFit { scored: state.scored, storage, float: PhantomData }
+    }
+}
+
+impl<F: Float> Work<'_, F> {
+    /// Scores a block of members from `start`, into the `scores` of the `picked` rows, and returns its end.
+    fn score_block(
+        &mut self,
+        rows: Rows<'_, F>,
+        start: usize,
+        picked: &[u32],
+        scores: &mut [F],
+        exec: Exec<'_>,
+    ) -> usize {
+        let (labels, count) = (&*self.labels, self.labels.len());
+        let cluster_of = |member: usize| {
+            let label = labels[member];
+            labels.partition_point(|&other| other < label)..labels.partition_point(|&other| other <= label)
+        };
+        let own = cluster_of(start);
+        let members = start..own.end.min(start + BLOCK_ROWS);
+        let stretch = |index: usize| start.max(index * STRETCH_ROWS)..count.min((index + 1) * STRETCH_ROWS);
+
+        // Each member's summed distance to the cluster that its stretches have reached: at first its own.
+        let (mut sums, mut within) = ([F::ZERO; BLOCK_ROWS], [F::ZERO; BLOCK_ROWS]);
+        sums[..members.len()].copy_from_slice(&self.received[members.clone()]);
+        let block = Block { rows, picked: &self.members[members.clone()], labels, panels: self.panels };
+        let (findings, first) = (self.findings.as_chunks_mut::<3>().0, start / STRETCH_ROWS);
+        let tasks = self.received.chunks_mut(STRETCH_ROWS).zip(findings.chunks_mut(BLOCK_ROWS)).enumerate();
+        exec.for_each(tasks.skip(first), |(index, (received, findings))| {
+            dispatch!(wide exec, simd => block.visit(simd, stretch(index), received, findings));
+        });
+
+        let nearest = &mut self.nearest[members.clone()];
+        for (index, findings) in findings.chunks(BLOCK_ROWS).enumerate().skip(first) {
+            let mut parts = clusters(labels, stretch(index));
+            for (part, slot) in [(parts.next(), FIRST_SUM), (parts.last(), LAST_SUM)] {
+                let Some(part) = part else { continue };
+                let whole = cluster_of(part.start);
+                for (at, nearest) in nearest.iter_mut().enumerate() {
+                    *nearest = nearest.min(findings[at][LEAST_MEAN]);
+                    sums[at] += findings[at][slot];
+                    if part.end == own.end {
+                        within[at] = core::mem::replace(&mut sums[at], F::ZERO);
+                    } else if part.end == whole.end {
+                        *nearest = nearest
+                            .min(core::mem::replace(&mut sums[at], F::ZERO) / F::of_usize(whole.len()));
+                    }
+                }
+            }
+        }
+        let place = |member: usize| picked.partition_point(|&row| row < self.members[member]);
+        let values = |member: usize| rows.row(self.members[member] as usize);
+        for ((member, &b), sum) in members.clone().zip(&*nearest).zip(within) {
+            // A row alone in its cluster has no mean distance within it.
+            let a = (own.len() > 1).then(|| sum / F::of_usize(own.len() - 1));
+            scores[place(member)] = if member > own.start && values(member) == values(member - 1) {
+                // Equal rows add up their distances in other orders, but must get the same bits.
+                scores[place(member - 1)]
+            } else {
+                a.filter(|&a| a != b).map_or(F::ZERO, |a| (b - a) / a.max(b))
+            };
+        }
+        if members.end == own.end {
+            for (nearest, sum) in self.nearest.iter_mut().zip(&mut *self.received).skip(own.end) {
+                *nearest = nearest.min(core::mem::replace(sum, F::ZERO) / F::of_usize(own.len()));
+            }
+        }
+        members.end
     }
 }
 
@@ -108,8 +180,11 @@ impl Silhouette<'_> {
     }
 
     fn lay_out<F: Float>(&self, rows: Rows<'_, F>, picked: &[u32], work: Work<'_, F>) {
+        work.received.fill(F::ZERO);
+        work.nearest.fill(F::INFINITY);
         work.members.copy_from_slice(picked);
-        work.members.sort_unstable_by_key(|&row| (self.labels[row as usize], row));
+        let key = |row: u32| (self.labels[row as usize], rows.row(row as usize), row);
+        work.members.sort_unstable_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
         work.panels[panels_len::<F>(picked.len(), rows.columns()) - F::WIDE * rows.columns()..].fill(F::ZERO);
         for (index, &row) in work.members.iter().enumerate() {
             work.labels[index] = self.labels[row as usize];

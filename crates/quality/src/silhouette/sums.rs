@@ -1,7 +1,8 @@
-//! Each row's summed distance to each cluster, a register tile at a time.
+//! The distances from a block of one cluster's rows to a stretch of later rows, a register tile at a time.
 //!
-//! Differences are squared directly. The dot-product form would lose the short distances within a cluster, and
-//! gains little: the subtractions run on other units than the multiply-adds.
+//! Each distance is computed once, and added to the sums of both its rows. Differences are squared directly. The
+//! dot-product form would lose the short distances within a cluster, and gains little: the subtractions run on
+//! other units than the multiply-adds.
 
 use core::ops::Range;
 
@@ -11,80 +12,95 @@ use skerry_kernels::{
     tile::{GAP_ROWS, add_squared_gaps},
 };
 
-/// The rows of a task. They share each stretch of panels while it is in the nearest cache.
-pub(super) const TASK_ROWS: usize = if HAS_VECTORS { 64 } else { 8 };
+/// The most rows of a block. They share each run of panels while it is in the nearest cache.
+pub(super) const BLOCK_ROWS: usize = if HAS_VECTORS { 128 } else { 8 };
 
-/// The values of a stretch, which is also short enough to add up without losing digits.
-const STRETCH_VALUES: usize = 4096;
+/// The later rows of a task: whole panels in either float.
+pub(super) const STRETCH_ROWS: usize = 512;
 
-/// The scored rows, cluster after cluster.
-pub(super) struct Clusters<'a, F> {
+/// The values of a run of panels.
+const RUN_VALUES: usize = 3072;
+
+/// What a stretch adds for one row of the block. Its first and last clusters may go on in other stretches.
+pub(super) const FIRST_SUM: usize = 0;
+pub(super) const LAST_SUM: usize = 1;
+/// The least mean distance to any cluster between those.
+pub(super) const LEAST_MEAN: usize = 2;
+
+/// Some rows of one cluster, and all the scored rows, cluster after cluster.
+pub(super) struct Block<'a, F> {
+    pub rows: Rows<'a, F>,
+    pub picked: &'a [u32],
     pub labels: &'a [i32],
     pub panels: &'a [F],
 }
 
-impl<F: Float> Clusters<'_, F> {
-    /// Scores the `picked` rows, of which there are at most [`TASK_ROWS`].
+/// The part of `members` that each cluster has.
+pub(super) fn clusters(labels: &[i32], mut members: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    core::iter::from_fn(move || {
+        let rest = &labels[members.clone()];
+        let (start, &label) = (members.start, rest.first()?);
+        members.start += rest.partition_point(|&other| other == label);
+        Some(start..members.start)
+    })
+}
+
+impl<F: Float> Block<'_, F> {
+    /// Fills `findings` for each row of the block, and adds to what the `members` of a stretch have `received`.
     #[inline(always)]
-    pub fn score<S: Simd>(
+    pub fn visit<S: Simd>(
         &self,
         simd: S,
-        rows: Rows<'_, F>,
-        labels: &[i32],
-        picked: &[u32],
-        scores: &mut [F],
+        members: Range<usize>,
+        received: &mut [F],
+        findings: &mut [[F; 3]],
     ) {
-        // A row alone in its cluster has no mean distance within it.
-        let (mut within, mut nearest) = ([None; TASK_ROWS], [F::INFINITY; TASK_ROWS]);
-        let mut start = 0;
-        while let Some(&label) = self.labels.get(start) {
-            let size = self.labels[start..].partition_point(|&other| other == label);
-            let sums = self.sums(simd, rows, picked, start..start + size);
-            for (index, &row) in picked.iter().enumerate() {
-                if labels[row as usize] != label {
-                    nearest[index] = nearest[index].min(sums[index] / F::of_usize(size));
-                } else if size > 1 {
-                    within[index] = Some(sums[index] / F::of_usize(size - 1));
+        findings.fill([F::ZERO, F::ZERO, F::INFINITY]);
+        for cluster in clusters(self.labels, members.clone()) {
+            let sums = self.sums(simd, &cluster, received);
+            for (finding, sum) in findings.iter_mut().zip(sums) {
+                if cluster.start == members.start {
+                    finding[FIRST_SUM] = sum;
+                } else if cluster.end == members.end {
+                    finding[LAST_SUM] = sum;
+                } else {
+                    finding[LEAST_MEAN] = finding[LEAST_MEAN].min(sum / F::of_usize(cluster.len()));
                 }
             }
-            start += size;
-        }
-        for ((score, a), b) in scores.iter_mut().zip(within).zip(nearest) {
-            *score = a.filter(|&a| a != b).map_or(F::ZERO, |a| (b - a) / a.max(b));
         }
     }
 
-    /// The summed distances from each of the `picked` rows to the `members`.
+    /// The summed distances from each row of the block to the `members`.
     #[inline(always)]
-    fn sums<S: Simd>(
-        &self,
-        simd: S,
-        rows: Rows<'_, F>,
-        picked: &[u32],
-        members: Range<usize>,
-    ) -> [F; TASK_ROWS] {
-        let panel_len = F::WIDE * rows.columns();
+    fn sums<S: Simd>(&self, simd: S, members: &Range<usize>, received: &mut [F]) -> [F; BLOCK_ROWS] {
+        let (panel_len, zero) = (F::WIDE * self.rows.columns(), splat_wide(simd, F::ZERO));
         let panels = members.start / F::WIDE..members.end.div_ceil(F::WIDE);
-        let stretch = STRETCH_VALUES.div_ceil(panel_len);
-        let mut sums = [F::ZERO; TASK_ROWS];
-        for first in panels.clone().step_by(stretch) {
-            for (picked, sums) in picked.chunks(GAP_ROWS).zip(sums.chunks_mut(GAP_ROWS)) {
-                let mut tile = [rows.row(picked[0] as usize); GAP_ROWS];
-                for (row, &index) in tile.iter_mut().zip(picked) {
-                    *row = rows.row(index as usize);
+        let run = RUN_VALUES.div_ceil(panel_len);
+        let mut sums = [F::ZERO; BLOCK_ROWS];
+        for first in panels.clone().step_by(run) {
+            for (picked, sums) in self.picked.chunks(GAP_ROWS).zip(sums.chunks_mut(GAP_ROWS)) {
+                // A short tile is filled with a row that counts for nothing.
+                let (mut tile, mut weights) =
+                    ([self.rows.row(picked[0] as usize); GAP_ROWS], [F::ZERO; GAP_ROWS]);
+                for ((row, weight), &index) in tile.iter_mut().zip(&mut weights).zip(picked) {
+                    (*row, *weight) = (self.rows.row(index as usize), F::ONE);
                 }
-                let zeros = [splat_wide(simd, F::ZERO); GAP_ROWS];
-                let mut totals = zeros;
-                for panel in first..panels.end.min(first + stretch) {
-                    let squared =
-                        add_squared_gaps(simd, tile, &self.panels[panel * panel_len..][..panel_len], zeros);
+                let mut totals = [zero; GAP_ROWS];
+                for panel in first..panels.end.min(first + run) {
+                    let values = &self.panels[panel * panel_len..][..panel_len];
+                    let squared = add_squared_gaps(simd, tile, values, [zero; GAP_ROWS]);
                     // The first and last panels are shared with other clusters.
                     let lanes = lane_numbers::<F, S, Wide<F, S>>(simd);
                     let lane_of = |member: usize| F::of_usize(member.saturating_sub(panel * F::WIDE));
                     let inside = lanes.simd_ge(lane_of(members.start)) & lanes.simd_lt(lane_of(members.end));
-                    for (total, squared) in totals.iter_mut().zip(squared) {
-                        *total += inside.select(squared.sqrt(), splat_wide(simd, F::ZERO));
+                    let mut across = zero;
+                    for ((total, squared), weight) in totals.iter_mut().zip(squared).zip(weights) {
+                        let distances = inside.select(squared.sqrt(), zero);
+                        *total += distances;
+                        across += distances * weight;
                     }
+                    let received = &mut received[panel * F::WIDE % STRETCH_ROWS..][..F::WIDE];
+                    store(load_wide(simd, received) + across, received);
                 }
                 for (sum, total) in sums.iter_mut().zip(totals) {
                     *sum += total.reduce_sum();
