@@ -14,6 +14,8 @@ both_floats!(
     candidates_end_with_the_distinct_rows,
     bic_finds_the_size_and_shape,
     collapsed_mixtures_do_not_win,
+    the_price_of_a_collapse_ignores_the_order_of_the_rows,
+    wide_tables_need_no_room_for_whole_covariances,
     an_outlier_or_few_rows_hide_no_cluster,
     cosine_sweeps_ignore_lengths,
 );
@@ -83,6 +85,27 @@ fn collapsed_mixtures_do_not_win<F: Float>() {
     assert!(lowest.collapsed && lowest.components > 1);
     assert_eq!(sweep(1).chosen().components, 1);
     assert!(sweep(2).chosen().components > 1, "the coin hides the blobs");
+}
+
+fn the_price_of_a_collapse_ignores_the_order_of_the_rows<F: Float>() {
+    // A wide column, and one that is 0 in half of the rows: the first half, or the last.
+    let prices = [0, 200].map(|shift| {
+        let cloud = blobs::<f64>(400, 2, 1, 1);
+        let table = Table::<F>::from_fn(400, 2, |row, column| match ((row + shift) % 400, column) {
+            (row, 0) => 1000.0 * cloud.rows().row(row)[0],
+            (0..200, _) => 0.0,
+            (row, _) => 40.0 + cloud.rows().row(row)[1],
+        });
+        let sweep = MixtureSweep::up_to(4).covariance(Covariance::Diagonal).fit(&table).unwrap();
+        sweep.candidates().find(|each| each.collapsed).map(|each| each.fair_bic - each.bic).unwrap()
+    });
+    assert_close(&prices[..1], &prices[1..], 1e-3);
+}
+
+fn wide_tables_need_no_room_for_whole_covariances<F: Float>() {
+    let words = |columns| MixtureSweep::up_to(10).scratch_len::<F>(skerry::Shape::new(100, columns), 1);
+    assert!(words(99) <= words(100) && words(100) <= words(101));
+    assert!(words(20_000) < 5 * 100 * 20_000, "{}", words(20_000));
 }
 
 fn an_outlier_or_few_rows_hide_no_cluster<F: Float>() {

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use skerry_core::{
     Algorithm, Float, Input, Job, Owned, Result, Rows, Shape, Step, calling_convention, check, const_sizes,
     layout,
-    scratch::{any_of, min},
+    scratch::{max, min},
     seed_setters,
 };
 use skerry_mixture::{Covariance, GaussianMixture};
@@ -26,11 +26,8 @@ layout! {
 layout! {
     struct Work<F>(sweep: &MixtureSweep, shape: Shape, workers: usize) {
         sample: [F; shape.rows, shape.columns],
-        fit: [u64; any_of(&[sweep.largest(0).result_len::<F>(shape), sweep.largest(1).result_len::<F>(shape)])],
-        scratch: [u64; any_of(&[
-            sweep.largest(0).scratch_len::<F>(shape, workers),
-            sweep.largest(1).scratch_len::<F>(shape, workers),
-        ])],
+        fit: [u64; sweep.room::<F>(shape, workers)[0]],
+        scratch: [u64; sweep.room::<F>(shape, workers)[1]],
     }
 }
 
@@ -110,9 +107,23 @@ impl MixtureSweep {
         Self { most: min(self.most, min(shape.rows, self.sample).div_ceil(2)), ..*self }
     }
 
-    /// The largest fit of one of the first two shapes, which need more room than the others.
-    const fn largest(&self, shape: usize) -> GaussianMixture {
-        self.options(self.most, if let Some(only) = self.only { only } else { Covariance::ALL[shape] })
+    /// The words of result and of scratch for the largest fit to a sample of `shape`, or to a smaller one.
+    const fn room<F: Float>(&self, shape: Shape, workers: usize) -> [usize; 2] {
+        // Unasked, whole covariances are only tried on fewer columns than rows.
+        let narrow = Shape::new(shape.rows, min(shape.columns, shape.rows));
+        let (mut room, mut index) = ([0; 2], 0);
+        while index < SHAPES {
+            let (covariance, shape) = match (self.only, Covariance::ALL[index]) {
+                (Some(only), _) => (only, shape),
+                (None, whole @ (Covariance::Full | Covariance::Tied)) => (whole, narrow),
+                (None, other) => (other, shape),
+            };
+            let largest = self.options(self.most, covariance);
+            room[0] = max(room[0], largest.result_len::<F>(shape));
+            room[1] = max(room[1], largest.scratch_len::<F>(shape, workers));
+            index += 1;
+        }
+        room
     }
 }
 
@@ -139,10 +150,10 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
         input.refuse_start()?;
         check::count("components", self.most, 1, usize::MAX)?;
         check::count("sample", self.sample, 1, usize::MAX)?;
-        self.largest(0).components(1).begin(input)?;
         // With no more rows than columns, a full or tied covariance is singular.
         let wide = input.shape().rows.min(self.sample) <= input.shape().columns;
         let first = self.only.unwrap_or(if wide { Covariance::Diagonal } else { Covariance::ALL[0] });
+        self.options(1, first).begin(input)?;
         Ok(State { shape: first as usize, ..State::default() })
     }
 
@@ -237,19 +248,34 @@ impl<F: Float, S: AsRef<[u64]>> MixtureSweepFit<F, S> {
 /// that repeat a value often, or else of all.
 fn flattery<F: Float>(rows: Rows<'_, F>, flat: F) -> f64 {
     const REGULARIZATION: f64 = 1e-6;
+    if flat == F::ZERO {
+        return 0.0;
+    }
     let count = rows.len() as f64;
     let variance = |column: usize| {
         let values = || rows.iter().map(|row| row[column].as_f64());
         let mean = values().sum::<f64>() / count;
         values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count
     };
-    let repeats = |&column: &usize| {
-        let copies = |of: &[F]| rows.iter().filter(|row| row[column] == of[column]).count();
-        rows.iter().take(8).map(copies).any(|copies| copies > 1 + rows.len() / 20 && copies < rows.len())
-    };
+    let repeats = |&column: &usize| is_repetitive(rows.iter().map(|row| row[column]), rows.len());
     let widest = (0..rows.columns()).filter(repeats).map(variance).reduce(f64::max);
     let widest = widest.unwrap_or_else(|| (0..rows.columns()).map(variance).fold(0.0, f64::max)).max(1.0);
     count * flat.as_f64() * Float::ln(widest / REGULARIZATION)
+}
+
+/// Whether over a twentieth of so many `values`, but not all, are one value (Misra and Gries, 1982).
+fn is_repetitive<F: Float>(values: impl Iterator<Item = F> + Clone, count: usize) -> bool {
+    const SHARES: usize = 20;
+    let mut tallies = [(F::ZERO, 0u32); SHARES];
+    for value in values.clone() {
+        let own = tallies.iter().position(|&(known, tally)| tally > 0 && known == value);
+        match own.or_else(|| tallies.iter().position(|&(_, tally)| tally == 0)) {
+            Some(slot) => tallies[slot] = (value, tallies[slot].1 + 1),
+            None => tallies.iter_mut().for_each(|(_, tally)| *tally -= 1),
+        }
+    }
+    let copies = |&(known, _): &(F, u32)| values.clone().filter(|&value| value == known).count();
+    tallies.iter().map(copies).any(|copies| copies > 1 + count / SHARES && copies < count)
 }
 
 fn candidates(scores: &[[f64; 4]], shape: usize) -> impl Iterator<Item = MixtureCandidate> + Clone {
