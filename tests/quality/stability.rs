@@ -1,4 +1,5 @@
-use skerry::{Stream, mixture::KMeans, stability::Stability};
+use skerry::stability::{Stability, borders};
+use skerry::{Exec, Stream, mixture::KMeans};
 use skerry_testkit::data::{Table, blobs, moons};
 
 fn holding(table: &Table<f32>, labels: &[i32]) -> usize {
@@ -26,6 +27,31 @@ fn slices_of_one_cloud_do_not() {
     for table in uniform.into_iter().chain([blobs(200, 2, 1, 0), blobs(200, 10, 1, 0), moons(300, 0.05, 0)]) {
         let slices = KMeans::new(2).fit(&table).unwrap();
         assert_eq!(holding(&table, slices.labels()), 0, "{} columns", table.rows().columns());
+    }
+}
+
+/// How many of the k-means clusters of a table have a clear valley at every border.
+fn parted(table: &Table<f32>, clusters: usize) -> usize {
+    let fit = KMeans::new(clusters).fit(table).unwrap();
+    let borders = borders(table.rows(), fit.labels(), Exec::default()).unwrap();
+    borders.iter().flatten().filter(|border| border.is_clear()).count()
+}
+
+#[test]
+fn valleys_part_groups_that_touch_but_not_slices_or_arcs() {
+    let touching =
+        blobs::<f32>(900, 6, 1, 0).map(|row, column, value| value + 3.2 * f64::from(row % 3 == column));
+    assert_eq!(parted(&touching, 3), 3);
+
+    let mut stream = Stream::new(0);
+    let ring = Table::from_fn(900, 2, |row, column| {
+        (row as f64 + 1.57 * column as f64).sin() + 0.1 * stream.unit::<f64>()
+    });
+    assert_eq!(parted(&ring, 2), 0);
+    for (rows, columns) in [(60, 1), (60, 80), (200, 2), (200, 30), (900, 1), (900, 5)] {
+        for cloud in [Table::from_fn(rows, columns, |_, _| stream.unit()), blobs(rows, columns, 1, 0)] {
+            assert_eq!([2, 3, 6].map(|clusters| parted(&cloud, clusters)), [0; 3], "{rows} x {columns}");
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use skerry::Error;
 use crate::commands::Cli;
 use crate::failure::Failure;
 use crate::input::{Input, REMEDY};
+use crate::memory::Shortage;
 
 /// Turns row and column indices into lines and names, and the names of options into flags.
 pub fn translate(error: Error, input: &Input) -> Failure {
@@ -33,6 +34,10 @@ pub fn translate(error: Error, input: &Input) -> Failure {
             let flag = arguments.find(|argument| argument.get_id() == name).and_then(clap::Arg::get_long);
             let shown = flag.map_or(name.into(), |flag| format!("--{flag}"));
             return Failure::Usage(error.to_string().replacen(name, &shown, 1));
+        }
+        Error::OutOfMemory { bytes } => Shortage(bytes).to_string(),
+        Error::MatrixTooLarge { bytes } => {
+            format!("{}. --method ward or single needs no matrix of distances", Shortage(bytes))
         }
         _ => error.to_string(),
     })

@@ -1,7 +1,5 @@
 //! `skerry dbscan`
 
-use std::path::Path;
-
 use skerry::density::{Dbscan, KDistances, Metric, Summary};
 use skerry::{Input, Rows};
 
@@ -36,8 +34,8 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn other_inputs(&self) -> (Vec<&Path>, Option<&String>) {
-        (Vec::new(), self.weights.as_ref())
+    fn weights(&self) -> Option<&String> {
+        self.weights.as_ref()
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
@@ -56,8 +54,8 @@ impl Command for Options {
             }
         };
         let dbscan = self.min_samples.map_or(dbscan, |m| dbscan.min_samples(m)).metric(self.metric());
-        let weights =
-            self.weights.as_ref().map(|name| read_weights(session, name, rows.len())).transpose()?;
+        let weights: Option<Vec<F>> =
+            session.input.weights().map(|weights| weights.iter().copied().map(F::of).collect());
         let fit = session.fit(dbscan.keep_model(session.is_saving()), weighted(rows, weights.as_deref()))?;
 
         session.console.say(account(fit.clusters(), fit.labels()));
@@ -104,11 +102,6 @@ impl Options {
             [Block::named(["cluster", "size"], &counts), Block::named(kinds.into_iter().flatten(), &values)];
         session.write_summary(&blocks[usize::from(session.is_bare())..])
     }
-}
-
-fn read_weights<F: Real>(session: &Session, name: &str, rows: usize) -> Result<Vec<F>> {
-    let column = session.input.table.find(name, "--weights")?[0];
-    Ok(session.input.observed(column, 0..rows).map(F::of).collect())
 }
 
 fn weighted<'a, F: Real>(rows: Rows<'a, F>, weights: Option<&'a [F]>) -> Input<'a, F> {

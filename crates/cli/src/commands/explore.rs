@@ -24,7 +24,7 @@ pub struct Options {
     /// Save the scaler, the PCA and the segments, for `skerry apply`
     #[arg(long, value_name = "MODEL")]
     save: Option<PathBuf>,
-    /// How many segments to make [default: the best by silhouette]
+    /// How many segments to make [default: chosen]
     #[arg(short = 'k', long, value_name = "K", value_parser = clap::value_parser!(u16).range(2..=100))]
     clusters: Option<u16>,
     /// A column that the map must offer to be coloured by

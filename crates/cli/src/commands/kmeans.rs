@@ -8,8 +8,9 @@ use skerry::sweep::{KMeansSweep, KMeansSweepFit};
 use super::Command;
 use crate::failure::Result;
 use crate::output::Block;
+use crate::plot::Panel;
 use crate::session::{Real, Session};
-use crate::sweeps::kmeans_panels;
+use crate::sweeps::kmeans_charts;
 use crate::words::{count, grouped, rounded};
 
 /// The silhouette under which clusters count as weak (Kaufman and Rousseeuw, 1990).
@@ -74,7 +75,10 @@ impl Command for Options {
                 let sweep = session.fit(sweep, rows)?;
                 session.console.say(comparison(&sweep));
                 session.console.say(explanation(&sweep, rows.len()));
-                (sweep.chosen().clusters, kmeans_panels(&sweep, sweep.chosen().clusters).into())
+                (
+                    sweep.chosen().clusters,
+                    kmeans_charts(&sweep, sweep.chosen().clusters).map(Panel::Chart).into(),
+                )
             }
         };
         let fit = session.fit(kmeans.clusters(clusters), rows)?;

@@ -109,6 +109,11 @@ trait Command: clap::Args {
         (Vec::new(), None)
     }
 
+    /// A column that says how many times each row counts.
+    fn weights(&self) -> Option<&String> {
+        None
+    }
+
     /// Computes on `rows`, which are read, scaled and reduced as the common options say, and writes the result.
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()>;
 }
@@ -138,6 +143,7 @@ impl<C: Command> WithCommon<C> {
         paths.push(path);
         let mut input = input.clone();
         input.aside.extend(aside.cloned());
+        input.weights = self.own.weights().cloned();
         input.places = self.own.metric() == Metric::Haversine;
         let mut session =
             Session::open(&paths, || input::load(path), (&input, Latitude::AsGiven), output.clone(), *run)?;

@@ -19,7 +19,7 @@ const MOST_CLASSES: usize = 2000;
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("subject").required(true).multiple(true))]
 pub struct Options {
-    /// A clustering to score: the column named cluster, or else the last, with -1 for noise
+    /// A clustering to score: the last column named cluster or segment, or else the last, with -1 for noise
     #[arg(long, value_name = "FILE", group = "subject")]
     labels: Option<PathBuf>,
     /// A map to score: the last columns, numbered as in tsne1 and tsne2, or else all the columns of numbers
@@ -111,8 +111,13 @@ fn beside<T>(path: &Path, input: &Input, read: impl Fn(&Table, &Input) -> Result
 }
 
 fn read_labels(table: &Table, input: &Input) -> Result<(Vec<i32>, usize)> {
-    let named = ["new_cluster", "cluster"].into_iter().find_map(|name| table.find(name, "").ok());
-    classes(table, named.map_or(table.numbers.columns - 1, |columns| columns[0]), input)
+    // Results follow the columns that were carried along, and step aside from their names.
+    let is_result = |&column: &usize| {
+        let name = table.header(column).trim_start_matches("new_");
+        ["cluster", "segment"].iter().any(|result| name.eq_ignore_ascii_case(result))
+    };
+    let last = table.numbers.columns - 1;
+    classes(table, (0..=last).rfind(is_result).unwrap_or(last), input)
 }
 
 /// A column's classes, numbered from 0 with -1 for noise and for missing ones, and how many there are.

@@ -15,6 +15,9 @@ use crate::words::{count, rounded};
 /// The most clusters that are chosen unasked.
 const MOST_CLUSTERS: usize = 15;
 
+/// In a graph without clusters, one eigenvalue is up to four times the one before: as the squares of 1, 2, 3.
+const JUMP: f64 = 5.0;
+
 #[derive(Debug, clap::Args)]
 pub struct Options {
     /// How many clusters to look for [default: chosen from 2 to 15, by the largest jump in the eigenvalues]
@@ -51,6 +54,11 @@ impl Command for Options {
                  use --clusters {0}, or raise --neighbors.",
                 fit.components()
             )),
+            Some(&[last, next]) if self.clusters.is_none() && next.as_f64() < JUMP * last.as_f64() => {
+                say(format!(
+                    "Took {clusters}, but no number stands out: the eigenvalues rise evenly, so the rows may be one cloud. --clusters picks another."
+                ));
+            }
             Some(&[last, next]) if self.clusters.is_none() => say(format!(
                 "Chose {clusters}: after so many, the eigenvalues jump from {} to {}.",
                 rounded(last.as_f64()),

@@ -5,7 +5,7 @@ use skerry::neighbors::{Metric, Search};
 use skerry::tsne::{Init, Repulsion, Tsne};
 
 use super::Command;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::metric::MetricOption;
 use crate::output::Block;
 use crate::session::{Real, Session};
@@ -102,6 +102,12 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+        if self.perplexity.len() > 4 {
+            return Err(Failure::Usage(format!(
+                "--perplexity has {} values, but takes up to 4",
+                self.perplexity.len()
+            )));
+        }
         let fit = session.fit(self.tsne().keep_model(session.is_saving()).seed(session.seed), rows)?;
         if self.perplexity.is_empty() {
             session.console.say(format_args!("Perplexity {}.", rounded(fit.perplexity())));

@@ -2,10 +2,12 @@
 
 use skerry::Rows;
 use skerry::explore::Survey;
+use skerry::stability::GroupStability;
 
+use super::verdict::{Lens, standing};
 use crate::input::{Input, Role};
 use crate::plot::{Coloring, Map};
-use crate::words::{percent, printable};
+use crate::words::{grouped, percent, printable, rounded};
 
 /// The side of the square that places are rounded to.
 const SIDE: u32 = 1400;
@@ -24,7 +26,42 @@ pub struct Palette {
     /// The one map that it goes with; empty for all.
     pub map: &'static str,
     pub colors: String,
-    pub key: Vec<(String, String)>,
+    /// Each point's number, if the colours stand for numbers.
+    pub values: String,
+    pub key: Vec<KeyLine>,
+}
+
+pub struct KeyLine {
+    pub name: String,
+    pub color: String,
+    /// For a group that can be picked: its points, and any standing.
+    pub note: String,
+}
+
+impl Palette {
+    fn new(name: &str, coloring: &Coloring, points: usize, groups: &[GroupStability]) -> Self {
+        let colors = coloring.css(points);
+        let line = |(at, (name, color)): (usize, (String, String))| {
+            let size = if matches!(coloring, Coloring::Categories { .. }) {
+                colors.matches(&color).count()
+            } else {
+                0
+            };
+            let note = match groups.get(at) {
+                _ if size == 0 => String::new(),
+                Some(group) => format!("{} · {}", standing(group).0, grouped(size)),
+                None => grouped(size),
+            };
+            KeyLine { name, color, note }
+        };
+        let key = coloring.key().into_iter().enumerate().map(line).collect();
+        let shown = |&value: &f64| if value.is_nan() { "missing".into() } else { rounded(value) };
+        let values = match coloring {
+            Coloring::Numbers { values, .. } => values.iter().map(shown).collect::<Vec<_>>().join(" "),
+            _ => String::new(),
+        };
+        Self { name: printable(name, 40), map: "", colors, values, key }
+    }
 }
 
 pub struct Atlas {
@@ -32,64 +69,75 @@ pub struct Atlas {
     pub palettes: Vec<Palette>,
     /// What to call each point under the pointer.
     pub names: Vec<String>,
-    /// The maps of the stability check, and the colours of their segments.
+    /// The maps of the stability check.
     pub trials: Vec<Sheet>,
-    pub trial_colors: String,
+    /// What is shown at first.
+    pub first_map: usize,
+    pub first_palette: usize,
 }
 
 impl Atlas {
     /// The maps of `survey`, which can be coloured by its findings and by each of the table's `columns`.
-    pub fn new(input: &Input, survey: &Survey, columns: impl Iterator<Item = usize>) -> Self {
-        let sheet = |name: String, caption: String, places: Rows<'_, f32>| {
+    pub fn new(input: &Input, survey: &Survey, lens: Lens, columns: impl Iterator<Item = usize>) -> Self {
+        let sheet = |name: String,
+                     caption: String,
+                     places: Rows<'_, f32>,
+                     sampled: &dyn Fn(usize) -> usize| {
             let pixels = Map::new("", places, Coloring::Plain).visible(SIDE, SIDE * 5 / 7);
             let points: Vec<String> =
-                pixels.iter().rev().map(|(point, (x, y))| format!("{point} {x} {y}")).collect();
+                pixels.iter().rev().map(|&(point, (x, y))| format!("{} {x} {y}", sampled(point))).collect();
             Sheet { name, caption, points: points.join(" ") }
         };
         let maps = survey.maps.iter().map(|map| {
             let (scores, method) = (&map.faithfulness, map.method);
             let (kept, trust, order) = (percent(scores.overlap().into()), scores.trustworthiness(), scores.rank_correlation());
-            let caption = format!("{method} keeps {kept} of each row’s nearest neighbours (trustworthiness {trust:.2}). Its distances follow the real ones with a rank correlation of {order:.2}.");
-            sheet(method.into(), caption, Rows::from(&map.places[..]))
+            let caption = format!("{method} keeps {kept} of each row’s nearest neighbours (trustworthiness {trust:.3}). Its distances follow the real ones with a rank correlation of {order:.2}.");
+            sheet(method.into(), caption, Rows::from(&map.places[..]), &|point| point)
         });
         let trials = survey.stability.maps().iter().map(|trial| {
             sheet(
                 format!("Perplexity {:.0}, seed {}", trial.perplexity, trial.seed),
                 String::new(),
                 trial.fit.embedding(),
+                &|point| survey.checked[point],
             )
         });
 
-        let palette = |name: &str, map, coloring: Coloring| Palette {
-            name: printable(name, 40),
-            map,
-            colors: coloring.css(survey.rows.len()),
-            key: coloring.key(),
-        };
-        let mut palettes = vec![
-            palette("Segment (k-means)", "", Coloring::labels("", &survey.segments)),
-            palette("Density cluster", "", Coloring::labels("", survey.opinions.density.labels())),
+        let (points, dense, islands) = (survey.rows.len(), &survey.opinions.dense, &survey.islands);
+        let groupings = [
+            ("Segment (k-means)", &survey.segments, &survey.standings),
+            ("Density cluster", &dense.labels, &dense.groups),
+            ("Island on the UMAP map", &islands.labels, &islands.groups),
         ];
+        let mut palettes =
+            Vec::from(groupings.map(|(name, labels, groups)| {
+                Palette::new(name, &Coloring::labels("", labels), points, groups)
+            }));
         palettes.extend(survey.maps.iter().map(|map| {
             let trust = map.faithfulness.row_trustworthiness().iter().map(|&trust| trust.into()).collect();
-            palette("Trust in each row’s place", map.method, Coloring::numbers("", trust))
+            Palette {
+                map: map.method,
+                ..Palette::new("Trust in the row’s place", &Coloring::numbers("", trust), points, &[])
+            }
         }));
         let of_column = |column| Coloring::column(input, column, survey.rows.iter().copied());
-        palettes.extend(columns.map(|column| palette(&input.table.name(column), "", of_column(column))));
+        palettes.extend(
+            columns.map(|column| Palette::new(&input.table.name(column), &of_column(column), points, &[])),
+        );
 
-        let checked: Vec<i32> = survey.checked.iter().map(|&at| survey.segments[at]).collect();
         Self {
             maps: maps.collect(),
             palettes,
             names: row_names(input, &survey.rows),
             trials: trials.collect(),
-            trial_colors: Coloring::labels("", &checked).css(checked.len()),
+            first_map: usize::from(lens == Lens::Islands),
+            first_palette: lens as usize,
         }
     }
 }
 
 /// Each of `rows`, which ascend, by its number and by its cell in the column that best tells rows apart.
-fn row_names(input: &Input, rows: &[usize]) -> Vec<String> {
+pub fn row_names(input: &Input, rows: &[usize]) -> Vec<String> {
     let rows = rows.iter().map(|&row| input.table_row(row));
     let roles = [Role::Identifier, Role::Code, Role::Text, Role::Date, Role::Counter];
     let column = roles.iter().find_map(|wanted| input.roles.iter().position(|role| role == wanted));

@@ -1,11 +1,16 @@
 //! The page that tells of an exploration. The analysis itself is the library's.
 
 mod atlas;
+mod categories;
+mod histogram;
+mod listings;
 mod profile;
-mod prose;
 mod report;
 mod sections;
+mod steps;
+mod verdict;
 
+use skerry::Rows;
 use skerry::explore::{Exploration, Explore};
 use skerry::testkit::data::{CUSTOMER_COLUMNS, CUSTOMER_KINDS, customers};
 
@@ -18,9 +23,8 @@ use crate::session::{Real, Session};
 pub fn report<F: Real>(title: &str, session: &Session, options: Explore, with_rows: bool) -> Result<String> {
     let rows = session.rows::<F>(session.input.matrix())?;
     let found = session.call(|exec| options.fit_with(rows, exec))?;
-    for sentence in prose::steps(&session.input, &found).into_iter().chain([prose::verdict(&found.survey)]) {
-        session.console.say(sentence);
-    }
+    steps::steps(&session.input, &found).into_iter().for_each(|step| session.console.say(step));
+    let page = report::page(title, session, &found)?;
     session.save::<F>(|| {
         session.stages.set_scaler(found.scaler.to_bytes()?);
         session.stages.set_pca(found.reducer.model().to_bytes()?);
@@ -29,31 +33,51 @@ pub fn report<F: Real>(title: &str, session: &Session, options: Explore, with_ro
     if with_rows {
         write_rows(session, &found)?;
     }
-    report::page(title, session, &found)
+    Ok(page)
 }
 
-/// Each row's segment and, if it is in the sample, all else that was found out about it.
+/// What was found out about each row. Only those of the sample have Ward's and density's labels, and places.
 fn write_rows<F: Real>(session: &Session, found: &Exploration<F>) -> Result<()> {
-    let (segments, survey) = (found.segments.labels(), &found.survey);
-    let (opinions, sampled) =
-        (&survey.opinions, || (0..segments.len()).map(|row| survey.rows.binary_search(&row).ok()));
-    let methods = [&opinions.cut[..], opinions.mixture.labels(), opinions.density.labels()];
+    const BATCH_ROWS: usize = 1 << 16;
+    let (segments, survey, opinions) = (found.segments.labels(), &found.survey, &found.survey.opinions);
+    let (width, components) = (found.reduced.len() / segments.len(), opinions.mixture.components());
+    let (mut mixture, mut probabilities) = (Vec::new(), Vec::new());
+    for batch in found.reduced.chunks(BATCH_ROWS * width) {
+        let batch: Vec<f32> = batch.iter().map(|value| value.as_f64() as f32).collect();
+        let odds = session.check(opinions.mixture.model().probabilities(Rows::packed(&batch, width)))?;
+        for odds in odds.chunks(components) {
+            let likeliest =
+                (0..components).fold(0, |best, next| if odds[next] > odds[best] { next } else { best });
+            mixture.push(likeliest as i32);
+            probabilities.push(odds[likeliest]);
+        }
+    }
+    let sampled = || (0..segments.len()).map(|row| survey.rows.binary_search(&row).ok());
+    let methods = [&opinions.cut[..], opinions.density.labels(), &survey.islands.labels];
     let labels: Vec<i32> =
         sampled().flat_map(|at| methods.map(|labels| at.map_or(NO_LABEL, |at| labels[at]))).collect();
     let numbers = |at: usize| {
-        let (components, [tsne, umap]) =
-            (opinions.mixture.components(), [0, 1].map(|map| survey.maps[map].places[at]));
-        let probability =
-            opinions.probabilities[at * components..][..components].iter().copied().fold(0.0, f32::max);
+        let [tsne, umap] = [0, 1].map(|map| survey.maps[map].places[at]);
         let trust = survey.maps[0].faithfulness.row_trustworthiness()[at];
-        [probability, opinions.density.outlier_scores()[at], tsne[0], tsne[1], trust, umap[0], umap[1]]
+        [
+            survey.silhouettes[at],
+            opinions.density.outlier_scores()[at],
+            trust,
+            tsne[0],
+            tsne[1],
+            umap[0],
+            umap[1],
+        ]
     };
     let numbers: Vec<f32> = sampled().flat_map(|at| at.map_or([f32::NAN; 7], numbers)).collect();
     session.write(&[
         Block::column("segment", segments),
-        Block::named(["ward", "mixture", "density"], &labels),
+        Block::column("anomaly", &found.anomalies),
+        Block::column("mixture", &mixture),
+        Block::column("mixture_probability", &probabilities),
+        Block::named(["ward", "density", "island"], &labels),
         Block::named(
-            ["mixture_probability", "outlier_score", "tsne1", "tsne2", "tsne_trust", "umap1", "umap2"],
+            ["silhouette", "outlier_score", "tsne_trust", "tsne1", "tsne2", "umap1", "umap2"],
             &numbers,
         ),
     ])

@@ -1,14 +1,20 @@
 //! Each segment, described in the table's own units.
 
 use rayon::prelude::*;
+use skerry::explore::Survey;
 
+use super::categories::Category;
+use super::histogram::Histogram;
+use super::verdict::standing;
 use crate::input::Input;
-use crate::plot::{Coloring, category, diverging, hex};
-use crate::summary::quantile;
+use crate::plot::{category, diverging, hex};
+use crate::summary::{moments, quantile};
 use crate::words::{count, percent, printable, rounded};
 
 /// The most columns that the table of medians lists.
 const MOST_LINES: usize = 40;
+/// The bins of a column's histogram, unless it has only so many whole values.
+const BINS: usize = 32;
 /// By how many standard deviations a segment must differ in a column for that to be one of its traits.
 const NOTABLE: f64 = 0.4;
 
@@ -23,12 +29,21 @@ pub struct Segment {
     pub traits: Vec<String>,
     /// The categories that it is mostly made of.
     pub makeup: Vec<String>,
+    /// How far it can be believed, in a word, and why.
+    pub standing: &'static str,
+    pub evidence: String,
+    pub border: Histogram,
 }
 
 /// One column, in each segment and then in all rows.
 pub struct Line {
     pub name: String,
     pub cells: Vec<Cell>,
+    /// How much of it was filled in.
+    pub missing: String,
+    pub histogram: Histogram,
+    /// The values at the ends of that.
+    pub ends: [String; 2],
 }
 
 pub struct Cell {
@@ -46,19 +61,49 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Describes the segments whose rows are `members`. `categories` colour all the rows.
-    pub fn new(input: &Input, scaled: &Scaled<'_>, members: &[Vec<usize>], categories: &[Coloring]) -> Self {
+    /// Describes the segments whose rows are `members`.
+    pub fn new(
+        input: &Input,
+        survey: &Survey,
+        scaled: &Scaled<'_>,
+        members: &[Vec<usize>],
+        categories: &[Category],
+    ) -> Self {
         let all: Vec<usize> = (0..input.matrix().rows).collect();
-        let line = |column: usize| Line {
-            name: printable(&input.table.name(input.used[column]), 60),
-            cells: members.iter().chain([&all]).map(|rows| Cell::new(input, scaled, column, rows)).collect(),
+        let line = |column: usize| {
+            let (histogram, ends) = histogram(input, survey, input.used[column]);
+            let missing = input.missing_share(input.used[column]);
+            Line {
+                name: printable(&input.table.name(input.used[column]), 60),
+                cells: members
+                    .iter()
+                    .chain([&all])
+                    .map(|rows| Cell::new(input, scaled, column, rows))
+                    .collect(),
+                missing: if missing > 0.0 { format!("{} missing", percent(missing)) } else { String::new() },
+                histogram,
+                ends,
+            }
         };
         let mut lines: Vec<Line> = (0..input.used.len()).into_par_iter().map(line).collect();
-        let segment = |(index, rows): (usize, &Vec<usize>)| Segment {
-            color: hex(category(index)),
-            size: format!("{}, {}", count(rows.len(), "row"), percent(rows.len() as f64 / all.len() as f64)),
-            traits: traits(&lines, index),
-            makeup: categories.iter().filter_map(|coloring| makeup(coloring, rows)).collect(),
+        let segment = |(index, rows): (usize, &Vec<usize>)| {
+            let (group, share) = (&survey.standings[index], percent(rows.len() as f64 / all.len() as f64));
+            let own = survey
+                .silhouettes
+                .iter()
+                .zip(&survey.segments)
+                .filter(|(_, label)| **label as usize == index);
+            let (silhouette, _) = moments(&own.map(|(&score, _)| score.into()).collect::<Vec<_>>());
+            let (standing, evidence) = standing(group);
+            Segment {
+                color: hex(category(index)),
+                size: format!("{}, {share}; silhouette {silhouette:.2}", count(rows.len(), "row")),
+                traits: traits(&lines, index),
+                makeup: categories.iter().filter_map(|category| category.makeup(rows)).collect(),
+                standing,
+                evidence,
+                border: group.border.map(|border| Histogram::across(index, &border)).unwrap_or_default(),
+            }
         };
         let segments = members.iter().enumerate().map(segment).collect();
 
@@ -116,14 +161,26 @@ fn traits(lines: &[Line], segment: usize) -> Vec<String> {
     }
 }
 
-/// The category that most of `rows` are in, if it is clearly commoner among them than in the table.
-fn makeup(coloring: &Coloring, rows: &[usize]) -> Option<String> {
-    let Coloring::Categories { title, names, labels, .. } = coloring else { return None };
-    let inside =
-        |label: i32| rows.iter().filter(|&&row| labels[row] == label).count() as f64 / rows.len() as f64;
-    let (label, name) = (0..).zip(names).find(|&(label, _)| inside(label) > 0.5)?;
-    let overall = labels.iter().filter(|&&other| other == label).count() as f64 / labels.len() as f64;
-    (inside(label) > overall + 0.15).then(|| {
-        format!("{}: {} are “{}”", printable(title, 40), percent(inside(label)), printable(name, 40))
-    })
+/// How the sampled rows of each segment are spread over one of the table's columns, and the ends of that.
+fn histogram(input: &Input, survey: &Survey, column: usize) -> (Histogram, [String; 2]) {
+    let values: Vec<f64> = input.observed(column, survey.rows.iter().copied()).collect();
+    let mut known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+    let [low, high] = [0.01, 0.99].map(|share| quantile(&mut known, share));
+    // Bins that hold now two whole numbers and now one would look like a comb.
+    let (low, high, width) = match known.iter().all(|value| value.fract() == 0.0) {
+        true => (low.floor(), high.ceil(), ((high.ceil() - low.floor() + 1.0) / BINS as f64).ceil()),
+        false => (low, high, (high - low) / (BINS as f64 - 0.01)),
+    };
+    let bin = |value: f64| (((value - low) / width) as usize).min(BINS - 1);
+    let mut layers: Vec<_> =
+        (0..survey.standings.len()).map(|segment| (segment, vec![0; bin(high) + 1])).collect();
+    for (&value, &segment) in
+        values.iter().zip(&survey.segments).filter(|(value, _)| (low..=high).contains(value))
+    {
+        layers[segment as usize].1[bin(value)] += 1;
+    }
+    (
+        Histogram::stacked(&layers),
+        [low, high].map(|end| if end.is_nan() { String::new() } else { rounded(end) }),
+    )
 }

@@ -2,21 +2,21 @@
 
 use askama::Template;
 use skerry::explore::Exploration;
+use skerry::quality::Contingency;
 
 use super::atlas::Atlas;
+use super::categories::Category;
 use super::profile::Profile;
-use super::prose;
 use super::sections::{self, Section};
+use super::steps::steps;
+use super::verdict::Verdict;
 use crate::failure::{Failure, Result};
 use crate::input::Role;
-use crate::plot::Coloring;
 use crate::session::{Real, Session};
 use crate::words::{count, grouped, list, printable};
 
 /// How many of the table's columns the map can be coloured by.
 const MOST_PALETTES: usize = 50;
-/// How many columns of categories each segment's makeup is given in.
-const MOST_CATEGORIES: usize = 4;
 
 /// The template escapes all of this but the pictures, whose text is escaped as they are drawn.
 #[derive(Template)]
@@ -24,14 +24,12 @@ const MOST_CATEGORIES: usize = 4;
 struct Report<'a> {
     title: &'a str,
     figures: [(&'static str, String); 4],
-    verdict: String,
-    cautions: Vec<String>,
+    verdict: Verdict,
     /// The rows that the maps show.
     mapped: String,
     atlas: Atlas,
     profile: Profile,
-    standings: Vec<String>,
-    sections: Vec<Section>,
+    sections: [Section; 4],
     steps: Vec<String>,
     used: String,
     left_out: Vec<(String, String)>,
@@ -45,16 +43,19 @@ pub fn page<F: Real>(title: &str, session: &Session, found: &Exploration<F>) -> 
     let carried =
         input.left_out().filter(|(_, role)| !matches!(role, Role::Identifier | Role::Empty | Role::Constant));
     let carried: Vec<usize> = carried.map(|(column, _)| column).take(MOST_PALETTES / 2).collect();
-    let is_grouping = |&&column: &&usize| {
-        let few = |names: usize| (2..=survey.rows.len() / 4).contains(&names);
-        let coloring = Coloring::column(input, column, survey.rows.iter().copied());
-        matches!(coloring, Coloring::Categories { names, grey: "missing", .. } if few(names.len()))
-    };
-    let categories = carried.iter().filter(is_grouping).take(MOST_CATEGORIES);
-    let categories: Vec<Coloring> =
-        categories.map(|&column| Coloring::column(input, column, 0..rows)).collect();
+    let categories = Category::among(input, &carried, survey, found.segments.labels());
+    let agreement =
+        |labels| session.check(Contingency::new(labels, &survey.segments)).map(|table| table.adjusted_rand());
+    let agreement = [agreement(&survey.opinions.cut)?, agreement(survey.opinions.mixture.labels())?];
+    let verdict = Verdict::new(input, found, &categories, agreement);
+    session.console.say(&verdict.headline);
     let others = carried.iter().chain(&input.used).copied().filter(|&column| Some(column) != session.color);
-    let atlas = Atlas::new(input, survey, session.color.into_iter().chain(others).take(MOST_PALETTES));
+    let atlas = Atlas::new(
+        input,
+        survey,
+        verdict.shown_by,
+        session.color.into_iter().chain(others).take(MOST_PALETTES),
+    );
 
     let mut members = vec![Vec::new(); found.segments.clusters()];
     found.segments.labels().iter().enumerate().for_each(|(row, &label)| members[label as usize].push(row));
@@ -68,17 +69,20 @@ pub fn page<F: Real>(title: &str, session: &Session, found: &Exploration<F>) -> 
             ("segments", grouped(members.len())),
             ("silhouette", format!("{:.2}", survey.silhouette)),
         ],
-        verdict: prose::verdict(survey),
-        cautions: prose::cautions(input, found),
+        verdict,
         mapped: match survey.rows.len() {
             sample if sample < rows => format!("A random {} of the {}", grouped(sample), count(rows, "row")),
             _ => format!("All {}", count(rows, "row")),
         },
-        sections: sections::all(session, found, &atlas.names)?,
+        sections: [
+            sections::choice(session, found, &atlas.names)?,
+            session.check(sections::agreement(found, &categories))?,
+            sections::rows(session, found, &members),
+            sections::axes(session, found)?,
+        ],
         atlas,
-        profile: Profile::new(input, &scaled, &members, &categories),
-        standings: survey.standings().iter().map(prose::standing).collect(),
-        steps: input.notes.iter().cloned().chain(prose::steps(input, found)).collect(),
+        profile: Profile::new(input, survey, &scaled, &members, &categories),
+        steps: input.notes.iter().cloned().chain(steps(input, found)).collect(),
         used: format!("Used {}: {used}.", count(input.used.len(), "column")),
         left_out: input
             .left_out()

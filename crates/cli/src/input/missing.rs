@@ -28,22 +28,25 @@ pub struct Complete {
     pub matrix: Option<Matrix>,
     /// The table's row for each of the matrix's; none if no row was left out.
     pub kept: Option<Vec<usize>>,
+    /// Each of those rows' weight, if a column holds them.
+    pub weights: Option<Vec<f64>>,
 }
 
-/// Gathers the `used` columns of a table, applying `policy` to cells that are NaN or among `marks`.
+/// Gathers the `measured` columns of a table and any of `weights`, applying `policy` to cells that are NaN or among `marks`.
 pub fn complete(
     table: &Table,
-    used: &[usize],
+    (measured, weights): (&[usize], Option<usize>),
     marks: &Marks,
     policy: Option<Missing>,
     notes: &mut Vec<String>,
 ) -> Result<Complete> {
     let (numbers, value) = (&table.numbers, table.numbers.reader());
+    let used = &[measured, weights.as_slice()].concat();
     let is_gap = |cell: f64| cell.is_nan() || marks.has_number(cell);
     let gaps_in = |&column: &usize| match &table.sheet {
         Some(sheet) if !marks.has_numbers() => sheet.tallies[column].missing,
         // The library finds a NaN in its own first pass, so a matrix is searched only on request.
-        None if policy.is_none() && !marks.has_numbers() => 0,
+        None if policy.is_none() && !marks.has_numbers() && Some(column) != weights => 0,
         _ => numbers.column(column).filter(|&cell| is_gap(cell)).count(),
     };
     let gaps: Vec<usize> = used.par_iter().map(gaps_in).collect();
@@ -63,7 +66,7 @@ pub fn complete(
     let mut kept = None;
     match policy {
         _ if gappy().next().is_none() => {
-            if used.iter().copied().eq(0..numbers.columns) {
+            if weights.is_none() && used.iter().copied().eq(0..numbers.columns) {
                 return Ok(Complete::default());
             }
         }
@@ -99,12 +102,13 @@ pub fn complete(
             notes.push(format!("Filled {cells} with the column's median: {places}."));
         }
     }
-    let matrix =
-        numbers.derive(kept.as_ref().map_or(numbers.rows, Vec::len), used.len(), |row, column| {
-            let cell = value(kept.as_ref().map_or(row, |kept| kept[row]), used[column]);
-            if is_gap(cell) { fills[column] } else { cell }
-        })?;
-    Ok(Complete { matrix: Some(matrix), kept })
+    let rows = kept.as_ref().map_or(numbers.rows, Vec::len);
+    let filled = |row: usize, column: usize| {
+        let cell = value(kept.as_ref().map_or(row, |kept| kept[row]), used[column]);
+        if is_gap(cell) { fills[column] } else { cell }
+    };
+    let weights = weights.map(|_| (0..rows).map(|row| filled(row, measured.len())).collect());
+    Ok(Complete { matrix: Some(numbers.derive(rows, measured.len(), filled)?), weights, kept })
 }
 
 /// A number that seems to mark missing values, such as -200 or 9999.

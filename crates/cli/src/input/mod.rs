@@ -47,6 +47,9 @@ pub struct InputOptions {
     /// Columns that the command has another use for.
     #[arg(skip)]
     pub aside: Vec<String>,
+    /// A column of weights, whose missing cells count like those of the columns computed on.
+    #[arg(skip)]
+    pub weights: Option<String>,
     /// Whether the columns are a latitude and a longitude, to be put in that order.
     #[arg(skip)]
     pub places: bool,
@@ -103,7 +106,13 @@ impl Input {
                 table.mention(first)
             ));
         }
-        used.iter().try_for_each(|&column| check_numbers(&table, column))?;
+        let weights = options
+            .weights
+            .as_ref()
+            .map(|name| table.find(name, "--weights"))
+            .transpose()?
+            .map(|found| found[0]);
+        used.iter().chain(&weights).try_for_each(|&column| check_numbers(&table, column))?;
 
         let tidy = latitude == Latitude::Tidy;
         if options.na.is_empty()
@@ -119,7 +128,7 @@ impl Input {
             notes.push(format!("{mark} looks like a mark for a missing value, {outcome}."));
         }
         let policy = options.missing.or(tidy.then_some(Missing::Median));
-        let mut complete = missing::complete(&table, &used, &marks, policy, &mut notes)?;
+        let mut complete = missing::complete(&table, (&used, weights), &marks, policy, &mut notes)?;
         let given = complete.matrix.as_ref().unwrap_or(&table.numbers);
         let single =
             options.wanted.as_ref().map_or(options.single || given.is_single(), |wanted| wanted.single);
@@ -149,6 +158,17 @@ impl Input {
         let value = self.table.numbers.reader();
         let cells = rows.map(move |row| value(self.table_row(row), column));
         cells.map(|cell| if self.marks.has_number(cell) { f64::NAN } else { cell })
+    }
+
+    /// The share of one of the table's columns that is missing in the rows of [`Input::matrix`].
+    pub fn missing_share(&self, column: usize) -> f64 {
+        let rows = self.matrix().rows;
+        self.observed(column, 0..rows).filter(|cell| cell.is_nan()).count() as f64 / rows as f64
+    }
+
+    /// The weight of each row of [`Input::matrix`], if a column holds them.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.complete.weights.as_deref()
     }
 
     /// The names of the columns of [`Input::matrix`].
@@ -214,6 +234,9 @@ fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(
         named.iter().for_each(|&column| roles[column] = Role::Measure);
     }
     find_all(&options.drop, "--drop")?.into_iter().for_each(|column| roles[column] = Role::Excluded);
+    find_all(options.weights.as_slice(), "--weights")?
+        .into_iter()
+        .for_each(|column| roles[column] = Role::Excluded);
     find_all(&options.aside, "an option")?.into_iter().for_each(|column| roles[column] = Role::Excluded);
     for (column, role) in roles.iter_mut().enumerate() {
         if latitude == Latitude::Tidy && *role == Role::Measure && table.numbers.rows > 1 {

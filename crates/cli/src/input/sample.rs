@@ -201,9 +201,13 @@ impl Sample {
         match candidates.last() {
             _ if names_in_numbers => (Some(numbers_from), numbers_from + 1),
             Some(last) => {
-                // A shorter dash marks a missing value.
+                // A shorter dash marks a missing value, or else, in a line that names no row, a column without a unit.
                 let is_rule = |line: &Line| {
-                    line.filled().all(|text| text.len() >= 3 && text.bytes().all(|b| b"-:=".contains(&b)))
+                    let is_nameless =
+                        line.texts.iter().zip(&numeric).any(|(text, &numeric)| !numeric && text.is_empty());
+                    line.filled().all(|text| {
+                        (text.len() >= 3 || is_nameless) && text.bytes().all(|b| b"-:=".contains(&b))
+                    })
                 };
                 (header, last + 1 + usize::from(self.lines.get(last + 1).is_some_and(is_rule)))
             }

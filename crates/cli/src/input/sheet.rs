@@ -103,8 +103,9 @@ impl Sheet {
 
 /// The text of a file without its byte-order mark, and in UTF-8 if that mark said UTF-16.
 fn decode(bytes: &[u8]) -> Result<Buffer> {
-    // Two bytes of UTF-16 become three at most. Pages that are not written cost nothing.
-    let mut text = Buffer::new::<u8>(bytes.len() / 2 * 3 + 8)?;
+    // Only UTF-16 grows, two bytes to three at most, and its mark starts with a byte that UTF-8 never has.
+    let growth = if matches!(bytes, [0xfe | 0xff, ..]) { bytes.len() / 2 } else { 0 };
+    let mut text = Buffer::new::<u8>(bytes.len() + growth + 8)?;
     let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
     let copied = io::copy(&mut decoder, &mut text.values_mut::<u8>());
     text.truncate(copied.map_err(|error| Failure::io("decode the text", &error))? as usize);

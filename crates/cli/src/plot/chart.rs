@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
+use plotters::coord::types::RangedCoordf64;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
@@ -88,7 +90,10 @@ impl Chart {
             .x_label_area_size(100)
             .y_label_area_size(200)
             .margin_right(24)
-            .build_cartesian_2d(xs.clone(), ys.clone())?;
+            .build_cartesian_2d(
+                xs.clone(),
+                Upright { axis: ys.clone().into(), is_logarithmic: self.is_logarithmic },
+            )?;
         chart
             .configure_mesh()
             .disable_x_mesh()
@@ -121,12 +126,82 @@ impl Chart {
         if self.series.len() > 1 {
             chart
                 .configure_series_labels()
+                .position(emptiest_place(&curves, &xs, &ys))
+                .margin(20)
                 .label_font(lettering(38))
                 .background_style(WHITE.mix(0.8))
                 .draw()?;
         }
         Ok(())
     }
+}
+
+/// The upright axis. If it holds logarithms, its ticks are still at round numbers.
+struct Upright {
+    axis: RangedCoordf64,
+    is_logarithmic: bool,
+}
+
+impl Ranged for Upright {
+    type FormatOption = DefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, limit: (i32, i32)) -> i32 {
+        self.axis.map(value, limit)
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        if self.is_logarithmic {
+            round_logarithms(self.range(), hint.max_num_points())
+        } else {
+            self.axis.key_points(hint)
+        }
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.axis.range()
+    }
+}
+
+/// The logarithms of about `most` round numbers, within `range`.
+fn round_logarithms(range: Range<f64>, most: usize) -> Vec<f64> {
+    let decades = range.end - range.start;
+    let ticks: Vec<f64> = if decades < 1.0 {
+        let even = RangedCoordf64::from(10f64.powf(range.start)..10f64.powf(range.end));
+        even.key_points(most + 1).into_iter().map(f64::log10).collect()
+    } else {
+        let leads: &[f64] = if decades < 3.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+        let powers =
+            (range.start.floor() as i32..=range.end as i32).step_by(1 + decades as usize / most.max(1));
+        powers.flat_map(|power| leads.iter().map(move |lead| f64::from(power) + lead.log10())).collect()
+    };
+    ticks.into_iter().filter(|tick| range.contains(tick)).collect()
+}
+
+/// Where a legend hides least of the `curves`.
+fn emptiest_place(curves: &[Vec<(f64, f64)>], xs: &Range<f64>, ys: &Range<f64>) -> SeriesLabelPosition {
+    use SeriesLabelPosition::{LowerLeft, LowerRight, MiddleRight, UpperLeft, UpperRight};
+    let share = |value: f64, axis: &Range<f64>| (value - axis.start) / (axis.end - axis.start);
+    let hidden = |[x, y]: [f64; 2]| {
+        let covers = |line: &&[(f64, f64)]| {
+            let along = |step: f64| {
+                (line[0].0 + step * (line[1].0 - line[0].0), line[0].1 + step * (line[1].1 - line[0].1))
+            };
+            [0.0, 0.25, 0.5, 0.75, 1.0]
+                .map(along)
+                .iter()
+                .any(|at| (share(at.0, xs) - x).abs() < 0.2 && (share(at.1, ys) - y).abs() < 0.13)
+        };
+        curves.iter().flat_map(|curve| curve.windows(2)).filter(covers).count()
+    };
+    let places = [
+        (UpperRight, [0.8, 0.87]),
+        (UpperLeft, [0.2, 0.87]),
+        (LowerRight, [0.8, 0.13]),
+        (LowerLeft, [0.2, 0.13]),
+        (MiddleRight, [0.8, 0.5]),
+    ];
+    places.into_iter().min_by_key(|&(_, center)| hidden(center)).map_or(UpperRight, |(place, _)| place)
 }
 
 /// An axis that holds `values` with a little room to spare, and is never empty.
@@ -156,5 +231,21 @@ pub(super) fn tick(value: f64, axis: &Range<f64>) -> String {
             format!("{value:.*}", (1.0 - span.log10()).ceil() as usize)
         }
         _ => rounded(value),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn logarithmic_ticks_are_round() {
+        let labels = |low: f64, high: f64| {
+            let ticks = round_logarithms(low.log10()..high.log10(), 7);
+            ticks.iter().map(|tick| rounded(10f64.powf(*tick))).collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(labels(0.3, 1.5), "0.4 0.6 0.8 1 1.2 1.4");
+        assert_eq!(labels(0.03, 6.0), "0.05 0.1 0.2 0.5 1 2 5");
+        assert_eq!(labels(0.003, 300.0), "0.01 0.1 1 10 100");
     }
 }

@@ -77,3 +77,15 @@ fn equal_and_few_rows_can_be_drawn() {
         }
     }
 }
+
+#[test]
+fn a_missing_weight_is_a_missing_cell() {
+    let folder = Folder::with("t.csv", "x,times\n0.5,3\n5.5,NA\n9.5,3\n20.5,1\n");
+    let command = "dbscan t.csv --eps 1 --min-samples 3 --weights times";
+    folder.fails(command, 1, "line 3, column \"times\" has no value");
+    assert_eq!(folder.run(&format!("{command} --missing drop")).stdout, "cluster,core\n0,1\n,\n1,1\n-1,0\n");
+    assert_eq!(
+        folder.run(&format!("{command} --missing median")).stdout,
+        "cluster,core\n0,1\n1,1\n2,1\n-1,0\n"
+    );
+}

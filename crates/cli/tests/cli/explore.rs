@@ -31,13 +31,15 @@ fn generated_customers_fall_into_their_five_kinds() {
             "<td>customer_id</td><td>an identifier</td>",
         ],
     );
+    assert_says(&page, &["The segments closely follow", "Row</th><th>Segment</th><th>Radii"]);
+    let page = page.replace("href=\"#", "");
     assert!(["src=", "href=", "url("].iter().all(|outside| !page.contains(outside)));
 }
 
 #[test]
 fn noise_and_a_single_blob_have_no_clusters() {
     let mut stream = Stream::new(0);
-    let uniform = [2, 10].map(|columns| Table::<f32>::from_fn(300, columns, |_, _| stream.unit()));
+    let uniform = [1, 2, 10].map(|columns| Table::<f32>::from_fn(300, columns, |_, _| stream.unit()));
     for table in uniform.into_iter().chain([blobs(300, 2, 1, 0), blobs(300, 10, 1, 0)]) {
         assert_says(&page_of(matrix(table.rows()), ""), &["No clusters were found"]);
     }
@@ -50,6 +52,28 @@ fn blobs_hold_and_density_finds_moons() {
         &page_of(matrix(moons::<f32>(400, 0.05, 0).rows()), ""),
         &["Density finds 2 separate groups that k-means misses"],
     );
+}
+
+#[test]
+fn groups_that_touch_are_distinct_and_a_stray_row_is_named() {
+    let table = blobs::<f32>(600, 2, 1, 0).map::<f32>(|row, _, value| match row {
+        599 => value + 14.0,
+        _ => value + 2.8 * (row % 2) as f64,
+    });
+    let page = page_of(matrix(table.rows()), "");
+    assert_says(
+        &page,
+        &["2 segments that are distinct", "Of 600 rows, 1 lies over 5 times", "<tr><td>Row 600</td>"],
+    );
+}
+
+#[test]
+fn near_groups_are_not_lumped_together_nor_many_cut_short() {
+    // Two pairs far apart, which the silhouette takes for two groups.
+    let pairs =
+        blobs::<f32>(240, 3, 1, 0).map::<f32>(|row, _, value| value + [0.0, 6.0, 90.0, 96.0][row % 4]);
+    assert_says(&page_of(matrix(pairs.rows()), ""), &["4 segments that hold", "--clusters 2 shows it"]);
+    assert_says(&page_of(matrix(blobs::<f32>(390, 12, 13, 0).rows()), ""), &["13 segments that hold"]);
 }
 
 #[test]
@@ -85,11 +109,12 @@ fn each_rows_results_and_the_pipeline_can_be_kept() {
     let folder = Folder::with("t.npy", matrix(blobs::<f64>(90, 4, 3, 0).rows()));
     folder.run("explore t.npy --rows rows.csv --save model");
     let rows = folder.text("rows.csv");
-    assert!(rows.starts_with("segment,ward,mixture,density,mixture_probability,outlier_score,tsne1,"));
+    assert!(rows.starts_with("segment,anomaly,mixture,mixture_probability,ward,density,island,silhouette,"));
     let first_cells = |csv: &str| {
         Vec::from_iter(csv.lines().skip(1).map(|line| line.split(',').next().unwrap().to_owned()))
     };
     assert_eq!(first_cells(&rows), first_cells(&folder.run("apply model t.npy").stdout));
+    assert!(folder.run("score t.npy --labels rows.csv").numbers()[0] > 0.7);
     folder.fails("explore t.npy -o same --rows same", 2, "two results");
 }
 

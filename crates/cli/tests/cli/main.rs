@@ -7,6 +7,7 @@ mod files;
 mod harness;
 mod knn;
 mod linkage;
+mod memory;
 mod mixture;
 mod pca;
 mod plots;

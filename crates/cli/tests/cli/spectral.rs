@@ -22,6 +22,12 @@ fn rings_are_found_and_the_choice_is_explained() {
 }
 
 #[test]
+fn an_even_spread_has_no_jump() {
+    let grid: String = (0..400).map(|row| format!("{}.5,{}.5\n", row / 20, row % 20)).collect();
+    assert!(Folder::with("t.csv", grid).run("spectral t.csv").stderr.contains("no number stands out"));
+}
+
+#[test]
 fn too_many_pieces_and_bad_options_are_named() {
     assert!(rings().run("spectral t.csv --clusters 2").stderr.contains("in 3 pieces"));
     rings().fails("spectral t.csv --neighbors 1", 2, "--neighbors is 1, but must be from 2 to 300");

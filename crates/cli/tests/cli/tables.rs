@@ -3,7 +3,7 @@
 use skerry_cli::failure::Failure;
 use skerry_cli::input::{Decimal, Input, InputOptions, Latitude, Missing, Role};
 
-use crate::harness::npy;
+use crate::harness::{Folder, PAIRS, npy};
 
 fn read_with(bytes: impl AsRef<[u8]>, options: &InputOptions) -> Result<Input, Failure> {
     Input::read(Box::new(bytes.as_ref().to_vec()), options, Latitude::AsGiven)
@@ -279,4 +279,10 @@ fn no_mangled_table_panics() {
         }
     }
     assert!(accepted > 100, "only {accepted} tables were accepted");
+}
+
+#[test]
+fn dashes_for_units_are_no_row() {
+    let result = |table: &str| Folder::with("t.csv", table).run("kmeans t.csv --clusters 2").stdout;
+    assert_eq!(result(&PAIRS.replacen('\n', "\n,-,-\n", 1)), result(PAIRS));
 }

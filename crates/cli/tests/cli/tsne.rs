@@ -3,7 +3,7 @@
 use skerry::testkit::data::blobs;
 use skerry::tsne::{Init, Repulsion, Tsne};
 
-use crate::harness::{Folder, matrix};
+use crate::harness::{Folder, PAIRS, matrix};
 
 #[test]
 fn the_map_is_the_librarys() {
@@ -32,4 +32,9 @@ fn every_option_reaches_the_library() {
     let fit = options.init(Init::Random).repulsion(Repulsion::Tree).fit(&table).unwrap();
     assert_eq!(Some(&folder.npy::<f64>("out.npy").1[..]), fit.embedding().as_slice());
     folder.fails("tsne t.npy --degrees-of-freedom 0", 2, "--degrees-of-freedom is 0");
+}
+
+#[test]
+fn too_many_perplexities_are_named() {
+    Folder::with("t.csv", PAIRS).fails("tsne t.csv --perplexity 1,2,3,4,5", 2, "--perplexity has 5 values");
 }

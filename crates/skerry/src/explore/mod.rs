@@ -1,17 +1,19 @@
 //! The whole workflow on one table: scale, reduce, choose k, cluster, map, and check how much of that holds.
 
+mod choice;
+mod grouping;
 mod opinions;
 mod survey;
 
 use alloc::vec::Vec;
 
+pub use choice::{Choice, Reason};
+pub use grouping::Grouping;
 pub use opinions::Opinions;
 use skerry_core::{Error, Exec, Float, Result, Rows, check, seed_setters};
 use skerry_decomposition::{Pca, PcaFit, Scaler, ScalerModel};
-use skerry_mixture::KMeansFit;
+use skerry_mixture::{KMeans, KMeansFit};
 pub use survey::{JudgedMap, Survey};
-
-use crate::sweep::{KMeansSweep, KMeansSweepFit};
 
 /// The share of the variance that the components keep, unless that takes more than the most.
 const VARIANCE: f64 = 0.95;
@@ -30,7 +32,7 @@ const HEAVY_SKEW: f64 = 2.0;
 /// let rows: Vec<[f32; 2]> = (0..90).map(|row| [(row % 3) as f32 * 9.0, (row % 3 % 2) as f32 * 9.0].map(|x| x + noise.unit::<f32>())).collect();
 /// let found = Explore::new().fit(&rows)?;
 /// assert_eq!(found.segments.clusters(), 3);
-/// assert!(found.survey.standings().iter().all(|segment| segment.holds()));
+/// assert!(found.survey.standings.iter().all(|segment| segment.holds()));
 /// # Ok::<(), skerry::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -57,24 +59,25 @@ pub struct Exploration<F> {
     pub axes: PcaFit<F>,
     /// The second stage: the axes that hold 95% of the variance, and at least two.
     pub reducer: PcaFit<F>,
-    /// k-means at each number of clusters.
-    pub sweep: KMeansSweepFit<F>,
+    /// The rows after that.
+    pub reduced: Vec<F>,
+    /// How many segments to make, and why.
+    pub choice: Choice,
     /// The last stage.
     pub segments: KMeansFit<F>,
+    /// Each row's distance from the centre of its segment, in radii of that.
+    pub anomalies: Vec<F>,
     /// A closer look at a sample.
     pub survey: Survey,
 }
 
 impl Explore {
-    /// The most segments that are tried.
-    pub const MOST_CLUSTERS: usize = 10;
-
     /// The defaults.
     pub const fn new() -> Self {
         Self { clusters: None, one_unit: false, seed: 0 }
     }
 
-    /// How many segments to make. By default, as many as give the best silhouette.
+    /// How many segments to make. By default, it is chosen for a [`Reason`].
     pub const fn clusters(self, clusters: usize) -> Self {
         Self { clusters: Some(clusters), ..self }
     }
@@ -110,7 +113,12 @@ impl Explore {
         let is_skewed =
             |&column: &usize| is_heavily_skewed(Rows::packed(&standard.1, rows.columns()), column);
         let skewed: Vec<usize> = (0..rows.columns()).filter(|_| !self.one_unit).filter(is_skewed).collect();
-        let (scaler, scaled) = if skewed.is_empty() { standard } else { scale(Scaler::yeo_johnson())? };
+        let (scaler, scaled) = if skewed.is_empty() {
+            standard
+        } else {
+            drop(standard);
+            scale(Scaler::yeo_johnson())?
+        };
 
         let centered = self.one_unit.then(|| scale(Scaler::standard().scale(false))).transpose()?;
         let wide = Rows::packed(centered.as_ref().map_or(&scaled, |(_, values)| values), rows.columns());
@@ -123,16 +131,18 @@ impl Explore {
         let reducer = if kept == most { axes.clone() } else { Pca::new(kept).fit_with(wide, exec)? };
         let reduced = reducer.model().transform_with(wide, exec)?;
 
-        let reduced = Rows::packed(&reduced, kept);
-        let options =
-            KMeansSweep::up_to(Self::MOST_CLUSTERS).silhouette_sample(Survey::MOST_ROWS).seed(self.seed);
-        let sweep = options.fit_with(reduced, exec)?;
-        let segments =
-            options.options(self.clusters.unwrap_or(sweep.chosen().clusters)).fit_with(reduced, exec)?;
+        let narrow = Rows::packed(&reduced, kept);
+        let sample = survey::gather(
+            narrow,
+            &survey::shuffled(rows.len(), self.seed)?[..rows.len().min(Choice::MOST_ROWS)],
+        );
+        let choice = Choice::new(Rows::packed(&sample, kept), self.clusters, self.seed, exec)?;
+        let segments = KMeans::new(choice.clusters).seed(self.seed).fit_with(narrow, exec)?;
         if segments.clusters() < 2 {
             return Err(Error::Unsupported("the rows are all alike, so there is nothing to explore"));
         }
-        let survey = Survey::new(reduced, segments.labels(), self.seed, exec)?;
+        let anomalies = segments.model().anomaly_scores_with(narrow, exec)?;
+        let survey = Survey::new(narrow, segments.labels(), self.seed, exec)?;
         let scaler = centered.map_or(scaler, |(fit, _)| fit);
         Ok(Exploration {
             skewed,
@@ -141,8 +151,10 @@ impl Explore {
             scaled,
             axes,
             reducer,
-            sweep,
+            reduced,
+            choice,
             segments,
+            anomalies,
             survey,
         })
     }

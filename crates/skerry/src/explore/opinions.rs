@@ -2,13 +2,12 @@
 
 use alloc::vec::Vec;
 
-use skerry_core::{Exec, NOISE, Result, Rows};
+use skerry_core::{Exec, Result, Rows};
 use skerry_density::{Hdbscan, HdbscanFit};
 use skerry_linkage::{Cut, Dendrogram, Linkage, Method};
 use skerry_mixture::{Covariance, GaussianMixture, GaussianMixtureFit};
-use skerry_neighbors::Index;
 
-use crate::stability::GroupStability;
+use super::grouping::{Grouping, Judge};
 use crate::sweep::{MixtureSweep, MixtureSweepFit};
 
 /// The most columns in which a sample of this size can pay for full covariances.
@@ -30,8 +29,8 @@ pub struct Opinions {
     pub probabilities: Vec<f32>,
     /// HDBSCAN, for clusters of at least a fiftieth of the rows.
     pub density: HdbscanFit<f32>,
-    /// How its clusters fared in the stability check, each with the noise nearest to it.
-    pub dense_groups: Vec<GroupStability>,
+    /// Its clusters, and how they fared.
+    pub dense: Grouping,
 }
 
 impl Opinions {
@@ -39,7 +38,7 @@ impl Opinions {
     pub(super) fn new(
         rows: Rows<'_, f32>,
         segments: &[i32],
-        judge: impl Fn(&[i32]) -> Result<Vec<GroupStability>>,
+        judge: &Judge<'_>,
         seed: u64,
         exec: Exec<'_>,
     ) -> Result<Self> {
@@ -50,7 +49,7 @@ impl Opinions {
         let covariance =
             if rows.columns() <= MOST_FULL_COLUMNS { Covariance::Full } else { Covariance::Diagonal };
         let quick = GaussianMixture::new(1).restarts(1).max_iterations(100).regularization(1e-3);
-        let sweep = MixtureSweep::up_to(super::Explore::MOST_CLUSTERS)
+        let sweep = MixtureSweep::up_to(clusters.saturating_add(2).clamp(10, 20))
             .mixture(quick)
             .covariance(covariance)
             .sample(2000)
@@ -60,31 +59,7 @@ impl Opinions {
 
         let smallest = (rows.len() / 50).max(10).min(rows.len() / 2);
         let density = Hdbscan::new(smallest).min_samples(smallest.min(10)).fit_with(rows, exec)?;
-        let dense_groups = if density.clusters() < 2 {
-            Vec::new()
-        } else {
-            judge(&without_noise(rows, density.labels(), exec)?)?
-        };
-        Ok(Self {
-            tree,
-            cut,
-            mixtures: sweep.fit_with(rows, exec)?,
-            mixture,
-            probabilities,
-            density,
-            dense_groups,
-        })
+        let dense = Grouping::new(rows, density.labels().into(), judge, exec)?;
+        Ok(Self { tree, cut, mixtures: sweep.fit_with(rows, exec)?, mixture, probabilities, density, dense })
     }
-}
-
-/// `labels`, with noise given to the nearest cluster. Any dense spot looks separate once its surroundings are
-/// called noise; with them, only a real gap does.
-fn without_noise(rows: Rows<'_, f32>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<i32>> {
-    let clustered = || rows.iter().zip(labels).filter(|(_, label)| **label != NOISE);
-    let (values, kept): (Vec<f32>, Vec<i32>) = (
-        clustered().flat_map(|(row, _)| row).copied().collect(),
-        clustered().map(|(_, &label)| label).collect(),
-    );
-    let index = Index::new().fit_with(Rows::packed(&values, rows.columns()), exec)?;
-    Ok(index.query_with(rows, 1, exec)?.indices().iter().map(|&row| kept[row as usize]).collect())
 }

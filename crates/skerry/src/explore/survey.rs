@@ -1,19 +1,22 @@
 //! Maps of a sample, and how far they and the segments can be trusted.
 
 use alloc::{vec, vec::Vec};
+use core::iter::repeat;
 
-use skerry_core::{Exec, Float, Result, Rows, Stream};
+use skerry_core::{Exec, Float, Result, Rows, Stream, zeroed};
 use skerry_quality::{Faithfulness, FaithfulnessFit, Silhouette, mapped};
 use skerry_tsne::Tsne;
 use skerry_umap::Umap;
 
-use super::Opinions;
-use crate::stability::{GroupStability, Stability, StabilityFit};
+use super::{Grouping, Opinions};
+use crate::stability::{GroupStability, Stability, StabilityFit, borders};
 
 /// The neighbours that a map is judged on.
 const NEIGHBORS: usize = 15;
 /// The most rows of the stability check, which draws six maps of them.
 const MOST_CHECKED: usize = 1000;
+/// The rows that it takes of even the smallest segment: enough to judge it.
+const FEWEST_CHECKED: usize = 15;
 
 /// A map, and its scores.
 #[derive(Clone, Debug)]
@@ -37,12 +40,19 @@ pub struct Survey {
     pub segments: Vec<i32>,
     /// The segments' mean silhouette among them.
     pub silhouette: f32,
+    /// Each one's own.
+    pub silhouettes: Vec<f32>,
     /// Their maps.
     pub maps: Vec<JudgedMap>,
     /// Which of the sample the stability check saw.
     pub checked: Vec<usize>,
-    /// How the segments fared in it.
+    /// Its maps, and how far they distort the segments.
     pub stability: StabilityFit<f32>,
+    /// How each segment fared. The straight border of k-means can miss a gap by a few rows, so a segment also
+    /// holds if it shares nine rows in ten with a density cluster that does.
+    pub standings: Vec<GroupStability>,
+    /// The islands of the UMAP map, and how they fared.
+    pub islands: Grouping,
     /// What other methods make of the sample.
     pub opinions: Opinions,
 }
@@ -51,25 +61,8 @@ impl Survey {
     /// The size of the sample.
     pub const MOST_ROWS: usize = 5000;
 
-    /// How each segment fared. The straight border of k-means can miss a gap by a few rows, so a segment also
-    /// holds if it shares nine rows in ten with a density cluster that does.
-    pub fn standings(&self) -> Vec<GroupStability> {
-        let pairs = || self.segments.iter().zip(self.opinions.density.labels());
-        let are_alike = |segment: i32, cluster: i32| {
-            let either = pairs().filter(|&(&a, &b)| a == segment || b == cluster).count();
-            10 * pairs().filter(|&(&a, &b)| a == segment && b == cluster).count() >= 9 * either
-        };
-        let standing = |(segment, own): (i32, &GroupStability)| {
-            let mut dense = (0..).zip(&self.opinions.dense_groups);
-            let twin =
-                dense.find(|&(cluster, group)| !own.holds() && group.holds() && are_alike(segment, cluster));
-            twin.map_or(*own, |(_, group)| GroupStability { rows: own.rows, ..*group })
-        };
-        (0..).zip(self.stability.groups()).map(standing).collect()
-    }
-
     pub(super) fn new<F: Float>(all: Rows<'_, F>, labels: &[i32], seed: u64, exec: Exec<'_>) -> Result<Self> {
-        let rows = sample(labels, Self::MOST_ROWS, seed);
+        let rows = sample(labels, 1, Self::MOST_ROWS, seed)?;
         let values = gather(all, &rows);
         let segments = rows.iter().map(|&row| labels[row]).collect();
         Self::of_sample(rows, Rows::packed(&values, all.columns()), segments, seed, exec)
@@ -96,33 +89,82 @@ impl Survey {
             judge("PCA", values)?,
         ];
 
-        let checked = sample(&segments, MOST_CHECKED, seed);
+        let checked = sample(&segments, FEWEST_CHECKED, MOST_CHECKED, seed)?;
         let few = gather(values, &checked);
         let few = Rows::packed(&few, values.columns());
         let of_checked = |labels: &[i32]| -> Vec<i32> { checked.iter().map(|&row| labels[row]).collect() };
         let stability = Stability::new().seed(seed).fit_with(few, &of_checked(&segments), exec)?;
-        let judge_groups = |labels: &[i32]| stability.judge(few, &of_checked(labels), exec);
-        let opinions = Opinions::new(values, &segments, judge_groups, seed, exec)?;
-        let silhouette = Silhouette::new(&segments).fit_with(values, exec)?.mean();
-        Ok(Self { rows, segments, silhouette, maps, checked, stability, opinions })
+        let judge = |labels: &[i32]| -> Result<Vec<GroupStability>> {
+            // Valleys need no map, so they are judged on the larger sample.
+            let groups = stability
+                .judge(few, &of_checked(labels), exec)?
+                .into_iter()
+                .chain(repeat(GroupStability::default()));
+            Ok(groups
+                .zip(borders(values, labels, exec)?)
+                .map(|(own, border)| GroupStability { border, ..own })
+                .collect())
+        };
+        let opinions = Opinions::new(values, &segments, &judge, seed, exec)?;
+        let islands = Grouping::islands(values, &maps[1].places, &judge, exec)?;
+        let standings = seconded(judge(&segments)?, &segments, &opinions.dense);
+        let scores = Silhouette::new(&segments).fit_with(values, exec)?;
+        let (silhouette, silhouettes) = (scores.mean(), scores.scores().into());
+        Ok(Self {
+            rows,
+            segments,
+            silhouette,
+            silhouettes,
+            maps,
+            checked,
+            stability,
+            standings,
+            islands,
+            opinions,
+        })
     }
 }
 
-/// At most so many rows, ascending: one of each cluster, and the rest at random.
-fn sample(labels: &[i32], most: usize, seed: u64) -> Vec<usize> {
-    let (mut rows, mut seen): (Vec<usize>, Vec<i32>) = ((0..labels.len()).collect(), Vec::new());
-    Stream::new(seed).shuffle(&mut rows);
+/// How the `segments` fared: by their `own` standings, or those of the `dense` groups that they all but are.
+fn seconded(mut own: Vec<GroupStability>, segments: &[i32], dense: &Grouping) -> Vec<GroupStability> {
+    let pairs = || segments.iter().zip(&dense.labels);
+    let are_alike = |segment: i32, cluster: i32| {
+        let either = pairs().filter(|&(&a, &b)| a == segment || b == cluster).count();
+        10 * pairs().filter(|&(&a, &b)| a == segment && b == cluster).count() >= 9 * either
+    };
+    for (segment, own) in (0..).zip(&mut own).filter(|(_, own)| !own.holds()) {
+        let twin =
+            (0..).zip(&dense.groups).find(|&(cluster, group)| group.holds() && are_alike(segment, cluster));
+        *own = twin.map_or(*own, |(_, group)| GroupStability { border: own.border, ..*group });
+    }
+    own
+}
+
+/// At most so many rows, ascending: the `fewest` of each cluster, and the rest at random.
+fn sample(labels: &[i32], fewest: usize, most: usize, seed: u64) -> Result<Vec<usize>> {
+    let clusters = labels.iter().max().map_or(1, |&last| last as usize + 1);
+    let (mut rows, mut owed) = (shuffled(labels.len(), seed)?, vec![fewest.min(most / clusters); clusters]);
+    let mut taken = 0;
     for at in 0..rows.len() {
-        if !seen.contains(&labels[rows[at]]) {
-            rows.swap(seen.len(), at);
-            seen.push(labels[rows[seen.len()]]);
+        let owed = &mut owed[labels[rows[at]] as usize];
+        if *owed > 0 {
+            rows.swap(taken, at);
+            (*owed, taken) = (*owed - 1, taken + 1);
         }
     }
     rows.truncate(most);
     rows.sort_unstable();
-    rows
+    rows.shrink_to_fit();
+    Ok(rows)
 }
 
-fn gather<F: Float>(all: Rows<'_, F>, rows: &[usize]) -> Vec<f32> {
+pub(super) fn shuffled(rows: usize, seed: u64) -> Result<Vec<usize>> {
+    let mut order = zeroed(rows)?;
+    order.iter_mut().enumerate().for_each(|(row, slot)| *slot = row);
+    Stream::new(seed).shuffle(&mut order);
+    Ok(order)
+}
+
+pub(super) fn gather<F: Float>(all: Rows<'_, F>, rows: &[usize]) -> Vec<f32> {
     rows.iter().flat_map(|&row| all.row(row)).map(|value| value.as_f64() as f32).collect()
 }

@@ -8,24 +8,29 @@ use skerry_neighbors::{Knn, Search};
 /// The links of each row, and the fewest rows of a group that can be judged.
 pub(super) const LINKS: usize = 10;
 /// Links across a border, as a share of those across a middle, from which the border is no gap.
-const LEAKY: f64 = 0.25;
+pub(super) const LEAKY: f64 = 0.25;
 const MOST_GROUPS: usize = 1024;
 
 pub(super) struct Group {
     pub rows: usize,
     pub apart: bool,
     pub together: bool,
-    center: Vec<f64>,
+    /// Whether few of its links cross its middle, as in a chain or a sheet.
+    pub thin: bool,
+    pub center: Vec<f64>,
     radius: f64,
 }
 
 pub(super) struct Space {
     pub groups: Vec<Group>,
+    /// For each two groups, the links between them as a share of those across the narrower middle.
+    leaks: Vec<f64>,
 }
 
 impl Space {
     pub fn new<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Self> {
         check::length("labels", labels.len(), rows.len())?;
+        check::limit("rows", rows.len(), super::Stability::MOST_ROWS)?;
         let group_of = |row: usize| usize::try_from(labels[row]).ok();
         let count = (0..rows.len()).filter_map(group_of).max().map_or(0, |last| last + 1);
         check::limit("groups", count, MOST_GROUPS)?;
@@ -60,22 +65,29 @@ impl Space {
 
         let mut piece_sizes = vec![0usize; rows.len()];
         (0..rows.len()).for_each(|row| piece_sizes[forest.root(row as u32) as usize] += 1);
+        // However few links cross a middle, one row's worth may cross a border by chance.
+        let leak = |a: usize, b: usize| {
+            borders[a * (count + 1) + b] as f64 / middles[a].min(middles[b]).max(2 * LINKS) as f64
+        };
         for (index, group) in groups.iter_mut().enumerate() {
-            let border = &borders[index * (count + 1)..][..count];
-            // However few links cross a middle, one row's worth may cross a border by chance.
-            let leak = |other: usize| {
-                border[other] as f64 / middles[index].min(middles[other]).max(2 * LINKS) as f64
-            };
-            let leaks: f64 = (0..count).filter(|&other| members[other].len() >= LINKS).map(leak).sum();
+            let leaks: f64 = (0..count)
+                .filter(|&other| members[other].len() >= LINKS)
+                .map(|other| leak(index, other))
+                .sum();
             let to_noise = borders[index * (count + 1) + count] as f64 / (k * group.rows.max(1)) as f64;
-            group.apart = group.rows >= LINKS && group.rows < rows.len() && leaks + to_noise < LEAKY;
+            group.apart = group.is_judged() && group.rows < rows.len() && leaks + to_noise < LEAKY;
+            group.thin = 20 * middles[index] < k * group.rows;
             group.together = members[index].iter().any(|&row| 10 * piece_sizes[row] >= 9 * group.rows);
         }
-        Ok(Self { groups })
+        Ok(Self { groups, leaks: (0..count * count).map(|at| leak(at / count, at % count)).collect() })
+    }
+
+    pub fn leak(&self, a: usize, b: usize) -> f64 {
+        self.leaks[a * self.groups.len() + b]
     }
 
     fn judged(&self) -> impl Iterator<Item = &Group> {
-        self.groups.iter().filter(|group| group.rows >= LINKS)
+        self.groups.iter().filter(|group| group.is_judged())
     }
 
     /// Each group's mean distance to its centre.
@@ -85,12 +97,19 @@ impl Space {
 
     /// The distance between each two groups' centres.
     pub fn gaps(&self) -> Vec<f64> {
-        let gap = |a: &Group, b: &Group| length(a.center.iter().zip(&b.center).map(|(a, b)| a - b));
-        self.judged().enumerate().flat_map(|(at, a)| self.judged().take(at).map(move |b| gap(a, b))).collect()
+        self.judged().enumerate().flat_map(|(at, a)| self.judged().take(at).map(move |b| a.gap(b))).collect()
     }
 }
 
 impl Group {
+    pub fn is_judged(&self) -> bool {
+        self.rows >= LINKS
+    }
+
+    pub fn gap(&self, other: &Self) -> f64 {
+        length(self.center.iter().zip(&other.center).map(|(a, b)| a - b))
+    }
+
     /// Finds the centre and radius of `members`, and marks in `upper` the half that lies farther along their
     /// longest axis. Cut that way, a group shows its narrowest middle.
     fn measure<F: Float>(rows: Rows<'_, F>, members: &[usize], upper: &mut [bool]) -> Self {
@@ -122,7 +141,7 @@ impl Group {
 
         let radius =
             members.iter().map(|&row| length(offset(row))).sum::<f64>() / members.len().max(1) as f64;
-        Self { rows: members.len(), apart: false, together: false, center, radius }
+        Self { rows: members.len(), apart: false, together: false, thin: false, center, radius }
     }
 }
 

@@ -2,10 +2,12 @@
 //!
 //! One map can invent an island, or tear a group in two. This check draws several, and compares each with the input.
 
+mod borders;
 mod groups;
 
 use alloc::vec::Vec;
 
+pub use borders::Border;
 use groups::Space;
 use skerry_core::{Exec, Float, Result, Rows, check, seed_setters};
 use skerry_tsne::{Init, Tsne, TsneFit};
@@ -15,7 +17,7 @@ use skerry_tsne::{Init, Tsne, TsneFit};
 /// A group is *apart*, on a map or in the input, if few of the links between nearest neighbours cross its border:
 /// under a quarter of those that cross a cut through the middle of it or of the group beyond. A slice of one cloud
 /// has about as many across its border as across its middle. A group is *together* if its own links join nine
-/// tenths of it. Rows with a negative label are in no group.
+/// tenths of it. Groups that touch may still have a valley at their [`Border`]. Rows with a negative label are in no group.
 ///
 /// It allocates, and costs six maps, so give it a sample of a thousand rows or two.
 ///
@@ -45,6 +47,8 @@ impl Default for Stability {
 impl Stability {
     /// How many maps are drawn.
     pub const MAPS: usize = 6;
+    /// The most rows that are judged, which keeps the tallies to some tens of megabytes.
+    pub const MOST_ROWS: usize = 100_000;
 
     /// The defaults.
     pub const fn new() -> Self {
@@ -74,6 +78,7 @@ impl Stability {
         let rows = rows.into();
         check::length("labels", labels.len(), rows.len())?;
         check::rows(rows.len(), 4)?;
+        check::limit("rows", rows.len(), Self::MOST_ROWS)?;
         let most = (rows.len() - 1) as f64 / 3.0;
         let shrink = (most / self.perplexities[2]).min(1.0);
         let mut maps = Vec::new();
@@ -87,7 +92,7 @@ impl Stability {
         }
         let (input, spaces) = spaces(rows, &maps, labels, exec)?;
         Ok(StabilityFit {
-            groups: GroupStability::of_each(&input, &spaces),
+            groups: GroupStability::of_each(rows, labels, &input, &spaces),
             size_distortion: median(
                 spaces.iter().filter_map(|map| groups::distortion(&input.radii(), &map.radii())),
             ),
@@ -97,6 +102,23 @@ impl Stability {
             maps,
         })
     }
+}
+
+/// The weakest border of each group that `labels` number from 0, which takes no map. A group of fewer than ten rows
+/// has none.
+///
+/// ```
+/// use skerry::{Exec, Stream, stability::borders};
+///
+/// let mut noise = Stream::new(0);
+/// let rows: Vec<[f64; 1]> = (0..600).map(|row| [f64::from(row % 2) * 4.0 + noise.normal::<f64>()]).collect();
+/// let labels: Vec<i32> = rows.iter().map(|row| i32::from(row[0] > 2.0)).collect();
+/// assert!(borders((&rows).into(), &labels, Exec::default())?[0].is_some_and(|border| border.is_clear()));
+/// # Ok::<(), skerry::Error>(())
+/// ```
+pub fn borders<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<Option<Border>>> {
+    check::rows(rows.len(), 2)?;
+    Ok(borders::weakest(rows, labels, &Space::new(rows, labels, exec)?))
 }
 
 /// The groups in the input, and on each map.
@@ -128,8 +150,23 @@ pub struct Trial<F> {
     pub fit: TsneFit<F>,
 }
 
+/// How far a group can be believed, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It has fewer than ten rows.
+    TooSmall,
+    /// Nothing parts it from some neighbour: it is a piece of a larger cloud.
+    Slice,
+    /// The rows thin out around it, but not clearly enough to count.
+    Faint,
+    /// It touches others, with a clear valley at every border.
+    Distinct,
+    /// A gap parts it from the others, in the input and on most maps.
+    Holds,
+}
+
 /// How one group fared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct GroupStability {
     /// Its rows. A group of fewer than ten is too small to judge, and is never apart.
@@ -140,22 +177,34 @@ pub struct GroupStability {
     pub apart: usize,
     /// On how many maps it is together.
     pub together: usize,
+    /// Its weakest border in the input.
+    pub border: Option<Border>,
 }
 
 impl GroupStability {
-    fn of_each(input: &Space, maps: &[Space]) -> Vec<Self> {
-        let one = |group: usize| Self {
+    fn of_each<F: Float>(rows: Rows<'_, F>, labels: &[i32], input: &Space, maps: &[Space]) -> Vec<Self> {
+        // Along one column or among a few rows, few links cross any cut, and chance leaves gaps that none cross.
+        let is_chancy = |group: usize| rows.columns() == 1 || input.groups[group].rows < 2 * groups::LINKS;
+        let one = |(group, border): (usize, Option<Border>)| Self {
             rows: input.groups[group].rows,
-            separate: input.groups[group].apart,
+            separate: input.groups[group].apart
+                && (!is_chancy(group) || border.is_some_and(|own| own.is_clear())),
+            border,
             apart: maps.iter().filter(|map| map.groups[group].apart).count(),
             together: maps.iter().filter(|map| map.groups[group].together).count(),
         };
-        (0..input.groups.len()).map(one).collect()
+        borders::weakest(rows, labels, input).into_iter().enumerate().map(one).collect()
     }
 
-    /// Whether it has the ten rows that it takes to be judged.
-    pub fn is_judged(&self) -> bool {
-        self.rows >= groups::LINKS
+    /// All of this in one word.
+    pub fn standing(&self) -> Standing {
+        match self.border {
+            _ if self.holds() => Standing::Holds,
+            Some(border) if border.is_clear() => Standing::Distinct,
+            Some(border) if border.is_likely() || self.separate => Standing::Faint,
+            None if self.rows < groups::LINKS => Standing::TooSmall,
+            _ => Standing::Slice,
+        }
     }
 
     /// Whether it is apart in the input, and on most maps. It need not be together: maps tear real, thin groups too.
@@ -177,7 +226,7 @@ impl<F: Float> StabilityFit<F> {
     /// Judges other groups of the same `rows` on the same maps.
     pub fn judge(&self, rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<GroupStability>> {
         let (input, maps) = spaces(rows, &self.maps, labels, exec)?;
-        Ok(GroupStability::of_each(&input, &maps))
+        Ok(GroupStability::of_each(rows, labels, &input, &maps))
     }
 
     /// The maps: each perplexity for the first seed, then for the second.

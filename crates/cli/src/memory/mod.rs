@@ -1,10 +1,13 @@
-//! Large buffers that cost few page faults.
+//! Large buffers that cost few page faults, and the limit on all memory.
+
+mod limit;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+pub use limit::{Allocator, Shortage, hold_to_machine};
+
 use crate::failure::{Failure, Result};
-use crate::words::grouped;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -26,10 +29,7 @@ impl Buffer {
         // Linux aligns a map to huge pages when its length is a multiple of them.
         let unit = if huge { HUGE_PAGE } else { size_of::<u64>() };
         let map = bytes.checked_next_multiple_of(unit).and_then(|length| MmapMut::map_anon(length).ok());
-        let map = map.ok_or_else(|| {
-            let megabytes = grouped(bytes / 1_000_000);
-            Failure::Data(format!("this needs {megabytes} MB of memory, which the system refuses"))
-        })?;
+        let map = map.ok_or_else(|| Failure::Data(Shortage(bytes as u64).to_string()))?;
         #[cfg(target_os = "linux")]
         if huge {
             // Only advice: a kernel without huge pages declines it, and small pages serve.

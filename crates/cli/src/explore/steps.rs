@@ -1,0 +1,44 @@
+//! What was done, in sentences.
+
+use skerry::explore::Exploration;
+use skerry::stability::Stability;
+
+use crate::input::Input;
+use crate::prepare::describe;
+use crate::session::Real;
+use crate::words::{count, list};
+
+/// Each step that was taken after reading.
+pub fn steps<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
+    let (survey, rows) = (&found.survey, input.matrix().rows);
+    let sampled = |sample: usize| {
+        if sample < rows { format!("a sample of {}", count(sample, "row")) } else { "all the rows".into() }
+    };
+    let skewed = list(found.skewed.iter().map(|&column| input.table.mention(input.used[column])));
+    let unskewing = (!skewed.is_empty()).then(|| format!("Found heavy skew in {skewed}, and put the columns through a Yeo-Johnson transform, so that a few extreme rows do not decide everything."));
+    let (tried, segments) =
+        (found.choice.sweep.candidates().len(), count(found.segments.clusters(), "segment"));
+    let scaling = if found.one_unit {
+        "Left the columns unscaled: by their names, they are principal components already."
+    } else {
+        "Standardised each column to mean 0 and deviation 1, so that all weigh the same."
+    };
+    let others = [
+        scaling.into(),
+        format!("Kept {}.", describe(&found.reducer)),
+        format!(
+            "Compared k-means with 1 to {tried} segments on {}, and split all the rows into {segments}.",
+            sampled(found.choice.sweep.rows())
+        ),
+        format!(
+            "Ran t-SNE, UMAP, Ward’s linkage, a Gaussian mixture and HDBSCAN on {}.",
+            sampled(survey.rows.len())
+        ),
+        format!(
+            "Checked the groups on {} more t-SNE maps of {}.",
+            Stability::MAPS,
+            sampled(survey.checked.len())
+        ),
+    ];
+    unskewing.into_iter().chain(others).collect()
+}
