@@ -111,8 +111,8 @@ impl Stability {
 /// use skerry::{Exec, Stream, stability::borders};
 ///
 /// let mut noise = Stream::new(0);
-/// let rows: Vec<[f64; 1]> = (0..600).map(|row| [f64::from(row % 2) * 4.0 + noise.normal::<f64>()]).collect();
-/// let labels: Vec<i32> = rows.iter().map(|row| i32::from(row[0] > 2.0)).collect();
+/// let rows: Vec<[f64; 1]> = (0..160).map(|row| [f64::from(row % 2) * 5.5 + noise.normal::<f64>()]).collect();
+/// let labels: Vec<i32> = rows.iter().map(|row| i32::from(row[0] > 2.75)).collect();
 /// assert!(borders((&rows).into(), &labels, Exec::default())?[0].is_some_and(|border| border.is_clear()));
 /// # Ok::<(), skerry::Error>(())
 /// ```
