@@ -60,16 +60,17 @@ const fn format<F>() -> Format {
 #[inline(always)]
 pub fn exp<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
     let format = format::<F>();
-    let (lowest, highest) = (F::of((1.5 - format.bias) * LN_2), F::of((format.bias + 0.25) * LN_2));
+    let (lowest, highest) =
+        (constant(x, (1.5 - format.bias) * LN_2), constant(x, (format.bias + 0.25) * LN_2));
     let clamped = at_most(at_least(x, lowest), highest);
     // Adding 1.5 × 2^mantissa rounds to a whole number, and leaves it in the low bits.
-    let rounder = F::of(1.5 * (1u64 << format.mantissa_bits) as f64);
-    let shifted = clamped.mul_add(F::of(LOG2_E), rounder);
+    let rounder = constant(x, 1.5 * (1u64 << format.mantissa_bits) as f64);
+    let shifted = clamped.mul_add(constant(x, LOG2_E), rounder);
     let n = shifted - rounder;
-    let r = n.mul_add(F::of(-LN_2_LOW), n.mul_add(F::of(-LN_2_HIGH), clamped));
+    let r = n.mul_add(constant(x, -LN_2_LOW), n.mul_add(constant(x, -LN_2_HIGH), clamped));
     let power = polynomial(r, &EXP_SERIES[..format.exp_terms]);
     let scaled = V::from_bits(power.to_bits() + (shifted.to_bits() << format.mantissa_bits));
-    x.simd_lt(lowest).select(V::splat(x.token(), F::ZERO), scaled)
+    x.simd_lt(lowest).select(constant(x, 0.0), scaled)
 }
 
 /// The natural logarithm of each lane, which must be finite. Lanes under [`Float::TINY`] count as that.
@@ -84,39 +85,45 @@ pub fn exp<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
 /// ```
 #[inline(always)]
 pub fn ln<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
-    let (simd, format) = (x.token(), format::<F>());
-    let bits = at_least(x, F::TINY).to_bits();
-    let (one, root_half) = (V::splat(simd, F::ONE).to_bits(), V::splat(simd, F::of(FRAC_1_SQRT_2)).to_bits());
+    let format = format::<F>();
+    let bits = at_least(x, constant(x, F::TINY.as_f64())).to_bits();
+    let (one, root_half) = (constant(x, 1.0).to_bits(), constant(x, FRAC_1_SQRT_2).to_bits());
     let biased = (bits + (one - root_half)) >> format.mantissa_bits;
     let m = V::from_bits(bits + one - (biased << format.mantissa_bits));
     // The low bits of 2^mantissa count in ones, which turns the exponent into a float.
     let whole = (1u64 << format.mantissa_bits) as f64;
-    let n = V::from_bits(biased | V::splat(simd, F::of(whole)).to_bits()) - F::of(whole + format.bias);
-    let s = (m - F::ONE) / (m + F::ONE);
+    let n = V::from_bits(biased | constant(x, whole).to_bits()) - constant(x, whole + format.bias);
+    let s = (m - constant(x, 1.0)) / (m + constant(x, 1.0));
     let series = polynomial(s * s, &ATANH_SERIES[..format.atanh_terms]);
-    n.mul_add(F::of(LN_2_HIGH), s.mul_add(series, n * F::of(LN_2_LOW)))
+    n.mul_add(constant(x, LN_2_HIGH), s.mul_add(series, n * constant(x, LN_2_LOW)))
+}
+
+/// `value` in every lane of a vector `like` another.
+#[inline(always)]
+fn constant<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(like: V, value: f64) -> V {
+    splat_any(like.token(), F::of(value))
 }
 
 // Without vectors, `max` and `min` are calls that mind NaN.
 #[inline(always)]
-fn at_least<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V, least: F) -> V {
-    if HAS_VECTORS { x.max(least) } else { x.simd_lt(least).select(V::splat(x.token(), least), x) }
+fn at_least<S: Simd, V: SimdFloat<S>>(x: V, least: V) -> V {
+    if HAS_VECTORS { x.max(least) } else { x.simd_lt(least).select(least, x) }
 }
 
 #[inline(always)]
-fn at_most<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V, most: F) -> V {
-    if HAS_VECTORS { x.min(most) } else { x.simd_gt(most).select(V::splat(x.token(), most), x) }
+fn at_most<S: Simd, V: SimdFloat<S>>(x: V, most: V) -> V {
+    if HAS_VECTORS { x.min(most) } else { x.simd_gt(most).select(most, x) }
 }
 
 /// Horner's rule, from the constant term up.
 #[inline(always)]
 fn polynomial<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V, coefficients: &[f64]) -> V {
     let last = coefficients.len() - 1;
-    let mut sum = V::splat(x.token(), F::of(coefficients[last]));
+    let mut sum = constant(x, coefficients[last]);
     unrolled(
         last,
         #[inline(always)]
-        |done| sum = sum.mul_add(x, F::of(coefficients[last - 1 - done])),
+        |done| sum = sum.mul_add(x, constant(x, coefficients[last - 1 - done])),
     );
     sum
 }

@@ -97,7 +97,22 @@ pub fn unrolled(count: usize, mut body: impl FnMut(usize)) {
 /// `value` in every lane.
 #[inline(always)]
 pub fn splat<F: Float, S: Simd>(simd: S, value: F) -> Vector<F, S> {
-    SimdBase::splat(simd, value)
+    splat_any(simd, value)
+}
+
+/// `value` in every lane of a vector of any type.
+#[inline(always)]
+pub fn splat_any<S: Simd, V: SimdBase<S>>(simd: S, value: V::Element) -> V {
+    // Without vectors `splat` is a loop, which a build for size keeps even if one lane is read.
+    if const { HAS_VECTORS } {
+        V::splat(simd, value)
+    } else {
+        V::from_fn(
+            simd,
+            #[inline(always)]
+            |_| value,
+        )
+    }
 }
 
 /// The first [`Float::LANES`] of `values`.
@@ -122,7 +137,7 @@ pub fn load_padded<F: Float, S: Simd>(simd: S, values: &[F], padding: F) -> Vect
 /// `value` in every lane of a wide vector.
 #[inline(always)]
 pub fn splat_wide<F: Float, S: Simd>(simd: S, value: F) -> Wide<F, S> {
-    SimdBase::splat(simd, value)
+    splat_any(simd, value)
 }
 
 /// The first [`Float::WIDE`] of `values`.
