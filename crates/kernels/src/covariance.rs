@@ -93,6 +93,7 @@ pub const fn scratch_len<F: Float>(order: usize, terms: usize, workers: usize) -
 /// add_scatter(rows, &[10000.5; 2], &mut sums, &mut matrix, &mut scratch, Exec::serial());
 /// assert_eq!([matrix[0], matrix[1], matrix[3]], [0.5, -0.5, 0.5]);
 /// ```
+#[inline(never)]
 pub fn add_scatter<F: Float>(
     rows: Rows<'_, F>,
     origin: &[F],

@@ -59,6 +59,17 @@ const fn format<F>() -> Format {
 /// ```
 #[inline(always)]
 pub fn exp<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
+    if const { HAS_VECTORS } { exp_at_once(x) } else { lane_by_lane(x, exp_of_one) }
+}
+
+/// One lane of [`exp`], for a target with no vectors.
+#[inline(never)]
+pub fn exp_of_one<F: Float, S: Simd>(simd: S, x: F) -> F {
+    exp_at_once(splat(simd, x))[0]
+}
+
+#[inline(always)]
+fn exp_at_once<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
     let format = format::<F>();
     let (lowest, highest) =
         (constant(x, (1.5 - format.bias) * LN_2), constant(x, (format.bias + 0.25) * LN_2));
@@ -85,6 +96,17 @@ pub fn exp<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
 /// ```
 #[inline(always)]
 pub fn ln<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
+    if const { HAS_VECTORS } { ln_at_once(x) } else { lane_by_lane(x, ln_of_one) }
+}
+
+/// One lane of [`ln`], for a target with no vectors.
+#[inline(never)]
+pub fn ln_of_one<F: Float, S: Simd>(simd: S, x: F) -> F {
+    ln_at_once(splat(simd, x))[0]
+}
+
+#[inline(always)]
+fn ln_at_once<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
     let format = format::<F>();
     let bits = at_least(x, constant(x, F::TINY.as_f64())).to_bits();
     let (one, root_half) = (constant(x, 1.0).to_bits(), constant(x, FRAC_1_SQRT_2).to_bits());
@@ -96,6 +118,14 @@ pub fn ln<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(x: V) -> V {
     let s = (m - constant(x, 1.0)) / (m + constant(x, 1.0));
     let series = polynomial(s * s, &ATANH_SERIES[..format.atanh_terms]);
     n.mul_add(constant(x, LN_2_HIGH), s.mul_add(series, n * constant(x, LN_2_LOW)))
+}
+
+/// Without vectors, a whole vector's arithmetic inlined is a copy for each lane at each call.
+#[inline(always)]
+fn lane_by_lane<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(mut x: V, one: fn(S, F) -> F) -> V {
+    let simd = x.token();
+    x.as_mut_slice().iter_mut().for_each(|lane| *lane = one(simd, *lane));
+    x
 }
 
 /// `value` in every lane of a vector `like` another.

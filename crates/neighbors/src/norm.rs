@@ -59,7 +59,7 @@ impl Norm {
             _ => out_of_line(
                 simd,
                 #[inline(always)]
-                move || self.inlined_key(simd, a, b),
+                move || self.any_key(simd, a, b),
             ),
         }
     }
@@ -115,9 +115,14 @@ impl Norm {
         }
     }
 
-    /// [`key`](Self::key) with every norm inlined, for loops that do nothing else.
+    /// [`key`](Self::key) with every norm inlined, for loops that do nothing else. A chip has no flash for that.
     #[inline(always)]
     pub(crate) fn inlined_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
+        if const { HAS_VECTORS } { self.any_key(simd, a, b) } else { self.key(simd, a, b) }
+    }
+
+    #[inline(always)]
+    fn any_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
         let (columns, b) = (a.len(), &b[..a.len()]);
         if let Self::Squared = self {
             return squared_distance(simd, a, b);

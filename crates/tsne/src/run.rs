@@ -46,7 +46,6 @@ pub(crate) const fn scratch_len<F: Float>(tsne: &Tsne, shape: Shape, workers: us
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Stage {
-    Clear,
     Index,
     Start,
     Search,
@@ -76,7 +75,7 @@ impl<F: Float> Algorithm<F> for Tsne {
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         self.check(input.shape())?;
         Ok(State {
-            stage: Stage::Clear,
+            stage: Stage::Index,
             lists: self.lists(input.shape()).begin(input)?,
             index: self.index().map(|index| index.begin(&input.source.into())).transpose()?,
             start: self.starter().begin(input)?,
@@ -90,65 +89,27 @@ impl<F: Float> Algorithm<F> for Tsne {
         })
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
-        let Job { input, result, scratch, exec } = job;
-        let (shape, lists) = (input.shape(), self.lists(input.shape()));
+    fn advance(&self, state: &mut State<F>, mut job: Job<'_, F>) -> Result<Step> {
+        let (shape, job) = (job.input.shape(), &mut job);
         let (step, next) = match state.stage {
-            Stage::Clear => {
-                Atlas::<F>::clear(result, shape.rows, self.dimensions);
-                Outcome::<F>::carve(result, self, shape).tree.fill(0);
-                (Step::Done, Stage::Index)
-            }
-            Stage::Index => {
-                let job = Job {
-                    input: input.source.into(),
-                    result: Outcome::<F>::carve(result, self, shape).index,
-                    scratch,
-                    exec,
-                };
-                let index = self.index().zip(state.index.as_mut());
-                (index.map_or(Ok(Step::Done), |(index, state)| index.advance(state, job))?, Stage::Start)
-            }
+            Stage::Index => (self.build_index(state, job)?, Stage::Start),
             Stage::Start => {
-                let positions = Outcome::<F>::carve(result, self, shape).positions;
-                (self.starter().advance(&mut state.start, &input, positions, scratch, exec)?, Stage::Search)
+                let positions = Outcome::<F>::carve(job.result, self, shape).positions;
+                let start = &mut state.start;
+                (self.starter().advance(start, &job.input, positions, job.scratch, job.exec)?, Stage::Search)
             }
-            Stage::Search => {
-                let work = Searching::<F>::carve(scratch, self, shape, exec.workers());
-                (
-                    lists.advance(
-                        &mut state.lists,
-                        Job { input, result: work.lists, scratch: work.front, exec },
-                    )?,
-                    Stage::Weigh,
-                )
-            }
+            Stage::Search => (self.search_neighbors(state, job)?, Stage::Weigh),
             Stage::Weigh => {
-                let work = Searching::<F>::carve(scratch, self, shape, exec.workers());
-                let (found, (perplexities, count)) =
-                    (lists.conclude(&state.lists, shape, &*work.lists), self.perplexities_for(shape));
-                let perplexities = &perplexities.map(F::of)[..count];
-                let weigh =
-                    |distances: &[F], weights: &mut [F]| calibrate(distances, perplexities, weights, exec);
-                Directed::carve(work.front, shape.rows, self.neighbors(shape)).weigh(
-                    found.neighbors(&input),
-                    weigh,
-                    exec,
-                );
+                self.weigh(state, job);
                 (Step::Done, Stage::Symmetrize)
             }
             Stage::Symmetrize => {
-                symmetrize::<F>(scratch, shape.rows, self.neighbors(shape), |out, back| out + back, exec);
+                let k = self.neighbors(shape);
+                symmetrize::<F>(job.scratch, shape.rows, k, |out, back| out + back, job.exec);
                 (Step::Done, Stage::Descend)
             }
-            Stage::Descend => {
-                let job = Job { input, result, scratch, exec };
-                return Ok(if width(self.dimensions) == 2 {
-                    self.descend::<F, 2>(state, job)
-                } else {
-                    self.descend::<F, 4>(state, job)
-                });
-            }
+            Stage::Descend if width(self.dimensions) == 2 => return Ok(self.descend::<F, 2>(state, job)),
+            Stage::Descend => return Ok(self.descend::<F, 4>(state, job)),
         };
         if step != Step::Done {
             return Ok(step);
@@ -173,9 +134,44 @@ impl<F: Float> Algorithm<F> for Tsne {
 }
 
 impl Tsne {
+    /// A step of building the index, if the model is kept. The last clears the rest of the result.
+    #[inline(never)]
+    fn build_index<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Result<Step> {
+        let shape = job.input.shape();
+        let Outcome { index: result, tree, .. } = Outcome::<F>::carve(job.result, self, shape);
+        let inner = Job { input: job.input.source.into(), result, scratch: job.scratch, exec: job.exec };
+        let index = self.index().zip(state.index.as_mut());
+        let step = index.map_or(Ok(Step::Done), |(index, state)| index.advance(state, inner))?;
+        if step == Step::Done {
+            tree.fill(0);
+            Atlas::<F>::clear(job.result, shape.rows, self.dimensions);
+        }
+        Ok(step)
+    }
+
+    #[inline(never)]
+    fn search_neighbors<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Result<Step> {
+        let (shape, exec) = (job.input.shape(), job.exec);
+        let work = Searching::<F>::carve(job.scratch, self, shape, exec.workers());
+        let inner = Job { input: job.input, result: work.lists, scratch: work.front, exec };
+        self.lists(shape).advance(&mut state.lists, inner)
+    }
+
+    #[inline(never)]
+    fn weigh<F: Float>(&self, state: &State<F>, job: &mut Job<'_, F>) {
+        let (shape, exec) = (job.input.shape(), job.exec);
+        let work = Searching::<F>::carve(job.scratch, self, shape, exec.workers());
+        let found = self.lists(shape).conclude(&state.lists, shape, &*work.lists);
+        let (perplexities, count) = self.perplexities_for(shape);
+        let perplexities = &perplexities.map(F::of)[..count];
+        let weigh = |distances: &[F], weights: &mut [F]| calibrate(distances, perplexities, weights, exec);
+        let mut directed = Directed::carve(work.front, shape.rows, self.neighbors(shape));
+        directed.weigh(found.neighbors(&job.input), weigh, exec);
+    }
+
     /// Does one iteration, or after the last, completes the result.
     #[inline(never)]
-    fn descend<F: Float, const W: usize>(&self, state: &mut State<F>, job: Job<'_, F>) -> Step {
+    fn descend<F: Float, const W: usize>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Step {
         let (shape, exec) = (job.input.shape(), job.exec);
         let outcome = Outcome::<F>::carve(job.result, self, shape);
         let work = Descending::<F>::carve(job.scratch, self, shape, exec.workers());

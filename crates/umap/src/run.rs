@@ -96,45 +96,23 @@ impl<F: Float> Algorithm<F> for Umap {
         })
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
-        let Job { input, result, scratch, exec } = job;
-        let (shape, workers) = (input.shape(), exec.workers());
-        if let Stage::Weigh = state.stage {
-            Atlas::<F>::clear(result, shape.rows, self.dimensions);
-        }
-        let atlas = Atlas::<F>::carve(result, shape.rows, self.dimensions, self.finder.index_len::<F>(shape));
+    fn advance(&self, state: &mut State<F>, mut job: Job<'_, F>) -> Result<Step> {
+        let (shape, job) = (job.input.shape(), &mut job);
         let (step, next) = match &mut state.stage {
-            Stage::Index => {
-                let job = Job { input: input.source.into(), result: atlas.index, scratch, exec };
-                let index = self.index().zip(state.index.as_mut());
-                (index.map_or(Ok(Step::Done), |(index, state)| index.advance(state, job))?, Stage::Search)
-            }
-            Stage::Search => {
-                let Early { lists, search, .. } = Early::<F>::carve(scratch, self, shape, workers);
-                let job = Job { input, result: lists, scratch: search, exec };
-                (self.lists(shape).advance(&mut state.lists, job)?, Stage::Weigh)
-            }
+            Stage::Index => (self.build_index(state, job)?, Stage::Search),
+            Stage::Search => (self.search_neighbors(state, job)?, Stage::Weigh),
             Stage::Weigh => {
-                self.build_graph(&state.lists, Job { input, result: &mut [], scratch, exec });
-                state.curve = Curve::fit(self.min_dist, self.spread);
+                self.build_graph(state, job);
                 (Step::Done, Stage::Start)
             }
             Stage::Start => {
-                let rest = Late::<F>::carve(scratch, self, shape, workers).rest;
-                let next = if input.start.is_some() { Stage::Load } else { Stage::Spectral(None) };
-                (self.starter().advance(&mut state.start, &input, atlas.positions, rest, exec)?, next)
+                let rest = Late::<F>::carve(job.scratch, self, shape, job.exec.workers()).rest;
+                let positions = self.atlas(job.result, shape).positions;
+                let next = if job.input.start.is_some() { Stage::Load } else { Stage::Spectral(None) };
+                (self.starter().advance(&mut state.start, &job.input, positions, rest, job.exec)?, next)
             }
-            Stage::Spectral(inner) => (
-                self.embed(inner, atlas.positions, Job { input, result: &mut [], scratch, exec })?,
-                Stage::Load,
-            ),
-            Stage::Load | Stage::Smooth | Stage::Epochs => {
-                return Ok(self.optimize(
-                    state,
-                    atlas.positions,
-                    Job { input, result: &mut [], scratch, exec },
-                ));
-            }
+            Stage::Spectral(inner) => (self.embed(inner, job)?, Stage::Load),
+            Stage::Load | Stage::Smooth | Stage::Epochs => return Ok(self.optimize(state, job)),
         };
         if step != Step::Done {
             return Ok(step);
@@ -157,12 +135,34 @@ impl<F: Float> Algorithm<F> for Umap {
 }
 
 impl Umap {
+    fn atlas<'a, F: Float>(&self, result: &'a mut [u64], shape: Shape) -> Atlas<'a, F> {
+        Atlas::carve(result, shape.rows, self.dimensions, self.finder.index_len::<F>(shape))
+    }
+
+    /// A step of building the index, if the model is kept.
     #[inline(never)]
-    fn build_graph<F: Float>(&self, lists: &<Lists as Algorithm<F>>::State, job: Job<'_, F>) {
+    fn build_index<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Result<Step> {
+        let result = self.atlas::<F>(job.result, job.input.shape()).index;
+        let inner = Job { input: job.input.source.into(), result, scratch: job.scratch, exec: job.exec };
+        self.index()
+            .zip(state.index.as_mut())
+            .map_or(Ok(Step::Done), |(index, state)| index.advance(state, inner))
+    }
+
+    #[inline(never)]
+    fn search_neighbors<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Result<Step> {
+        let (shape, exec) = (job.input.shape(), job.exec);
+        let Early { lists, search, .. } = Early::<F>::carve(job.scratch, self, shape, exec.workers());
+        self.lists(shape)
+            .advance(&mut state.lists, Job { input: job.input, result: lists, scratch: search, exec })
+    }
+
+    #[inline(never)]
+    fn build_graph<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) {
         let (shape, exec, fuzzy_set) = (job.input.shape(), job.exec, self.fuzzy_set());
         let (rows, k) = (shape.rows, self.k(shape));
         let mut early = Early::<F>::carve(job.scratch, self, shape, exec.workers());
-        let found = self.lists(shape).conclude(lists, shape, &*early.lists);
+        let found = self.lists(shape).conclude(&state.lists, shape, &*early.lists);
         let (neighbors, mut directed) =
             (found.neighbors(&job.input), Directed::carve(early.directed, rows, k));
         fuzzy_set.weigh(neighbors, &mut directed, exec);
@@ -177,15 +177,16 @@ impl Umap {
         }
         let graph = Late::<F>::carve(job.scratch, self, shape, exec.workers()).graph;
         symmetrize::<F>(graph, rows, k, fuzzy_set.combiner(), exec);
+        Atlas::<F>::clear(job.result, rows, self.dimensions);
+        state.curve = Curve::fit(self.min_dist, self.spread);
     }
 
-    /// A step of the spectral start, if there is one. The last moves the `positions`.
+    /// A step of the spectral start, if there is one. The last moves the positions.
     #[inline(never)]
     fn embed<F: Float>(
         &self,
         state: &mut Option<<SpectralEmbedding as Algorithm<F>>::State>,
-        positions: &mut [F],
-        job: Job<'_, F>,
+        job: &mut Job<'_, F>,
     ) -> Result<Step> {
         let (shape, exec) = (job.input.shape(), job.exec);
         let Some(spectral) = self.spectral(shape) else { return Ok(Step::Done) };
@@ -196,14 +197,16 @@ impl Umap {
         let (step, state) = spectral.begin_or_advance(state, Job { input, result, scratch, exec })?;
         if step == Step::Done {
             let fit = spectral.conclude(&state, input.shape(), &*result);
+            let positions = self.atlas(job.result, shape).positions;
             lay_out_components(&fit, symmetric.locality().order, positions, take(&mut scratch, shape.rows));
         }
         Ok(step)
     }
 
     #[inline(never)]
-    fn optimize<F: Float>(&self, state: &mut State<F>, map: &mut [F], job: Job<'_, F>) -> Step {
+    fn optimize<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Step {
         let (shape, exec) = (job.input.shape(), job.exec);
+        let map = self.atlas(job.result, shape).positions;
         let (rows, k) = (shape.rows, self.k(shape));
         let late = Late::<F>::carve(job.scratch, self, shape, exec.workers());
         let symmetric = SymmetricRef::<F>::carve(late.graph, rows, k);

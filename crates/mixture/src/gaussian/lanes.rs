@@ -97,13 +97,12 @@ impl<F: Float, S: Simd> Lanes<F> for One<S> {
     fn if_less(self, a: F, b: F, then: F, otherwise: F) -> F {
         if a < b { then } else { otherwise }
     }
-    // The vector forms, for their bits. The compiler drops the lanes that are not read.
     #[inline(always)]
     fn exp(self, x: F) -> F {
-        math::exp(splat(self.0, x)).as_slice()[0]
+        math::exp_of_one(self.0, x)
     }
     #[inline(always)]
     fn ln(self, x: F) -> F {
-        math::ln(splat(self.0, x)).as_slice()[0]
+        math::ln_of_one(self.0, x)
     }
 }
