@@ -146,6 +146,7 @@ impl Start {
         Pca::new(self.components(shape)).tolerance(1e-3)
     }
 
+    #[inline(never)]
     fn scatter<F: Float>(&self, positions: &mut [F], deviation: f64) {
         let mut stream = Stream::new(self.seed);
         positions.fill_with(|| stream.normal::<F>() * F::of(deviation));

@@ -68,26 +68,10 @@ impl<F: Float> Algorithm<F> for Pca {
     }
 
     fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
-        let (rows, shape, exec) = (job.input.rows()?, job.input.shape(), job.exec);
-        let (wanted, workers) = (self.most_components(shape), exec.workers());
-        let State { summary, read, method } = state;
-        let first_pass = *read < shape.rows;
-        let mut read_rows = |moments: &mut [u64], pairs, scratch: &mut [u64]| {
-            read_rows(rows, read, Moments::carve(moments, shape.columns, pairs), summary, scratch, exec)
-        };
-        match method {
-            Method::Tall(stage) => match Tall::<F>::carve(job.scratch, shape, wanted, workers) {
-                work if first_pass => read_rows(work.moments, Pairs::All, work.stage),
-                work => Ok(work.advance(self, stage, summary, job.result, exec)),
-            },
-            Method::Wide(stage) => match Wide::carve(job.scratch, shape, wanted, workers) {
-                work if first_pass => read_rows(work.moments, Pairs::Own, work.kernels),
-                work => Ok(work.advance(self, rows, stage, summary, job.result, exec)),
-            },
-            Method::Lanczos(position) => match Lanczos::carve(job.scratch, shape, wanted, workers) {
-                work if first_pass => read_rows(work.moments, Pairs::Own, work.kernels),
-                work => Ok(work.advance(self, rows, position, summary, job.result, exec)),
-            },
+        let rows = job.input.rows()?;
+        match state.read < rows.len() {
+            true => self.read_rows(state, rows, job.scratch, job.exec),
+            false => Ok(self.decompose(state, rows, (job.result, job.scratch), job.exec)),
         }
     }
 
@@ -96,28 +80,68 @@ impl<F: Float> Algorithm<F> for Pca {
     }
 }
 
-/// One step of the first pass.
-fn read_rows<F: Float>(
-    rows: Rows<'_, F>,
-    read: &mut usize,
-    mut moments: Moments<'_, F>,
-    summary: &mut Summary,
-    scratch: &mut [u64],
-    exec: Exec<'_>,
-) -> Result<Step> {
-    let cost = (moments.squares.len() / 4).max(32 * rows.columns());
-    if moments.read(rows, read, step_len(cost), scratch, exec)? {
-        rows.check_spread()?;
-        summary.total = total_scatter(&moments);
-    }
-    Ok(Step::running("reading rows for PCA", *read, rows.len()))
-}
-
 fn total_scatter<F: Float>(moments: &Moments<'_, F>) -> f64 {
     (0..moments.origin.len()).map(|column| moments.view().scatter(column)).sum()
 }
 
 impl Pca {
+    /// One step of the first pass.
+    #[inline(never)]
+    fn read_rows<F: Float>(
+        &self,
+        state: &mut State,
+        rows: Rows<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Step> {
+        let shape = Shape::new(rows.len(), rows.columns());
+        let (wanted, workers) = (self.most_components(shape), exec.workers());
+        let (moments, pairs, scratch) = match state.method {
+            Method::Tall(_) => {
+                let work = Tall::<F>::carve(scratch, shape, wanted, workers);
+                (work.moments, Pairs::All, work.stage)
+            }
+            Method::Wide(_) => {
+                let work = Wide::<F>::carve(scratch, shape, wanted, workers);
+                (work.moments, Pairs::Own, work.kernels)
+            }
+            Method::Lanczos(_) => {
+                let work = Lanczos::<F>::carve(scratch, shape, wanted, workers);
+                (work.moments, Pairs::Own, work.kernels)
+            }
+        };
+        let mut moments = Moments::carve(moments, shape.columns, pairs);
+        let cost = (moments.squares.len() / 4).max(32 * rows.columns());
+        if moments.read(rows, &mut state.read, step_len(cost), scratch, exec)? {
+            rows.check_spread()?;
+            state.summary.total = total_scatter(&moments);
+        }
+        Ok(Step::running("reading rows for PCA", state.read, rows.len()))
+    }
+
+    /// One step of what follows it.
+    #[inline(never)]
+    fn decompose<F: Float>(
+        &self,
+        State { summary, method, .. }: &mut State,
+        rows: Rows<'_, F>,
+        (result, scratch): (&mut [u64], &mut [u64]),
+        exec: Exec<'_>,
+    ) -> Step {
+        let shape = Shape::new(rows.len(), rows.columns());
+        let (wanted, workers) = (self.most_components(shape), exec.workers());
+        match method {
+            Method::Tall(stage) => {
+                Tall::<F>::carve(scratch, shape, wanted, workers).advance(self, stage, summary, result, exec)
+            }
+            Method::Wide(stage) => {
+                Wide::carve(scratch, shape, wanted, workers).advance(self, rows, stage, summary, result, exec)
+            }
+            Method::Lanczos(position) => Lanczos::carve(scratch, shape, wanted, workers)
+                .advance(self, rows, position, summary, result, exec),
+        }
+    }
+
     fn summary(&self, shape: Shape) -> Summary {
         let dims =
             Dims { components: self.most_components(shape), columns: shape.columns, whiten: self.whiten };
