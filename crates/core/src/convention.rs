@@ -7,6 +7,8 @@
 #[macro_export]
 macro_rules! calling_convention {
     ($options:ty => $fit:ident) => {
+        $crate::__precompile!($options);
+
         impl $options {
             /// Fits in buffers of its own, on every core if the `rayon` feature is on.
             #[cfg(feature = "alloc")]
@@ -72,6 +74,32 @@ macro_rules! calling_convention {
             }
         }
     };
+}
+
+// Below `opt-level = 2`, rustc reuses the generic code that a dependency has already compiled.
+#[cfg(all(feature = "precompiled", debug_assertions))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __precompile {
+    ($options:ty) => {
+        impl $options {
+            #[doc(hidden)]
+            #[inline(never)]
+            pub fn __precompiled() {
+                ::core::hint::black_box((
+                    <Self as $crate::Algorithm<f32>>::advance as fn(_, _, _) -> _,
+                    <Self as $crate::Algorithm<f64>>::advance as fn(_, _, _) -> _,
+                ));
+            }
+        }
+    };
+}
+
+#[cfg(not(all(feature = "precompiled", debug_assertions)))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __precompile {
+    ($options:ty) => {};
 }
 
 /// Inside `impl Algorithm<F>`, forwards the sizes to the options' own `const fn result_len` and

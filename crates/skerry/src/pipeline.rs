@@ -17,9 +17,9 @@ use skerry_decomposition::{PcaModel, ScalerModel};
 ///
 /// let rows = [[1.0f32, 1000.0], [1.2, 1010.0], [9.0, 990.0], [9.2, 1005.0]];
 /// let scaler = Scaler::standard().fit(&rows)?;
-/// let scaled = scaler.model().transform(&rows)?;
+/// let scaled = scaler.transform(&rows)?;
 /// let centers = KMeans::new(2).fit(Rows::new(&scaled, 2)?)?.model().to_bytes()?;
-/// let saved = Pipeline::new("speed\npressure", &centers).scaler(scaler.model()).to_bytes()?;
+/// let saved = Pipeline::new("speed\npressure", &centers).scaler(scaler.view()).to_bytes()?;
 ///
 /// // On a device, the bytes come from `include_model!`.
 /// let aligned = skerry::Owned::copy_of(&saved)?;
