@@ -1,8 +1,10 @@
-# . one-program.sh PROFILE: functions that link one part of the checks alone, for a Cortex-M4.
-profile=$1
-m4() { ./cargo-for thumbv7em-none-eabihf "$1" --quiet --profile "$profile" "${@:2}"; }
+# Functions that build the checks for a Cortex-M4. Each takes a cargo profile first.
+m4() { ./cargo-for thumbv7em-none-eabihf "$2" --quiet --profile "$1" "${@:3}"; }
+
+# Links the named part alone, and prints the program's path.
 program() {
-  SKERRY_ONLY=$1 m4 build --message-format json-render-diagnostics | grep -o '"executable":"[^"]*' | cut -d'"' -f4
+  SKERRY_ONLY=$2 m4 "$1" build --message-format json-render-diagnostics | grep -o '"executable":"[^"]*' | cut -d'"' -f4
 }
-# Code and constants.
-flash() { size "$(program "$1")" | awk 'NR == 2 { print $1 + $2 }'; }
+
+# The bytes of code and constants in that program.
+flash() { size "$(program "$@")" | awk 'NR == 2 { print $1 + $2 }'; }

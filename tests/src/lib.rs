@@ -96,6 +96,10 @@ mod manual {
     struct Choosing;
     #[doc = include_str!("../../docs/embedded.md")]
     struct Embedded;
+    #[doc = include_str!("../../docs/limits.md")]
+    struct Limits;
     #[doc = include_str!("../../docs/model-format.md")]
     struct ModelFormat;
+    #[doc = include_str!("../../docs/reading-a-map.md")]
+    struct ReadingAMap;
 }

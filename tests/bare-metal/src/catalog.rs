@@ -1,6 +1,6 @@
 //! Every algorithm on the same 200 x 8 rows, within the same budgets of scratch and stack.
 
-use core::hint::black_box;
+use core::{hint::black_box, iter::successors};
 
 use skerry::{
     Algorithm, Exec, Rows, Run, Shape,
@@ -117,6 +117,9 @@ impl Bench<'_> {
             let fit = Run::whole(&options, &black_box(*rows).into(), result, scratch, exec);
             figure(fit.as_ref().unwrap_or_else(|error| panic!("{name}: {error}")))
         };
+        if const { ONLY.is_none() } {
+            assert_sizes_grow(name, &|shape| [options.result_words(shape), options.scratch_words(shape, 2)]);
+        }
         let mut native = 0.0;
         let stack = board.meter.stack(&mut || native = fit(result, scratch, Exec::serial()));
         result.fill(0);
@@ -129,6 +132,24 @@ impl Bench<'_> {
             println!("footprint: {name}|{result}|{scratch}|{stack}|{instructions}");
             self.deepest = self.deepest.max(stack);
         }
+    }
+}
+
+/// On a 32-bit target, a size that wrapped round would shrink.
+fn assert_sizes_grow(name: &str, sizes: &dyn Fn(Shape) -> [usize; 2]) {
+    let up_to =
+        |most: usize| successors(Some(1), move |&n| (n < most).then(|| most.min(n.saturating_mul(5))));
+    let assert_growing = |shapes: &mut dyn Iterator<Item = Shape>| {
+        let grow = |a: &[usize; 2], b: &[usize; 2]| a[0] <= b[0] && a[1] <= b[1];
+        assert!(shapes.map(sizes).is_sorted_by(grow), "a size of {name} shrinks");
+    };
+    assert_growing(&mut up_to(Shape::MAX_ROWS).map(Shape::distances));
+    assert_growing(&mut up_to(Shape::MAX_ROWS).map(|rows| Shape::neighbors(rows, 30)));
+    for columns in up_to(Shape::MAX_COLUMNS) {
+        assert_growing(&mut up_to(Shape::MAX_ROWS).map(|rows| Shape::new(rows, columns)));
+    }
+    for rows in up_to(Shape::MAX_ROWS) {
+        assert_growing(&mut up_to(Shape::MAX_COLUMNS).map(|columns| Shape::new(rows, columns)));
     }
 }
 
