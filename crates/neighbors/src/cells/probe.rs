@@ -210,8 +210,7 @@ impl Batch<'_> {
                 let mut waiting = 0;
                 for first in (0..count).step_by(RUN) {
                     let gaps = &self.gaps[cell * count..][first..count.min(first + RUN)];
-                    let near =
-                        dispatch!(exec, simd => within_reach(simd, gaps, &self.reaches[first..], share));
+                    let near = within_reach(gaps, &self.reaches[first..], share, exec);
                     for query in set_bits(near).map(|lane| first + lane) {
                         self.gaps[cell * count + query] = f32::INFINITY;
                         self.visitors[waiting] = query as u32;
@@ -312,10 +311,12 @@ impl Batch<'_> {
 
 /// A bit for each of up to [`RUN`] `gaps` that is under a `share` of its reach.
 #[inline(always)]
-fn within_reach<S: Simd>(simd: S, gaps: &[f32], reaches: &[f32], share: f32) -> u64 {
+fn within_reach(gaps: &[f32], reaches: &[f32], share: f32, exec: Exec<'_>) -> u64 {
     let ((vectors, rest), mut bits) = (gaps.as_chunks::<8>(), 0);
-    for (number, (gaps, reaches)) in vectors.iter().zip(reaches.as_chunks::<8>().0).enumerate() {
-        bits |= load(simd, gaps).simd_lt(load(simd, reaches) * share).to_bitmask() << (8 * number);
+    if !vectors.is_empty() {
+        dispatch!(exec, simd => for (number, (gaps, reaches)) in vectors.iter().zip(reaches.as_chunks::<8>().0).enumerate() {
+            bits |= load(simd, gaps).simd_lt(load(simd, reaches) * share).to_bitmask() << (8 * number);
+        });
     }
     for lane in gaps.len() - rest.len()..gaps.len() {
         bits |= u64::from(gaps[lane] < reaches[lane] * share) << lane;

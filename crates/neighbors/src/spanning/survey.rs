@@ -3,9 +3,10 @@
 //! What it finds is kept by *place*: a slot of the tree or of the cells, or under a scan the row itself.
 
 use skerry_core::{
-    Exec, Float, Input, Kind, Result, Shape, Source, Step, check, layout,
+    Exec, Float, Input, Kind, Result, Rows, Shape, Source, Step, check, layout,
     scratch::{all_of, any_of, max, min, product, take, words},
 };
+use skerry_kernels::simd::HAS_VECTORS;
 
 use super::{over_cells, over_tree};
 use crate::{
@@ -122,7 +123,9 @@ impl Survey {
     pub const fn len<F: Float>(&self, workers: usize, later: usize) -> usize {
         let (structure, k) = (self.structure_len::<F>(), self.k());
         let searching = match self.method {
-            Method::Scan => product(&[workers, Outcome::<F>::len(TASK_ROWS, k)]),
+            Method::Scan => {
+                any_of(&[product(&[workers, Outcome::<F>::len(TASK_ROWS, k)]), self.listing_len::<F>()])
+            }
             Method::Tree => {
                 let lists = product(&[workers, words::<F>(product(&[F::WIDE, tree::list::len::<F>(k)]))]);
                 all_of(&[structure, any_of(&[tree::build::scratch_len(self.tree::<F>()), lists])])
@@ -130,6 +133,16 @@ impl Survey {
             Method::Cells => over_cells::Surveying::<F>::len(*self, workers),
         };
         all_of(&[Findings::<F>::len(*self), any_of(&[searching, all_of(&[structure, later])])])
+    }
+
+    /// The words that [`list_cores`](Self::list_cores) needs for this shape, or a smaller one.
+    const fn listing_len<F: Float>(&self) -> usize {
+        let rows = min(self.rows, Method::FEW_ROWS);
+        if self.columns == 0 || !matches!(Method::for_lists(self.metric, rows, 1), Method::Tree) {
+            return 0;
+        }
+        let plan = Method::largest_tree::<F>(self.metric, rows, self.columns);
+        all_of(&[Outcome::<F>::len(rows, self.k()), tree::graph::scratch_len::<F>(plan, self.k())])
     }
 
     /// The findings and the structure of a finished survey, and the scratch that is left.
@@ -186,6 +199,23 @@ impl Survey {
         }
     }
 
+    /// Finds the cores of a few points, from a tree that is then dropped.
+    fn list_cores<F: Float>(
+        &self,
+        points: Rows<'_, F>,
+        cores: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) {
+        let (k, norm) = (self.k(), self.metric.norm());
+        let (lists, scratch) = scratch.split_at_mut(Outcome::<F>::len(self.rows, k));
+        let Outcome { indices, distances } = Outcome::<F>::carve(lists, self.rows, k);
+        (0..).find(|&step| {
+            tree::graph::advance(step, (points, norm, k), (indices, distances), scratch, exec) == Step::Done
+        });
+        cores.iter_mut().zip(distances.chunks(k)).for_each(|(core, keys)| *core = keys[k - 1]);
+    }
+
     fn scan<F: Float>(
         &self,
         step: usize,
@@ -198,6 +228,13 @@ impl Survey {
         }
         if self.min_samples == 1 {
             findings.cores.fill(F::ZERO);
+            return Ok(Step::Done);
+        }
+        if const { HAS_VECTORS }
+            && let Source::Rows(points) = source
+            && Method::for_lists(self.metric, self.rows, self.columns) == Method::Tree
+        {
+            self.list_cores(points, findings.cores, spare, exec);
             return Ok(Step::Done);
         }
         let (k, start, end) = (self.k(), step * STEP_ROWS, self.rows.min((step + 1) * STEP_ROWS));

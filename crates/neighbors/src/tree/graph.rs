@@ -103,16 +103,43 @@ impl<F: Float> Tree<'_, F> {
 
     #[inline(always)]
     fn fill_lists<S: Simd>(&self, simd: S, home: usize, k: usize, lists: &mut [F]) {
-        let members = self.plan.lanes_of::<F>(home);
-        for (member, list) in set_bits(members.into()).zip(lists.chunks_exact_mut(list::len::<F>(k))) {
-            let keys = self.keys(simd, self.member(home, member), home);
-            list::start(simd, list, keys, self.rows(home), members & !(1 << member));
+        let (members, size) = (self.plan.lanes_of::<F>(home), list::len::<F>(k));
+        // Of equal members only the first row searches, and the others follow it.
+        let (mut searchers, mut leaders) = (members, [0u8; 16]);
+        for (member, list) in set_bits(members.into()).zip(lists.chunks_exact_mut(size)) {
+            let (keys, others) = (self.keys(simd, self.member(home, member), home), members & !(1 << member));
+            let touching = keys.simd_eq(F::ZERO).to_bitmask() as u32 & others;
+            match if touching == 0 { None } else { self.earlier_copy(home, member, touching) } {
+                Some(leader) => (searchers, leaders[member]) = (searchers & others, leader as u8),
+                None => list::start(simd, list, keys, self.rows(home), others),
+            }
         }
         let none = splat_wide(simd, F::ZERO);
         let (limits, last_rows, keys) = (&mut { none }, &mut { none }, &mut [none; 16]);
         let mut party = Neighbors { tree: self, home, k, lists, limits, last_rows, keys };
-        party.tighten(members);
-        self.walk_together(simd, home, members, &mut party);
+        party.tighten(searchers);
+        self.walk_together(simd, home, searchers, &mut party);
+
+        for member in set_bits((members & !searchers).into()) {
+            let (leader, rows) = (usize::from(leaders[member]), self.rows(home));
+            lists.copy_within(leader * size..(leader + 1) * size, member * size);
+            let list = &mut lists[member * size..][..size];
+            list::remove(list, k, rows[member]);
+            list::insert(simd, list, k, (F::ZERO, rows[leader]));
+        }
+    }
+
+    /// Among some `lanes` of a leaf, the one of the first row that equals `member` and comes before it.
+    #[inline(never)]
+    fn earlier_copy(&self, leaf: usize, member: usize, lanes: u32) -> Option<usize> {
+        let (columns, rows) = (self.leaf(leaf).chunks_exact(F::WIDE), self.rows(leaf));
+        let mut first = member;
+        for lane in set_bits(lanes.into()) {
+            if rows[lane] < rows[first] && columns.clone().all(|column| column[lane] == column[member]) {
+                first = lane;
+            }
+        }
+        (first != member).then_some(first)
     }
 }
 

@@ -78,6 +78,15 @@ pub(super) fn insert<F: Float, S: Simd>(simd: S, list: &mut [F], k: usize, (key,
     }
 }
 
+/// Takes `row` out of the first `k` pairs, if it is there.
+pub(super) fn remove<F: Float>(list: &mut [F], k: usize, row: u32) {
+    let Some(found) = (0..k).find(|&place| get(list, place).1 == row) else { return };
+    for place in found..k {
+        let (key, row) = if place + 1 < k { get(list, place + 1) } else { (F::INFINITY, LAST) };
+        (list[offset::<F>(place)], list[offset::<F>(place) + F::LANES]) = (key, tag(row));
+    }
+}
+
 /// Starts a list from the `keys` of a leaf's `rows`, in some `lanes`. Each pair's place is the count of those
 /// before it, which is quicker than inserting them one by one.
 #[inline(always)]
