@@ -42,7 +42,7 @@ pub struct Choice {
 
 impl Choice {
     /// The size of the sample.
-    pub const MOST_ROWS: usize = 10_000;
+    pub const MAX_ROWS: usize = 10_000;
     /// Silhouettes closer than this do not tell two numbers of segments apart.
     pub const CLOSE: f32 = 0.03;
 
@@ -58,7 +58,7 @@ impl Choice {
     pub(super) fn new(rows: Rows<'_, f32>, asked: Option<usize>, seed: u64, exec: Exec<'_>) -> Result<Self> {
         let [first, further] = MOST_CLUSTERS.map(|most| KMeansSweep::up_to(most).seed(seed));
         // As many rows as the survey will judge the borders on.
-        let few: Vec<f32> = rows.iter().take(Survey::MOST_ROWS).flatten().copied().collect();
+        let few: Vec<f32> = rows.iter().take(Survey::MAX_ROWS).flatten().copied().collect();
         let few = Rows::packed(&few, rows.columns());
         let is_parted = |clusters: usize| -> Result<bool> {
             let fit = first.options(clusters).fit_with(few, exec)?;

@@ -134,7 +134,7 @@ impl Explore {
         let narrow = Rows::packed(&reduced, kept);
         let sample = survey::gather(
             narrow,
-            &survey::shuffled(rows.len(), self.seed)?[..rows.len().min(Choice::MOST_ROWS)],
+            &survey::shuffled(rows.len(), self.seed)?[..rows.len().min(Choice::MAX_ROWS)],
         );
         let choice = Choice::new(Rows::packed(&sample, kept), self.clusters, self.seed, exec)?;
         let segments = KMeans::new(choice.clusters).seed(self.seed).fit_with(narrow, exec)?;

@@ -59,10 +59,10 @@ pub struct Survey {
 
 impl Survey {
     /// The size of the sample.
-    pub const MOST_ROWS: usize = 5000;
+    pub const MAX_ROWS: usize = 5000;
 
     pub(super) fn new<F: Float>(all: Rows<'_, F>, labels: &[i32], seed: u64, exec: Exec<'_>) -> Result<Self> {
-        let rows = sample(labels, 1, Self::MOST_ROWS, seed)?;
+        let rows = sample(labels, 1, Self::MAX_ROWS, seed)?;
         let values = gather(all, &rows);
         let segments = rows.iter().map(|&row| labels[row]).collect();
         Self::of_sample(rows, Rows::packed(&values, all.columns()), segments, seed, exec)

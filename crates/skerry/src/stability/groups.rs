@@ -30,7 +30,7 @@ pub(super) struct Space {
 impl Space {
     pub fn new<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Self> {
         check::length("labels", labels.len(), rows.len())?;
-        check::limit("rows", rows.len(), super::Stability::MOST_ROWS)?;
+        check::limit("rows", rows.len(), super::Stability::MAX_ROWS)?;
         let group_of = |row: usize| usize::try_from(labels[row]).ok();
         let count = (0..rows.len()).filter_map(group_of).max().map_or(0, |last| last + 1);
         check::limit("groups", count, MOST_GROUPS)?;

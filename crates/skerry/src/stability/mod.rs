@@ -48,7 +48,7 @@ impl Stability {
     /// How many maps are drawn.
     pub const MAPS: usize = 6;
     /// The most rows that are judged, which keeps the tallies to some tens of megabytes.
-    pub const MOST_ROWS: usize = 100_000;
+    pub const MAX_ROWS: usize = 100_000;
 
     /// The defaults.
     pub const fn new() -> Self {
@@ -78,7 +78,7 @@ impl Stability {
         let rows = rows.into();
         check::length("labels", labels.len(), rows.len())?;
         check::rows(rows.len(), 4)?;
-        check::limit("rows", rows.len(), Self::MOST_ROWS)?;
+        check::limit("rows", rows.len(), Self::MAX_ROWS)?;
         let most = (rows.len() - 1) as f64 / 3.0;
         let shrink = (most / self.perplexities[2]).min(1.0);
         let mut maps = Vec::new();
