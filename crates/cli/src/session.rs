@@ -53,7 +53,7 @@ impl Session {
         // This thread joins the pool, so that handing out work never waits for a wake-up.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(run.threads.map_or(0, |n| n.get().into()));
         let started = pool.use_current_thread().build_global();
-        started.map_err(|error| Failure::Usage(format!("cannot start the threads: {error}")))?;
+        started.map_err(|error| Failure::Data(format!("cannot start the threads: {error}")))?;
         file::check_destinations(
             inputs,
             [&*output.output].into_iter().chain(output.plot.as_deref()).chain(output.save.as_deref()),

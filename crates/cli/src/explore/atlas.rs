@@ -47,7 +47,8 @@ impl Palette {
             } else {
                 0
             };
-            let note = match groups.get(at) {
+            // The key ends with the grey of noise, or of the groups that it does not list.
+            let note = match groups.get(at).filter(|_| at < Coloring::LISTED) {
                 _ if size == 0 => String::new(),
                 Some(group) => format!("{} · {}", standing(group).0, grouped(size)),
                 None => grouped(size),

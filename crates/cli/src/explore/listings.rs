@@ -94,8 +94,9 @@ pub fn unusual<F: Real>(input: &Input, found: &Exploration<F>, members: &[Vec<us
     let (survey, width, labels) = (&found.survey, input.used.len(), found.segments.labels());
     let scaled = |row: usize| found.scaled[row * width..][..width].iter().map(|value| value.as_f64());
     let center = |rows: &Vec<usize>| {
+        // A tiny segment is outliers, which stand out from the table's mean.
         let mut means = vec![0.0; width];
-        for &row in rows {
+        for &row in rows.iter().filter(|_| rows.len() >= 10) {
             means.iter_mut().zip(scaled(row)).for_each(|(mean, value)| *mean += value / rows.len() as f64);
         }
         means

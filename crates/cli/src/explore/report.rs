@@ -46,7 +46,11 @@ pub fn page<F: Real>(title: &str, session: &Session, found: &Exploration<F>) -> 
     let categories = Category::among(input, &carried, survey, found.segments.labels());
     let agreement =
         |labels| session.check(Contingency::new(labels, &survey.segments)).map(|table| table.adjusted_rand());
-    let agreement = [agreement(&survey.opinions.cut)?, agreement(survey.opinions.mixture.labels())?];
+    let agreement = [
+        agreement(&survey.opinions.cut)?,
+        agreement(survey.opinions.mixture.labels())?,
+        agreement(&survey.opinions.dense.labels)?,
+    ];
     let verdict = Verdict::new(input, found, &categories, agreement);
     session.console.say(&verdict.headline);
     let others = carried.iter().chain(&input.used).copied().filter(|&column| Some(column) != session.color);

@@ -6,6 +6,7 @@ use skerry::stability::Stability;
 use crate::input::Input;
 use crate::prepare::describe;
 use crate::session::Real;
+use crate::summary::levels;
 use crate::words::{count, list};
 
 /// Each step that was taken after reading.
@@ -23,6 +24,11 @@ pub fn steps<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
     } else {
         "Standardised each column to mean 0 and deviation 1, so that all weigh the same."
     };
+    // A finer step changes nothing that shows.
+    let is_coarse = |&at: &usize| levels(input.matrix().column_sample(at, 2000), 30).is_some();
+    let stepped = (0..found.steps.len()).filter(|&at| found.steps[at] > 0.0).filter(is_coarse);
+    let stepped = list(stepped.map(|at| input.table.mention(input.used[at])).take(5));
+    let filling = (!stepped.is_empty()).then(|| format!("In the samples, moved the values of {stepped} and any like them by up to half a step, so that steps do not pass for gaps."));
     let others = [
         scaling.into(),
         format!("Kept {}.", describe(&found.reducer)),
@@ -40,5 +46,5 @@ pub fn steps<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
             sampled(survey.checked.len())
         ),
     ];
-    unskewing.into_iter().chain(others).collect()
+    unskewing.into_iter().chain(others).chain(filling).collect()
 }

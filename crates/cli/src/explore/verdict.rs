@@ -3,7 +3,7 @@
 use skerry::explore::{Choice, Exploration, Reason, Survey};
 use skerry::stability::{GroupStability, Stability, Standing};
 
-use super::categories::Category;
+use super::{atlas::row_names, categories::Category};
 use crate::input::Input;
 use crate::session::Real;
 use crate::summary::quantile;
@@ -71,7 +71,8 @@ fn sentence(clause: &str) -> String {
     format!("{}{}.", clause[..1].to_uppercase(), &clause[1..])
 }
 
-fn headline(survey: &Survey, choice: &Choice) -> (String, Lens) {
+/// `density_agrees` is whether its clusters are much the same as the segments.
+fn headline(survey: &Survey, choice: &Choice, density_agrees: bool, far_group: usize) -> (String, Lens) {
     let (groups, dense) = (&survey.standings, holding(&survey.opinions.dense.groups));
     let judged = those(groups, |standing| standing > Standing::TooSmall).len();
     let (held, real, segments) = (holding(groups), real(groups), count(groups.len(), "segment"));
@@ -85,7 +86,10 @@ fn headline(survey: &Survey, choice: &Choice) -> (String, Lens) {
         format!(
             "The rows fall into {parted} that hold: each is separate in the table, and stays apart from map to map."
         )
-    } else if dense.len() >= 2 && dense.len() > held.len() && dense.len() >= real.len() {
+    } else if dense.len() >= 2
+        && dense.len() > held.len()
+        && dense.len() >= real.len() + usize::from(density_agrees)
+    {
         let text = format!(
             "Density finds {} separate groups that k-means misses. Its {segments} cut across them or lump them together.",
             dense.len()
@@ -124,6 +128,8 @@ fn headline(survey: &Survey, choice: &Choice) -> (String, Lens) {
             "The {segments} are slices, which may still be useful. But one group does stand apart from the other rows: density cluster {cluster}."
         );
         return (text, Lens::Density);
+    } else if far_group > 0 {
+        format!("The {segments} are slices, which may still be useful. But {}", apart(far_group))
     } else if likely == judged {
         format!(
             "No clusters were found with a gap between them. The rows do thin out between the {parted}, but not clearly enough to count."
@@ -134,6 +140,10 @@ fn headline(survey: &Survey, choice: &Choice) -> (String, Lens) {
         )
     };
     (text, Lens::Segments)
+}
+
+fn apart(far_group: usize) -> String {
+    format!("{} rows form a small group far from all the others.", grouped(far_group))
 }
 
 /// How one segment fared: a word, and the evidence.
@@ -160,11 +170,13 @@ impl Verdict {
         input: &Input,
         found: &Exploration<F>,
         categories: &[Category],
-        agreement: [f64; 2],
+        [ward, mixture, density]: [f64; 3],
     ) -> Self {
-        let (headline, shown_by) = headline(&found.survey, &found.choice);
+        let (headline, shown_by) =
+            headline(&found.survey, &found.choice, density >= ALIKE, found.far_group.len());
         let mut verdict = Self { headline, shown_by, ..Self::default() };
-        verdict.compare(categories, agreement);
+        verdict.place_far_group(input, &found.far_group);
+        verdict.compare(categories, [ward, mixture]);
         verdict.judge_groups(&found.survey);
         verdict.judge_maps(&found.survey);
         verdict.judge_choice(&found.choice);
@@ -174,6 +186,13 @@ impl Verdict {
 
     fn note(&mut self, is_good: bool, text: String) {
         if is_good { &mut self.assurances } else { &mut self.cautions }.push(text);
+    }
+
+    fn place_far_group(&mut self, input: &Input, rows: &[usize]) {
+        if !rows.is_empty() {
+            let names = list(row_names(input, &rows[..3]));
+            self.assurances.push(format!("{} It includes {names}.", apart(rows.len())));
+        }
     }
 
     fn compare(&mut self, categories: &[Category], [ward, mixture]: [f64; 2]) {

@@ -21,7 +21,24 @@ pub struct Layout {
 }
 
 /// The labels of a line that sums up the rows above it.
-const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+const TOTALS: [&str; 16] = [
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "average",
+    "mean",
+    "summe",
+    "gesamt",
+    "gesamtergebnis",
+    "total général",
+    "somme",
+    "total general",
+    "suma",
+    "totale",
+    "totaal",
+    "eindtotaal",
+];
 
 /// Whether any of `rows` has `label` in `column`, which makes it a category like any other.
 fn has_label(mut rows: Records<'_>, column: usize, label: &str) -> bool {

@@ -6,7 +6,7 @@ use super::matrix::Matrix;
 use super::number::Marks;
 use super::table::Table;
 use crate::failure::{Failure, Result};
-use crate::summary::{levels, quantile};
+use crate::summary::{extent, levels, quantile};
 use crate::words::{count, grouped, list};
 
 /// What to do about missing cells.
@@ -114,7 +114,7 @@ pub fn complete(
 /// A number that seems to mark missing values, such as -200 or 9999.
 ///
 /// It is a whole number that recurs at one end of a column, well clear of the column's other values, and it
-/// either does so in several columns or is all nines.
+/// either does so in several columns or is all nines. Among prices that end in 9, all nines is one more.
 pub fn suspected_mark(numbers: &Matrix, used: &[usize]) -> Option<f64> {
     let all_nines =
         |mark: f64| mark.abs() >= 99.0 && format!("{}", mark.abs()).bytes().all(|digit| digit == b'9');
@@ -131,7 +131,9 @@ pub fn suspected_mark(numbers: &Matrix, used: &[usize]) -> Option<f64> {
             let [low, .., high] = rest[..] else { return false };
             let gap = (low - mark).max(mark - high);
             let clear = gap > if mark < 0.0 && low >= 0.0 { 0.05 } else { 1.0 } * (high - low);
-            clear && values.len() - rest.len() >= 3 && levels(rest, 4).is_none()
+            let is_price =
+                mark > 0.0 && 2 * rest.iter().filter(|&&value| value % 10.0 == 9.0).count() > rest.len();
+            clear && !is_price && values.len() - rest.len() >= 3 && levels(rest, 4).is_none()
         })
     };
     let suspects: Vec<f64> = used.par_iter().filter_map(suspects_in).collect();
@@ -139,4 +141,13 @@ pub fn suspected_mark(numbers: &Matrix, used: &[usize]) -> Option<f64> {
         .iter()
         .copied()
         .find(|&mark| all_nines(mark) || suspects.iter().filter(|&&s| s == mark).count() > 1)
+}
+
+/// Whether a suspected `mark` is also an ordinary value of some column: it occurs there, beside other values.
+pub fn is_also_a_value(numbers: &Matrix, used: &[usize], mark: f64) -> bool {
+    used.par_iter().any(|&column| {
+        let (low, high) = extent(numbers.column(column).filter(|&value| value.is_finite() && value != mark));
+        let margin = 0.05 * (high - low);
+        (low - margin..=high + margin).contains(&mark) && numbers.column(column).any(|value| value == mark)
+    })
 }

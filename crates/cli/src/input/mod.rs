@@ -119,7 +119,7 @@ impl Input {
             && (tidy || table.sheet.is_some())
             && let Some(mark) = missing::suspected_mark(&table.numbers, &used)
         {
-            let outcome = if tidy {
+            let outcome = if tidy && !missing::is_also_a_value(&table.numbers, &used, mark) {
                 marks = Marks::new(&[mark.to_string()]);
                 "and was taken as one; --na NA keeps it as a number".into()
             } else {

@@ -56,8 +56,16 @@ impl Decimal {
         Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), decimals))
     }
 
-    /// Reads what a spreadsheet's number formats add: groups of thousands, a currency, a percent sign.
+    /// Reads what a spreadsheet's number formats add: groups of thousands, a currency, a percent sign, and
+    /// brackets for a loss.
     fn read_formatted(self, cell: &[u8]) -> Option<f64> {
+        if let [b'(', amount @ .., b')'] = cell {
+            return self.read_amount(amount).filter(|size| size.is_sign_positive()).map(|size| -size);
+        }
+        self.read_amount(cell)
+    }
+
+    fn read_amount(self, cell: &[u8]) -> Option<f64> {
         if cell
             .iter()
             .any(|byte| matches!(byte, b'/' | b':' | b'A'..=b'D' | b'F'..=b'Z' | b'a'..=b'd' | b'f'..=b'z'))

@@ -62,13 +62,15 @@ impl Role {
     }
 }
 
-const IDENTIFIERS: [&str; 12] =
-    ["id", "uuid", "key", "code", "zip", "zipcode", "postcode", "sku", "fips", "ean", "isbn", "barcode"];
+const IDENTIFIERS: [&str; 13] = [
+    "id", "uuid", "key", "code", "zip", "zipcode", "postcode", "sku", "fips", "ean", "isbn", "barcode", "plz",
+];
 /// These name an identifier only where no value repeats: "Invoice No", but not "Room No".
-const IDENTIFIERS_IF_DISTINCT: [&str; 6] = ["no", "nr", "number", "phone", "idx", "row"];
+const IDENTIFIERS_IF_DISTINCT: [&str; 8] =
+    ["no", "nr", "number", "phone", "telefon", "account", "idx", "row"];
 const ORDINARY_WORDS_IN_ID: [&str; 10] =
     ["aid", "cid", "lid", "pid", "rid", "uid", "mid", "bid", "oid", "vid"];
-const DATES: [&str; 5] = ["year", "month", "date", "datetime", "timestamp"];
+const DATES: [&str; 7] = ["year", "jahr", "datum", "month", "date", "datetime", "timestamp"];
 const LABELS: [&str; 10] =
     ["cluster", "class", "label", "segment", "group", "category", "type", "target", "region", "channel"];
 
@@ -139,11 +141,14 @@ fn role(table: &Table, sheet: &Sheet, column: usize) -> Role {
     let run_together = last.ends_with("id") && !ORDINARY_WORDS_IN_ID.iter().any(|end| last.ends_with(end));
     let owner =
         ["customer", "user", "order", "client", "product", "member"].iter().any(|o| last == format!("{o}id"));
-    let if_distinct = row_names || run_together || IDENTIFIERS_IF_DISTINCT.contains(&last);
+    let if_distinct =
+        row_names || run_together || last.ends_with("nummer") || IDENTIFIERS_IF_DISTINCT.contains(&last);
     let counts = || tally.numbers >= 10 && values().zip(values().skip(1)).all(|(a, b)| b == a + 1.0);
+    let is_unix_time =
+        || ["at", "ts", "time", "timestamp"].contains(&last) && values().all(|value| value >= 1e9);
     match () {
         () if named_identifier || owner || if_distinct && distinct() => Role::Identifier,
-        () if name.len() == 1 && DATES.contains(&last) || last == "date" => Role::Date,
+        () if name.len() == 1 && DATES.contains(&last) || last == "date" || is_unix_time() => Role::Date,
         () if tally.leading_zeros => Role::Code,
         () if counts() => Role::Counter,
         () if LABELS.contains(&last) && levels(values(), 50).is_some() => Role::Label,

@@ -11,8 +11,6 @@ use crate::input::Input;
 use crate::summary::{extent, levels, quantile};
 use crate::words::{grouped, printable, rounded};
 
-/// How many categories a key lists.
-const LISTED: usize = 18;
 const LINE: i32 = 44;
 
 /// What the colours of a map's points stand for.
@@ -44,6 +42,9 @@ pub enum Coloring {
 }
 
 impl Coloring {
+    /// How many categories a key lists.
+    pub const LISTED: usize = 18;
+
     /// Colours by the library's labels: from 0, with -1 for noise.
     pub fn labels(title: &str, labels: &[i32]) -> Self {
         let names = (0..=labels.iter().copied().max().unwrap_or(-1)).map(|label| label.to_string()).collect();
@@ -89,8 +90,8 @@ impl Coloring {
         texts.iter().for_each(|text| *counts.entry(text).or_default() += 1);
         let mut names: Vec<&str> = counts.keys().copied().filter(|name| !is_missing(name)).collect();
         names.sort_unstable_by_key(|name| (usize::MAX - counts[name], *name));
-        let grey = if names.len() > LISTED { "other" } else { "missing" };
-        names.truncate(LISTED);
+        let grey = if names.len() > Self::LISTED { "other" } else { "missing" };
+        names.truncate(Self::LISTED);
         let index = |text: &String| names.iter().position(|name| name == text).map_or(-1, |at| at as i32);
         let labels = texts.iter().map(index).collect();
         Self::Categories { title, names: names.into_iter().map(Into::into).collect(), labels, grey }
@@ -119,9 +120,9 @@ impl Coloring {
             Self::Plain => Vec::new(),
             Self::Categories { names, labels, grey, .. } => {
                 let listed =
-                    names.iter().take(LISTED).enumerate().map(|(i, name)| (name.clone(), category(i)));
-                let more = (names.len() > LISTED)
-                    .then(|| (format!("{} more", grouped(names.len() - LISTED)), WHITE));
+                    names.iter().take(Self::LISTED).enumerate().map(|(i, name)| (name.clone(), category(i)));
+                let more = (names.len() > Self::LISTED)
+                    .then(|| (format!("{} more", grouped(names.len() - Self::LISTED)), WHITE));
                 let greyed = labels.iter().any(|&label| label < 0).then(|| (grey.to_string(), GREY));
                 listed.chain(more).chain(greyed).collect()
             }

@@ -161,3 +161,47 @@ fn small_and_degenerate_tables_get_a_page_or_a_reason() {
     Folder::with("t.csv", "x\n1\n1\n1\n1\n").fails("explore t.csv", 1, "the same in every row");
     Folder::with("t.csv", PAIRS).fails("explore t.csv -o other.csv", 2, "ends in .html");
 }
+
+#[test]
+fn steps_and_repeats_are_not_clusters() {
+    let mut stream = Stream::new(0);
+    let survey = Table::<f32>::from_fn(400, 2, |_, _| 1.0 + stream.below(5) as f64);
+    let once = blobs::<f32>(60, 3, 1, 0);
+    let repeated = Table::<f32>::from_fn(360, 3, |row, column| once.rows().row(row % 60)[column].into());
+    for table in [survey, repeated] {
+        assert_says(&page_of(matrix(table.rows()), ""), &["No clusters were found"]);
+    }
+}
+
+#[test]
+fn a_rare_far_group_and_a_typing_slip_stand_out() {
+    let cloud = || blobs::<f32>(700, 4, 1, 0);
+    let rare =
+        cloud().map::<f32>(|row, column, value| value + if row < 11 && column == 0 { 40.0 } else { 0.0 });
+    assert_says(&page_of(matrix(rare.rows()), ""), &["11 rows form a small group far from all the others"]);
+
+    let slip = blobs::<f32>(200, 4, 2, 0).map::<f32>(|row, _, value| if row == 0 { 5000.0 } else { value });
+    let page = page_of(matrix(slip.rows()), " --clusters 3");
+    assert_says(&page, &["Of 200 rows, 1 lies over 5 times", "<tr><td>Row 1</td>"]);
+}
+
+#[test]
+fn a_mark_that_is_also_a_value_is_not_replaced() {
+    let table = |cells: fn(usize) -> [usize; 2]| {
+        (0..60).map(cells).fold("a,b\n".to_owned(), |table, [a, b]| table + &format!("{a},{b}\n"))
+    };
+    let said = |table| Folder::with("t.csv", table).run("explore t.csv -o -").stderr;
+    assert!(
+        said(table(|row| [if row < 4 { 99 } else { 20 + row % 17 }, 40 + row % 13])).contains("Filled 4")
+    );
+    let weights = said(table(|row| [if row < 4 { 99 } else { 20 + row % 17 }, 92 + row % 13]));
+    assert!(weights.contains("was used as a number") && !weights.contains("Filled"), "{weights}");
+    assert!(!said(table(|row| [[9, 19, 29, 39, 15, 99][row % 6], row % 13])).contains("Filled"));
+}
+
+#[test]
+fn losses_in_brackets_are_read_and_a_german_total_is_not() {
+    let table = "Kundennummer;Gewinn\n7;(1,50 €)\n3;2,50 €\n9;5,00 €\nGesamtergebnis;6,00 €\n";
+    let scores = Folder::with("t.csv", table).run("pca t.csv --components 1").stdout;
+    assert_eq!(scores, "Kundennummer,PC1\n7,-3.5\n3,0.5\n9,3.0\n");
+}

@@ -2,13 +2,16 @@
 
 mod choice;
 mod grouping;
+mod lattice;
 mod opinions;
+mod outliers;
 mod survey;
 
 use alloc::vec::Vec;
 
 pub use choice::{Choice, Reason};
 pub use grouping::Grouping;
+use lattice::Lattice;
 pub use opinions::Opinions;
 use skerry_core::{Error, Exec, Float, Result, Rows, check, seed_setters};
 use skerry_decomposition::{Pca, PcaFit, Scaler, ScalerModel};
@@ -65,8 +68,14 @@ pub struct Exploration<F> {
     pub choice: Choice,
     /// The last stage.
     pub segments: KMeansFit<F>,
-    /// Each row's distance from the centre of its segment, in radii of that.
+    /// Each row's distance from the centre of its segment, in radii of that. For a segment of under ten rows, the
+    /// nearest larger one serves.
     pub anomalies: Vec<F>,
+    /// A few rows that lie together, far from all the others; usually none.
+    pub far_group: Vec<usize>,
+    /// For each column, the step within which the samples' values were moved at random, so that the gaps between
+    /// whole numbers do not pass for clusters. It is 0 for a continuous column, and for yes and no.
+    pub steps: Vec<f64>,
     /// A closer look at a sample.
     pub survey: Survey,
 }
@@ -113,6 +122,8 @@ impl Explore {
         let is_skewed =
             |&column: &usize| is_heavily_skewed(Rows::packed(&standard.1, rows.columns()), column);
         let skewed: Vec<usize> = (0..rows.columns()).filter(|_| !self.one_unit).filter(is_skewed).collect();
+        // Before a power transform draws it in.
+        let far_group = outliers::far_group(Rows::packed(&standard.1, rows.columns()))?;
         let (scaler, scaled) = if skewed.is_empty() {
             standard
         } else {
@@ -131,19 +142,28 @@ impl Explore {
         let reducer = if kept == most { axes.clone() } else { Pca::new(kept).fit_with(wide, exec)? };
         let reduced = reducer.model().transform_with(wide, exec)?;
 
-        let narrow = Rows::packed(&reduced, kept);
-        let sample = survey::gather(
-            narrow,
-            &survey::shuffled(rows.len(), self.seed)?[..rows.len().min(Choice::MAX_ROWS)],
-        );
-        let choice = Choice::new(Rows::packed(&sample, kept), self.clusters, self.seed, exec)?;
+        let (scaler, narrow) = (centered.map_or(scaler, |(model, _)| model), Rows::packed(&reduced, kept));
+
+        let mut sample = survey::shuffled(rows.len(), self.seed)?;
+        sample.truncate(Choice::MAX_ROWS);
+        let lattice = Lattice::new(rows, &sample);
+        let prepare = |sample: &mut Vec<usize>| -> Result<Vec<f32>> {
+            lattice.thin_out(rows, sample);
+            let filled = lattice.fill_in(rows, sample, self.seed);
+            let scaled = scaler.transform_with(Rows::packed(&filled, rows.columns()), exec)?;
+            let reduced = reducer.model().transform_with(Rows::packed(&scaled, rows.columns()), exec)?;
+            Ok(reduced.iter().map(|value| value.as_f64() as f32).collect())
+        };
+        let choice = Choice::new(Rows::packed(&prepare(&mut sample)?, kept), self.clusters, self.seed, exec)?;
         let segments = KMeans::new(choice.clusters).seed(self.seed).fit_with(narrow, exec)?;
         if segments.clusters() < 2 {
             return Err(Error::Unsupported("the rows are all alike, so there is nothing to explore"));
         }
-        let anomalies = segments.model().anomaly_scores_with(narrow, exec)?;
-        let survey = Survey::new(narrow, segments.labels(), self.seed, exec)?;
-        let scaler = centered.map_or(scaler, |(fit, _)| fit);
+        let anomalies = outliers::anomalies(narrow, &segments, exec)?;
+        let mut sample = survey::sample(segments.labels(), 1, Survey::MAX_ROWS, self.seed)?;
+        let values = prepare(&mut sample)?;
+        let labels = sample.iter().map(|&row| segments.labels()[row]).collect();
+        let survey = Survey::new(sample, Rows::packed(&values, kept), labels, self.seed, exec)?;
         Ok(Exploration {
             skewed,
             one_unit: self.one_unit,
@@ -155,6 +175,8 @@ impl Explore {
             choice,
             segments,
             anomalies,
+            far_group,
+            steps: lattice.steps,
             survey,
         })
     }

@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::iter::repeat;
 
-use skerry_core::{Exec, Float, Result, Rows, Stream, zeroed};
+use skerry_core::{Exec, Result, Rows, Stream, zeroed};
 use skerry_quality::{Faithfulness, FaithfulnessFit, Silhouette, mapped};
 use skerry_tsne::Tsne;
 use skerry_umap::Umap;
@@ -61,15 +61,8 @@ impl Survey {
     /// The size of the sample.
     pub const MAX_ROWS: usize = 5000;
 
-    pub(super) fn new<F: Float>(all: Rows<'_, F>, labels: &[i32], seed: u64, exec: Exec<'_>) -> Result<Self> {
-        let rows = sample(labels, 1, Self::MAX_ROWS, seed)?;
-        let values = gather(all, &rows);
-        let segments = rows.iter().map(|&row| labels[row]).collect();
-        Self::of_sample(rows, Rows::packed(&values, all.columns()), segments, seed, exec)
-    }
-
     #[inline] // so that only a program that explores compiles every algorithm
-    fn of_sample(
+    pub(super) fn new(
         rows: Vec<usize>,
         values: Rows<'_, f32>,
         segments: Vec<i32>,
@@ -141,7 +134,7 @@ fn seconded(mut own: Vec<GroupStability>, segments: &[i32], dense: &Grouping) ->
 }
 
 /// At most so many rows, ascending: the `fewest` of each cluster, and the rest at random.
-fn sample(labels: &[i32], fewest: usize, most: usize, seed: u64) -> Result<Vec<usize>> {
+pub(super) fn sample(labels: &[i32], fewest: usize, most: usize, seed: u64) -> Result<Vec<usize>> {
     let clusters = labels.iter().max().map_or(1, |&last| last as usize + 1);
     let (mut rows, mut owed) = (shuffled(labels.len(), seed)?, vec![fewest.min(most / clusters); clusters]);
     let mut taken = 0;
@@ -165,6 +158,6 @@ pub(super) fn shuffled(rows: usize, seed: u64) -> Result<Vec<usize>> {
     Ok(order)
 }
 
-pub(super) fn gather<F: Float>(all: Rows<'_, F>, rows: &[usize]) -> Vec<f32> {
-    rows.iter().flat_map(|&row| all.row(row)).map(|value| value.as_f64() as f32).collect()
+fn gather(all: Rows<'_, f32>, rows: &[usize]) -> Vec<f32> {
+    rows.iter().flat_map(|&row| all.row(row)).copied().collect()
 }
