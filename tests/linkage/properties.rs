@@ -209,13 +209,7 @@ fn cuts_and_cophenetic_distances_follow_the_merges<F: Float>() {
         );
         for clusters in 1..=rows {
             let labels = tree.cut(Cut::Clusters(clusters))?;
-            check::labels(&labels, clusters)?;
-            prop_assert!(
-                pairs
-                    .iter()
-                    .zip(&joins)
-                    .all(|(&(a, b), &merge)| (labels[a] == labels[b]) == (merge < rows - clusters))
-            );
+            check::dendrogram_cut(&tree.matrix()?, &labels, clusters)?;
             let tips: Vec<_> = tree.tips(clusters)?.collect();
             prop_assert_eq!((tips.len(), tips.concat()), (clusters, tree.leaf_order().to_vec()));
             prop_assert!(

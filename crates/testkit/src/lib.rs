@@ -8,5 +8,7 @@ extern crate alloc;
 pub mod check;
 #[cfg(feature = "alloc")]
 pub mod data;
+#[cfg(feature = "alloc")]
+pub mod invariance;
 #[cfg(feature = "proptest")]
 pub mod strategy;

@@ -2,7 +2,7 @@
 
 use skerry_core::{Float, Graph};
 
-use super::{Checked, ensure, maps::symmetric_edges, rounding};
+use super::{Checked, Place, ensure, ensure_each, maps::symmetric_edges, rounding};
 
 /// The weights add up to 1, never rise, and have this `perplexity` within a relative `tolerance`.
 ///
@@ -16,7 +16,9 @@ pub fn perplexity<F: Float>(weights: &[F], perplexity: f64, tolerance: f64) -> C
     let all = || weights.iter().map(|weight| weight.as_f64());
     let slack = rounding::<F>(weights.len());
     ensure("the weights add up to 1", (all().sum::<f64>() - 1.0).abs() <= slack)?;
-    ensure("no farther neighbour weighs more", all().is_sorted_by(|near, far| *far <= near * (1.0 + slack)))?;
+    ensure_each("no farther neighbour weighs more", Place::Entry, weights.len(), |entry| {
+        weights[entry].as_f64() <= weights[entry.saturating_sub(1)].as_f64() * (1.0 + slack)
+    })?;
     let entropy: f64 = all().filter(|&weight| weight != 0.0).map(|weight| -weight * Float::ln(weight)).sum();
     ensure("the perplexity is reached", (Float::exp(entropy) / perplexity - 1.0).abs() <= tolerance)
 }
@@ -34,5 +36,6 @@ pub fn perplexity<F: Float>(weights: &[F], perplexity: f64, tolerance: f64) -> C
 pub fn affinities<F: Float>(graph: Graph<'_, F>, total: f64) -> Checked {
     symmetric_edges(graph)?;
     let sum: f64 = graph.weights().iter().map(|weight| weight.as_f64()).sum();
-    ensure("the weights add up to the total", (sum / total - 1.0).abs() <= rounding::<F>(graph.len()))
+    let slack = rounding::<F>(graph.len()) + rounding::<f64>(graph.weights().len());
+    ensure("the weights add up to the total", (sum / total - 1.0).abs() <= slack)
 }

@@ -2,7 +2,7 @@
 
 use skerry_core::{Float, Rows};
 
-use super::{Checked, ensure_each, rounding};
+use super::{Checked, Place, ensure_each, rounding};
 
 fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a.as_f64() * b.as_f64()).sum()
@@ -11,17 +11,17 @@ fn dot<F: Float>(a: &[F], b: &[F]) -> f64 {
 /// The rows of `axes` have length 1 and are at right angles, up to rounding.
 ///
 /// ```
-/// use skerry_testkit::check::orthonormal;
+/// use skerry_testkit::check::{Place, orthonormal};
 ///
 /// assert!(orthonormal((&[[0.6, 0.8], [-0.8, 0.6]]).into()).is_ok());
-/// assert_eq!(orthonormal((&[[0.6, 0.8], [0.8, 0.6]]).into()).unwrap_err().row, Some(1));
+/// assert_eq!(orthonormal((&[[0.6, 0.8], [0.8, 0.6]]).into()).unwrap_err().place, Place::Axis(1));
 /// ```
 pub fn orthonormal<F: Float>(axes: Rows<'_, F>) -> Checked {
     let slack = 8.0 * rounding::<F>(axes.columns().min(100));
-    ensure_each("an axis has length 1", axes.len(), |row| {
+    ensure_each("an axis has length 1", Place::Axis, axes.len(), |row| {
         (dot(axes.row(row), axes.row(row)) - 1.0).abs() <= slack
     })?;
-    ensure_each("an axis is at right angles to those before it", axes.len(), |row| {
+    ensure_each("an axis is at right angles to those before it", Place::Axis, axes.len(), |row| {
         axes.iter().take(row).all(|other| dot(axes.row(row), other).abs() <= slack)
     })
 }
@@ -50,25 +50,27 @@ pub fn principal_components<F: Float>(
 
     ensure("each component has a variance", variances.len() == components.len())?;
     ensure("components are as long as rows", components.columns() == rows.columns())?;
-    ensure(
-        "variances fall, and not below 0",
-        variances.iter().chain([&F::ZERO]).is_sorted_by(|a, b| a >= b),
-    )?;
+    ensure_each("variances fall, and not below 0", Place::Axis, variances.len(), |axis| {
+        (F::ZERO..=variances[axis.saturating_sub(1)]).contains(&variances[axis])
+            && variances[axis].is_finite()
+    })?;
     orthonormal(components)?;
 
     // Measuring from the first row keeps a large offset out of the sums.
     let shifted = |row: &[F], column: usize| row[column].as_f64() - rows.row(0)[column].as_f64();
     let mean_of = |column| rows.iter().map(|row| shifted(row, column)).sum::<f64>() / rows.len() as f64;
     let mean: Vec<f64> = (0..rows.columns()).map(mean_of).collect();
-    ensure_each("a component is an eigenvector of the covariance", components.len(), |index| {
+    ensure_each("a component is an eigenvector of the covariance", Place::Axis, components.len(), |index| {
         let axis: Vec<f64> = components.row(index).iter().map(|entry| entry.as_f64()).collect();
         let mut residual: Vec<f64> = axis.iter().map(|entry| -variances[index].as_f64() * entry).collect();
         for row in rows.iter() {
             let centered: Vec<f64> =
                 (0..row.len()).map(|column| shifted(row, column) - mean[column]).collect();
-            let weight = dot(&centered, &axis) / (rows.len() - 1) as f64;
+            let weight = dot(&centered, &axis) / (rows.len() - 1).max(1) as f64;
             residual.iter_mut().zip(centered).for_each(|(sum, value)| *sum += weight * value);
         }
-        Float::sqrt(dot(&residual, &residual)) <= tolerance * variances[0].as_f64()
+        // In units of the largest variance, whose square could overflow.
+        residual.iter_mut().for_each(|entry| *entry /= variances[0].max(F::TINY).as_f64());
+        Float::sqrt(dot(&residual, &residual)) <= tolerance
     })
 }

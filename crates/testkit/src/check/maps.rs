@@ -2,23 +2,23 @@
 
 use skerry_core::{Float, Graph, Rows};
 
-use super::{Checked, ensure, ensure_each, rounding};
+use super::{Checked, Place, ensure, ensure_each, rounding};
 
 /// Every row has a finite position, and equal rows have the same one.
 ///
 /// ```
-/// use skerry_testkit::check;
+/// use skerry_testkit::check::{self, Place};
 ///
 /// let rows = (&[[1.0, 2.0], [5.0, 5.0], [1.0, 2.0]]).into();
 /// assert!(check::map(rows, (&[[0.0], [3.0], [0.0]]).into()).is_ok());
-/// assert_eq!(check::map(rows, (&[[0.0], [3.0], [0.1]]).into()).unwrap_err().row, Some(2));
+/// assert_eq!(check::map(rows, (&[[0.0], [3.0], [0.1]]).into()).unwrap_err().place, Place::Row(2));
 /// ```
 pub fn map<F: Float>(rows: Rows<'_, F>, positions: Rows<'_, F>) -> Checked {
     ensure("there is a position for each row", positions.len() == rows.len())?;
-    ensure_each("positions are finite", rows.len(), |row| {
+    ensure_each("positions are finite", Place::Row, rows.len(), |row| {
         positions.row(row).iter().all(|at| at.is_finite())
     })?;
-    ensure_each("equal rows have the same position", rows.len(), |row| {
+    ensure_each("equal rows have the same position", Place::Row, rows.len(), |row| {
         let first = rows.iter().position(|other| other == rows.row(row));
         first.is_some_and(|first| positions.row(first) == positions.row(row))
     })
@@ -35,7 +35,7 @@ pub fn map<F: Float>(rows: Rows<'_, F>, positions: Rows<'_, F>) -> Checked {
 /// ```
 pub fn fuzzy_set<F: Float>(graph: Graph<'_, F>) -> Checked {
     symmetric_edges(graph)?;
-    ensure_each("memberships are at most 1", graph.len(), |row| {
+    ensure_each("memberships are at most 1", Place::Row, graph.len(), |row| {
         graph.row(row).1.iter().all(|weight| weight.as_f64() <= 1.0 + rounding::<F>(0))
     })
 }
@@ -43,9 +43,13 @@ pub fn fuzzy_set<F: Float>(graph: Graph<'_, F>) -> Checked {
 /// Every edge links two different rows, weighs more than 0, and has a reverse of equal weight.
 pub(super) fn symmetric_edges<F: Float>(graph: Graph<'_, F>) -> Checked {
     let edges = |row: usize| graph.row(row).0.iter().map(|&other| other as usize).zip(graph.row(row).1);
-    ensure_each("edges link different rows", graph.len(), |row| edges(row).all(|(other, _)| other != row))?;
-    ensure_each("weights are above 0", graph.len(), |row| edges(row).all(|(_, &weight)| weight > F::ZERO))?;
-    ensure_each("each edge has one reverse, of equal weight", graph.len(), |row| {
+    ensure_each("edges link different rows", Place::Row, graph.len(), |row| {
+        edges(row).all(|(other, _)| other != row)
+    })?;
+    ensure_each("weights are above 0", Place::Row, graph.len(), |row| {
+        edges(row).all(|(_, &weight)| weight > F::ZERO)
+    })?;
+    ensure_each("each edge has one reverse, of equal weight", Place::Row, graph.len(), |row| {
         edges(row).all(|(other, weight)| edges(other).filter(|back| back.0 == row).eq([(row, weight)]))
     })
 }
@@ -89,9 +93,13 @@ pub fn laplacian_eigenvectors<F: Float>(
             let gap = pull / degree(row) - value.as_f64() * x(row, column);
             gap * gap
         });
-        ensure("each column is an eigenvector", squared_residual <= tolerance * tolerance)?;
+        Place::Axis(column)
+            .ensure("each column is an eigenvector", squared_residual <= tolerance * tolerance)?;
         let error = |other: usize| inner(&|row| x(row, column) * x(row, other)) - f64::from(other == column);
-        ensure("the columns are orthonormal", (0..=column).all(|other| error(other).abs() <= tolerance))?;
+        Place::Axis(column).ensure(
+            "the columns are orthonormal",
+            (0..=column).all(|other| error(other).abs() <= tolerance),
+        )?;
     }
     Ok(())
 }

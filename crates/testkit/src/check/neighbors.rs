@@ -2,7 +2,7 @@
 
 use skerry_core::{Float, Neighbors};
 
-use super::{Checked, ensure_each};
+use super::{Checked, Place, ensure_each};
 
 /// Each list names other rows, once each, nearest first, at their true distances within `tolerance`, which
 /// is relative.
@@ -22,14 +22,14 @@ pub fn neighbor_graph<F: Float>(
     tolerance: f64,
 ) -> Checked {
     let rows = graph.len();
-    ensure_each("neighbours are other rows, each named once", rows, |row| {
+    ensure_each("neighbours are other rows, each named once", Place::Row, rows, |row| {
         let indices = graph.row(row).0;
         let valid =
             |(place, &index): (usize, &u32)| (index as usize) < rows && !indices[..place].contains(&index);
         indices.iter().enumerate().all(valid) && !indices.contains(&(row as u32))
     })?;
-    ensure_each("the nearest neighbour comes first", rows, |row| graph.row(row).1.is_sorted())?;
-    ensure_each("each distance is the true one", rows, |row| {
+    ensure_each("the nearest neighbour comes first", Place::Row, rows, |row| graph.row(row).1.is_sorted())?;
+    ensure_each("each distance is the true one", Place::Row, rows, |row| {
         let (indices, distances) = graph.row(row);
         indices.iter().zip(distances).all(|(&index, found)| {
             let exact = distance(row, index as usize);
@@ -42,10 +42,10 @@ pub fn neighbor_graph<F: Float>(
 ///
 /// ```
 /// use skerry_core::Neighbors;
-/// use skerry_testkit::check::exact_neighbors;
+/// use skerry_testkit::check::{Place, exact_neighbors};
 ///
 /// let graph = Neighbors::new(&[1, 0, 0], &[1.0, 1.0, 2.0], 1)?;
-/// assert_eq!(exact_neighbors(graph, |a, b| a.abs_diff(b) as f64, 0.0).unwrap_err().row, Some(2));
+/// assert_eq!(exact_neighbors(graph, |a, b| a.abs_diff(b) as f64, 0.0).unwrap_err().place, Place::Row(2));
 /// # Ok::<(), skerry_core::Error>(())
 /// ```
 pub fn exact_neighbors<F: Float>(
@@ -54,7 +54,7 @@ pub fn exact_neighbors<F: Float>(
     tolerance: f64,
 ) -> Checked {
     neighbor_graph(graph, &distance, tolerance)?;
-    ensure_each("no nearer row is left out", graph.len(), |row| {
+    ensure_each("no nearer row is left out", Place::Row, graph.len(), |row| {
         let (indices, distances) = graph.row(row);
         let limit = distances[graph.k() - 1].as_f64() * (1.0 - tolerance);
         (0..graph.len())

@@ -2,7 +2,7 @@
 
 use skerry_core::{Float, Rows};
 
-use super::{Checked, ensure, ensure_each, rounding, squared_distance};
+use super::{Checked, Place, ascending_rows, ensure, ensure_each, rounding, squared_distance};
 
 /// Each of `scores` is the silhouette, by its definition and up to rounding, of its row among the `scored` ones.
 ///
@@ -16,9 +16,13 @@ use super::{Checked, ensure, ensure_each, rounding, squared_distance};
 pub fn silhouettes<F: Float>(rows: Rows<'_, F>, labels: &[i32], scored: &[u32], scores: &[F]) -> Checked {
     let scored_rows = || scored.iter().map(|&row| row as usize);
     ensure("each scored row has a score", scores.len() == scored.len())?;
-    ensure("the scored rows ascend", scored.is_sorted_by(|a, b| a < b))?;
-    ensure("only rows of clusters are scored", scored_rows().all(|row| labels.get(row) >= Some(&0)))?;
-    ensure_each("a score follows the definition", scored.len(), |index| {
+    ensure("each row has a label", labels.len() == rows.len())?;
+    ascending_rows(scored, rows.len())?;
+    let place = |index: usize| Place::Row(scored[index] as usize);
+    ensure_each("only rows of clusters are scored", place, scored.len(), |index| {
+        labels[scored[index] as usize] >= 0
+    })?;
+    ensure_each("a score follows the definition", place, scored.len(), |index| {
         let row = scored[index] as usize;
         let mean_distance = |label: i32| {
             let others = || scored_rows().filter(|&other| labels[other] == label && other != row);

@@ -2,7 +2,7 @@
 
 use skerry_core::Float;
 
-use super::{Checked, ensure};
+use super::{Checked, Place, ensure};
 
 /// The `edges`, lightest first, are a minimum spanning tree under the true `weight` of two rows, and have
 /// their true `weights`, within a relative `tolerance`. `groups` is scratch, with a place for each row.
@@ -24,11 +24,12 @@ pub fn minimum_spanning_tree<F: Float>(
 ) -> Checked {
     let rows = groups.len();
     ensure("there is one edge fewer than rows", edges.len() + 1 == rows && weights.len() == edges.len())?;
-    ensure("edges join rows", edges.as_flattened().iter().all(|&row| (row as usize) < rows))?;
-    ensure("the lightest edge comes first", weights.is_sorted())?;
     groups.iter_mut().zip(0..).for_each(|(group, row)| *group = row);
-    for (edge, found) in edges.iter().zip(weights) {
+    for (index, (edge, found)) in edges.iter().zip(weights).enumerate() {
+        let ensure = |rule, holds| Place::Edge(index).ensure(rule, holds);
+        ensure("the lightest edge comes first", weights[index.saturating_sub(1)] <= *found)?;
         let ([a, b], found) = (edge.map(|row| row as usize), found.as_f64());
+        ensure("an edge joins two rows", a.max(b) < rows)?;
         ensure("no edge closes a cycle", groups[a] != groups[b])?;
         ensure("each weight is the true one", (found - weight(a, b)).abs() <= tolerance * weight(a, b))?;
 

@@ -3,13 +3,16 @@
 mod blobs;
 mod customers;
 mod moons;
+mod patterns;
 mod rings;
 
 use alloc::vec::Vec;
+use core::fmt;
 
 pub use blobs::blobs;
 pub use customers::{CUSTOMER_COLUMNS, CUSTOMER_KINDS, customers};
 pub use moons::moons;
+pub use patterns::Pattern;
 pub use rings::rings;
 use skerry_core::{Float, Rows};
 
@@ -19,7 +22,7 @@ use skerry_core::{Float, Rows};
 /// let table = skerry_testkit::data::Table::<f32>::from_fn(3, 2, |row, column| (row * 10 + column) as f64);
 /// assert_eq!(table.rows().row(2), [20.0, 21.0]);
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Table<F> {
     values: Vec<F>,
     columns: usize,
@@ -51,6 +54,17 @@ impl<F: Float> Table<F> {
         .grouped(|row| self.groups[row])
     }
 
+    /// The table of these `rows` and `columns`, in the order given.
+    ///
+    /// # Panics
+    /// If there are no columns, or there is no such row or column.
+    pub fn select(&self, rows: &[usize], columns: &[usize]) -> Self {
+        Self::from_fn(rows.len(), columns.len(), |row, column| {
+            self.rows().row(rows[row])[columns[column]].as_f64()
+        })
+        .grouped(|row| self.groups[rows[row]])
+    }
+
     /// The rows.
     pub fn rows(&self) -> Rows<'_, F> {
         Rows::packed(&self.values, self.columns)
@@ -64,6 +78,13 @@ impl<F: Float> Table<F> {
     /// Each row's true group.
     pub fn groups(&self) -> &[i32] {
         &self.groups
+    }
+}
+
+/// The rows as an array, on one line, to paste into a test.
+impl<F: fmt::Debug> fmt::Debug for Table<F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", Vec::from_iter(self.values.chunks(self.columns)))
     }
 }
 

@@ -1,0 +1,228 @@
+//! Each checker passes a right result, and names the rule and the place of each way of breaking it.
+
+use skerry_core::{Graph, Neighbors, Rows};
+use skerry_testkit::check::{Checked, Place, Place::*, *};
+
+const NAN: f64 = f64::NAN;
+const FAR: f64 = f64::INFINITY;
+/// Two groups on a line.
+const LINE: [f64; 4] = [0.0, 1.0, 5.0, 7.0];
+
+fn gap(a: usize, b: usize) -> f64 {
+    (LINE[a] - LINE[b]).abs()
+}
+
+fn rows(values: &[f64], columns: usize) -> Rows<'_, f64> {
+    Rows::packed(values, columns)
+}
+
+/// Asserts that a rule with these `words` is broken at `place`.
+#[track_caller]
+fn breaks(checked: Checked, words: &str, place: Place) {
+    let violation = checked.unwrap_err();
+    assert!(violation.rule.contains(words) && violation.place == place, "{violation}");
+}
+
+#[test]
+fn neighbor_graphs() {
+    let check = |last: [u32; 2], distances: [f64; 2]| {
+        let indices = [[1, 2], [0, 2], [3, 1], last];
+        let distances = [[1.0, 5.0], [1.0, 4.0], [2.0, 4.0], distances];
+        exact_neighbors(Neighbors::packed(indices.as_flattened(), distances.as_flattened(), 2), gap, 1e-9)
+    };
+    check([2, 1], [2.0, 6.0]).unwrap();
+    for list in [[3, 2], [2, 2], [2, 4]] {
+        breaks(check(list, [2.0, 6.0]), "other rows", Row(3));
+    }
+    breaks(check([1, 2], [6.0, 2.0]), "comes first", Row(3));
+    breaks(check([2, 1], [2.0, NAN]), "comes first", Row(3));
+    breaks(check([2, 1], [2.0, 6.1]), "true one", Row(3));
+    breaks(check([2, 0], [2.0, 7.0]), "left out", Row(3));
+}
+
+#[test]
+fn spanning_trees() {
+    let check = |last, weight| {
+        minimum_spanning_tree(&[[0, 1], [2, 3], last], &[1.0, 2.0, weight], gap, 0.0, &mut [0; 4])
+    };
+    check([1, 2], 4.0).unwrap();
+    breaks(check([1, 9], 4.0), "two rows", Edge(2));
+    breaks(check([2, 3], 2.0), "cycle", Edge(2));
+    breaks(check([1, 2], 1.5), "comes first", Edge(2));
+    breaks(check([1, 2], 4.5), "true one", Edge(2));
+    breaks(check([0, 2], 5.0), "no lighter edge", Edge(2));
+    breaks(minimum_spanning_tree(&[[0, 1]], &[1.0], gap, 0.0, &mut [0; 4]), "one edge fewer", Whole);
+}
+
+#[test]
+fn weighted_graphs() {
+    let pair = |targets: [u32; 2], weights: [f64; 2], check: fn(Graph<f64>) -> Checked| {
+        check(Graph::packed(&[0, 1, 2], &targets, &weights))
+    };
+    let adds_to_one: fn(Graph<f64>) -> Checked = |graph| affinities(graph, 1.0);
+    for check in [adds_to_one, fuzzy_set] {
+        pair([1, 0], [0.5, 0.5], check).unwrap();
+        breaks(pair([1, 1], [0.5, 0.5], check), "different rows", Row(1));
+        breaks(pair([1, 0], [1.0, 0.0], check), "above 0", Row(1));
+        breaks(pair([1, 0], [0.4, 0.6], check), "reverse", Row(0));
+    }
+    breaks(pair([1, 0], [0.6, 0.6], adds_to_one), "add up", Whole);
+    breaks(pair([1, 0], [1.1, 1.1], fuzzy_set), "at most 1", Row(0));
+
+    perplexity(&[0.5, 0.5, 0.0], 2.0, 1e-9).unwrap();
+    breaks(perplexity(&[0.5, 0.4, 0.0], 2.0, 0.1), "add up", Whole);
+    breaks(perplexity(&[0.5, 0.0, 0.5], 2.0, 0.1), "farther", Entry(2));
+    breaks(perplexity(&[0.5, 0.5, 0.0], 3.0, 0.1), "reached", Whole);
+}
+
+#[test]
+fn eigenvectors_and_maps() {
+    let graph = Graph::packed(&[0, 1, 2], &[1, 0], &[0.5, 0.5]);
+    let check = |values: &[f64], last: f64| {
+        laplacian_eigenvectors(graph, values, rows(&[1.0, last, 1.0, -last], 2), 1e-9)
+    };
+    check(&[0.0, 2.0], 1.0).unwrap();
+    breaks(check(&[0.0], 1.0), "sizes", Whole);
+    breaks(check(&[2.0, 0.0], 1.0), "ascend", Whole);
+    breaks(check(&[0.0, 1.9], 1.0), "eigenvector", Axis(1));
+    breaks(check(&[0.0, 2.0], 2.0), "orthonormal", Axis(1));
+
+    let check = |positions: &[f64]| map(rows(&[3.0, 4.0, 3.0], 1), rows(positions, 1));
+    check(&[0.0, 1.0, 0.0]).unwrap();
+    breaks(check(&[0.0, 1.0]), "each row", Whole);
+    breaks(check(&[0.0, NAN, 0.0]), "finite", Row(1));
+    breaks(check(&[0.0, 1.0, 0.1]), "equal rows", Row(2));
+}
+
+#[test]
+fn dendrograms() {
+    let with = |last: [f64; 4]| [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 2.0, 2.0], last].concat();
+    let right = with([4.0, 5.0, 4.0, 4.0]);
+    linkage_matrix(4, &right).unwrap();
+    breaks(linkage_matrix(5, &right), "one merge fewer", Whole);
+    for [a, b] in [[5.0, 4.0], [4.0, 6.0], [4.5, 5.0], [-1.0, 5.0], [NAN, 5.0]] {
+        breaks(linkage_matrix(4, &with([a, b, 4.0, 4.0])), "earlier clusters", Merge(2));
+    }
+    breaks(linkage_matrix(4, &with([1.0, 5.0, 4.0, 3.0])), "twice", Merge(2));
+    breaks(linkage_matrix(4, &with([4.0, 5.0, NAN, 4.0])), "finite", Merge(2));
+    breaks(linkage_matrix(4, &with([4.0, 5.0, 4.0, 3.0])), "add up", Merge(2));
+
+    let members: [&[usize]; 6] = [&[0], &[1], &[2], &[3], &[0, 1], &[2, 3]];
+    let single = |a: usize, b: usize| {
+        members[a].iter().flat_map(|&a| members[b].iter().map(move |&b| gap(a, b))).fold(FAR, f64::min)
+    };
+    let check = |matrix: &[f64]| nearest_pairs_merge(matrix, single, |_| 0.0);
+    check(&right).unwrap();
+    breaks(check(&with([4.0, 9.0, 4.0, 4.0])), "earlier clusters", Merge(2));
+    breaks(check(&with([4.0, 5.0, 7.0, 4.0])), "is the distance", Merge(2));
+    breaks(check(&[&right[4..8], &right[..4], &right[8..]].concat()), "nearer", Merge(0));
+
+    dendrogram_cut(&right, &[0, 0, 1, 2], 3).unwrap();
+    breaks(dendrogram_cut(&right, &[0, 1, 2, 2], 3), "below the cut", Merge(0));
+    breaks(dendrogram_cut(&right, &[0, 0, 1, 1], 3), "has a row", Cluster(2));
+    breaks(dendrogram_cut(&right, &[0, 0, 1, -1], 2), "no noise", Row(3));
+}
+
+#[test]
+fn labellings() {
+    labels(&[1, -1, 0], 2).unwrap();
+    breaks(labels(&[0, -2, 1], 2), "cluster's number", Row(1));
+    breaks(labels(&[0, 1, 2], 2), "cluster's number", Row(2));
+    breaks(labels(&[0, 0, -1], 2), "has a row", Cluster(1));
+
+    same_partition(&[0, 1, 1, -1], &[7, 0, 0, -1]).unwrap();
+    breaks(same_partition(&[0, 1], &[0]), "same rows", Whole);
+    breaks(same_partition(&[0, -1], &[0, 1]), "noise", Row(1));
+    breaks(same_partition(&[0, 1, 1], &[0, 1, 2]), "group", Row(2));
+    breaks(same_partition(&[0, 1, 2], &[0, 1, 1]), "group", Row(2));
+
+    let check =
+        |labels: &[i32], scored: &[u32], scores: &[f64]| silhouettes(rows(&LINE, 1), labels, scored, scores);
+    check(&[0, 0, -1, 1], &[0, 1, 3], &[6.0 / 7.0, 5.0 / 6.0, 0.0]).unwrap();
+    breaks(check(&[0, 0, -1, 1], &[0, 1, 3], &[6.0 / 7.0, 5.0 / 6.0, 1.0]), "definition", Row(3));
+    breaks(check(&[0, 0, -1, 1], &[0, 2], &[0.0; 2]), "only rows of clusters", Row(2));
+    breaks(check(&[0, 0, -1, 1], &[0, 4], &[0.0; 2]), "exist", Entry(1));
+}
+
+#[test]
+fn density_labels() {
+    core_rows(gap, &[1.0; 4], 1.0, 2, &[0, 1]).unwrap();
+    breaks(core_rows(gap, &[1.0; 4], 1.0, 2, &[1, 0]), "ascend", Entry(1));
+    breaks(core_rows(gap, &[1.0; 4], 1.0, 2, &[0]), "weigh enough", Row(1));
+    breaks(core_rows(gap, &[1.0, 1.0, 1.0, 2.0], 1.0, 2, &[0, 1]), "weigh enough", Row(3));
+
+    let check = |labels: &[i32]| density_clusters(gap, 2.0, &[0, 1, 2], labels, &mut [0; 4]);
+    check(&[0, 0, 1, 1]).unwrap();
+    breaks(check(&[0, 0]), "exist", Entry(2));
+    breaks(check(&[0, 0, -1, -1]), "no core row is noise", Row(2));
+    breaks(check(&[0, 2, 1, 1]), "connected", Row(1));
+    breaks(check(&[0, 0, 0, 0]), "connected", Row(2));
+    breaks(check(&[0, 0, 1, 0]), "nearest core row", Row(3));
+    breaks(check(&[0, 0, 1, -1]), "nearest core row", Row(3));
+
+    let check = |ordering: &[u32], last| {
+        reachability_order(gap, FAR, &[1.0, 1.0, 2.0, 2.0], ordering, &[FAR, 1.0, 4.0, last], &mut [0.0; 4])
+    };
+    check(&[0, 1, 2, 3], 2.0).unwrap();
+    breaks(check(&[0, 1, 2], 2.0), "each row", Whole);
+    breaks(check(&[0, 1, 9, 3], 2.0), "most reachable", Entry(2));
+    breaks(check(&[0, 1, 2, 3], 6.0), "most reachable", Entry(3));
+
+    strengths(&[0, -1], &[1.0, 0.0]).unwrap();
+    breaks(strengths(&[0, -1], &[NAN, 0.0]), "from 0 to 1", Row(0));
+    breaks(strengths(&[0, -1], &[1.0, 0.5]), "noise", Row(1));
+}
+
+#[test]
+fn mixtures() {
+    let (line, centers) = (rows(&LINE, 1), rows(&[0.5, 6.0], 1));
+    nearest_centers(line, centers, &[0, 0, 1, 1])
+        .and(centers_are_means(line, centers, &[0, 0, 1, 1]))
+        .unwrap();
+    breaks(nearest_centers(line, centers, &[0, 0, 1, 2]), "centre's number", Row(3));
+    breaks(nearest_centers(line, centers, &[0, 0, 0, 1]), "nearer", Row(2));
+    breaks(nearest_centers(line, rows(&[0.5, NAN], 1), &[0, 0, 1, 1]), "nearer", Row(0));
+    breaks(centers_are_means(line, rows(&[0.5, 6.001], 1), &[0, 0, 1, 1]), "mean", Cluster(1));
+
+    let check = |last: [f64; 2], label| probabilities(rows(&[[1.0, 0.0], last].concat(), 2), &[0, label]);
+    check([0.25, 0.75], 1).unwrap();
+    breaks(check([0.25, 0.7], 1), "add up", Row(1));
+    breaks(check([-0.25, 1.25], 1), "not negative", Row(1));
+    breaks(check([0.25, 0.75], 0), "highest", Row(1));
+    breaks(check([0.25, 0.75], 2), "highest", Row(1));
+
+    let check = |weights: &[f64], last: [f64; 4]| {
+        mixture(weights, rows(&LINE, 2), rows(&[[1.0, 0.0, 0.0, 1.0], last].concat(), 4))
+    };
+    check(&[0.5, 0.5], [2.0, -1.0, -1.0, 2.0]).unwrap();
+    breaks(check(&[1.0], [2.0, 1.0, 1.0, 2.0]), "sizes", Whole);
+    breaks(check(&[1.5, -0.5], [2.0, 1.0, 1.0, 2.0]), "not negative", Cluster(1));
+    breaks(check(&[0.5, 0.4], [2.0, 1.0, 1.0, 2.0]), "add up", Whole);
+    breaks(check(&[0.5, 0.5], [2.0, NAN, NAN, 2.0]), "finite", Cluster(1));
+    breaks(check(&[0.5, 0.5], [2.0, 0.0, 0.0, 0.0]), "above 0", Cluster(1));
+    breaks(check(&[0.5, 0.5], [2.0, 1.0, 0.5, 2.0]), "symmetric", Cluster(1));
+    breaks(check(&[0.5, 0.5], [2.0, 2.1, 2.1, 2.0]), "positive definite", Cluster(1));
+    breaks(mixture(&[0.5, 0.5], rows(&LINE, 2), rows(&[1.0, 0.0], 1)), "above 0", Cluster(1));
+}
+
+#[test]
+fn components() {
+    let cross = rows(&[3.0, 0.0, -3.0, 0.0, 0.0, 1.5, 0.0, -1.5], 2);
+    let check =
+        |axes: [f64; 4], variances: &[f64]| principal_components(cross, rows(&axes, 2), variances, 1e-9);
+    check([1.0, 0.0, 0.0, -1.0], &[6.0, 1.5]).unwrap();
+    breaks(check([1.0, 0.0, 0.0, 1.0], &[6.0]), "has a variance", Whole);
+    breaks(check([0.0, 1.0, 1.0, 0.0], &[1.5, 6.0]), "fall", Axis(1));
+    breaks(check([1.0, 0.0, 0.0, 2.0], &[6.0, 1.5]), "length 1", Axis(1));
+    breaks(check([1.0, 0.0, 0.6, 0.8], &[6.0, 1.5]), "right angles", Axis(1));
+    breaks(check([0.8, 0.6, -0.6, 0.8], &[6.0, 1.5]), "eigenvector", Axis(0));
+    breaks(check([1.0, 0.0, 0.0, 1.0], &[6.0, 1.0]), "eigenvector", Axis(1));
+}
+
+#[test]
+fn values() {
+    close(&[FAR, 10.0, 0.01], &[FAR, 10.0, 0.0], 0.01).unwrap();
+    breaks(close(&[FAR, 10.0, 1.0], &[FAR, 10.0, 0.0], 0.01), "close", Entry(2));
+    breaks(close(&[NAN], &[NAN], 0.01), "close", Entry(0));
+    breaks(close(&[1.0], &[1.0, 1.0], 0.01), "as many", Whole);
+}
