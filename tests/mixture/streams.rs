@@ -3,7 +3,8 @@
 use proptest::{prelude::*, sample::select};
 use skerry::{
     Error, Exec, Float, Input, Rows, Shape,
-    mixture::{Covariance, GaussianMixture, GaussianMixtureRound, KMeans, KMeansRound},
+    mixture::{Covariance, GaussianMixture, GaussianMixtureModel, GaussianMixtureRound, KMeans, KMeansRound},
+    model::saved_len,
 };
 use skerry_testkit::data::{Table, blobs};
 use skerry_tests::{assert_close, both_floats, for_all, widen};
@@ -188,4 +189,51 @@ fn constant_sizes_serve_every_call<F: Float>() {
         GaussianMixtureRound::new_in(&model, round).unwrap().add_in(&table, learning, exec).unwrap();
     });
     assert_eq!((counted.count_total, &labels[..]), (0, mixture.labels()));
+}
+
+/// A weight and a square may each be within the limits, and their product not.
+#[test]
+fn sums_that_would_overflow_are_refused() {
+    let (usual, far) = (blobs::<f64>(30, 1, 2, 0), [[1e140], [-1e140]]);
+    let heavy = Input::from(&far).weighted(&[1e140; 2]);
+    let is_refused =
+        |outcome: Result<(), Error>| outcome.is_err_and(|error| error.to_string().contains("overflow"));
+
+    let mut round = KMeansRound::new(&KMeans::new(2).fit(&usual).unwrap().model()).unwrap();
+    let before = round.to_bytes();
+    assert!(is_refused(round.add(heavy)) && round.to_bytes() == before);
+    round.add(Input::from(&far).weighted(&[6e27; 2])).unwrap();
+    let full = round.to_owned().unwrap();
+    assert!(is_refused(round.merge(&full).and_then(|()| round.merge(&full))));
+    KMeansRound::<f64>::load(&round.to_bytes().unwrap()).unwrap();
+
+    let mut model = GaussianMixture::new(2).fit(&usual).unwrap().model().to_owned().unwrap();
+    let mut round = GaussianMixtureRound::new(&model).unwrap();
+    let before = (model.to_bytes(), round.to_bytes());
+    assert!(is_refused(model.learn(heavy)) && is_refused(round.add(heavy)));
+    assert!((model.to_bytes(), round.to_bytes()) == before);
+    let mut heavy_past = GaussianMixture::new(1).fit(heavy).unwrap().model().to_owned().unwrap();
+    assert!(is_refused(heavy_past.learn(&usual)));
+}
+
+#[test]
+fn forged_mixtures_are_refused_or_harmless() {
+    let saved = GaussianMixture::new(2).fit(&blobs::<f64>(30, 2, 2, 0)).unwrap().model().to_bytes().unwrap();
+    let forged = |place: usize, value: f64| {
+        let mut bytes = saved.clone();
+        bytes[saved_len(place)..][..8].copy_from_slice(&value.to_le_bytes());
+        let checksum = xxhash_rust::xxh32::xxh32(&bytes[8..], 0);
+        bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
+        GaussianMixtureModel::<f64>::load(&bytes).ok()
+    };
+    // The payload starts with each column's regularisation, and the first component's weight and mean.
+    for (place, value) in [(0, -1.0), (2, -0.5), (2, 2.0), (3, 1e200)] {
+        assert!(forged(place, value).is_none(), "{value} at {place}");
+    }
+    let cleared =
+        Vec::from_iter((0..(saved.len() - saved_len(0)) / 8).filter_map(|place| forged(place, 0.0)));
+    assert!(cleared.len() > 20);
+    for model in cleared {
+        assert!(model.sample(20, 0).unwrap().0.iter().all(|value| value.is_finite()));
+    }
 }

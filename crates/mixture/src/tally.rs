@@ -74,10 +74,18 @@ pub(crate) fn merge<F: Float, H: Summed<F>, S: Storage>(
     if round.header().0 != other.header().0 || read(round).model != read(&other).model {
         return Err(Error::Unsupported("only rounds of the same model can be merged"));
     }
-    add(write(round).sums, read(&other).sums);
+    add(write(round).sums, read(&other).sums)
+}
+
+pub(crate) fn add(sums: &mut [f64], others: &[f64]) -> Result<()> {
+    check_room(sums.iter().zip(others).map(|(sum, other)| sum + other))?;
+    sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
     Ok(())
 }
 
-pub(crate) fn add(sums: &mut [f64], others: &[f64]) {
-    sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
+/// An error unless all the `sums` that a call would make are finite. Huge weights times huge squares are not.
+pub(crate) fn check_room(mut sums: impl Iterator<Item = f64>) -> Result<()> {
+    let overflow =
+        Error::Unsupported("the weighted sums of squares overflow: rescale the rows or the weights");
+    if sums.all(f64::is_finite) { Ok(()) } else { Err(overflow) }
 }

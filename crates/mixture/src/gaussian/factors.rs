@@ -112,7 +112,7 @@ impl<F: Float> PayloadRef<'_, F> {
             (self.regularization[j] + lift * parameters[dims.variance_at(j)]).max(least_variance())
         };
         let values = (0..dims.columns).flat_map(|i| self.inverse_row(dims, component, i));
-        values.map(|(j, value)| value * value * added(j)).sum()
+        values.map(|(j, value)| value * value * added(j)).sum::<F>().min(F::of_usize(dims.columns))
     }
 }
 

@@ -11,7 +11,10 @@ use super::{
     model::{Dims, Payload, PayloadRef},
     pass::{Evidence, Pass, totals_len},
 };
-use crate::weights::{Weights, piece};
+use crate::{
+    tally::check_room,
+    weights::{Weights, piece},
+};
 
 layout! {
     /// All that one iteration needs beside the model.
@@ -88,6 +91,8 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
         let lesson = Lesson::new(dims, self.0.words(), input.into(), scratch, exec)?;
         if lesson.totals[1] > 0.0 {
             let mut model = Payload::<F>::carve(self.0.words_mut(), dims);
+            let before = model.parameters.iter().map(|parameter| past * parameter.as_f64());
+            check_room(before.chain(lesson.totals[1..].iter().copied()))?;
             model.maximize(dims, lesson.totals, past);
             model.factor(dims, lesson.scratch, exec);
         }

@@ -194,6 +194,11 @@ impl<F: Float> Header<F> for Dims {
             (model.regularization, F::max_value()),
             (model.seen, F::max_value()),
         ];
+        let is_sound = |own: &[F]| {
+            (F::ZERO..=F::ONE).contains(&own[0]) && F::all_within(&own[1..=self.columns], F::LARGEST_INPUT)
+        };
         limits.iter().all(|&(values, limit)| F::all_within(values, limit))
+            && model.parameters.chunks_exact(self.width()).all(is_sound)
+            && model.regularization.iter().chain(model.seen).all(|&value| value >= F::ZERO)
     }
 }

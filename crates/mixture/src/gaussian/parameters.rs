@@ -33,7 +33,7 @@ impl<F: Float> Payload<'_, F> {
             let scatter = before + dims.second(moments(component), i, j) - shift;
             if i == j { scatter.max(0.0) } else { scatter }
         };
-        let mut changed = false;
+        let (mut changed, largest) = (false, F::LARGEST_INPUT.as_f64());
         let mut set = |parameter: &mut F, value: f64| {
             let value = finite(F::of(value));
             changed |= core::mem::replace(parameter, value) != value;
@@ -73,10 +73,10 @@ impl<F: Float> Payload<'_, F> {
                     }
                 }
                 for (mean, first) in own[1..=columns].iter_mut().zip(dims.firsts(moments(component))) {
-                    set(mean, mean.as_f64() + first / share);
+                    set(mean, (mean.as_f64() + first / share).max(-largest).min(largest));
                 }
             }
-            set(&mut own[0], share / total);
+            set(&mut own[0], share.max(0.0).min(total) / total);
         }
         self.seen[0] = finite(F::of(total));
         changed

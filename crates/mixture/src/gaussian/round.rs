@@ -83,8 +83,7 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
         exec: Exec<'_>,
     ) -> Result<()> {
         let (dims, own) = (self.0.header().0, tally::write(&mut self.0));
-        tally::add(own.sums, Lesson::new(dims, own.model, input.into(), scratch, exec)?.totals);
-        Ok(())
+        tally::add(own.sums, Lesson::new(dims, own.model, input.into(), scratch, exec)?.totals)
     }
 
     /// Adds the rows of another round of the same model.

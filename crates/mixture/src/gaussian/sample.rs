@@ -3,6 +3,7 @@
 use skerry_core::{Exec, Float, Result, Stream, check, scratch::product};
 
 use super::GaussianMixtureModel;
+use crate::weights::{draw, finite};
 
 /// The rows of one task.
 const TASK_ROWS: usize = 1024;
@@ -44,12 +45,13 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         exec.for_each(tasks.enumerate(), |(task, (values, labels))| {
             for (index, (row, label)) in values.chunks_exact_mut(dims.columns).zip(labels).enumerate() {
                 let mut stream = Stream::new(seed).keyed((task * TASK_ROWS + index) as u64);
-                let component = crate::weights::draw(weights(), &mut stream);
+                let component = draw(weights(), &mut stream);
                 // Solves L⁻¹ row = z from the first column on.
                 for i in 0..dims.columns {
                     row[i] = stream.normal();
                     for (j, factor) in model.inverse_row(dims, component, i) {
-                        row[i] = if j < i { row[i] - factor * row[j] } else { row[i] / factor };
+                        // Only a forged factor overflows.
+                        row[i] = finite(if j < i { row[i] - factor * row[j] } else { row[i] / factor });
                     }
                 }
                 let mean = dims.means(model.parameters).row(component);

@@ -36,7 +36,7 @@ impl<'s, F: Float> Lesson<'s, F> {
 
     /// Tells `take` the cluster, the values and the weight of each row that has any.
     pub fn each_row(
-        self,
+        &mut self,
         dims: Dims,
         rows: Rows<'_, F>,
         weights: Option<&[F]>,
@@ -85,7 +85,7 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
         exec: Exec<'_>,
     ) -> Result<()> {
         let (dims, (rows, weights)) = (self.0.header(), piece(input.into())?);
-        let lesson = Lesson::new(dims, self.0.words(), rows, scratch, exec)?;
+        let mut lesson = Lesson::new(dims, self.0.words(), rows, scratch, exec)?;
         let model = Payload::<F>::carve(self.0.words_mut(), dims.clusters, dims.columns);
         lesson.each_row(dims, rows, weights, |cluster, row, weight| {
             dims.change(model.centers, cluster, |center: &mut [F]| {

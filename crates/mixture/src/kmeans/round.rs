@@ -92,22 +92,28 @@ impl<F: Float, S: Storage> KMeansRound<F, S> {
         let (dims, (rows, weights)) = (self.dims(), piece(input.into())?);
         let Tally { model, sums } = tally::write(&mut self.0);
         let centers = dims.centers::<F>(model).rows();
-        Lesson::new(dims, model, rows, scratch, exec)?.each_row(
-            dims,
-            rows,
-            weights,
-            |cluster, row, weight| {
-                let (totals, gaps) = sums[cluster * (row.len() + 2)..].split_at_mut(2);
-                let (weight, mut squared) = (weight.as_f64(), 0.0);
-                for ((sum, &value), &center) in gaps.iter_mut().zip(row).zip(centers.row(cluster)) {
-                    let gap = (value - center).as_f64();
-                    *sum += weight * gap;
-                    squared += gap * gap;
-                }
-                totals[0] += weight;
-                totals[1] += weight * squared;
-            },
-        );
+        let mut lesson = Lesson::new(dims, model, rows, scratch, exec)?;
+        if weights.is_some() {
+            // No sum grows by more than Σ w (1 + d²).
+            let mut growth = 0.0;
+            lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+                let gaps =
+                    row.iter().zip(centers.row(cluster)).map(|(&value, &center)| (value - center).as_f64());
+                growth += weight.as_f64() * gaps.fold(1.0, |sum, gap| sum + gap * gap);
+            });
+            tally::check_room(sums.iter().map(|sum| sum.abs() + growth))?;
+        }
+        lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+            let (totals, gaps) = sums[cluster * (row.len() + 2)..].split_at_mut(2);
+            let (weight, mut squared) = (weight.as_f64(), 0.0);
+            for ((sum, &value), &center) in gaps.iter_mut().zip(row).zip(centers.row(cluster)) {
+                let gap = (value - center).as_f64();
+                *sum += weight * gap;
+                squared += gap * gap;
+            }
+            totals[0] += weight;
+            totals[1] += weight * squared;
+        });
         Ok(())
     }
 
