@@ -1,6 +1,6 @@
 use skerry::{
     Distances, Error, Float, Stream,
-    neighbors::{Index, Knn, MeasuredIndex, Metric, Search},
+    neighbors::{Index, IndexModel, Knn, MeasuredIndex, Metric, Search},
 };
 use skerry_testkit::{
     check,
@@ -134,4 +134,26 @@ fn far_groups_keep_their_own_lists<F: Float>() {
             assert_eq!(&fit.distances()[5 * group.start..5 * group.end], alone.distances());
         }
     }
+}
+
+/// Whichever number of a saved tree is cleared, it is refused, or its lists name rows that exist.
+#[test]
+fn forged_trees_fill_their_lists() {
+    let saved = Index::new().fit(&blobs::<f32>(15, 2, 3, 0)).unwrap().to_bytes().unwrap();
+    let mut loaded = 0;
+    for at in (skerry::model::saved_len(0)..saved.len()).step_by(4) {
+        let mut bytes = saved.clone();
+        bytes[at..at + 4].fill(0);
+        let checksum = xxhash_rust::xxh32::xxh32(&bytes[8..], 0);
+        bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
+        let Ok(index) = IndexModel::<f32>::load(&bytes) else { continue };
+        for k in [1, 15] {
+            let found = index
+                .query(&[[0.0, 0.0], [1e14, 1e14], [0.0, 1e3], [1e3, 0.0], [0.0, -1e3], [-1e3, 0.0]], k)
+                .unwrap();
+            assert!(found.indices().iter().all(|&row| row < 15), "byte {at}");
+        }
+        loaded += 1;
+    }
+    assert!(loaded > 15);
 }

@@ -66,6 +66,12 @@ impl<'a, F: Float> Queries<'a, F> {
                     for (number, query) in queries.iter().enumerate() {
                         tree.nearest(query, Best::at(indices, keys, number, k), exec);
                     }
+                    // A forged tree, which repeats a row, say, can leave a list short. Callers index by it.
+                    for (row, key) in indices.iter_mut().zip(&mut *keys) {
+                        if *row as usize >= header.rows {
+                            (*row, *key) = (0, F::LARGEST_INPUT);
+                        }
+                    }
                 }
                 Method::Cells => {
                     let request = (k, PayloadRef::<F>::carve(words, header).thoroughness[0]);
@@ -74,7 +80,7 @@ impl<'a, F: Float> Queries<'a, F> {
                 }
                 Method::Scan => {}
             }
-            // Only forged cells can leave a list short.
+            // So can forged cells.
             if header.method == Method::Scan || (header.method == Method::Cells && indices.contains(&NO_ROW))
             {
                 scan::nearest(header.metric.norm(), self.indexed(), queries, None, (indices, keys), exec);
