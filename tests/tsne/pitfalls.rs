@@ -1,6 +1,6 @@
 use skerry::{
     Error, Exec, Float, Input, Stream,
-    tsne::{Repulsion, Search, Tsne},
+    tsne::{Repulsion, Search, Tsne, TsneModel},
 };
 use skerry_affinities::calibrate;
 use skerry_testkit::{
@@ -47,19 +47,23 @@ fn copies_unite_under_any_search<F: Float>() {
     check::map(table.rows(), fit.embedding()).unwrap();
 }
 
-/// A start of any size, or with every point on one spot, gives a finite map by every method.
+/// A start of any size allowed, or with every point on one spot, gives a finite map by every method, which loads.
 fn extreme_starts_stay_finite<F: Float>() {
     let (table, mut stream) = (blobs::<F>(100, 3, 2, 0), Stream::new(0));
-    for scale in [0.0, 1e-30, F::LARGEST_INPUT.as_f64()] {
+    for scale in [0.0, 1e-30, 1e9] {
         let start = Table::<F>::from_fn(100, 2, |_, _| scale * stream.unit::<f64>());
         for (method, alpha) in [(Repulsion::Exact, 100.0), (Repulsion::Tree, 0.1), (Repulsion::Grid, 1.0)] {
             let options =
                 Tsne::new().iterations(10).repulsion(method).degrees_of_freedom(alpha).learning_rate(1e12);
-            let fit = options.fit(Input::from(&table).starting_at(&start)).unwrap();
+            let fit = options.keep_model(true).fit(Input::from(&table).starting_at(&start)).unwrap();
             check::map(table.rows(), fit.embedding()).unwrap();
             assert!(fit.kl_divergence().is_finite(), "{method:?} at {scale}");
+            TsneModel::<F>::load(&fit.model().unwrap().to_bytes().unwrap()).unwrap();
         }
     }
+    let far = Table::<F>::from_fn(100, 2, |row, axis| if (row, axis) == (7, 1) { -2e9 } else { 0.0 });
+    let refusal = Tsne::new().fit(Input::from(&table).starting_at(&far)).unwrap_err();
+    assert_eq!(refusal.to_string(), "row 7, column 1: expected a start within ±1e9");
 }
 
 both_floats!(

@@ -99,6 +99,7 @@ impl Start {
     ) -> Result<Step> {
         let shape = input.shape();
         if let Some(start) = input.start {
+            check_reach(start)?;
             positions
                 .chunks_exact_mut(self.dimensions)
                 .zip(start.iter())
@@ -161,4 +162,14 @@ impl Start {
             }
         }
     }
+}
+
+/// A map stays about as wide as its start. This limit leaves room for its squares, and for saving it.
+fn check_reach<F: Float>(start: Rows<'_, F>) -> Result<()> {
+    start.iter().enumerate().try_for_each(|(row, position)| {
+        let column = position.iter().position(|value| value.abs() > F::of(1e9));
+        column.map_or(Ok(()), |column| {
+            Err(Error::InvalidValue { row, column, expected: "a start within ±1e9" })
+        })
+    })
 }
