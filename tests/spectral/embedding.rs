@@ -137,4 +137,13 @@ fn bad_graphs_are_refused<F: Float>() {
     assert!(matches!(SpectralEmbedding::new(2).fit(lopsided.graph()), Err(Error::Unsupported(_))));
     let error = SpectralEmbedding::new(5).fit(ring::<F>(4).graph()).unwrap_err();
     assert_eq!(error, Error::TooFewRows { needed: 5, given: 4 });
+
+    let with_outlier = |weight: F| {
+        let sparse =
+            Sparse::<F>::from_fn(12, |a, b| Some(if a == 7 || b == 7 { weight.as_f64() } else { 1.0 }));
+        let fit = SpectralEmbedding::new(7).fit(sparse.graph())?;
+        Ok(fit.embedding().iter().flatten().all(|value| value.is_finite()))
+    };
+    assert!(matches!(with_outlier(F::TINY * F::EPSILON), Err(Error::InvalidRow { row: 7, .. })));
+    assert_eq!(with_outlier(F::TINY * F::of(64.0)), Ok(true));
 }

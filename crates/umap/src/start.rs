@@ -70,6 +70,8 @@ pub(crate) fn lay_out_components<F: Float>(
         let [first, size] = tallies[labels[place] as usize].map(|number| number as usize);
         let radius = F::of(0.5) * (F::of_usize(size) / F::of_usize(order.len())).sqrt();
         for (axis, &value) in embedding.row(place).iter().enumerate() {
+            // The entries of a row with next to no weight can overflow.
+            let value = value.max(F::of(-1e6)).min(F::of(1e6));
             positions[row as usize * dimensions + axis] =
                 positions[first * dimensions + axis] + radius * value;
         }

@@ -72,6 +72,22 @@ fn graph_of<'a, F: Float>(input: &Input<'a, F>) -> Result<Graph<'a, F>> {
     }
 }
 
+/// The weight of a row's edges to others.
+fn degree<F: Float>(graph: Graph<'_, F>, row: u32) -> F {
+    let (targets, weights) = graph.row(row as usize);
+    targets.iter().zip(weights).filter(|&(&target, _)| target != row).map(|edge| edge.1).sum()
+}
+
+/// Vectors are normalised by each row's share of the weight. Where that underflows, nothing holds the row's entries.
+fn check_degrees<F: Float>(graph: Graph<'_, F>) -> Result<()> {
+    let mut degrees = (0..graph.len() as u32).map(|row| degree(graph, row));
+    let least = F::TINY * degrees.clone().sum::<F>().max(F::ONE);
+    let expected =
+        "edges whose share of all the weight does not underflow: drop them, or rescale the weights";
+    let faint = degrees.position(|degree| F::ZERO < degree && degree < least);
+    faint.map_or(Ok(()), |row| Err(Error::InvalidRow { row, expected }))
+}
+
 impl<F: Float> Algorithm<F> for SpectralEmbedding {
     type State = State<F>;
     type Fit<S: AsRef<[u64]>> = SpectralEmbeddingFit<F, S>;
@@ -101,7 +117,7 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
             }
         }
         match balance {
-            0 => Ok(()),
+            0 => check_degrees(graph),
             _ => Err(Error::Unsupported(
                 "the graph must be symmetric: each edge needs a reverse of equal weight",
             )),
@@ -236,13 +252,7 @@ impl<F: Float> Work<'_, F> {
         let label = labels[self.members[first] as usize];
         let (mut size, mut volume) = (0, 0.0);
         for &row in self.members[first..].iter().take_while(|&&row| labels[row as usize] == label) {
-            let (targets, weights) = graph.row(row as usize);
-            let degree = targets
-                .iter()
-                .zip(weights)
-                .filter(|&(&target, _)| target != row)
-                .map(|edge| edge.1)
-                .sum::<F>();
+            let degree = degree(graph, row);
             (self.ranks[row as usize], self.degrees[size]) = (size as u32, degree);
             (size, volume) = (size + 1, volume + degree.as_f64());
         }
