@@ -1,0 +1,166 @@
+//! Saved models that are damaged, and then given the right checksums again.
+
+use std::{fs, sync::LazyLock};
+
+use skerry::{
+    Float, Owned, Pipeline, Result,
+    decomposition::{Accumulator, Pca, Scaler},
+    density::{Dbscan, Hdbscan},
+    linkage::Placement,
+    mixture::{Covariance, GaussianMixture, GaussianMixtureRound, KMeans, KMeansRound},
+    model::{Container, saved_len},
+    neighbors::{Index, Metric, Search},
+    testkit::data::blobs,
+    tsne::Tsne,
+    umap::Umap,
+};
+use skerry_core::bytemuck::{cast_slice, pod_collect_to_vec};
+
+use crate::{draw::Draw, fit::show, saved::load};
+
+/// Places in a container, in 32-bit numbers, as docs/model-format.md gives them.
+const CHECKSUM: usize = 1;
+const PAYLOAD_WORDS: usize = 5;
+const PREFIX: usize = saved_len(0) / 4;
+const MAGIC: u32 = u32::from_le_bytes(*b"SKRY");
+
+static ORIGINALS: LazyLock<Vec<Vec<u32>>> = LazyLock::new(|| {
+    let models = [fitted::<f32>().unwrap(), fitted::<f64>().unwrap(), released()].concat();
+    models.iter().map(|bytes| pod_collect_to_vec(bytes)).collect()
+});
+
+pub fn fuzz(draw: &mut Draw) {
+    if draw.one_in(32) {
+        return offer(&mut Draw::new(&[]), draw.rest());
+    }
+    let original = draw.below(ORIGINALS.len());
+    let mut numbers = ORIGINALS[original].clone();
+    for _ in 0..=draw.below(4) {
+        damage(draw, &mut numbers);
+    }
+    if draw.one_in(4) {
+        // A changed dimension calls for a payload of another length.
+        let words = draw.below(2 * numbers[PAYLOAD_WORDS].min(1 << 12) as usize + 16);
+        numbers.resize(PREFIX + 2 * words, 0);
+        numbers[PAYLOAD_WORDS] = words as u32;
+    }
+    containers(&numbers).into_iter().rev().for_each(|start| seal(&mut numbers[start..]));
+    let changes = numbers.iter().zip(&ORIGINALS[original]).enumerate().filter(|(_, (new, old))| new != old);
+    show(&(original, &ORIGINALS[original][..PREFIX], numbers.len(), Vec::from_iter(changes.take(20))));
+    offer(draw, cast_slice(&numbers));
+}
+
+fn offer(draw: &mut Draw, bytes: &[u8]) {
+    let aligned = Owned::copy_of(bytes).unwrap();
+    let bytes = &aligned.as_bytes()[..bytes.len()];
+    match Container::open(bytes) {
+        Ok(container) if container.holds::<f32>() => load::<f32>(draw, bytes),
+        _ => load::<f64>(draw, bytes),
+    };
+}
+
+/// Where each container starts: a pipeline holds others.
+fn containers(numbers: &[u32]) -> Vec<usize> {
+    (0..=numbers.len() - PREFIX).step_by(2).filter(|&at| at == 0 || numbers[at] == MAGIC).collect()
+}
+
+/// Changes a number or a run of them, in a header or anywhere, as whole numbers or as floats.
+fn damage(draw: &mut Draw, numbers: &mut [u32]) {
+    let at = match draw.one_in(3) {
+        true => draw.pick(&containers(numbers)) + 2 + draw.below(PREFIX - 2),
+        false => draw.below(numbers.len()),
+    };
+    let (at, new) = match draw.below(7) {
+        0 => (at, vec![draw.byte().into()]),
+        1 => (at, vec![numbers[at].wrapping_add_signed((draw.byte() as i8 / 16).into())]),
+        2 => (at, vec![numbers[at] ^ 1 << draw.below(32)]),
+        3 => (at, vec![numbers[draw.below(numbers.len())]]),
+        4 => (at, vec![draw.count(1 << 16) as u32]),
+        5 => (at, vec![(draw.float() as f32).to_bits()]),
+        _ => (at & !1, cast_slice(&[draw.float()]).to_vec()),
+    };
+    let run = new.len() * if draw.one_in(4) { 1 + draw.below(64) } else { 1 };
+    numbers[at..].iter_mut().zip(new.into_iter().cycle().take(run)).for_each(|(number, new)| *number = new);
+}
+
+fn seal(numbers: &mut [u32]) {
+    if let Some(checked) = numbers.get(CHECKSUM + 1..PREFIX + 2 * numbers[PAYLOAD_WORDS] as usize) {
+        numbers[CHECKSUM] = xxhash_rust::xxh32::xxh32(cast_slice(checked), 0);
+    }
+}
+
+/// The pipelines that each version of the command line saved.
+fn released() -> Vec<Vec<u8>> {
+    let list = |folder| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    let mut paths: Vec<_> =
+        list(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/saved").into()).flat_map(list).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "skerry"));
+    paths.sort();
+    assert!(!paths.is_empty(), "tests/saved holds no models");
+    paths.iter().map(|path| fs::read(path).unwrap()).collect()
+}
+
+/// A model of each kind, and of each layout that a kind has.
+fn fitted<F: Float>() -> Result<Vec<Vec<u8>>> {
+    let (narrow, wide) = (&blobs::<F>(24, 3, 3, 0), &blobs::<F>(20, 18, 3, 0));
+    let (positive, mut models) = (&narrow.map::<F>(|_, _, value| value.abs()), vec![]);
+    for scaler in
+        [Scaler::standard(), Scaler::min_max(), Scaler::unit_norm(), Scaler::box_cox(), Scaler::yeo_johnson()]
+    {
+        models.push(scaler.fit(positive)?.to_bytes()?);
+    }
+    for mut sums in [Accumulator::for_scaler(3)?, Accumulator::for_pca(3)?] {
+        sums.add(narrow)?;
+        models.push(sums.to_bytes()?);
+    }
+    for (table, flag) in [(narrow, false), (wide, true)] {
+        let centers = KMeans::new(3).cosine(flag).fit(table)?;
+        let mut round = KMeansRound::new(&centers.model())?;
+        round.add(table)?;
+        models.extend([
+            centers.model().to_bytes()?,
+            round.to_bytes()?,
+            Pca::new(2).whiten(flag).fit(table)?.model().to_bytes()?,
+            Dbscan::auto().keep_model(true).fit(table)?.model()?.to_bytes()?,
+            Hdbscan::new(3).keep_model(true).fit(table)?.model()?.to_bytes()?,
+            Placement::new(table.groups()).fit(table)?.to_bytes()?,
+            Tsne::new()
+                .keep_model(true)
+                .dimensions(2 + usize::from(flag))
+                .iterations(20)
+                .fit(table)?
+                .model()?
+                .to_bytes()?,
+            Umap::new()
+                .keep_model(true)
+                .dimensions(2 + usize::from(flag))
+                .epochs(20)
+                .fit(table)?
+                .model()?
+                .to_bytes()?,
+        ]);
+    }
+    for covariance in Covariance::ALL {
+        let fit = GaussianMixture::new(2).covariance(covariance).fit(narrow)?;
+        let mut round = GaussianMixtureRound::new(&fit.model())?;
+        round.add(narrow)?;
+        models.extend([fit.model().to_bytes()?, round.to_bytes()?]);
+    }
+    let (deep, many) = (&blobs::<F>(300, 2, 3, 0), &blobs::<F>(600, 9, 3, 0));
+    for (table, metric) in [
+        (deep, Metric::Euclidean),
+        (narrow, Metric::Minkowski(3.0)),
+        (wide, Metric::Manhattan),
+        (wide, Metric::Cosine),
+        (many, Metric::Euclidean),
+    ] {
+        models.push(Index::new().metric(metric).search(Search::Approximate).fit(table)?.to_bytes()?);
+    }
+    let (scaler, pca) = (Scaler::robust().fit(narrow)?, Pca::new(3).fit(narrow)?);
+    let pipeline = Pipeline::new("a\né\n", &models[0]).with_missing_marks("-200\n");
+    models.extend([
+        pipeline.degrees().to_bytes()?,
+        pipeline.scaler(scaler.view()).pca(pca.model()).to_bytes()?,
+    ]);
+    Ok(models)
+}

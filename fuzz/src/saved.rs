@@ -1,0 +1,282 @@
+//! Every call that a loaded model takes, on any rows.
+
+use skerry::{
+    Exec, Float, Input, NOISE, Owned, Pipeline, Result, Rows, Shape,
+    decomposition::{Accumulator, Pca, PcaModel, Scaler, ScalerModel},
+    density::DensityModel,
+    linkage::CutModel,
+    mixture::{GaussianMixtureModel, GaussianMixtureRound, KMeansModel, KMeansRound},
+    neighbors::IndexModel,
+    testkit::{check, data::Table},
+    tsne::TsneModel,
+    umap::UmapModel,
+};
+
+use crate::{
+    case::table,
+    draw::Draw,
+    fit::{accepted, buffer, finite, holds, numbers, show, within, written},
+};
+
+/// A model that the library has just saved must load, and take every call.
+#[track_caller]
+pub fn reload<F: Float>(draw: &mut Draw, bytes: Result<Vec<u8>>) {
+    let bytes = Owned::copy_of(&bytes.unwrap()).unwrap();
+    assert!(load::<F>(draw, bytes.as_bytes()), "a saved model does not load");
+}
+
+/// Offers `bytes` to every kind of model, and uses the one that takes them. Returns whether there is one.
+pub fn load<F: Float>(draw: &mut Draw, bytes: &[u8]) -> bool {
+    let user = &mut User { exec: draw.exec(), draw };
+    macro_rules! offer {
+        ($($model:ident => $use:ident),+) => {
+            $($model::<F, _>::from_bytes(bytes).map(|model| user.$use(model)).is_ok())||+
+        };
+    }
+    offer!(ScalerModel => scaler, PcaModel => pca, Accumulator => accumulator, KMeansModel => kmeans,
+        KMeansRound => kmeans_round, GaussianMixtureModel => mixture, GaussianMixtureRound => mixture_round,
+        IndexModel => index, DensityModel => density, CutModel => cut, TsneModel => tsne, UmapModel => umap)
+        || Pipeline::<F>::from_bytes(bytes).map(|pipeline| user.pipeline(pipeline)).is_ok()
+}
+
+/// What a model that has gone on learning saves must load too.
+macro_rules! still_loads {
+    ($type:ident, $model:ident) => {
+        assert!(
+            $type::<F>::load(&$model.to_bytes().unwrap()).is_ok(),
+            "a model that has learnt does not load"
+        )
+    };
+}
+
+struct User<'a, 'b> {
+    draw: &'a mut Draw<'b>,
+    exec: Exec<'static>,
+}
+
+impl User<'_, '_> {
+    /// New rows, with their number and that of the workers.
+    fn rows<F: Float>(&mut self, columns: usize) -> (Table<F>, usize, usize) {
+        let rows = self.draw.pick(&[3, 1, 0, 19]);
+        let table = table(self.draw, rows, columns.clamp(1, 1 << 10));
+        show(&("new rows", table.rows()));
+        (table, rows, self.exec.workers())
+    }
+
+    /// Has `teach` learn from new rows, which may have weights.
+    fn lesson<F: Float>(
+        &mut self,
+        columns: usize,
+        teach: impl FnOnce(Input<'_, F>, usize, usize) -> Option<()>,
+    ) -> Option<()> {
+        let (new, rows, workers) = self.rows::<F>(columns);
+        let mut input = Input::from(&new);
+        let weights =
+            self.draw.flag().then(|| table::<F>(self.draw, rows, 1).map::<F>(|_, _, weight| weight.abs()));
+        input.weights = weights.as_ref().map(Table::values);
+        show(&input.weights);
+        teach(input, rows, workers)
+    }
+
+    fn pipeline<F: Float>(&mut self, pipeline: Pipeline<'_, F>) -> Option<()> {
+        let (new, rows, workers) = self.rows::<F>(pipeline.names().count());
+        assert!(pipeline.missing_marks().all(|mark| !mark.contains('\n')));
+        assert_eq!(pipeline.to_bytes().unwrap().len(), pipeline.saved_len());
+        load::<F>(self.draw, pipeline.model());
+        let (len, words) = (rows * pipeline.prepared_columns(), pipeline.scratch_len(rows, workers));
+        numbers(&written(len, words, |out, scratch| pipeline.prepare_in(&new, out, scratch, self.exec))?);
+        Some(())
+    }
+
+    fn scaler<F: Float>(&mut self, model: ScalerModel<F, &[u64]>) -> Option<()> {
+        let ((new, rows, workers), exec) = (self.rows::<F>(model.columns()), self.exec);
+        let (len, words) = (new.values().len(), model.scratch_len(rows, workers));
+        finite(&[model.centers(), model.scales()].concat());
+        finite(&Vec::from_iter(model.lambdas()));
+        numbers(&accepted(model.norms(&new)).map_or(vec![], Vec::from_iter));
+        numbers(
+            &written(len, words, |out, scratch| model.transform_in(&new, out, scratch, exec))
+                .unwrap_or_default(),
+        );
+        numbers(&written(len, words, |out, scratch| model.inverse_transform_in(&new, out, scratch, exec))?);
+        Some(())
+    }
+
+    fn pca<F: Float>(&mut self, model: PcaModel<F, &[u64]>) -> Option<()> {
+        let (components, columns, exec) = (model.components().len(), model.mean().len(), self.exec);
+        numbers(&Vec::from_iter(model.loadings().flatten()));
+        let (new, rows, workers) = self.rows::<F>(columns);
+        let words = model.scratch_len(rows, workers);
+        numbers(&written(rows * components, words, |out, scratch| {
+            model.transform_in(&new, out, scratch, exec)
+        })?);
+        let words = model.inverse_scratch_len(rows, workers);
+        numbers(&written(rows, words, |out, scratch| {
+            model.reconstruction_errors_in(&new, out, scratch, exec)
+        })?);
+        let (scores, rows, _) = self.rows::<F>(components);
+        let words = model.inverse_scratch_len(rows, workers);
+        numbers(&written(rows * columns, words, |out, scratch| {
+            model.inverse_transform_in(&scores, out, scratch, exec)
+        })?);
+        Some(())
+    }
+
+    fn accumulator<F: Float>(&mut self, saved: Accumulator<F, &[u64]>) -> Option<()> {
+        let ((new, rows, workers), mut sums) = (self.rows::<F>(saved.columns()), saved.to_owned().ok()?);
+        accepted(sums.add_in(&new, buffer(saved.scratch_len(rows, workers))?.as_mut(), self.exec));
+        if self.draw.flag() {
+            accepted(sums.merge(&saved));
+        }
+        still_loads!(Accumulator, sums);
+        let shape = Shape::new(sums.rows() as usize, sums.columns());
+        let scaler = self.draw.pick(&[Scaler::standard(), Scaler::min_max(), Scaler::robust()]);
+        if let Some(model) =
+            accepted(scaler.fit_accumulated_in(&sums, buffer(scaler.result_len::<F>(shape))?))
+        {
+            reload::<F>(self.draw, model.to_bytes());
+        }
+        let pca =
+            if self.draw.flag() { Pca::variance(0.9).whiten(true) } else { Pca::new(1 + self.draw.below(4)) };
+        let (result, words) =
+            (buffer(pca.result_len::<F>(shape))?, pca.accumulated_scratch_len::<F>(shape, workers));
+        let fit = accepted(pca.fit_accumulated_in(&sums, result, buffer(words)?.as_mut(), self.exec))?;
+        reload::<F>(self.draw, fit.model().to_bytes());
+        Some(())
+    }
+
+    fn kmeans<F: Float>(&mut self, model: KMeansModel<F, &[u64]>) -> Option<()> {
+        let (clusters, columns, exec) = (model.centers().len(), model.centers().columns(), self.exec);
+        let (new, rows, workers) = self.rows::<F>(columns);
+        let words = model.scratch_len(rows, workers);
+        numbers(&Vec::from_iter(model.radii().chain([model.seen()])));
+        let labels = written(rows, words, |out, scratch| model.predict_in(&new, out, scratch, exec))?;
+        assert!(labels.iter().all(|&label| (label as usize) < clusters));
+        numbers(&written(rows * clusters, words, |out, scratch| {
+            model.distances_in(&new, out, scratch, exec)
+        })?);
+        numbers(&written(rows, words, |out, scratch| model.anomaly_scores_in(&new, out, scratch, exec))?);
+
+        let mut learner = model.to_owned().ok()?;
+        if self.draw.flag() {
+            accepted(learner.count_as(F::of(self.draw.real(0.0, 255.0))));
+        }
+        self.lesson(columns, |input, rows, workers| {
+            accepted(learner.learn_in(
+                input,
+                buffer(model.learning_scratch_len(rows, workers))?.as_mut(),
+                exec,
+            ))
+        });
+        still_loads!(KMeansModel, learner);
+        self.kmeans_round(KMeansRound::new(&learner).ok()?.view())
+    }
+
+    fn kmeans_round<F: Float>(&mut self, saved: KMeansRound<F, &[u64]>) -> Option<()> {
+        let (mut round, model, exec) = (saved.to_owned().ok()?, saved.model(), self.exec);
+        self.lesson(model.centers().columns(), |input, rows, workers| {
+            accepted(round.add_in(input, buffer(model.learning_scratch_len(rows, workers))?.as_mut(), exec))
+        });
+        accepted(round.merge(&saved));
+        still_loads!(KMeansRound, round);
+        numbers(&[round.inertia(), round.advance()]);
+        still_loads!(KMeansRound, round);
+        Some(())
+    }
+
+    fn mixture<F: Float>(&mut self, model: GaussianMixtureModel<F, &[u64]>) -> Option<()> {
+        let (components, columns, exec) = (model.components(), model.means().columns(), self.exec);
+        let (new, rows, workers) = self.rows::<F>(columns);
+        let words = model.scratch_len(rows, workers);
+        numbers(&[model.flat_directions(), model.mean_flat_directions(), model.seen()]);
+        numbers(&accepted(model.sample(3, self.draw.seed()))?.0);
+        let labels = written(rows, words, |out, scratch| model.predict_in(&new, out, scratch, exec))?;
+        let shares = written(rows * components, words, |out, scratch| {
+            model.probabilities_in(&new, out, scratch, exec)
+        })?;
+        holds(check::probabilities(Rows::packed(&shares, components), &labels));
+        numbers(&written(rows, words, |out, scratch| model.log_densities_in(&new, out, scratch, exec))?);
+
+        let mut learner = model.to_owned().ok()?;
+        if self.draw.flag() {
+            accepted(learner.count_as(F::of(self.draw.real(0.0, 255.0))));
+        }
+        self.lesson(columns, |input, rows, workers| {
+            accepted(learner.learn_in(
+                input,
+                buffer(model.learning_scratch_len(rows, workers))?.as_mut(),
+                exec,
+            ))
+        });
+        still_loads!(GaussianMixtureModel, learner);
+        self.mixture_round(GaussianMixtureRound::new(&learner).ok()?.view())
+    }
+
+    fn mixture_round<F: Float>(&mut self, saved: GaussianMixtureRound<F, &[u64]>) -> Option<()> {
+        let (mut round, model, exec) = (saved.to_owned().ok()?, saved.model(), self.exec);
+        self.lesson(model.means().columns(), |input, rows, workers| {
+            accepted(round.add_in(input, buffer(model.learning_scratch_len(rows, workers))?.as_mut(), exec))
+        });
+        accepted(round.merge(&saved));
+        still_loads!(GaussianMixtureRound, round);
+        numbers(&[round.log_likelihood()]);
+        round.advance(exec);
+        still_loads!(GaussianMixtureRound, round);
+        Some(())
+    }
+
+    fn index<F: Float>(&mut self, model: IndexModel<F, &[u64]>) -> Option<()> {
+        let (shape, exec) = (model.shape(), self.exec);
+        let (new, rows, workers) = self.rows::<F>(shape.columns);
+        let (k, radius, words) = (
+            1 + self.draw.below(shape.rows + 1),
+            F::of(self.draw.real(0.0, 8.0)),
+            model.scratch_len(rows, workers),
+        );
+        let mut indices = vec![0; rows * k];
+        let distances = written(rows * k, words, |out, scratch| {
+            model.query_in(&new, k, &mut indices, out, scratch, exec)
+        })?;
+        within(&distances, 0.0, f64::INFINITY);
+        assert!(indices.iter().all(|&row| (row as usize) < shape.rows));
+        written(rows, words, |out, scratch| model.count_within_in(&new, radius, out, scratch, exec))?;
+        let visit = |query, row, distance| assert!(query < rows && row < shape.rows && distance <= radius);
+        accepted(model.within_in(&new, radius, buffer(model.scratch_len(rows, 1))?.as_mut(), exec, visit))
+    }
+
+    fn density<F: Float>(&mut self, model: DensityModel<F, &[u64]>) -> Option<()> {
+        let (new, rows, workers) = self.rows::<F>(model.shape().columns);
+        let labels = written(rows, model.scratch_len(rows, workers), |out, scratch| {
+            model.predict_in(&new, out, scratch, self.exec)
+        })?;
+        assert!(labels.iter().all(|&label| label >= NOISE));
+        Some(())
+    }
+
+    fn cut<F: Float>(&mut self, model: CutModel<F, &[u64]>) -> Option<()> {
+        let (new, rows, workers) = self.rows::<F>(model.columns());
+        let labels = written(rows, model.scratch_len(rows, workers), |out, scratch| {
+            model.predict_in(&new, out, scratch, self.exec)
+        })?;
+        assert!(labels.iter().all(|label| model.labels().contains(label)));
+        Some(())
+    }
+}
+
+macro_rules! map_user {
+    ($name:ident, $model:ident) => {
+        impl User<'_, '_> {
+            fn $name<F: Float>(&mut self, model: $model<F, &[u64]>) -> Option<()> {
+                let (new, rows, workers) = self.rows::<F>(model.columns());
+                let (len, words) = (rows * model.embedding().columns(), model.scratch_len(rows, workers));
+                finite(&written(len, words, |out, scratch| {
+                    model.transform_in(&new, out, scratch, self.exec)
+                })?);
+                Some(())
+            }
+        }
+    };
+}
+
+map_user!(tsne, TsneModel);
+map_user!(umap, UmapModel);
