@@ -182,11 +182,9 @@ def comparisons() -> Iterator[tuple[str, str, Setting]]:
             yield from ((job, name, setting) for name, setting in MODEL_SETTINGS.items())
 
 
-def run_all(binary: str, chosen: list[tuple[str, str]], alone: bool, one_thread: bool) -> list[str]:
+def run_all(binary: str, chosen: list[tuple[str, str]], alone: bool) -> list[str]:
     """In a fresh process, because libraries count the cores when they are imported."""
     warnings.simplefilter("ignore")
-    if one_thread:
-        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     behind = []
     for job, name in chosen:
         if not (compare_fit if name in SETTINGS else compare_models)(binary, job, name, alone):
@@ -207,11 +205,11 @@ def main() -> int:
         parser.error("nothing matches")
     behind = []
     for one_thread in False, True:
+        if one_thread:
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
         group = [(job, name) for job, name, setting in chosen if setting.one_thread == one_thread]
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            behind += process.submit(
-                run_all, args.binary or stopwatch(), group, args.alone, one_thread
-            ).result()
+            behind += process.submit(run_all, args.binary or stopwatch(), group, args.alone).result()
     print(f"{len(behind)} behind", *behind)
     return 1 if behind else 0
 

@@ -169,7 +169,9 @@ def _(library: str, x: Array, clusters: int, restarts: int, max_iter: int, tol: 
 def _(_: str, x: Array, clusters: int, max_iter: int, **__: object) -> Array:
     import faiss
 
-    model = faiss.Kmeans(x.shape[1], clusters, niter=max_iter, max_points_per_centroid=len(x), min_points_per_centroid=1)
+    model = faiss.Kmeans(
+        x.shape[1], clusters, niter=max_iter, max_points_per_centroid=len(x), min_points_per_centroid=1
+    )
     model.train(x)
     return model.assign(x)[1]
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use skerry::decomposition::{PcaModel, ScalerModel};
 use skerry::{Float, Pipeline, Result};
 
-use crate::input::Input;
+use crate::input::{Input, Wanted};
 
 /// What was done to the rows before the algorithm. Of each kind of stage, the first counts.
 #[derive(Debug, Default)]
@@ -33,9 +33,7 @@ impl Stages {
 
     /// The saved pipeline from the columns of `input` to the saved `model`.
     pub fn pipeline<F: Float>(&self, input: &Input, model: &[u8]) -> Result<Vec<u8>> {
-        let names: Vec<String> =
-            input.used.iter().map(|&column| input.table.header(column).replace('\n', " ")).collect();
-        let (names, marks) = (names.join("\n"), input.marks.extra().join("\n"));
+        let (names, marks) = (Wanted::names_of(input).join("\n"), input.marks.extra().join("\n"));
         let scaler = self.scaler.get().map(|bytes| ScalerModel::<F>::load(bytes)).transpose()?;
         let pca = self.pca.get().map(|bytes| PcaModel::<F>::load(bytes)).transpose()?;
 

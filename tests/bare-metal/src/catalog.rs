@@ -8,7 +8,7 @@ use skerry::{
     density::{Dbscan, Hdbscan, Optics},
     linkage::{Birch, Linkage, Method},
     mixture::{GaussianMixture, KMeans},
-    neighbors::{Index, Knn},
+    neighbors::{Index, IndexModel, Knn},
     spectral::SpectralClustering,
     testkit::check::squared_distance,
     tsne::Tsne,
@@ -57,7 +57,7 @@ pub fn all(board: &mut Board) {
         "power scaler": Scaler::yeo_johnson(), CLOSE, |fit| sum(fit.scales());
         "PCA, 2 components": Pca::new(2), CLOSE, |fit| sum(fit.model().explained_variance());
         "neighbour graph, k = 10": Knn::new(10), CLOSE, |fit| sum(fit.distances());
-        "neighbour index": Index::new(), CLOSE, |fit| fit.saved_len() as f32;
+        "neighbour index": Index::new(), CLOSE, |fit| distance_to_origin(&fit.view());
         "k-means, k = 4": KMeans::new(4), CLOSE, |fit| fit.inertia();
         "Gaussian mixture, k = 4": GaussianMixture::new(4), CLOSE, |fit| fit.log_likelihood();
         "single linkage": Linkage::new(Method::Single), CLOSE, |fit| sum(fit.heights());
@@ -78,6 +78,15 @@ pub fn all(board: &mut Board) {
 
 fn sum(values: &[f32]) -> f32 {
     values.iter().sum()
+}
+
+fn distance_to_origin(index: &IndexModel<f32, &[u64]>) -> f32 {
+    let mut distance = [0.0];
+    // A program that is measured alone only fits.
+    if const { ONLY.is_none() } {
+        index.query_in(&[[0.0; 8]], 1, &mut [0], &mut distance, &mut [], Exec::serial()).unwrap();
+    }
+    distance[0]
 }
 
 /// The rows whose nearest neighbour on a map is of their own blob.

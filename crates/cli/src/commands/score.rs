@@ -97,7 +97,7 @@ impl Command for Options {
 /// What `read` makes of a file that has a row for each of the input's.
 fn beside<T>(path: &Path, input: &Input, read: impl Fn(&Table, &Input) -> Result<T>) -> Result<T> {
     let attempt = || {
-        let table = Table::read(input::load(path)?, &Marks::default(), None, &mut Vec::new())?;
+        let table = Table::read(input::load(path)?, (&Marks::default(), &[]), None, &mut Vec::new())?;
         if table.numbers.rows != input.table.numbers.rows {
             let (found, wanted) = (count(table.numbers.rows, "row"), grouped(input.table.numbers.rows));
             return Err(Failure::Data(format!("it has {found}, but the input has {wanted}")));

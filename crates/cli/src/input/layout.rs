@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::number::{Marks, read_either, trimmed};
 use super::records::{NO_SEPARATOR, Records, ends_line, line_at};
-use super::sample::{Cell, best_sample};
+use super::sample::{Cell, Line, best_sample};
 use crate::words::quoted;
 
 /// Where the table lies in a text.
@@ -87,12 +87,22 @@ fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>
 
 impl Layout {
     /// Finds the table in `text`, and notes each line that it passes over. `None` if there is no number in it.
-    pub fn detect(text: &[u8], marks: &Marks, notes: &mut Vec<String>) -> Option<Self> {
+    pub fn detect(
+        text: &[u8],
+        (marks, expected): (&Marks, &[String]),
+        notes: &mut Vec<String>,
+    ) -> Option<Self> {
         let sample = best_sample(text, marks);
         if sample.width == 0 {
             return None;
         }
-        let (header, first_row) = sample.header_and_first_row();
+        let (mut header, mut first_row) = sample.header_and_first_row();
+        // Names that are numbers can pass for a row, but not when they are the ones `expected`.
+        let is_named =
+            |line: &Line| expected.iter().all(|name| !name.is_empty() && line.texts.contains(name));
+        if header.is_none() && !expected.is_empty() && sample.lines.get(first_row).is_some_and(is_named) {
+            (header, first_row) = (Some(first_row), first_row + 1);
+        }
         for (_, line) in sample.lines[..first_row].iter().enumerate().filter(|&(i, _)| Some(i) != header) {
             let words = line.filled().cloned().collect::<Vec<_>>().join(" ");
             notes.push(format!(

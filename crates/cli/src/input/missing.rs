@@ -19,7 +19,8 @@ pub enum Missing {
 }
 
 /// What a message about a missing cell offers.
-pub const REMEDY: &str = "use --missing drop to leave such rows out, or --missing median to fill them";
+pub const REMEDY: &str =
+    "use --missing drop to leave such rows out, or, when fitting, --missing median to fill them";
 
 /// The columns to compute on, with their missing cells dealt with.
 #[derive(Debug, Default)]
@@ -111,11 +112,11 @@ pub fn complete(
     Ok(Complete { matrix: Some(numbers.derive(rows, measured.len(), filled)?), weights, kept })
 }
 
-/// A number that seems to mark missing values, such as -200 or 9999.
+/// A number that seems to mark missing values, such as -200 or 9999, and whether that is evident.
 ///
-/// It is a whole number that recurs at one end of a column, well clear of the column's other values, and it
-/// either does so in several columns or is all nines. Among prices that end in 9, all nines is one more.
-pub fn suspected_mark(numbers: &Matrix, used: &[usize]) -> Option<f64> {
+/// It is a whole number that recurs at one end of a column, well clear of the column's other values. It is evident if
+/// it does so in several columns, or is all nines. Among prices that end in 9, all nines is one more.
+pub fn suspected_mark(numbers: &Matrix, used: &[usize]) -> Option<(f64, bool)> {
     let all_nines =
         |mark: f64| mark.abs() >= 99.0 && format!("{}", mark.abs()).bytes().all(|digit| digit == b'9');
     let suspects_in = |&column: &usize| {
@@ -137,10 +138,9 @@ pub fn suspected_mark(numbers: &Matrix, used: &[usize]) -> Option<f64> {
         })
     };
     let suspects: Vec<f64> = used.par_iter().filter_map(suspects_in).collect();
-    suspects
-        .iter()
-        .copied()
-        .find(|&mark| all_nines(mark) || suspects.iter().filter(|&&s| s == mark).count() > 1)
+    let is_evident =
+        |mark: f64| all_nines(mark) || suspects.iter().filter(|&&other| other == mark).count() > 1;
+    suspects.iter().map(|&mark| (mark, is_evident(mark))).min_by_key(|&(_, is_evident)| !is_evident)
 }
 
 /// Whether a suspected `mark` is also an ordinary value of some column: it occurs there, beside other values.

@@ -90,7 +90,8 @@ impl Input {
     /// Reads a table and picks its columns.
     pub fn read(bytes: Bytes, options: &InputOptions, latitude: Latitude) -> Result<Self> {
         let (mut notes, mut marks) = (Vec::new(), Marks::new(&options.na));
-        let table = Table::read(bytes, &marks, options.decimal, &mut notes)?;
+        let names = options.wanted.as_ref().map_or(&[][..], |wanted| &wanted.names);
+        let table = Table::read(bytes, (&marks, names), options.decimal, &mut notes)?;
         let (roles, mut used) = match &options.wanted {
             Some(wanted) => wanted.select(&table, &mut notes)?,
             None => select(&table, options, latitude)?,
@@ -117,9 +118,9 @@ impl Input {
         let tidy = latitude == Latitude::Tidy;
         if options.na.is_empty()
             && (tidy || table.sheet.is_some())
-            && let Some(mark) = missing::suspected_mark(&table.numbers, &used)
+            && let Some((mark, is_evident)) = missing::suspected_mark(&table.numbers, &used)
         {
-            let outcome = if tidy && !missing::is_also_a_value(&table.numbers, &used, mark) {
+            let outcome = if tidy && is_evident && !missing::is_also_a_value(&table.numbers, &used, mark) {
                 marks = Marks::new(&[mark.to_string()]);
                 "and was taken as one; --na NA keeps it as a number".into()
             } else {

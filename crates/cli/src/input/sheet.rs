@@ -34,13 +34,13 @@ impl Sheet {
     /// Reads `bytes`, and returns every cell as a number too, NaN where it is none.
     pub fn read(
         bytes: &[u8],
-        marks: &Marks,
+        (marks, names): (&Marks, &[String]),
         decimal: Option<Decimal>,
         notes: &mut Vec<String>,
     ) -> Result<(Self, Matrix)> {
         let decoded = decode(bytes)?;
         let text = decoded.values::<u8>();
-        let layout = Layout::detect(text, marks, notes).ok_or_else(|| {
+        let layout = Layout::detect(text, (marks, names), notes).ok_or_else(|| {
             let cause = if text.trim_ascii().is_empty() { "is empty" } else { "has no rows with numbers" };
             Failure::Data(format!(
                 "the input {cause}: expected delimited text, such as CSV, or a .npy matrix"

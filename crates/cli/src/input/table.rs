@@ -53,17 +53,17 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads delimited text or a `.npy` matrix, told apart by content.
+    /// Reads delimited text or a `.npy` matrix, told apart by content. A line with all the `names` is the header.
     pub fn read(
         bytes: Bytes,
-        marks: &Marks,
+        (marks, names): (&Marks, &[String]),
         decimal: Option<Decimal>,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         if (*bytes).as_ref().starts_with(npy::MAGIC) {
             return Ok(Self { numbers: npy::read(bytes)?, sheet: None });
         }
-        let (sheet, numbers) = Sheet::read((*bytes).as_ref(), marks, decimal, notes)?;
+        let (sheet, numbers) = Sheet::read((*bytes).as_ref(), (marks, names), decimal, notes)?;
         if numbers.rows == 0 {
             return Err(Failure::Data("the table has a header but no rows".into()));
         }

@@ -94,3 +94,21 @@ fn marks_for_missing_are_remembered() {
     folder.fails("knn t.csv -k 1 --na -200 --missing drop --save n", 2, "number the rows differently");
     assert_eq!(folder.run("apply m t.csv --missing drop").stdout, fitted.stdout);
 }
+
+#[test]
+fn columns_without_names_keep_their_places() {
+    let folder = Folder::with("t.csv", "1.5,20.5,300.5\n2.5,10.5,100.5\n4.5,50.5,200.5\n");
+    for columns in ["3,2,1", "3,1"] {
+        let fitted = folder.run(&format!("pca t.csv --columns {columns} --save m")).numbers();
+        assert_eq!(folder.run("apply m t.csv").numbers(), fitted);
+    }
+    let narrow = folder.feed("apply m -", b"1.5,2.5\n");
+    assert!(narrow.stderr.contains("by place from a table of 3 columns"), "{narrow:?}");
+}
+
+#[test]
+fn a_header_of_numbers_is_known_by_the_models_names() {
+    let folder = Folder::with("t.csv", "400,500,600\n0.1,0.7,0.2\n0.3,0.1,0.9\n0.8,0.4,0.5\n");
+    let fitted = folder.run("pca t.csv --components 1 --save m").numbers();
+    assert_eq!(folder.feed("apply m -", b"600,400,500\n0.2,0.1,0.7\n").numbers(), fitted[..1]);
+}

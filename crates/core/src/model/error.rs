@@ -41,6 +41,9 @@ impl fmt::Display for ModelError {
             Self::Newer { version } => {
                 write!(f, "the model has format version {version}; this release reads up to {VERSION}")
             }
+            Self::WrongKind { found, .. } if found == ModelKind::Pipeline as u32 => {
+                f.write_str("this is a pipeline: open it with `Pipeline::from_bytes`, and then its `model()`")
+            }
             Self::WrongKind { expected, found } => {
                 write!(f, "the model is of kind {found}, not {expected:?} (kind {})", expected as u32)
             }

@@ -6,6 +6,7 @@ mod linkage;
 mod mixture;
 mod neighbors;
 mod quality;
+mod tsne;
 mod umap;
 
 use skerry::{Exec, Stream};
@@ -24,7 +25,9 @@ pub fn all(board: &mut Board) {
     mixture::scoring(board);
     mixture::learning(board);
     neighbors::searches(board);
-    quality::silhouette(board);
+    neighbors::wide_searches(board);
+    quality::scores(board);
+    tsne::repulsions(board);
     umap::map(board);
     umap::spectral_clusters(board);
 }

@@ -1,6 +1,6 @@
 use skerry::{
     Rows, Shape,
-    neighbors::{Index, Knn, SpanningTree},
+    neighbors::{Index, Knn, Search, SpanningTree},
     testkit::check,
 };
 
@@ -43,4 +43,23 @@ pub fn searches(board: &mut Board) {
     assert!(indices.iter().zip(0..).all(|(&found, row)| found == row));
     index.count_within_in(rows, 1.0, indices, scratch, portable()).unwrap();
     board.bits("counts within a radius", indices);
+}
+
+/// Finds the exact and an approximate graph of rows that are wide enough for cells of 16-bit codes.
+pub fn wide_searches(board: &mut Board) {
+    const WIDE: Shape = Shape::new(300, 20);
+    const EXACT: Knn = Knn::new(5).search(Search::Exact);
+    let values = buffer!(f32; WIDE.rows * WIDE.columns);
+    fill_blobs(values, WIDE.columns, 4);
+    let rows = Rows::new(values, WIDE.columns).unwrap();
+    let (result, scratch) =
+        (buffer!(u64; EXACT.result_len::<f32>(WIDE)), buffer!(u64; EXACT.scratch_len::<f32>(WIDE, 1)));
+    for (name, knn) in
+        [("wide neighbours", EXACT), ("approximate neighbours", EXACT.search(Search::Approximate))]
+    {
+        let graph = knn.fit_in(rows, &mut *result, scratch, portable()).unwrap();
+        let blobs_agree = |(at, &found): (usize, &u32)| found as usize % 4 == at / 5 % 4;
+        assert!(graph.indices().iter().enumerate().all(blobs_agree));
+        board.bits(name, graph.distances());
+    }
 }

@@ -1,10 +1,13 @@
-use skerry::{Rows, Shape, quality::Silhouette};
+use skerry::{
+    Rows, Shape,
+    quality::{Contingency, Dispersion, Faithfulness, Silhouette, mapped},
+};
 
 use super::{buffer, fill_blobs, portable};
 use crate::board::Board;
 
-/// Scores a sample of four blobs that lie far apart.
-pub fn silhouette(board: &mut Board) {
+/// Scores four blobs that lie far apart, and their first two columns as a map.
+pub fn scores(board: &mut Board) {
     const SHAPE: Shape = Shape::new(100, 5);
     const SAMPLE: usize = 70;
     const SIZES: Silhouette<'_> = Silhouette::new(&[]).sample(SAMPLE);
@@ -18,4 +21,14 @@ pub fn silhouette(board: &mut Board) {
     let fit = Silhouette::new(labels).sample(SAMPLE).fit_in(rows, result, scratch, portable()).unwrap();
     assert!(fit.mean() > 0.9);
     board.bits("silhouettes", fit.scores());
+
+    let (result, scratch) = (buffer!(u64; 1024), buffer!(u64; 8 << 10));
+    let fit = Dispersion::new(labels, 4).fit_in(rows, &mut *result, scratch, portable()).unwrap();
+    board.bits("dispersion", &[fit.davies_bouldin(), fit.calinski_harabasz()]);
+    let map = mapped(rows, rows.slice_columns(0..2));
+    let fit =
+        Faithfulness::new(5).correlation_sample(30).fit_in(map, &mut *result, scratch, portable()).unwrap();
+    board.bits("faithfulness", &[fit.trustworthiness(), fit.continuity(), fit.rank_correlation()]);
+    let table = Contingency::new_in(&labels[..99], &labels[1..], result).unwrap();
+    assert_eq!((table.adjusted_rand(), table.accuracy_in(scratch)), (1.0, Ok(1.0)));
 }
