@@ -19,10 +19,10 @@ from fnmatch import fnmatch
 from functools import cache, partial
 from pathlib import Path
 
-import datasets
 import numpy as np
-from cases import EXACT, FIXED, Case
 
+import datasets
+from cases import EXACT, FIXED, Case
 from race import time_crate
 
 Array = np.ndarray

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+
 from peers import THREADS, Array, estimator
 
 # What is saved, and what takes new rows.

@@ -16,8 +16,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import TypeVar
 
-import datasets
 import numpy as np
+
+import datasets
 from cases import CASES, Case
 
 T = TypeVar("T")

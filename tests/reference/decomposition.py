@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import MinMaxScaler, Normalizer, PowerTransformer, RobustScaler, StandardScaler
+
 from store import short, store
 
 rng = np.random.default_rng(0)

@@ -6,6 +6,7 @@ import hdbscan
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.cluster import DBSCAN, HDBSCAN, OPTICS
+
 from store import short, store
 
 rng = np.random.default_rng(3)

@@ -8,6 +8,7 @@ from scipy.spatial.distance import pdist
 from sklearn.cluster import AgglomerativeClustering, Birch
 from sklearn.datasets import make_blobs
 from sklearn.neighbors import kneighbors_graph
+
 from store import short, store
 
 METHODS = ["single", "complete", "average", "weighted", "ward", "centroid", "median"]

@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 from sklearn import metrics
 from sklearn.datasets import make_blobs
 from sklearn.manifold import trustworthiness
+
 from store import short, store
 
 blobs, labels = make_blobs([70, 40, 9, 1], n_features=5, cluster_std=4, random_state=0)

@@ -3,6 +3,7 @@
 from sklearn.cluster import SpectralClustering
 from sklearn.datasets import make_blobs
 from sklearn.manifold import spectral_embedding
+
 from store import short, store
 
 rows = short(make_blobs(120, centers=[[0, 0], [4, 0], [1, 4]], random_state=0)[0])

@@ -2,9 +2,10 @@
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
-from store import short, store
 from umap import UMAP
 from umap.umap_ import find_ab_params, fuzzy_simplicial_set
+
+from store import short, store
 
 
 def fuzzy_set(indices: np.ndarray, distances: np.ndarray, connectivity: float, mix: float) -> np.ndarray:
