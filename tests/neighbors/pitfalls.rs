@@ -147,11 +147,11 @@ fn forged_trees_fill_their_lists() {
         let checksum = xxhash_rust::xxh32::xxh32(&bytes[8..], 0);
         bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
         let Ok(index) = IndexModel::<f32>::load(&bytes) else { continue };
-        for k in [1, 15] {
-            let found = index
-                .query(&[[0.0, 0.0], [1e14, 1e14], [0.0, 1e3], [1e3, 0.0], [0.0, -1e3], [-1e3, 0.0]], k)
-                .unwrap();
-            assert!(found.indices().iter().all(|&row| row < 15), "byte {at}");
+        let queries = [[0.0, 0.0], [1e14, 1e14], [0.0, 1e3], [1e3, 0.0], [0.0, -1e3], [-1e3, 0.0]];
+        // A row alone takes a path of its own.
+        for (batch, k) in queries.chunks(1).chain([&queries[..]]).flat_map(|batch| [(batch, 1), (batch, 15)])
+        {
+            assert!(index.query(batch, k).unwrap().indices().iter().all(|&row| row < 15), "byte {at}");
         }
         loaded += 1;
     }

@@ -66,12 +66,6 @@ impl<'a, F: Float> Queries<'a, F> {
                     for (number, query) in queries.iter().enumerate() {
                         tree.nearest(query, Best::at(indices, keys, number, k), exec);
                     }
-                    // A forged tree, which repeats a row, say, can leave a list short. Callers index by it.
-                    for (row, key) in indices.iter_mut().zip(&mut *keys) {
-                        if *row as usize >= header.rows {
-                            (*row, *key) = (0, F::LARGEST_INPUT);
-                        }
-                    }
                 }
                 Method::Cells => {
                     let request = (k, PayloadRef::<F>::carve(words, header).thoroughness[0]);
@@ -80,7 +74,7 @@ impl<'a, F: Float> Queries<'a, F> {
                 }
                 Method::Scan => {}
             }
-            // So can forged cells.
+            // Only forged cells can leave a list short.
             if header.method == Method::Scan || (header.method == Method::Cells && indices.contains(&NO_ROW))
             {
                 scan::nearest(header.metric.norm(), self.indexed(), queries, None, (indices, keys), exec);

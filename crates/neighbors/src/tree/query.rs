@@ -13,10 +13,15 @@ impl<F: Float> Tree<'_, F> {
     /// Fills `best` with the points nearest to `point`.
     #[inline]
     pub fn nearest(&self, point: &[F], best: Best<'_, F>, exec: Exec<'_>) {
-        match best.keys.len() {
-            1 => (best.keys[0], best.indices[0]) = self.very_nearest(point, exec),
-            ..=SHORT if HAS_VECTORS => self.few_nearest(point, best, exec),
-            _ => self.many_nearest(point, best, exec),
+        let Best { indices, keys } = best;
+        match keys.len() {
+            1 => (keys[0], indices[0]) = self.very_nearest(point, exec),
+            ..=SHORT if HAS_VECTORS => self.few_nearest(point, Best { indices, keys }, exec),
+            _ => self.many_nearest(point, Best { indices, keys }, exec),
+        }
+        // A forged tree, which repeats a row, say, can leave the list short. Callers index by it.
+        for (row, key) in indices.iter_mut().zip(keys).filter(|(row, _)| **row as usize >= self.plan.rows) {
+            (*row, *key) = (0, F::LARGEST_INPUT);
         }
     }
 
