@@ -130,11 +130,16 @@ impl Bench<'_> {
             assert_sizes_grow(name, &|shape| [options.result_words(shape), options.scratch_words(shape, 2)]);
         }
         let mut native = 0.0;
-        let stack = board.meter.stack(&mut || native = fit(result, scratch, Exec::serial()));
+        let stack = board.meter.stack(&mut || _ = fit(result, scratch, Exec::serial()));
         result.fill(0);
-        let instructions = board.meter.instructions(|| _ = fit(result, scratch, Exec::serial().portable()));
-        println!("figure: {name} {native} {tolerance}");
+        let instructions =
+            board.meter.instructions(|| native = fit(result, scratch, Exec::serial().portable()));
         board.bits(name, result);
+        // A chip's own level is the portable one.
+        if cfg!(not(target_os = "none")) {
+            native = fit(result, scratch, Exec::serial());
+        }
+        println!("figure: {name} {native} {tolerance}");
 
         if let (Some(stack), Some(instructions)) = (stack, instructions) {
             let (result, scratch) = (8 * options.result_words(SHAPE), 8 * options.scratch_words(SHAPE, 1));

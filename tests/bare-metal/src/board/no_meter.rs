@@ -1,6 +1,6 @@
 //! Targets on which nothing is measured.
 
-/// Runs work without measuring it.
+/// Runs the work whose instructions would be counted, and measures nothing.
 pub struct Meter;
 
 impl Meter {
@@ -13,8 +13,7 @@ impl Meter {
         None
     }
 
-    pub fn stack(&mut self, work: &mut dyn FnMut()) -> Option<usize> {
-        work();
+    pub fn stack(&mut self, _: &mut dyn FnMut()) -> Option<usize> {
         None
     }
 }

@@ -1,0 +1,6 @@
+//! Links with the script of `cortex-m-rt`, which reads `memory.x`.
+
+fn main() {
+    println!("cargo::rerun-if-changed=memory.x");
+    println!("cargo::rustc-link-arg=-Tlink.x");
+}
