@@ -9,6 +9,7 @@
 mod board;
 mod catalog;
 mod checks;
+#[cfg(target_os = "none")]
 mod predict_only;
 
 /// The one part to link, so that its code can be measured: a name in the catalogue, or in `predict_only`.
@@ -20,6 +21,7 @@ fn main() {
 }
 
 fn run() {
+    #[cfg(target_os = "none")]
     if const { predict_only::IS_CHOSEN } {
         return predict_only::run();
     }
