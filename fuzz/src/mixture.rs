@@ -84,11 +84,8 @@ fn gaussian<F: Float>(draw: &mut Draw, mut case: Case<F>, exec: Exec<'_>) -> Opt
     let (model, words) =
         (fit.model(), options.model_scratch_len::<F>(input.shape(), rows.len(), exec.workers()));
     finite(&[fit.log_likelihood().as_f64(), fit.bic(), fit.aic()]);
-    // With no regularisation, a component of one row rightly has a variance of 0. Moments are summed about the
-    // last means, so the step that brings them in from a far start leaves a covariance of rounding errors.
-    if regularization.is_none_or(|given| F::of(given) >= F::TINY)
-        && (input.start.is_none() || fit.converged())
-    {
+    // With no regularisation, a component of one row rightly has a variance of 0.
+    if regularization.is_none_or(|given| F::of(given) >= F::TINY) {
         holds(check::mixture(&Vec::from_iter(model.weights()), model.means(), model.covariances()));
     }
     let predicted = written(rows.len(), words, |out, scratch| model.predict_in(rows, out, scratch, exec));

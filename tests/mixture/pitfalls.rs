@@ -123,3 +123,28 @@ fn a_component_without_rows_is_dropped<F: Float>() {
     assert_eq!((fit.components(), fit.labels()), (1, &[0; 50][..]));
     assert_close(&[fit.bic()], &[GaussianMixture::new(1).fit(&table).unwrap().bic()], 1e-5);
 }
+
+/// Moments are summed about the last means, so a long step leaves a covariance of rounding errors.
+#[test]
+fn the_covariance_that_is_reported_is_the_one_that_scores() {
+    let mut noise = skerry::Stream::new(0);
+    let rows: Vec<[f32; 3]> = (0..100).map(|_| [(); 3].map(|()| noise.normal())).collect();
+    for far in [1e4, 1e6, 1e8, 1e10] {
+        let start = [[1.0, far, 1.7 * far, -0.3 * far, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]];
+        let input = skerry::Input::from(&rows).starting_at(&start);
+        let fit = GaussianMixture::new(1).max_iterations(1).fit(input).unwrap();
+        assert_eq!(
+            skerry_testkit::check::mixture(&[1.0], fit.model().means(), fit.model().covariances()),
+            Ok(())
+        );
+    }
+}
+
+#[test]
+fn a_mean_that_rounds_past_the_largest_input_still_loads() {
+    let rows = [[1e15f32; 16]; 347];
+    let fit =
+        KMeans::new(1).max_iterations(1).fit(skerry::Input::from(&rows).starting_at(&[[7.5; 16]])).unwrap();
+    let model = skerry::mixture::KMeansModel::<f32>::load(&fit.model().to_bytes().unwrap()).unwrap();
+    assert_eq!(model.predict(&rows[..1]).unwrap(), [0]);
+}

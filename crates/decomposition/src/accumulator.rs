@@ -176,7 +176,7 @@ impl<F: Float> Header<F> for Dims {
         let in_range = |values: &[F]| F::all_within(values, F::LARGEST_INPUT);
         let empty = |(&low, &high): (&F, &F)| low == F::INFINITY && high == -F::INFINITY;
         moments.count[0] <= MOST_ROWS
-            && in_range(moments.origin)
+            && F::all_within(moments.origin, F::of(2.0) * F::LARGEST_INPUT)
             && f64::all_within(moments.sums, count * reach)
             && f64::all_within(moments.squares, count * reach * reach)
             && match moments.count[0] {

@@ -131,7 +131,8 @@ impl<'a, F: Float> Centers<'a, F> {
     pub fn is_valid(&self) -> bool {
         let PreparedRef { panels, origin, floors, .. } = self.prepared;
         let moderate = |values| F::all_within(values, F::of(4.0) * F::LARGEST_INPUT);
-        self.rows.is_in_range()
+        // A mean can round past the largest input.
+        self.rows.iter().all(|center| F::all_within(center, F::of(2.0) * F::LARGEST_INPUT))
             && moderate(panels)
             && moderate(origin)
             && F::all_within(floors, F::max_value())

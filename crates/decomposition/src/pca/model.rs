@@ -301,7 +301,8 @@ impl<F: Float> Header<F> for Dims {
     fn is_valid(&self, payload: &[u64]) -> bool {
         let model = PayloadRef::<F>::carve(payload, self.components, self.columns);
         let about_one = F::of(1.01);
-        F::all_within(model.mean, F::LARGEST_INPUT)
+        // A mean can round past the largest input.
+        F::all_within(model.mean, F::of(2.0) * F::LARGEST_INPUT)
             && F::all_within(model.variances, F::max_value())
             && F::all_within(model.deviations, F::max_value().sqrt())
             && F::all_within(model.ratios, about_one)

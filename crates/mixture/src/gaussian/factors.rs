@@ -64,18 +64,26 @@ layout! {
 impl<F: Float> Payload<'_, F> {
     /// Derives all that scoring reads. Each worker needs a [`Factoring`] in `scratch`.
     pub fn factor(&mut self, dims: Dims, scratch: &mut [u64], exec: Exec<'_>) {
-        let (columns, parameters) = (dims.columns, Rows::packed(self.parameters, dims.width()));
-        let tasks = self.triangles.chunks_exact_mut(triangle_len(columns)).zip(parameters.iter());
+        let (columns, width) = (dims.columns, dims.width());
+        let tasks = self
+            .triangles
+            .chunks_exact_mut(triangle_len(columns))
+            .zip(self.parameters.chunks_exact_mut(width));
         let exec_for_size = if columns < 16 { exec.alone() } else { exec };
         exec_for_size.for_each_with(scratch, tasks, |(triangle, parameters), local| {
             let matrix = Factoring::carve(local, dims).matrix;
-            invert_factor(&parameters[1 + columns..], matrix, columns, exec);
+            invert_factor(&mut parameters[1 + columns..], matrix, columns, exec);
             triangle.fill(F::ZERO);
             for i in 0..columns {
                 (0..=i).for_each(|j| triangle[position(i, j)] = matrix[i * columns + j]);
             }
         });
+        if dims.covariance == Covariance::Tied {
+            (1..dims.components)
+                .for_each(|own| self.parameters.copy_within(1 + columns..width, own * width + 1 + columns));
+        }
 
+        let parameters = Rows::packed(self.parameters, width);
         for (axes, own) in self.axes.chunks_exact_mut(columns).zip(parameters.iter()) {
             let (mean, origin) = (&own[1..=columns], &parameters.row(0)[1..]);
             for (i, axis) in axes.iter_mut().enumerate() {
@@ -138,14 +146,17 @@ pub(super) fn lifted<F: Float>(covariance: &[F], matrix: &mut [F], order: usize,
     }
 }
 
-/// Writes L⁻¹ to the lower triangle of `matrix`. A collapsed covariance has its diagonal raised until it has one.
-fn invert_factor<F: Float>(covariance: &[F], matrix: &mut [F], order: usize, exec: Exec<'_>) {
+/// Writes L⁻¹ to the lower triangle of `matrix`. A collapsed `covariance` has its diagonal raised until it has one,
+/// and stays so.
+fn invert_factor<F: Float>(covariance: &mut [F], matrix: &mut [F], order: usize, exec: Exec<'_>) {
     let mut lift = F::ZERO;
     while lift < F::of_usize(order) {
         lifted(covariance, matrix, order, lift);
         if cholesky::factor(matrix, order, exec) {
             cholesky::invert(matrix, order, exec);
             if (0..order).all(|i| F::all_within(&matrix[i * order..][..=i], largest_factor())) {
+                let raised = |variance: F| (variance * (F::ONE + lift)).min(F::max_value());
+                covariance.iter_mut().step_by(order + 1).for_each(|variance| *variance = raised(*variance));
                 return;
             }
         }
@@ -153,6 +164,7 @@ fn invert_factor<F: Float>(covariance: &[F], matrix: &mut [F], order: usize, exe
     }
     // Only the variances can be trusted.
     matrix.fill(F::ZERO);
+    (0..matrix.len()).filter(|at| at % (order + 1) != 0).for_each(|at| covariance[at] = F::ZERO);
     for at in (0..matrix.len()).step_by(order + 1) {
         matrix[at] = F::ONE / covariance[at].max(least_variance()).sqrt();
     }
