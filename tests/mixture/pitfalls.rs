@@ -148,3 +148,10 @@ fn a_mean_that_rounds_past_the_largest_input_still_loads() {
     let model = skerry::mixture::KMeansModel::<f32>::load(&fit.model().to_bytes().unwrap()).unwrap();
     assert_eq!(model.predict(&rows[..1]).unwrap(), [0]);
 }
+
+#[test]
+fn a_column_whose_variance_underflows_keeps_some() {
+    let rows = [[0.0f32, 0.0], [0.0, 1.0], [1e-21, 50.0], [1e-21, 51.0]];
+    let fit = GaussianMixture::new(2).covariance(Covariance::Diagonal).fit(&rows).unwrap();
+    assert!(fit.model().covariances().iter().all(|variances| variances[0] > 0.0));
+}

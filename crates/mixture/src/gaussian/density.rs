@@ -187,10 +187,17 @@ fn whiten<F: Float, L: Lanes<F>>(on: L, triangles: &mut &[F], gaps: &[F], whiten
 /// Each row `i` of a strip, with each column `j` of a square of it, column by column.
 #[inline(always)]
 fn each_pair(mut body: impl FnMut(usize, usize)) {
+    // Two short loops are unrolled where one of 16 is not.
     unrolled(
-        STRIP * STRIP,
+        STRIP,
         #[inline(always)]
-        |pair| body(pair % STRIP, pair / STRIP),
+        |j| {
+            unrolled(
+                STRIP,
+                #[inline(always)]
+                |i| body(i, j),
+            )
+        },
     );
 }
 

@@ -46,7 +46,7 @@ pub(super) fn largest_factor<F: Float>() -> F {
 }
 
 /// The least variance, at which an inverse factor is still under the largest.
-fn least_variance<F: Float>() -> F {
+pub(super) fn least_variance<F: Float>() -> F {
     F::of(64.0) * F::TINY
 }
 

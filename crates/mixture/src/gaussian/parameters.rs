@@ -4,6 +4,7 @@ use skerry_core::{Float, Rows};
 
 use super::{
     Covariance,
+    factors::least_variance,
     model::{Dims, Payload},
     pass::HEAD,
 };
@@ -99,7 +100,8 @@ impl<F: Float> Payload<'_, F> {
         let typical = if typical > F::ZERO { typical } else { F::ONE };
         for variance in self.regularization.iter_mut() {
             let own = *variance > F::ZERO && dims.covariance != Covariance::Spherical;
-            *variance = F::of(REGULARIZATION) * if own { *variance } else { typical }.min(F::ONE);
+            let share = F::of(REGULARIZATION) * if own { *variance } else { typical }.min(F::ONE);
+            *variance = share.max(least_variance());
         }
     }
 }
