@@ -196,7 +196,7 @@ fn each_pair(mut body: impl FnMut(usize, usize)) {
                 STRIP,
                 #[inline(always)]
                 |i| body(i, j),
-            )
+            );
         },
     );
 }
