@@ -127,11 +127,11 @@ fn a_component_without_rows_is_dropped<F: Float>() {
 /// Moments are summed about the last means, so a long step leaves a covariance of rounding errors.
 #[test]
 fn the_covariance_that_is_reported_is_the_one_that_scores() {
-    let mut noise = skerry::Stream::new(0);
+    let mut noise = Stream::new(0);
     let rows: Vec<[f32; 3]> = (0..100).map(|_| [(); 3].map(|()| noise.normal())).collect();
     for far in [1e4, 1e6, 1e8, 1e10] {
         let start = [[1.0, far, 1.7 * far, -0.3 * far, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]];
-        let input = skerry::Input::from(&rows).starting_at(&start);
+        let input = Input::from(&rows).starting_at(&start);
         let fit = GaussianMixture::new(1).max_iterations(1).fit(input).unwrap();
         assert_eq!(
             skerry_testkit::check::mixture(&[1.0], fit.model().means(), fit.model().covariances()),
@@ -143,8 +143,7 @@ fn the_covariance_that_is_reported_is_the_one_that_scores() {
 #[test]
 fn a_mean_that_rounds_past_the_largest_input_still_loads() {
     let rows = [[1e15f32; 16]; 347];
-    let fit =
-        KMeans::new(1).max_iterations(1).fit(skerry::Input::from(&rows).starting_at(&[[7.5; 16]])).unwrap();
+    let fit = KMeans::new(1).max_iterations(1).fit(Input::from(&rows).starting_at(&[[7.5; 16]])).unwrap();
     let model = skerry::mixture::KMeansModel::<f32>::load(&fit.model().to_bytes().unwrap()).unwrap();
     assert_eq!(model.predict(&rows[..1]).unwrap(), [0]);
 }
