@@ -8,7 +8,7 @@ use skerry::{
     density::{Dbscan, Hdbscan},
     linkage::Placement,
     mixture::{Covariance, GaussianMixture, GaussianMixtureRound, KMeans, KMeansRound},
-    model::{Container, saved_len},
+    model::{Container, PREFIX_BYTES, saved_len},
     neighbors::{Index, Metric, Search},
     testkit::data::blobs,
     tsne::Tsne,
@@ -21,7 +21,7 @@ use crate::{draw::Draw, fit::show, saved::load};
 /// Places in a container, in 32-bit numbers, as docs/model-format.md gives them.
 const CHECKSUM: usize = 1;
 const PAYLOAD_WORDS: usize = 5;
-const PREFIX: usize = saved_len(0) / 4;
+const PREFIX: usize = PREFIX_BYTES / 4;
 const MAGIC: u32 = u32::from_le_bytes(*b"SKRY");
 
 static ORIGINALS: LazyLock<Vec<Vec<u32>>> = LazyLock::new(|| {
@@ -41,7 +41,7 @@ pub fn fuzz(draw: &mut Draw) {
     if draw.one_in(4) {
         // A changed dimension calls for a payload of another length.
         let words = draw.below(2 * numbers[PAYLOAD_WORDS].min(1 << 12) as usize + 16);
-        numbers.resize(PREFIX + 2 * words, 0);
+        numbers.resize(saved_len(words) / 4, 0);
         numbers[PAYLOAD_WORDS] = words as u32;
     }
     containers(&numbers).into_iter().rev().for_each(|start| seal(&mut numbers[start..]));
@@ -84,8 +84,8 @@ fn damage(draw: &mut Draw, numbers: &mut [u32]) {
 }
 
 fn seal(numbers: &mut [u32]) {
-    if let Some(checked) = numbers.get(CHECKSUM + 1..PREFIX + 2 * numbers[PAYLOAD_WORDS] as usize) {
-        numbers[CHECKSUM] = xxhash_rust::xxh32::xxh32(cast_slice(checked), 0);
+    if let Some(checked) = numbers.get(CHECKSUM + 1..saved_len(numbers[PAYLOAD_WORDS] as usize) / 4) {
+        numbers[CHECKSUM] = twox_hash::XxHash3_64::oneshot(cast_slice(checked)) as u32;
     }
 }
 

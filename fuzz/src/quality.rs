@@ -26,7 +26,7 @@ fn silhouette<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], ex
     // The definition takes cubic time, and does not hold of rows so near that their squares underflow.
     let is_apart = |a, b| a == b || check::squared_distance(a, b).sqrt() >= F::SMALLEST_SPREAD.as_f64();
     if rows.len() < 50 && rows.iter().all(|a| rows.iter().all(|b| is_apart(a, b))) {
-        holds(check::silhouettes(rows, labels, fit.rows(), fit.scores()));
+        holds(check::silhouettes(rows, labels, fit.scored_rows(), fit.scores()));
     }
     Some(())
 }

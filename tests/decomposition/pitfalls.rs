@@ -199,3 +199,18 @@ fn one_huge_column_does_not_hide_the_others() {
         }
     }
 }
+
+#[test]
+fn scaled_values_saturate() {
+    let model = Scaler::min_max().fit(&[[0.0f32], [1e-30]]).unwrap();
+    assert_eq!(model.transform(&[[1e10], [-1e10]]).unwrap(), [f32::MAX, f32::MIN]);
+}
+
+#[test]
+fn constant_scratch_serves_the_inverse() {
+    const LEN: usize = Pca::new(2).inverse_scratch_len::<f32>(skerry::Shape::new(50, 20), 9, 1);
+    let (table, mut errors) = (blobs::<f32>(50, 20, 3, 0), [0.0; 9]);
+    let (fit, rows) = (Pca::new(2).fit(&table).unwrap(), table.rows().slice(0..9));
+    fit.model().reconstruction_errors_in(rows, &mut errors, &mut [0; LEN], Exec::serial()).unwrap();
+    assert_eq!(fit.model().reconstruction_errors(rows).unwrap(), errors);
+}

@@ -23,16 +23,21 @@ fn means<F: Float>(rows: Rows<'_, F>, weights: &[f64]) -> Vec<f64> {
 fn leaves_sum_up_the_rows<F: Float>() {
     for_all(150, (tables::<F>(1..=300, 1..=20), 1..80usize, 3..20usize), |(table, leaves, branching)| {
         let (rows, fit) = (table.rows(), Birch::auto().leaves(leaves).branching(branching).fit(&table)?);
-        let weights = widen(fit.weights());
+        let weights = widen(fit.leaf_sizes());
         prop_assert!(weights.len() <= leaves && weights.iter().sum::<f64>() == rows.len() as f64);
         let size = widen(table.values()).into_iter().map(f64::abs).fold(0.0, f64::max);
         let slack = 100.0 * F::EPSILON.as_f64() * size;
         let mean = means(rows, &vec![1.0; rows.len()]);
-        prop_assert!(means(fit.centers(), &weights).iter().zip(&mean).all(|(a, b)| (a - b).abs() <= slack));
+        prop_assert!(
+            means(fit.leaf_centers(), &weights).iter().zip(&mean).all(|(a, b)| (a - b).abs() <= slack)
+        );
 
         // Rows are on average no farther from their nearest leaves than from their own.
         let nearest = |row| {
-            fit.centers().iter().map(|center| check::squared_distance(row, center)).fold(f64::MAX, f64::min)
+            fit.leaf_centers()
+                .iter()
+                .map(|center| check::squared_distance(row, center))
+                .fold(f64::MAX, f64::min)
         };
         let radius = (rows.iter().map(nearest).sum::<f64>() / rows.len() as f64).sqrt();
         prop_assert!(radius <= fit.threshold().as_f64() * 1.001 + slack);
@@ -56,7 +61,7 @@ fn batches_change_nothing<F: Float>() {
     }
     assert!(matches!(summary.add(&[[F::ONE]]), Err(Error::Mismatch { .. })));
     assert_eq!(summary.threshold(), whole.threshold());
-    assert_eq!(summary.leaves().unwrap().rows().unwrap().as_slice(), whole.centers().as_slice());
+    assert_eq!(summary.leaves().unwrap().rows().unwrap().as_slice(), whole.leaf_centers().as_slice());
 }
 
 fn a_small_buffer_finds_the_blobs<F: Float>() {
@@ -64,7 +69,7 @@ fn a_small_buffer_finds_the_blobs<F: Float>() {
     let (fit, mut groups) = (Birch::auto().leaves(100).fit(&table).unwrap(), table.groups().to_vec());
     number_by_first_row(&mut groups, &mut [0; 6]);
     assert!(fit.labels() == groups);
-    assert!(fit.weights().len() > 40, "only {} of the leaves are in use", fit.weights().len());
+    assert!(fit.leaf_sizes().len() > 40, "only {} of the leaves are in use", fit.leaf_sizes().len());
 }
 
 fn weights_count_past_the_floats_digits<F: Float>() {

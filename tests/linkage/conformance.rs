@@ -50,7 +50,7 @@ conformance! {
 conformance! {
     birch: Birch = Birch::auto().leaves(90).branching(9),
     shapes: [(700, 3), (400, 21)],
-    outcome: |fit| Outcome::default().labels(fit.labels()).values(fit.weights()).model(fit.model().to_bytes()),
+    outcome: |fit| Outcome::default().labels(fit.labels()).values(fit.leaf_sizes()).model(fit.model().to_bytes()),
     apply: |model: CutModel, rows, scratch, exec| {
         labeled(rows.len(), |labels| model.predict_in(rows, labels, scratch, exec))
     },

@@ -8,6 +8,7 @@ use skerry_tests::{both_floats, widen};
 use crate::METHODS;
 
 both_floats!(
+    a_height_rounds_as_the_rows_do,
     equal_rows_need_no_recursion,
     a_cut_gives_the_clusters_asked_for,
     geometric_methods_refuse_other_metrics,
@@ -146,4 +147,9 @@ fn near_rows_keep_their_distance_beside_far_ones<F: Float>() {
 fn copies_do_not_decide_the_suggested_cut() {
     let table = Table::<f64>::from_fn(120, 1, |row, _| [1.0, 2.0, 3.0, 101.0, 102.0, 103.0][row % 6]);
     assert_eq!(Linkage::new(Method::Ward).fit(&table).unwrap().clusters(Cut::Suggested), Ok(2));
+}
+
+fn a_height_rounds_as_the_rows_do<F: Float>() {
+    let tree = Linkage::new(Method::Single).fit(&[[F::ZERO], [F::of(0.1)], [F::ONE]]).unwrap();
+    assert_eq!(tree.cut(Cut::Height(0.1)).unwrap(), [0, 0, 1]);
 }

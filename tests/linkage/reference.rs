@@ -99,7 +99,7 @@ fn constrained_trees_equal_scikit_learns<F: Float>() {
 fn leaves_equal_scikit_learns<F: Float>() {
     let sklearn = Reference::load("linkage");
     let fit = Birch::new(5).threshold(0.6).branching(6).fit(&sklearn.table::<F>("stream")).unwrap();
-    let mut centers: Vec<&[F]> = fit.centers().iter().collect();
+    let mut centers: Vec<&[F]> = fit.leaf_centers().iter().collect();
     centers.sort_by(|a, b| a[0].total_cmp(&b[0]));
     assert_close(&centers.concat(), &sklearn.values("leaves"), tolerance::<F>());
 }

@@ -125,7 +125,7 @@ fn seeding_finds_a_few_far_rows_among_many<F: Float>() {
     let table = blobs::<F>(30_000, 2, 1, 0).map::<F>(|row, _, value| value + place(row));
     for seed in 0..5 {
         let fit = KMeans::new(3).restarts(1).seed(seed).fit(&table).unwrap();
-        assert_eq!(widen(fit.model().weights()), [15_000.0, 14_997.0, 3.0]);
+        assert_eq!(widen(fit.model().sizes()), [15_000.0, 14_997.0, 3.0]);
     }
 }
 

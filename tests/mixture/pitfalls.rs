@@ -34,7 +34,7 @@ fn everything_belongs_to_the_best_restart<F: Float>() {
         let (model, labels) = (fit.model(), fit.labels());
         assert_eq!(model.predict(&table).unwrap(), labels);
         let sizes = (0..7).map(|cluster| labels.iter().filter(|&&label| label == cluster).count() as f64);
-        assert_eq!(widen(model.weights()), sizes.collect::<Vec<_>>());
+        assert_eq!(widen(model.sizes()), sizes.collect::<Vec<_>>());
         let squared = |(row, &label)| squared_distance(row, model.centers().row(label as usize));
         assert_close(&[fit.inertia()], &[table.rows().iter().zip(labels).map(squared).sum()], 1e-6);
         inertias.push(-fit.inertia());

@@ -4,7 +4,7 @@ use proptest::{prelude::*, sample::select};
 use skerry::{
     Error, Exec, Float, Input, Rows, Shape,
     mixture::{Covariance, GaussianMixture, GaussianMixtureModel, GaussianMixtureRound, KMeans, KMeansRound},
-    model::saved_len,
+    model::PREFIX_BYTES,
 };
 use skerry_testkit::data::{Table, blobs};
 use skerry_tests::{assert_close, both_floats, for_all, widen};
@@ -12,6 +12,8 @@ use skerry_tests::{assert_close, both_floats, for_all, widen};
 use crate::gaussian::{parameters, tilted};
 
 both_floats!(
+    long_streams_go_on_learning,
+    an_empty_round_changes_nothing,
     merged_kmeans_rounds_equal_one_pass,
     merged_em_rounds_equal_one_pass,
     kmeans_learns_row_by_row,
@@ -99,7 +101,7 @@ fn kmeans_learns_row_by_row<F: Float>() {
         let mut model = KMeans::new(3).fit(table.rows().slice(0..9)).unwrap().model().to_owned().unwrap();
         table.rows().slice(9..600).chunks(1).for_each(|row| model.learn(row).unwrap());
         assert_close(&sorted(model.centers(), 0), &sorted(whole.model().centers(), 0), 1e-5);
-        assert_eq!(model.weights(), whole.model().weights());
+        assert_eq!(model.sizes(), whole.model().sizes());
         assert_close(
             &model.radii().collect::<Vec<_>>(),
             &widen(&whole.model().radii().collect::<Vec<_>>()),
@@ -221,9 +223,8 @@ fn forged_mixtures_are_refused_or_harmless() {
     let saved = GaussianMixture::new(2).fit(&blobs::<f64>(30, 2, 2, 0)).unwrap().model().to_bytes().unwrap();
     let forged = |place: usize, value: f64| {
         let mut bytes = saved.clone();
-        bytes[saved_len(place)..][..8].copy_from_slice(&value.to_le_bytes());
-        let checksum = xxhash_rust::xxh32::xxh32(&bytes[8..], 0);
-        bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
+        bytes[PREFIX_BYTES + 8 * place..][..8].copy_from_slice(&value.to_le_bytes());
+        skerry_tests::reseal(&mut bytes);
         GaussianMixtureModel::<f64>::load(&bytes).ok()
     };
     // The payload starts with each column's regularisation, and the first component's weight and mean.
@@ -231,9 +232,38 @@ fn forged_mixtures_are_refused_or_harmless() {
         assert!(forged(place, value).is_none(), "{value} at {place}");
     }
     let cleared =
-        Vec::from_iter((0..(saved.len() - saved_len(0)) / 8).filter_map(|place| forged(place, 0.0)));
+        Vec::from_iter((0..(saved.len() - PREFIX_BYTES) / 8).filter_map(|place| forged(place, 0.0)));
     assert!(cleared.len() > 20);
     for model in cleared {
         assert!(model.sample(20, 0).unwrap().0.iter().all(|value| value.is_finite()));
     }
+}
+
+/// Each row moves the mean, the variance and the count by less than the last bit of an `f32`.
+fn long_streams_go_on_learning<F: Float>() {
+    const PAST: f64 = 4e7;
+    const ROWS: f64 = 4e4;
+    let (start, row) = ([[F::of(2899.0)], [F::of(2901.0)]], [[F::of(2910.0)]]);
+    let share = ROWS / (PAST + ROWS);
+    let (mean, variance) = (2900.0 + 10.0 * share, (1.0 - share) * (1.0 + 100.0 * share));
+    let mut centers = KMeans::new(1).fit(&start).unwrap().model().to_owned().unwrap();
+    let options = GaussianMixture::new(1).regularization(0.0);
+    let mut mixture = options.fit(&start).unwrap().model().to_owned().unwrap();
+    centers.count_as(F::of(PAST)).unwrap();
+    mixture.count_as(F::of(PAST)).unwrap();
+    for _ in 0..ROWS as usize {
+        centers.learn_with(&row, Exec::serial()).unwrap();
+        mixture.learn_with(&row, Exec::serial()).unwrap();
+    }
+    assert_close(&[centers.centers().row(0)[0], mixture.means().row(0)[0]], &[mean; 2], 1e-7);
+    assert_close(&[centers.seen(), mixture.seen()], &[PAST + ROWS; 2], 1e-7);
+    let radius = centers.radii().next().unwrap();
+    assert_close(&[radius * radius, mixture.covariances().row(0)[0]], &[variance; 2], 1e-5);
+}
+
+fn an_empty_round_changes_nothing<F: Float>() {
+    let fit = KMeans::new(2).fit(&blobs::<F>(30, 2, 2, 0)).unwrap();
+    let mut round = KMeansRound::new(&fit.model()).unwrap();
+    assert_eq!(round.advance(), F::ZERO);
+    assert_eq!(round.model().to_bytes(), fit.model().to_bytes());
 }

@@ -1,7 +1,12 @@
 //! The facade's sweeps.
 
+use std::{
+    ops::ControlFlow,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
 use skerry::{
-    Float,
+    Error, Exec, Float, Progress,
     mixture::Covariance,
     quality::Silhouette,
     sweep::{KMeansSweep, MixtureSweep},
@@ -119,4 +124,22 @@ fn cosine_sweeps_ignore_lengths<F: Float>() {
     let table = blobs::<F>(400, 12, 4, 3).map::<F>(|row, _, value| value * (1 + row % 101) as f64);
     let sweep = KMeansSweep::up_to(6).kmeans(skerry::mixture::KMeans::new(1).cosine(true));
     assert_eq!(sweep.fit(&table).unwrap().chosen().clusters, 4);
+}
+
+#[test]
+fn a_sweep_is_cancelled_within_a_fit() {
+    // With one candidate, the only report between steps is the first.
+    let (table, reports) = (blobs::<f32>(200, 2, 3, 0), AtomicUsize::new(0));
+    let observer = |progress: Progress| {
+        assert_eq!(progress.stage, "choosing k");
+        if reports.fetch_add(1, Ordering::Relaxed).is_multiple_of(2) {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    };
+    let exec = Exec::serial().observed_by(&observer);
+    assert_eq!(KMeansSweep::up_to(1).fit_with(&table, exec).unwrap_err(), Error::Cancelled);
+    let mixtures = MixtureSweep::up_to(1).covariance(Covariance::Full);
+    assert_eq!(mixtures.fit_with(&table, exec).unwrap_err(), Error::Cancelled);
 }

@@ -141,11 +141,10 @@ fn far_groups_keep_their_own_lists<F: Float>() {
 fn forged_trees_fill_their_lists() {
     let saved = Index::new().fit(&blobs::<f32>(15, 2, 3, 0)).unwrap().to_bytes().unwrap();
     let mut loaded = 0;
-    for at in (skerry::model::saved_len(0)..saved.len()).step_by(4) {
+    for at in (skerry::model::PREFIX_BYTES..saved.len()).step_by(4) {
         let mut bytes = saved.clone();
         bytes[at..at + 4].fill(0);
-        let checksum = xxhash_rust::xxh32::xxh32(&bytes[8..], 0);
-        bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
+        skerry_tests::reseal(&mut bytes);
         let Ok(index) = IndexModel::<f32>::load(&bytes) else { continue };
         let queries = [[0.0, 0.0], [1e14, 1e14], [0.0, 1e3], [1e3, 0.0], [0.0, -1e3], [-1e3, 0.0]];
         // A row alone takes a path of its own.

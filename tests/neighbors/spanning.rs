@@ -13,6 +13,7 @@ use skerry_tests::{Threads, both_floats, for_all, levels, suited};
 use crate::naive::METRICS;
 
 both_floats!(
+    rows_whose_squares_underflow_are_no_copies,
     trees_equal_naive_prim_under_every_metric,
     large_trees_equal_naive_prim,
     given_distances_give_the_same_weights,
@@ -124,4 +125,19 @@ fn bad_measures_and_options_are_named<F: Float>() {
     let error = |min_samples| SpanningTree::new().min_samples(min_samples).fit(&table).unwrap_err();
     assert!(matches!(error(0), Error::OutOfRange { name: "min_samples", .. }));
     assert_eq!(error(101), Error::TooFewRows { needed: 101, given: 100 });
+}
+
+/// Among them a distance of 0 is not transitive.
+fn rows_whose_squares_underflow_are_no_copies<F: Float>() {
+    let step = (F::TINY.as_f64().sqrt() * F::EPSILON.as_f64().sqrt()) / 2.0;
+    for columns in [2, 16] {
+        let table = blobs::<f64>(400, columns, 1, 0).map::<F>(|row, _, value| {
+            if row < 300 { value * step * if columns == 2 { 9.0 } else { 0.6 } } else { value }
+        });
+        let (fit, all) =
+            (SpanningTree::new().fit(&table).unwrap(), all_distances(Metric::Euclidean, table.rows()));
+        assert!(fit.weights()[0] == F::ZERO && fit.weights()[298] > F::ZERO);
+        let weight = |a: usize, b: usize| all[a][b].as_f64();
+        check::minimum_spanning_tree(fit.edges(), fit.weights(), weight, 0.0, &mut [0; 400]).unwrap();
+    }
 }

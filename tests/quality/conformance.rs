@@ -83,7 +83,7 @@ conformance! {
 conformance! {
     sampled_silhouette: OfBlobs = OfBlobs(150),
     shapes: [(MOST_ROWS, 3)],
-    outcome: |fit| Outcome::default().shift_free(fit.scores()).counts(fit.rows().iter().map(|&row| row as usize)),
+    outcome: |fit| Outcome::default().shift_free(fit.scores()).counts(fit.scored_rows().iter().map(|&row| row as usize)),
 }
 
 conformance! {

@@ -17,7 +17,7 @@ fn a_singleton_scores_zero_and_noise_is_no_cluster<F: Float>() {
         [(&[0.0, 0.1, 1.0][..], &[0, 0, 1][..]), (&[0.0, 0.1, 1.0, 0.2, 0.3], &[7, 7, 2, NOISE, NOISE])]
     {
         let fit = Silhouette::new(labels).fit(&line::<F>(values)).unwrap();
-        assert_eq!(fit.rows(), [0, 1, 2]);
+        assert_eq!(fit.scored_rows(), [0, 1, 2]);
         assert_close(fit.scores(), &[0.9, 8.0 / 9.0, 0.0], 1e-6);
         assert_close(&[fit.mean()], &[(0.9 + 8.0 / 9.0) / 3.0], 1e-6);
     }
@@ -41,5 +41,5 @@ fn bad_labels_are_refused<F: Float>() {
 fn a_sample_has_two_clusters<F: Float>() {
     let table = blobs::<F>(1000, 2, 1, 0).grouped(|row| i32::from(row == 500));
     let fit = Silhouette::new(table.groups()).sample(5).fit(&table).unwrap();
-    assert!(fit.rows().contains(&500) && fit.mean().is_finite());
+    assert!(fit.scored_rows().contains(&500) && fit.mean().is_finite());
 }

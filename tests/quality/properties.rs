@@ -26,8 +26,8 @@ fn scores_follow_the_definition<F: Float>() {
             let clustered = table.groups().iter().filter(|&&label| label >= 0).count();
             for exec in levels() {
                 let fit = Silhouette::new(table.groups()).sample(sample).seed(seed).fit_with(&table, exec)?;
-                prop_assert_eq!(fit.rows().len(), clustered.min(sample));
-                check::silhouettes(table.rows(), table.groups(), fit.rows(), fit.scores())?;
+                prop_assert_eq!(fit.scored_rows().len(), clustered.min(sample));
+                check::silhouettes(table.rows(), table.groups(), fit.scored_rows(), fit.scores())?;
             }
             Ok(())
         },
@@ -39,7 +39,7 @@ fn clusters_of_any_size_span_blocks_and_stretches<F: Float>() {
         let table = blobs::<F>(1100, 3, 4, 1)
             .grouped(|row| ends.partition_point(|&end| end <= row * 7 % 1100) as i32);
         let fit = Silhouette::new(table.groups()).fit(&table).unwrap();
-        check::silhouettes(table.rows(), table.groups(), fit.rows(), fit.scores()).unwrap();
+        check::silhouettes(table.rows(), table.groups(), fit.scored_rows(), fit.scores()).unwrap();
     }
 }
 
@@ -47,8 +47,8 @@ fn a_sample_estimates_the_whole<F: Float>() {
     let table = blobs::<F>(3000, 4, 5, 2);
     let whole = Silhouette::new(table.groups());
     let [first, second] = [0, 1].map(|seed| whole.sample(600).seed(seed).fit(&table).unwrap());
-    assert_ne!(first.rows(), second.rows());
-    assert!((250..350).contains(&first.rows().partition_point(|&row| row < 1500)));
+    assert_ne!(first.scored_rows(), second.scored_rows());
+    assert!((250..350).contains(&first.scored_rows().partition_point(|&row| row < 1500)));
     assert_close(&[first.mean(), second.mean()], &[whole.fit(&table).unwrap().mean().as_f64(); 2], 0.03);
 }
 
@@ -67,7 +67,7 @@ fn ranks_are_those_of_a_sort<F: Float>() {
         let [rows, map] =
             [columns, 2].map(|width| Table::<F>::from_fn(n, width, |_, _| stream.below(4) as f64));
         let fit = Faithfulness::new(k).sample(30).seed(seed).fit(mapped(&rows, &map))?;
-        for (at, &row) in fit.rows().iter().enumerate() {
+        for (at, &row) in fit.scored_rows().iter().enumerate() {
             let [near, drawn] = [&rows, &map].map(|space| sorted_from(space.rows(), row as usize));
             let score = |order: &[usize], others: &[usize]| {
                 let past = order.iter().skip(k).zip(1..).filter(|(other, _)| others[..k].contains(other));

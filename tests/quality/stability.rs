@@ -1,5 +1,5 @@
 use skerry::stability::{Stability, borders};
-use skerry::{Exec, Stream, mixture::KMeans};
+use skerry::{Error, Exec, Stream, mixture::KMeans};
 use skerry_testkit::data::{Table, blobs, moons};
 
 fn holding(table: &Table<f32>, labels: &[i32]) -> usize {
@@ -64,4 +64,18 @@ fn maps_even_out_sizes() {
     };
     let (uneven, even) = (distortion(8.0), distortion(1.0));
     assert!(uneven > 8.0 && uneven > 3.0 * even, "{uneven} and {even}");
+}
+
+#[test]
+fn bad_input_is_refused_before_any_map() {
+    let table = blobs::<f32>(30, 2, 2, 0);
+    let exec = Exec::serial().observed_by(&|_| std::ops::ControlFlow::Break(()));
+    let error = |options: Stability, labels: &[i32]| options.fit_with(&table, labels, exec).unwrap_err();
+    assert!(matches!(error(Stability::new(), &[5000; 30]), Error::TooMany { what: "groups", .. }));
+    for perplexities in [[f64::NAN, 5.0, 9.0], [9.0, 5.0, 20.0]] {
+        let options = Stability::new().perplexities(perplexities);
+        assert!(matches!(error(options, table.groups()), Error::OutOfRange { .. }));
+    }
+    let fit = Stability::new().fit(&table, table.groups()).unwrap();
+    assert!(fit.judge(table.rows().slice(0..0), &[], Exec::serial()).is_err());
 }

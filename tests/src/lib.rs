@@ -65,6 +65,12 @@ pub fn assert_close<F: Float>(found: &[F], expected: &[f64], tolerance: f64) {
     }
 }
 
+/// Gives changed `bytes` of a saved model the checksum that docs/model-format.md describes.
+pub fn reseal(bytes: &mut [u8]) {
+    let checksum = twox_hash::XxHash3_64::oneshot(&bytes[8..]) as u32;
+    bytes[4..8].copy_from_slice(&checksum.to_le_bytes());
+}
+
 /// So many workers, on rayon's pool whatever its size.
 #[derive(Debug)]
 pub struct Threads(pub usize);

@@ -14,13 +14,20 @@ pub struct Finder {
     pub metric: Metric,
     /// How neighbours are found.
     pub search: Search,
+    /// The share of true neighbours that an approximate search aims at.
+    pub recall: f64,
     /// Whether the fit keeps an index for new rows.
     pub keep_model: bool,
 }
 
 impl Finder {
     /// What every map starts from.
-    pub const DEFAULT: Self = Self { metric: Metric::Euclidean, search: Search::Bounded, keep_model: false };
+    pub const DEFAULT: Self = Self {
+        metric: Metric::Euclidean,
+        search: Search::Bounded,
+        recall: Search::DEFAULT_RECALL,
+        keep_model: false,
+    };
 
     /// Checks these options against an input of `shape`.
     pub const fn check(&self, shape: Shape) -> Result<()> {
@@ -29,12 +36,12 @@ impl Finder {
 
     /// The search for `k` neighbours of each of the map's own rows.
     pub const fn lists(&self, k: usize, seed: u64) -> Lists {
-        Lists::new(k).metric(self.metric).search(self.search).seed(seed)
+        Lists::new(k).metric(self.metric).search(self.search).recall(self.recall).seed(seed)
     }
 
     /// The index for new rows.
     pub const fn index(&self, seed: u64) -> Index {
-        Index::new().metric(self.metric).search(self.search).seed(seed)
+        Index::new().metric(self.metric).search(self.search).recall(self.recall).seed(seed)
     }
 
     /// That index, if it is to be kept.
@@ -67,6 +74,12 @@ macro_rules! finder_setters {
         /// How neighbours are found. The default is [`Search::Bounded`](skerry_neighbors::Search::Bounded).
         pub const fn search(mut self, search: skerry_neighbors::Search) -> Self {
             self.finder.search = search;
+            self
+        }
+
+        /// The share of true neighbours that an approximate search aims at. The default is 0.99.
+        pub const fn recall(mut self, recall: f64) -> Self {
+            self.finder.recall = recall;
             self
         }
 

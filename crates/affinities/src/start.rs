@@ -73,7 +73,7 @@ impl Start {
         Work::<F>::len(self, shape, workers)
     }
 
-    /// Checks that the [`Init`] suits the input, and the shape of the input's start if it has one.
+    /// Checks that the [`Init`] suits the input, and the input's start if it has one.
     pub fn begin<F: Float>(&self, input: &Input<'_, F>) -> Result<StartState<F>> {
         let shape = input.shape();
         if self.init == Init::Pca && shape.kind != Kind::Rows {
@@ -82,6 +82,7 @@ impl Start {
         if let Some(start) = input.start {
             check::length("rows in the start", start.len(), shape.rows)?;
             check::length("columns in the start", start.columns(), self.dimensions)?;
+            check_reach(start)?;
         } else if self.components(shape) > 0 {
             return self.pca(shape).begin(&input.source.into()).map(Some).map(StartState);
         }
@@ -99,7 +100,6 @@ impl Start {
     ) -> Result<Step> {
         let shape = input.shape();
         if let Some(start) = input.start {
-            check_reach(start)?;
             positions
                 .chunks_exact_mut(self.dimensions)
                 .zip(start.iter())

@@ -151,3 +151,35 @@ macro_rules! float {
 
 float!(f32, u32, f32x8, f32x16, inputs: 1e-12..=1e15);
 float!(f64, u64, f64x4, f64x8, inputs: 1e-130..=1e140);
+
+/// Adds `term` to `sum`, and keeps what rounding drops in `carry` for the next addition (Kahan, 1965).
+///
+/// ```
+/// let (mut sum, mut carry) = (1e8f32, 0.0);
+/// (0..800).for_each(|_| skerry_core::add_carried(&mut sum, &mut carry, 1.0));
+/// assert_eq!(sum, 1e8 + 800.0);
+/// ```
+#[inline]
+pub fn add_carried<F: Float>(sum: &mut F, carry: &mut F, term: F) {
+    let (before, term) = (*sum, term + *carry);
+    *sum += term;
+    *carry = term - (*sum - before);
+}
+
+/// Scales `row` to length 1, unless it is all zeros. Returns whether it could.
+///
+/// ```
+/// let mut row = [3e-30f32, 0.0];
+/// assert!(skerry_core::normalize(&mut row) && row == [1.0, 0.0]);
+/// ```
+pub fn normalize<F: Float>(row: &mut [F]) -> bool {
+    let largest = row.iter().fold(F::ZERO, |largest, value| largest.max(value.abs()));
+    if largest == F::ZERO {
+        return false;
+    }
+    // Dividing by the largest value first keeps the squares from underflowing.
+    row.iter_mut().for_each(|value| *value /= largest);
+    let length = row.iter().map(|&value| value * value).sum::<F>().sqrt();
+    row.iter_mut().for_each(|value| *value /= length);
+    true
+}

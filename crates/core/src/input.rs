@@ -161,16 +161,7 @@ impl<'a, F: Float> Input<'a, F> {
                 return Err(Error::Unsupported("every weight is 0"));
             }
         }
-        match self.start.map(|start| start.check(exec)) {
-            Some(Err(Error::NotFinite { row, column } | Error::ValueTooLarge { row, column, .. })) => {
-                Err(Error::InvalidValue {
-                    row,
-                    column,
-                    expected: "a finite value of usual size in the start",
-                })
-            }
-            _ => Ok(()),
-        }
+        self.start.map_or(Ok(()), |start| start.check_as("a finite value of usual size in the start", exec))
     }
 }
 

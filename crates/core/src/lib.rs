@@ -8,6 +8,7 @@ extern crate alloc;
 extern crate std;
 
 mod algorithm;
+pub mod check;
 mod convention;
 mod distances;
 mod error;
@@ -27,9 +28,9 @@ mod storage;
 
 pub use algorithm::{Algorithm, Job, Progress, Step};
 pub use distances::{Distances, Measure};
-pub use error::{Error, Result, check};
+pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Parts, Workers};
-pub use float::Float;
+pub use float::{Float, add_carried, normalize};
 pub use forest::Forest;
 pub use graph::{Graph, Neighbors};
 pub use input::{Input, Kind, Shape, Source};
@@ -45,8 +46,8 @@ pub use {bytemuck, fearless_simd, rand_core};
 /// What callers of any algorithm need. Every algorithm crate re-exports it.
 pub mod common {
     pub use crate::{
-        Distances, Error, Exec, Float, Input, Measure, NOISE, Neighbors, Owned, Progress, Result, Rows, Run,
-        Shape, Step, include_model,
+        Distances, Error, Exec, Float, Graph, Input, Kind, Measure, NOISE, Neighbors, Observer, Owned,
+        Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, include_model, model::ModelError,
     };
 }
 

@@ -87,6 +87,25 @@ impl Stream {
         }
     }
 
+    /// A uniform sample of `count` of the `total` `items`, in their order (Knuth's algorithm S).
+    ///
+    /// ```
+    /// let picked: Vec<u32> = skerry_core::Stream::new(0).select(0..100, 100, 5).collect();
+    /// assert!(picked.len() == 5 && picked.is_sorted());
+    /// ```
+    pub fn select<T>(
+        mut self,
+        items: impl Iterator<Item = T>,
+        mut total: usize,
+        mut count: usize,
+    ) -> impl Iterator<Item = T> {
+        items.take(total).filter(move |_| {
+            let is_picked = self.below(total) < count;
+            (total, count) = (total - 1, count - usize::from(is_picked));
+            is_picked
+        })
+    }
+
     /// Puts the items in random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         self.sample(items, items.len());

@@ -146,6 +146,16 @@ impl<'a, F: Float> Rows<'a, F> {
         if valid { Ok(()) } else { self.first_out_of_range().map_or(Ok(()), Err) }
     }
 
+    /// As [`check`](Self::check), for a second table, which the error tells apart by what it has `expected`.
+    pub fn check_as(&self, expected: &'static str, exec: Exec<'_>) -> Result<()> {
+        self.check(exec).map_err(|error| match error {
+            Error::NotFinite { row, column } | Error::ValueTooLarge { row, column, .. } => {
+                Error::InvalidValue { row, column, expected }
+            }
+            other => other,
+        })
+    }
+
     /// Checks that the rows are all equal, or differ by at least [`Float::SMALLEST_SPREAD`] somewhere.
     pub fn check_spread(&self) -> Result<()> {
         let mut differ = false;

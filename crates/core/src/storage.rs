@@ -36,13 +36,9 @@ impl Owned {
         Ok(copy)
     }
 
-    /// A copy of `words`.
-    pub(crate) fn with_words(words: &[u64]) -> crate::Result<Self> {
-        let mut copy = alloc::vec::Vec::new();
-        copy.try_reserve_exact(words.len())
-            .map_err(|_| crate::Error::OutOfMemory { bytes: size_of_val(words) as u64 })?;
-        copy.extend_from_slice(words);
-        Ok(Self { words: copy })
+    /// A copy of `words`, padded with zeros to `len`.
+    pub(crate) fn padded(words: &[u64], len: usize) -> crate::Result<Self> {
+        Ok(Self { words: joined(&[words], len)? })
     }
 
     /// The words as bytes.
@@ -54,8 +50,22 @@ impl Owned {
 /// `len` zeros, or [`Error::OutOfMemory`](crate::Error::OutOfMemory) in place of an abort.
 #[cfg(feature = "alloc")]
 pub fn zeroed<T: bytemuck::Zeroable>(len: usize) -> crate::Result<alloc::vec::Vec<T>> {
-    let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
-    bytemuck::try_zeroed_vec(len).map_err(|()| crate::Error::OutOfMemory { bytes })
+    bytemuck::try_zeroed_vec(len).map_err(|()| out_of_memory::<T>(len))
+}
+
+/// The `parts` one after another, padded with zeros to `len`.
+#[cfg(feature = "alloc")]
+pub(crate) fn joined<T: bytemuck::Pod>(parts: &[&[T]], len: usize) -> crate::Result<alloc::vec::Vec<T>> {
+    let mut values = alloc::vec::Vec::new();
+    values.try_reserve_exact(len).map_err(|_| out_of_memory::<T>(len))?;
+    parts.iter().for_each(|part| values.extend_from_slice(part));
+    values.resize(len, T::zeroed());
+    Ok(values)
+}
+
+#[cfg(feature = "alloc")]
+fn out_of_memory<T>(len: usize) -> crate::Error {
+    crate::Error::OutOfMemory { bytes: (len as u64).saturating_mul(size_of::<T>() as u64) }
 }
 
 impl AsRef<[u64]> for Owned {

@@ -8,7 +8,6 @@ extern crate alloc;
 mod accumulator;
 mod columns;
 mod moments;
-mod output;
 mod pca;
 mod scaler;
 

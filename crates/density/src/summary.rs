@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, NOISE, Owned, Result, Rows, Shape, Step, calling_convention, check,
-    const_sizes, layout,
+    Algorithm, Error, Float, Input, Job, Owned, Result, Rows, Shape, Step, add_carried, calling_convention,
+    check, const_sizes, layout,
 };
 
 layout! {
@@ -75,7 +75,7 @@ impl<F: Float> Algorithm<F> for Summary<'_> {
         input.refuse_start()?;
         check::length("labels", self.labels.len(), input.rows()?.len())?;
         check::count("clusters", self.clusters, 0, Shape::MAX_ROWS)?;
-        let invalid = self.labels.iter().position(|&label| !(NOISE..self.clusters as i32).contains(&label));
+        let invalid = self.labels.iter().position(|&label| label >= self.clusters as i32);
         invalid.map_or(Ok(()), |row| Err(Error::InvalidRow { row, expected: "noise or a cluster's label" }))
     }
 
@@ -91,7 +91,7 @@ impl<F: Float> Algorithm<F> for Summary<'_> {
 
         // Weights are relative to the largest, so that no product overflows.
         let largest = weights.map_or(F::ONE, |weights| weights.iter().copied().fold(F::TINY, F::max));
-        for (row, &label) in self.labels.iter().enumerate().filter(|&(_, &label)| label != NOISE) {
+        for (row, &label) in self.labels.iter().enumerate().filter(|&(_, &label)| label >= 0) {
             let (cluster, values) = (label as usize, rows.row(row));
             let (own, weight) = (
                 cluster * columns..(cluster + 1) * columns,
@@ -121,12 +121,8 @@ impl<F: Float> Algorithm<F> for Summary<'_> {
     }
 }
 
-/// Kahan's compensated addition.
-#[inline(always)]
-fn add<F: Float>([sum, shed]: &mut [F; 2], value: F) {
-    let (before, value) = (*sum, value - *shed);
-    *sum += value;
-    *shed = (*sum - before) - value;
+fn add<F: Float>([sum, carry]: &mut [F; 2], term: F) {
+    add_carried(sum, carry, term);
 }
 
 /// The result of [`Summary`]: a row for each cluster, which is all zeros if no row has its label.

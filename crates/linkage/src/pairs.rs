@@ -47,15 +47,6 @@ pub(crate) enum Pairs<'a, F> {
 }
 
 impl<'a, F: Float> Pairs<'a, F> {
-    /// Checks that `input` has a form that gives distances.
-    pub fn check(input: &Input<'_, F>, metric: Metric) -> Result<()> {
-        match input.source {
-            Source::Rows(rows) => metric.check(rows.columns()),
-            Source::Distances(_) => Ok(()),
-            _ => Err(Error::Unsupported("a dendrogram needs rows or distances")),
-        }
-    }
-
     /// Makes the points of `input` in `words`, which are laid out as [`Prepared`].
     pub fn prepare(
         input: &Input<'a, F>,

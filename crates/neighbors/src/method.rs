@@ -16,12 +16,13 @@ pub enum Search {
     Auto,
     /// The true neighbours. Among rows at equal distances, the earlier ones.
     Exact,
-    /// The share of the true neighbours that `recall` asks for, or more.
+    /// The share of the true neighbours that `recall` asks for, or more: 0.99 by default.
     Approximate,
     /// As `Auto`, but with a bound on the comparisons for each row, so that the time stays near linear.
     ///
     /// Recall falls short only where rows fill dozens of dimensions as noise does. There the rows found are
-    /// hardly farther than the true neighbours, which is all that a map needs.
+    /// hardly farther than the true neighbours, which is all that a map needs. An [`Index`](crate::Index) has no
+    /// such bound, and takes this as `Auto`.
     Bounded,
 }
 

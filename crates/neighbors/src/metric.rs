@@ -2,7 +2,7 @@
 
 use core::f64::consts::FRAC_PI_2;
 
-use skerry_core::{Error, Float, Result, check};
+use skerry_core::{Error, Float, Input, Result, Source, check};
 use skerry_kernels::{distance::dot, simd::Simd};
 
 use crate::norm::Norm;
@@ -48,6 +48,15 @@ impl Metric {
             Self::Minkowski(p) => check::range("p", p, 1.0, f64::MAX),
             Self::Haversine => check::length("columns, a latitude and a longitude,", columns, 2),
             _ => Ok(()),
+        }
+    }
+
+    /// Checks that `input` is rows that suit this metric, or distances.
+    pub fn check_input<F: Float>(self, input: &Input<'_, F>) -> Result<()> {
+        match input.source {
+            Source::Rows(rows) => self.check(rows.columns()),
+            Source::Distances(_) => Ok(()),
+            _ => Err(Error::Unsupported("this algorithm needs rows or distances, not neighbours or a graph")),
         }
     }
 

@@ -20,7 +20,7 @@ pub mod sweep;
 pub use pipeline::Pipeline;
 #[cfg(feature = "affinities")]
 pub use skerry_affinities as affinities;
-pub use skerry_core::{Algorithm, Graph, Kind, Observer, Source, Storage, Stream, Workers, common::*, model};
+pub use skerry_core::{Algorithm, Stream, common::*, model};
 #[cfg(feature = "decomposition")]
 pub use skerry_decomposition as decomposition;
 #[cfg(feature = "density")]

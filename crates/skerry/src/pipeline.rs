@@ -78,6 +78,11 @@ impl<'a, F: Float> Pipeline<'a, F> {
         self.missing_marks.split_terminator('\n')
     }
 
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
     /// The columns of a row after [`prepare_in`](Self::prepare_in).
     pub fn prepared_columns(&self) -> usize {
         self.pca.as_ref().map_or(self.columns, |pca| pca.components().len())
@@ -110,9 +115,8 @@ impl<'a, F: Float> Pipeline<'a, F> {
     ) -> Result<()> {
         let rows = rows.into();
         self.check()?;
-        check::length("columns", rows.columns(), self.columns)?;
-        check::length("values", prepared.len(), product(&[rows.len(), self.prepared_columns()]))?;
-        check::buffer("scratch", scratch.len(), self.scratch_len(rows.len(), exec.workers()))?;
+        let needed = self.scratch_len(rows.len(), exec.workers());
+        check::call((rows, self.columns), ("values", prepared, self.prepared_columns()), (scratch, needed))?;
         let between = take(&mut scratch, self.values_between(rows.len()));
         if let Some(scaler) = self.scaler {
             scaler.transform_in(

@@ -4,7 +4,7 @@ use skerry_core::{Error, Exec, Float, Result, Rows, Shape, Stream, bytemuck, mod
 use skerry_testkit::data::{Table, blobs};
 
 use super::{Subject, fit, tables};
-use crate::{Threads, widen};
+use crate::{Threads, reseal, widen};
 
 /// An algorithm whose model saves.
 pub trait Saved<F: Float>: Subject<F> {
@@ -119,7 +119,7 @@ pub fn forgeries_are_harmless<F: Float, T: Saved<F>>() {
             let at = 2 + stream.below(if attempt < 60 { HEADER_NUMBERS } else { numbers.len() } - 2);
             let choices = [0, 1, numbers[at].wrapping_add(1), u32::MAX, 0x7f00_0000, stream.bits() as u32];
             numbers[at] = choices[stream.below(choices.len())];
-            numbers[1] = xxhash_rust::xxh32::xxh32(bytemuck::cast_slice(&numbers[2..]), 0);
+            reseal(bytemuck::cast_slice_mut(numbers));
             let output = apply::<F, T>(&forged, table.rows().slice(0..3)).unwrap_or_default();
             assert!(!output.iter().any(|value| value.is_nan()), "NaN from a forged number {at}");
         }

@@ -34,7 +34,7 @@ impl Command for Options {
         let birch = self.clusters.map_or(Birch::auto(), Birch::new).threshold(self.threshold);
         let fit = session.fit(birch.leaves(self.leaves).branching(self.branching), rows)?;
 
-        let (clusters, leaves) = (count(fit.clusters(), "cluster"), fit.weights().len());
+        let (clusters, leaves) = (count(fit.clusters(), "cluster"), fit.leaf_sizes().len());
         let leaves = format!("{} {}", grouped(leaves), if leaves == 1 { "leaf" } else { "leaves" });
         session.console.say(format_args!(
             "{clusters} of {leaves}, with a radius of up to {}.",
@@ -42,7 +42,7 @@ impl Command for Options {
         ));
         session.save::<F>(|| fit.model().to_bytes())?;
         session.plot(|| {
-            let size = |tip: &[u32]| tip.iter().map(|&leaf| fit.weights()[leaf as usize].as_usize()).sum();
+            let size = |tip: &[u32]| tip.iter().map(|&leaf| fit.leaf_sizes()[leaf as usize].as_usize()).sum();
             let (model, title) = (fit.model(), format!("Ward linkage of {leaves}"));
             let outline = Outline { tips: TIPS, labels: model.labels(), unit: 1.0 };
             let tree =

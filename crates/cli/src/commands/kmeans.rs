@@ -40,8 +40,8 @@ pub struct Options {
     #[arg(long, value_enum, value_name = "NAME", default_value = "euclidean", ignore_case = true)]
     metric: Distance,
     /// Learn from mini-batches of so many rows
-    #[arg(long, value_name = "ROWS")]
-    batch: Option<usize>,
+    #[arg(long = "batch", value_name = "ROWS")]
+    mini_batch: Option<usize>,
     /// Also write each row's distance to its centre, in radii of its cluster
     #[arg(long)]
     anomaly: bool,
@@ -66,7 +66,7 @@ impl Command for Options {
             kmeans.tolerance(self.tolerance).cosine(self.metric == Distance::Cosine).seed(session.seed);
         let kmeans =
             kmeans.seeding(if self.init == Init::Random { Seeding::Random } else { Seeding::PlusPlus });
-        let kmeans = self.batch.map_or(kmeans, |rows| kmeans.mini_batch(rows));
+        let kmeans = self.mini_batch.map_or(kmeans, |rows| kmeans.mini_batch(rows));
 
         let (clusters, charts) = match self.clusters {
             Some(clusters) => (clusters, Vec::new()),

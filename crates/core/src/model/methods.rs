@@ -15,20 +15,17 @@ macro_rules! model_methods {
             /// A copy that owns its storage, and so outlives the fit or the bytes that it came from.
             #[cfg(feature = "alloc")]
             pub fn to_owned(&self) -> $crate::Result<$model<F>> {
-                self.copy_in($crate::Owned::new(self.storage_len())?)
+                self.0.to_owned().map($model)
             }
 
             /// The words that [`copy_in`](Self::copy_in) needs.
             pub fn storage_len(&self) -> usize {
-                self.0.view().words().len()
+                self.0.storage_len()
             }
 
             /// A copy in the caller's storage.
-            pub fn copy_in<T: $crate::Storage>(&self, mut storage: T) -> $crate::Result<$model<F, T>> {
-                let payload = self.0.view().into_words();
-                $crate::check::buffer("model", storage.as_ref().len(), payload.len())?;
-                storage.as_mut()[..payload.len()].copy_from_slice(payload);
-                Ok($model($crate::model::Stored::new(self.0.header(), storage)))
+            pub fn copy_in<T: $crate::Storage>(&self, storage: T) -> $crate::Result<$model<F, T>> {
+                self.0.copy_in(storage).map($model)
             }
 
             /// The bytes that saving takes.
@@ -44,9 +41,7 @@ macro_rules! model_methods {
             /// Saves to new bytes.
             #[cfg(feature = "alloc")]
             pub fn to_bytes(&self) -> $crate::Result<$crate::__Vec<u8>> {
-                let mut bytes = $crate::zeroed(self.saved_len())?;
-                self.save_in(&mut bytes)?;
-                Ok(bytes)
+                self.0.to_bytes()
             }
         }
 

@@ -10,10 +10,10 @@ mod methods;
 
 use core::marker::PhantomData;
 
-pub use container::{Container, FIELDS, Fields, VERSION, saved_len, write};
+pub use container::{Container, FIELDS, Fields, PREFIX_BYTES, VERSION, saved_len, write};
 pub use error::ModelError;
 
-use crate::{Error, Float, Kind, Result, Shape};
+use crate::{Error, Float, Kind, Result, Shape, Storage, check};
 
 /// What `model()` gives for a fit whose model is optional, and was not asked for.
 pub const NOT_KEPT: Error = Error::Unsupported("this fit holds no model: set the option `keep_model`");
@@ -73,6 +73,12 @@ pub trait Header<F: Float>: Copy {
     /// The words of payload, saturating.
     fn payload_len(&self) -> usize;
 
+    /// The words in which a model that goes on learning carries what rounding has dropped. They follow the payload
+    /// in storage that the model can change, start as zeros, and are not saved.
+    fn carries_len(&self) -> usize {
+        0
+    }
+
     /// Whether a loaded payload, of the right length, is safe to use: every index in range, every value
     /// finite, so that no call on the model can panic, hang or give NaN.
     fn is_valid(&self, payload: &[u64]) -> bool;
@@ -113,6 +119,27 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
         Stored::new(self.header, &self.words()[..self.header.payload_len()])
     }
 
+    /// The words of storage that a copy needs: the payload, and the [carries](Header::carries_len).
+    pub fn storage_len(&self) -> usize {
+        self.header.payload_len().saturating_add(self.header.carries_len())
+    }
+
+    /// A copy in the caller's storage.
+    pub fn copy_in<T: Storage>(&self, mut storage: T) -> Result<Stored<F, H, T>> {
+        check::buffer("model", storage.as_ref().len(), self.storage_len())?;
+        let words = &mut storage.as_mut()[..self.storage_len()];
+        let (payload, carries) = words.split_at_mut(self.header.payload_len());
+        payload.copy_from_slice(self.view().storage);
+        carries.fill(0);
+        Ok(Stored::new(self.header, storage))
+    }
+
+    /// A copy that owns its storage.
+    #[cfg(feature = "alloc")]
+    pub fn to_owned(&self) -> Result<Stored<F, H, crate::Owned>> {
+        Ok(Stored::new(self.header, crate::Owned::padded(self.view().storage, self.storage_len())?))
+    }
+
     /// The bytes that saving takes.
     pub fn saved_len(&self) -> usize {
         saved_len(self.header.payload_len())
@@ -126,6 +153,12 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
             Ok(())
         })
     }
+
+    /// Saves to new bytes.
+    #[cfg(feature = "alloc")]
+    pub fn to_bytes(&self) -> Result<alloc::vec::Vec<u8>> {
+        container::to_bytes::<F>((H::KIND, self.header.to_fields().as_ref()), self.view().storage)
+    }
 }
 
 impl<F: Float, H: Header<F>, S: AsMut<[u64]>> Stored<F, H, S> {
@@ -133,6 +166,12 @@ impl<F: Float, H: Header<F>, S: AsMut<[u64]>> Stored<F, H, S> {
     #[inline]
     pub fn words_mut(&mut self) -> &mut [u64] {
         self.storage.as_mut()
+    }
+
+    /// The payload and the [carries](Header::carries_len).
+    #[inline]
+    pub fn words_and_carries(&mut self) -> (&mut [u64], &mut [u64]) {
+        self.storage.as_mut().split_at_mut(self.header.payload_len())
     }
 }
 
@@ -159,10 +198,8 @@ impl<F: Float, H: Header<F>> Stored<F, H, crate::Owned> {
     pub fn load(bytes: &[u8]) -> Result<Self> {
         let aligned = bytes.as_ptr().cast::<u64>().is_aligned();
         let copy = if aligned { None } else { Some(crate::Owned::copy_of(bytes)?) };
-        let model = Stored::<F, H, _>::from_bytes(
-            copy.as_ref().map_or(bytes, |copy| &copy.as_bytes()[..bytes.len()]),
-        )?;
-        Ok(Self::new(model.header, crate::Owned::with_words(model.storage)?))
+        let bytes = copy.as_ref().map_or(bytes, |copy| &copy.as_bytes()[..bytes.len()]);
+        Stored::<F, H, _>::from_bytes(bytes)?.to_owned()
     }
 }
 

@@ -105,12 +105,16 @@ impl Pca {
     /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
     /// `workers`: its own `scratch_len`, at compile time.
     pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
-        let dims = model::Dims {
-            components: self.most_components(shape),
-            columns: shape.columns,
-            whiten: self.whiten,
-        };
-        dims.scratch_len::<F>(rows, workers)
+        self.largest_model(shape).scratch_len::<F>(rows, workers)
+    }
+
+    /// The same for the model's [`inverse_scratch_len`](PcaModel::inverse_scratch_len).
+    pub const fn inverse_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
+        self.largest_model(shape).inverse_scratch_len::<F>(rows, workers)
+    }
+
+    const fn largest_model(&self, shape: Shape) -> model::Dims {
+        model::Dims { components: self.most_components(shape), columns: shape.columns, whiten: self.whiten }
     }
 
     const fn most_components(&self, shape: Shape) -> usize {

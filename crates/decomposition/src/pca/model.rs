@@ -1,7 +1,7 @@
 //! Fitted components: transforming rows both ways, saving and loading.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, allocating_forms, layout,
+    Exec, Float, Owned, Result, Rows, allocating_forms, check, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::{any_of, min, product},
@@ -11,8 +11,6 @@ use skerry_kernels::{
     distance::dot,
     product::{Centered, Right, multiply, scratch_len},
 };
-
-use crate::output::check_sizes;
 
 /// The rows that one task rebuilds.
 const TASK_ROWS: usize = 192;
@@ -105,7 +103,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     /// The same for [`inverse_transform_in`](Self::inverse_transform_in) and
     /// [`reconstruction_errors_in`](Self::reconstruction_errors_in).
     pub fn inverse_scratch_len(&self, rows: usize, workers: usize) -> usize {
-        product(&[workers, Local::<F>::len(rows, self.0.header())])
+        self.0.header().inverse_scratch_len::<F>(rows, workers)
     }
 
     allocating_forms! {
@@ -124,7 +122,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     ) -> Result<()> {
         let (rows, dims) = (rows.into(), self.0.header());
         let needed = self.scratch_len(rows.len(), exec.workers());
-        check_sizes((rows, dims.columns), (out, dims.components), (scratch, needed))?;
+        check::call((rows, dims.columns), ("output values", out, dims.components), (scratch, needed))?;
         self.payload().transform(rows, dims.whiten, out, scratch, exec)
     }
 
@@ -144,7 +142,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     ) -> Result<()> {
         let (scores, dims) = (scores.into(), self.0.header());
         let needed = self.inverse_scratch_len(scores.len(), exec.workers());
-        check_sizes((scores, dims.components), (out, dims.columns), (scratch, needed))?;
+        check::call((scores, dims.components), ("output values", out, dims.columns), (scratch, needed))?;
         scores.check(exec)?;
         self.payload().inverse_transform(scores, dims, out, scratch, exec);
         Ok(())
@@ -166,7 +164,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     ) -> Result<()> {
         let (rows, dims) = (rows.into(), self.0.header());
         let needed = self.inverse_scratch_len(rows.len(), exec.workers());
-        check_sizes((rows, dims.columns), (out, 1), (scratch, needed))?;
+        check::call((rows, dims.columns), ("output values", out, 1), (scratch, needed))?;
         rows.check(exec)?;
         self.payload().reconstruction_errors(rows, dims, out, scratch, exec);
         Ok(())
@@ -279,6 +277,10 @@ pub(super) struct Dims {
 impl Dims {
     pub const fn scratch_len<F: Float>(self, rows: usize, workers: usize) -> usize {
         scratch_len::<F>(rows, self.columns, self.components, workers)
+    }
+
+    pub const fn inverse_scratch_len<F: Float>(self, rows: usize, workers: usize) -> usize {
+        product(&[workers, Local::<F>::len(rows, self)])
     }
 }
 

@@ -106,7 +106,10 @@ fn affine<F: Float>(
         dispatch!(exec, _simd => for_runs(rows, centers.len(), #[inline(always)] |at, values| {
             let out = out.split_off_mut(..values.len()).unwrap_or_default();
             for ((out, &value), (&center, &scale)) in out.iter_mut().zip(values).zip(centers[at..].iter().zip(&scales[at..])) {
-                *out = map(value, center, scale);
+                // Comparisons, unlike `min` and `max`, are one instruction each.
+                let (value, most) = (map(value, center, scale), F::max_value());
+                let value = if value < most { value } else { most };
+                *out = if value > -most { value } else { -most };
             }
         }));
     })

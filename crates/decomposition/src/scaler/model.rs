@@ -10,7 +10,6 @@ use super::{
     Norm, apply,
     power::{Family, LARGEST_LAMBDA},
 };
-use crate::output::check_sizes;
 
 layout! {
     pub(super) struct Payload / PayloadRef<F>(dims: Dims) {
@@ -158,9 +157,9 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     }
 
     fn check_sizes(&self, rows: Rows<'_, F>, out: &[F], scratch: &[u64]) -> Result<()> {
-        check_sizes(
+        check::call(
             (rows, self.columns()),
-            (out, self.columns()),
+            ("output values", out, self.columns()),
             (scratch, self.0.header().scratch_len::<F>()),
         )
     }

@@ -96,9 +96,8 @@ impl Dims {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        check::length("columns", rows.columns(), self.index.shape().columns)?;
-        check::length("labels", labels.len(), rows.len())?;
-        check::buffer("scratch", scratch.len(), self.scratch_len::<F>(rows.len(), exec.workers()))?;
+        let needed = self.scratch_len::<F>(rows.len(), exec.workers());
+        check::call((rows, self.index.shape().columns), ("labels", labels, 1), (scratch, needed))?;
         rows.check(exec)?;
         let (known, k) = (PayloadRef::<F>::carve(payload, self), self.neighbors());
         let index = IndexModel::from_parts(self.index, known.index);

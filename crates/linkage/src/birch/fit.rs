@@ -41,12 +41,12 @@ impl<F: Float, S: AsRef<[u64]>> BirchFit<F, S> {
     }
 
     /// The mean of each leaf.
-    pub fn centers(&self) -> Rows<'_, F> {
+    pub fn leaf_centers(&self) -> Rows<'_, F> {
         Rows::packed(self.outcome().centers, self.leaves.columns)
     }
 
     /// How many rows each leaf stands for.
-    pub fn weights(&self) -> &[F] {
+    pub fn leaf_sizes(&self) -> &[F] {
         self.outcome().weights
     }
 

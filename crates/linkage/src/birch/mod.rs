@@ -22,7 +22,7 @@ use tree::{Growth, Plan};
 ///
 /// let fit = Birch::new(2).threshold(1.0).fit(&[[0.0], [1.0], [10.0], [14.0]])?;
 /// assert_eq!(fit.labels(), [0, 0, 1, 1]);
-/// assert_eq!(fit.weights(), [2.0, 1.0, 1.0]);
+/// assert_eq!(fit.leaf_sizes(), [2.0, 1.0, 1.0]);
 /// assert_eq!(fit.model().predict(&[[8.0]])?, [1]);
 /// # Ok::<(), skerry_linkage::Error>(())
 /// ```

@@ -93,13 +93,21 @@ pub struct Constrained<'g> {
 }
 
 layout! {
-    struct Work<F>(options: &Constrained<'_>, shape: Shape) {
-        lists: [u64; Lists::<F>::len(shape.rows, options.graph.len())],
+    struct Work<F>(linkage: &Linkage, shape: Shape, edges: usize) {
+        lists: [u64; Lists::<F>::len(shape.rows, edges)],
         links: [u64; Links::<F>::len(shape.rows, WIDTH)],
-        samples: [u64; match options.linkage.method.is_geometric() {
+        samples: [u64; match linkage.method.is_geometric() {
             true => Points::<F>::len(shape),
-            false => Prepared::<F>::len(shape, options.linkage.metric),
+            false => Prepared::<F>::len(shape, linkage.metric),
         }],
+    }
+}
+
+impl Linkage {
+    /// The words of scratch that merging [`along`](Self::along) so many `edges`, or fewer, needs: for a buffer that
+    /// is sized before there is a graph.
+    pub const fn scratch_len_along<F: Float>(&self, shape: Shape, edges: usize) -> usize {
+        any_of(&[Work::<F>::len(self, shape, edges), Assembly::len(shape.rows)])
     }
 }
 
@@ -111,7 +119,7 @@ impl Constrained<'_> {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs with this many edges or fewer.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, _workers: usize) -> usize {
-        any_of(&[Work::<F>::len(self, shape), Assembly::len(shape.rows)])
+        self.linkage.scratch_len_along::<F>(shape, self.graph.len())
     }
 
     /// Links the edges, gives each its key, and merges equal rows.
@@ -192,7 +200,7 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
 
     fn advance(&self, State(counts): &mut State, job: Job<'_, F>) -> Result<Step> {
         let (shape, method, exec) = (job.input.shape(), self.linkage.method, job.exec);
-        let work = Work::<F>::carve(job.scratch, self, shape);
+        let work = Work::<F>::carve(job.scratch, &self.linkage, shape, self.graph.len());
         let merges = Merges::carve(job.result, shape.rows);
         let Some(counts) = counts else {
             *counts = Some(self.prepare(&job.input, work, merges, exec)?);

@@ -117,7 +117,7 @@ fn correlation<F: Float>(
     check::length("rows", shape.rows, order.len())?;
     input.refuse_weights()?;
     input.refuse_start()?;
-    Pairs::check(&input, metric)?;
+    metric.check_input(&input)?;
     check::buffer("scratch", scratch.len(), Work::<F>::len(shape, metric, exec.workers()))?;
     input.check_values(exec)?;
     let Some(top) = heights.last().map(|height| height.as_f64()) else { return Ok(0.0) };

@@ -38,7 +38,7 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
             Cut::Height(limit) => {
                 check::range("height", limit, 0.0, f64::MAX)?;
                 // Merges are in the order made, so a later one that is lower lies above a higher one.
-                Ok(self.rows - self.heights().iter().take_while(|height| height.as_f64() <= limit).count())
+                Ok(self.rows - self.heights().iter().take_while(|&&height| height <= F::of(limit)).count())
             }
             Cut::Suggested => Ok(self.suggested_clusters()),
         }

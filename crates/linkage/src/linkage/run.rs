@@ -199,7 +199,7 @@ impl<F: Float> Algorithm<F> for Linkage {
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         input.refuse_start()?;
-        Pairs::check(input, self.metric)?;
+        self.metric.check_input(input)?;
         let is_euclidean = matches!(self.metric, Metric::Euclidean | Metric::Minkowski(2.0));
         if self.method.is_geometric() && !is_euclidean {
             return Err(Error::Unsupported(

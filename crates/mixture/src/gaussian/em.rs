@@ -74,7 +74,7 @@ impl<F: Float> Steps<'_, F> {
             own[1..=dims.columns].copy_from_slice(center);
         }
         let (lesson, mut model) = self.pass(dims, Some(split.labels()));
-        model.maximize(dims, lesson.totals, 0.0);
+        model.maximize(dims, lesson.totals, None);
         model.choose_regularization(dims, options.regularization);
         for own in model.parameters.chunks_exact_mut(dims.width()) {
             let variances = if dims.covariance == Covariance::Spherical { 1 } else { dims.columns };
@@ -91,7 +91,7 @@ impl<F: Float> Steps<'_, F> {
             (self.dims(climb.summary.components), self.options.tolerance, self.exec);
         let (lesson, mut model) = self.pass(dims, None);
         let log_likelihood = mean_log_likelihood(lesson.totals);
-        let changed = model.maximize(dims, lesson.totals, 0.0);
+        let changed = model.maximize(dims, lesson.totals, None);
         model.factor(dims, lesson.scratch, exec);
 
         climb.since_highest = if log_likelihood > climb.highest { 0 } else { climb.since_highest + 1 };

@@ -29,7 +29,7 @@ impl GaussianMixture {
     ) -> Result<GaussianMixtureModel<F>> {
         let (parameters, dims) = (parameters.into(), self.checked_dims(columns)?);
         dims.check_table(parameters)?;
-        let storage = skerry_core::Owned::new(Payload::<F>::len(dims))?;
+        let storage = skerry_core::Owned::new(dims.storage_len::<F>())?;
         let mut scratch = skerry_core::Owned::new(Factoring::<F>::len(dims))?;
         self.model_at_in(columns, parameters, storage, scratch.as_mut(), Exec::serial())
     }
@@ -46,10 +46,11 @@ impl GaussianMixture {
     ) -> Result<GaussianMixtureModel<F, S>> {
         let (parameters, dims) = (parameters.into(), self.checked_dims(columns)?);
         dims.check_table(parameters)?;
-        check::buffer("model", storage.as_ref().len(), Payload::<F>::len(dims))?;
+        check::buffer("model", storage.as_ref().len(), dims.storage_len::<F>())?;
         check::buffer("scratch", scratch.len(), Factoring::<F>::len(dims))?;
         parameters.check(exec)?;
         self.start_at(dims, parameters, storage.as_mut(), scratch, exec.alone())?;
+        storage.as_mut()[Payload::<F>::len(dims)..dims.storage_len::<F>()].fill(0);
         Ok(GaussianMixtureModel::new(dims, storage))
     }
 

@@ -8,7 +8,7 @@ use skerry_core::{
 use super::{
     GaussianMixtureModel,
     factors::Factoring,
-    model::{Dims, Payload, PayloadRef},
+    model::{Carries, Dims, Payload, PayloadRef},
     pass::{Evidence, Pass, totals_len},
 };
 use crate::{
@@ -90,10 +90,10 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
         let (dims, past) = (self.0.header(), self.seen().as_f64());
         let lesson = Lesson::new(dims, self.0.words(), input.into(), scratch, exec)?;
         if lesson.totals[1] > 0.0 {
-            let mut model = Payload::<F>::carve(self.0.words_mut(), dims);
+            let (mut model, carries) = self.changing();
             let before = model.parameters.iter().map(|parameter| past * parameter.as_f64());
             check_room(before.chain(lesson.totals[1..].iter().copied()))?;
-            model.maximize(dims, lesson.totals, past);
+            model.maximize(dims, lesson.totals, Some(carries));
             model.factor(dims, lesson.scratch, exec);
         }
         Ok(())
@@ -103,8 +103,13 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
     /// follow a drift.
     pub fn count_as(&mut self, rows: F) -> Result<()> {
         check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
-        let dims = self.0.header();
-        Payload::<F>::carve(self.0.words_mut(), dims).seen[0] = rows;
+        let (model, carries) = self.changing();
+        (model.seen[0], carries.seen[0]) = (rows, F::ZERO);
         Ok(())
+    }
+
+    fn changing(&mut self) -> (Payload<'_, F>, Carries<'_, F>) {
+        let (dims, (words, carries)) = (self.0.header(), self.0.words_and_carries());
+        (Payload::carve(words, dims), Carries::carve(carries, dims))
     }
 }

@@ -152,7 +152,7 @@ impl GaussianMixture {
 
     /// The words of storage for a model of so many `columns`, as [`GaussianMixtureModel::copy_in`] needs.
     pub const fn model_len<F: Float>(&self, columns: usize) -> usize {
-        model::Payload::<F>::len(self.dims(columns))
+        self.dims(columns).storage_len::<F>()
     }
 
     /// The words of scratch that the model of an input of `shape` needs to take so many new rows on so many

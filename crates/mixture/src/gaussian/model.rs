@@ -28,6 +28,14 @@ layout! {
     }
 }
 
+layout! {
+    /// What rounding has dropped as a model learnt. After many rows, one more moves it by less than its last bits.
+    pub(super) struct Carries<F>(dims: Dims) {
+        parameters: [F; dims.components, dims.width()],
+        seen: [F; 1],
+    }
+}
+
 /// The components that [`GaussianMixture`] found. It labels and scores new rows, draws rows of its own, and can go
 /// on learning.
 ///
@@ -90,6 +98,11 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         dims.part(self.payload().parameters, 1 + dims.columns, dims.covariance.len(dims.columns))
     }
 
+    /// What was added to the variances of each column.
+    pub fn regularization(&self) -> &[F] {
+        self.payload().regularization
+    }
+
     /// The number of values that can vary freely, as information criteria count them.
     pub fn free_parameters(&self) -> u64 {
         let (components, columns) = (self.components() as u64, self.0.header().columns as u64);
@@ -134,6 +147,11 @@ impl Dims {
     #[inline]
     pub const fn width(self) -> usize {
         self.covariance.len(self.columns).saturating_add(self.columns).saturating_add(1)
+    }
+
+    /// The words of a model that can learn.
+    pub const fn storage_len<F: Float>(self) -> usize {
+        Payload::<F>::len(self).saturating_add(Carries::<F>::len(self))
     }
 
     /// The number of covariance matrices.
@@ -182,6 +200,10 @@ impl<F: Float> Header<F> for Dims {
 
     fn payload_len(&self) -> usize {
         Payload::<F>::len(*self)
+    }
+
+    fn carries_len(&self) -> usize {
+        Carries::<F>::len(*self)
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {

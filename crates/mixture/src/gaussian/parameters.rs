@@ -5,18 +5,21 @@ use skerry_core::{Float, Rows};
 use super::{
     Covariance,
     factors::least_variance,
-    model::{Dims, Payload},
+    model::{Carries, Dims, Payload},
     pass::HEAD,
 };
-use crate::weights::finite;
 
 /// The default regularisation, and its largest share of a column's variance.
 const REGULARIZATION: f64 = 1e-6;
 
 impl<F: Float> Payload<'_, F> {
-    /// The M step: the most likely parameters for the rows in `totals`, and for a weight of `past` rows drawn
-    /// from the present ones. A component without rows keeps its shape. Returns whether anything changed.
-    pub fn maximize(&mut self, dims: Dims, totals: &[f64], past: f64) -> bool {
+    /// The M step: the most likely parameters for the rows in `totals`. A model that is `learning` adds the rows
+    /// that it has seen, as if drawn from it. A component without rows keeps its shape. Returns whether anything changed.
+    pub fn maximize(&mut self, dims: Dims, totals: &[f64], learning: Option<Carries<'_, F>>) -> bool {
+        let (past, carries, seen_carry) = learning
+            .map_or((0.0, &mut [][..], None), |Carries { parameters, seen }| {
+                (self.seen[0].as_f64(), parameters, seen.first_mut())
+            });
         let (columns, width) = (dims.columns, dims.width());
         let moments = |component: usize| &totals[HEAD + component * dims.moments_len()..];
         let share = |own: &[F], component| past * own[0].as_f64() + dims.firsts(moments(component))[columns];
@@ -34,10 +37,11 @@ impl<F: Float> Payload<'_, F> {
             let scatter = before + dims.second(moments(component), i, j) - shift;
             if i == j { scatter.max(0.0) } else { scatter }
         };
-        let (mut changed, largest) = (false, F::LARGEST_INPUT.as_f64());
-        let mut set = |parameter: &mut F, value: f64| {
-            let value = finite(F::of(value));
-            changed |= core::mem::replace(parameter, value) != value;
+        let (mut changed, any) = (false, [F::min_value(), F::max_value()]);
+        // `kept` is the share of the new value that comes from the old one.
+        let mut set = |(own, component): (&mut [F], usize), at: usize, value: f64, kept: f64, bounds| {
+            let value = round(value, carries.get_mut(component * width + at), kept, bounds);
+            changed |= core::mem::replace(&mut own[at], value) != value;
         };
         let place = |(i, j): (usize, usize)| 1 + columns + i * columns + j;
         let triangle = (0..columns).flat_map(|i| (0..=i).map(move |j| (i, j)));
@@ -46,40 +50,43 @@ impl<F: Float> Payload<'_, F> {
             let all = self.parameters.chunks_exact(width).zip(0..);
             let pooled: f64 =
                 all.map(|(own, component)| scatter(own, component, place((i, j)), (i, j))).sum();
-            for own in self.parameters.chunks_exact_mut(width) {
-                set(&mut own[place((i, j))], pooled / total + added(i, j));
+            for (component, own) in self.parameters.chunks_exact_mut(width).enumerate() {
+                set((own, component), place((i, j)), pooled / total + added(i, j), past / total, any);
                 own[place((j, i))] = own[place((i, j))];
             }
         }
         for (component, own) in self.parameters.chunks_exact_mut(width).enumerate() {
             let share = share(own, component);
             if share > 0.0 {
+                let kept = past * own[0].as_f64() / share;
                 let covariance =
                     |own: &[F], at, (i, j)| scatter(own, component, at, (i, j)) / share + added(i, j);
                 let variance = |own: &[F], i| covariance(own, dims.variance_at(i), (i, i));
                 match dims.covariance {
                     Covariance::Full => triangle.clone().for_each(|(i, j)| {
                         let value = covariance(own, place((i, j)), (i, j));
-                        set(&mut own[place((i, j))], value);
+                        set((own, component), place((i, j)), value, kept, any);
                         own[place((j, i))] = own[place((i, j))];
                     }),
                     Covariance::Tied => {}
                     Covariance::Diagonal => (0..columns).for_each(|i| {
                         let value = variance(own, i);
-                        set(&mut own[dims.variance_at(i)], value);
+                        set((own, component), dims.variance_at(i), value, kept, any);
                     }),
                     Covariance::Spherical => {
                         let sum: f64 = (0..columns).map(|i| variance(own, i)).sum();
-                        set(&mut own[dims.variance_at(0)], sum / columns as f64);
+                        set((own, component), dims.variance_at(0), sum / columns as f64, kept, any);
                     }
                 }
-                for (mean, first) in own[1..=columns].iter_mut().zip(dims.firsts(moments(component))) {
-                    set(mean, (mean.as_f64() + first / share).max(-largest).min(largest));
+                for (at, first) in (1..=columns).zip(dims.firsts(moments(component))) {
+                    let mean = own[at].as_f64() + first / share;
+                    set((own, component), at, mean, kept, [-F::LARGEST_INPUT, F::LARGEST_INPUT]);
                 }
             }
-            set(&mut own[0], share.max(0.0).min(total) / total);
+            set((own, component), 0, share / total, past / total, [F::ZERO, F::ONE]);
         }
-        self.seen[0] = finite(F::of(total));
+        // The weights add up to 1 only roughly, so `total` is no count of a long past.
+        self.seen[0] = round(past + totals[1], seen_carry, 1.0, [F::ZERO, F::max_value()]);
         changed
     }
 
@@ -104,4 +111,13 @@ impl<F: Float> Payload<'_, F> {
             *variance = share.max(least_variance());
         }
     }
+}
+
+/// `value` as an `F` within bounds. The share `kept` of an earlier `carry` is added, and what is dropped is the new one.
+fn round<F: Float>(value: f64, carry: Option<&mut F>, kept: f64, [low, high]: [F; 2]) -> F {
+    let within = |value: f64| value.max(low.as_f64()).min(high.as_f64());
+    let Some(carry) = carry else { return F::of(within(value)) };
+    let value = within(value + kept.min(1.0) * carry.as_f64());
+    *carry = F::of(value - F::of(value).as_f64());
+    F::of(value)
 }

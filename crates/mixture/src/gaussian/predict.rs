@@ -89,9 +89,11 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         read: impl Fn(&Panel<'_, F>, usize, &mut [T]) + Sync,
     ) -> Result<()> {
         let dims = self.0.header();
-        check::length("columns", rows.columns(), dims.columns)?;
-        check::length(name, out.len(), product(&[rows.len(), width]))?;
-        check::buffer("scratch", scratch.len(), dims.scratch_len::<F>(exec.workers()))?;
+        check::call(
+            (rows, dims.columns),
+            (name, out, width),
+            (scratch, dims.scratch_len::<F>(exec.workers())),
+        )?;
         rows.check(exec)?;
         let model = PayloadRef::carve(self.0.words(), dims);
         exec.for_each_with(

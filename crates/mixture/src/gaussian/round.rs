@@ -95,7 +95,7 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
     pub fn advance(&mut self, exec: Exec<'_>) {
         let (dims, own) = (self.0.header().0, tally::write(&mut self.0));
         let mut model = Payload::<F>::carve(own.model, dims);
-        model.maximize(dims, own.sums, 0.0);
+        model.maximize(dims, own.sums, None);
         // The sums have served, and outnumber the values of a covariance.
         model.factor(dims, skerry_core::bytemuck::cast_slice_mut(own.sums), exec.alone());
         own.sums.fill(0.0);

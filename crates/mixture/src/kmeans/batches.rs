@@ -3,8 +3,8 @@
 use skerry_core::{Float, Shape, Stream, layout, scratch::min};
 
 use super::{
-    cosine::normalize,
     lloyd::{Buffers, Lloyd, front, shape},
+    mean::{Carries, RunningMean},
     scan::Scan,
 };
 
@@ -17,6 +17,7 @@ layout! {
         weights: [F; min(size, shape.rows)],
         /// The weight that each centre has won so far.
         won: [F; clusters],
+        carries: [u64; Carries::<F>::len(clusters, shape.columns)],
     }
 }
 
@@ -37,7 +38,9 @@ impl<F: Float> Lloyd<'_, F> {
         let batch = Batch::<F>::carve(shared, shape(all), clusters, size);
         if trend.batches == 0 {
             batch.won.fill(F::ZERO);
+            batch.carries.fill(0);
         }
+        let mut carries = Carries::<F>::carve(batch.carries, clusters, columns);
         trend.batches += 1;
         let mut stream = stream.keyed(trend.batches as u64);
         for (row, weight) in batch.rows.chunks_exact_mut(columns).zip(&mut *batch.weights) {
@@ -54,7 +57,8 @@ impl<F: Float> Lloyd<'_, F> {
         for (index, &weight) in batch.weights.iter().enumerate().filter(|(_, weight)| **weight > F::ZERO) {
             let cluster = labels[index] as usize;
             let center = &mut centers[cluster * columns..][..columns];
-            pull(center, &mut batch.won[cluster], rows.row(index), weight, self.options.cosine);
+            let mean = RunningMean::new(center, &mut batch.won[cluster], &mut carries, cluster);
+            mean.add(rows.row(index), weight, self.options.cosine);
             (inertia, total) = (inertia + weight * squared[index], total + weight);
         }
         let rate = (F::of(2.0) * F::of_usize(rows.len()) / F::of_usize(all.len())).min(F::ONE);
@@ -73,15 +77,4 @@ impl<F: Float> Trend<F> {
         }
         self.since_least >= PATIENCE
     }
-}
-
-/// Adds `row` to the running mean `center`, which has `won` so much weight. Returns the row's share of the total.
-pub(super) fn pull<F: Float>(center: &mut [F], won: &mut F, row: &[F], weight: F, cosine: bool) -> F {
-    *won += weight;
-    let share = weight / *won;
-    center.iter_mut().zip(row).for_each(|(center, &value)| *center += share * (value - *center));
-    if cosine && !normalize(center) {
-        center.copy_from_slice(row);
-    }
-    share
 }

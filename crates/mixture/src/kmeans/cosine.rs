@@ -1,19 +1,6 @@
 //! Spherical k-means (Dhillon and Modha, 2001) is k-means on rows and centres of length 1.
 
-use skerry_core::{Error, Float, Result, Rows};
-
-/// Scales `row` to length 1, unless it is all zeros. Returns whether it could.
-pub(super) fn normalize<F: Float>(row: &mut [F]) -> bool {
-    let largest = row.iter().fold(F::ZERO, |largest, value| largest.max(value.abs()));
-    if largest == F::ZERO {
-        return false;
-    }
-    // Dividing by the largest value first keeps the squares from underflowing.
-    row.iter_mut().for_each(|value| *value /= largest);
-    let length = row.iter().map(|&value| value * value).sum::<F>().sqrt();
-    row.iter_mut().for_each(|value| *value /= length);
-    true
-}
+use skerry_core::{Error, Float, Result, Rows, normalize};
 
 /// Writes `rows`, scaled to length 1, to the front of `units`.
 pub(super) fn directions<'u, F: Float>(rows: Rows<'_, F>, units: &'u mut [F]) -> Rows<'u, F> {

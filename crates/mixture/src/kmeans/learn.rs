@@ -4,8 +4,8 @@ use skerry_core::{Exec, Float, Input, Result, Rows, Storage, allocating_forms, c
 
 use super::{
     KMeansModel,
-    batches::pull,
     cosine::directions,
+    mean::{Carries, RunningMean, approach},
     model::{Dims, Payload},
 };
 use crate::weights::{Weights, piece};
@@ -71,7 +71,7 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
         /// let mut model = skerry_mixture::KMeans::new(2).fit(&[[0.0], [2.0], [50.0]])?.model().to_owned()?;
         /// model.learn(&[[60.0]])?;
         /// assert_eq!(model.centers().row(1), [55.0]);
-        /// assert_eq!(model.weights(), [2.0, 2.0]);
+        /// assert_eq!(model.sizes(), [2.0, 2.0]);
         /// # Ok::<(), skerry_mixture::Error>(())
         /// ```
         pub fn learn, learn_with(&mut self, input: Input) = learn_in(learning_scratch_len);
@@ -86,27 +86,36 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
     ) -> Result<()> {
         let (dims, (rows, weights)) = (self.0.header(), piece(input.into())?);
         let mut lesson = Lesson::new(dims, self.0.words(), rows, scratch, exec)?;
-        let model = Payload::<F>::carve(self.0.words_mut(), dims.clusters, dims.columns);
+        let (model, mut carries) = self.changing();
         lesson.each_row(dims, rows, weights, |cluster, row, weight| {
             dims.change(model.centers, cluster, |center: &mut [F]| {
                 let squared: F = center.iter().zip(row).map(|(&a, &b)| (a - b) * (a - b)).sum();
-                let share = pull(center, &mut model.weights[cluster], row, weight, dims.cosine);
+                let mean = RunningMean::new(center, &mut model.sizes[cluster], &mut carries, cluster);
+                let (share, variance) = (mean.add(row, weight, dims.cosine), &mut model.variances[cluster]);
                 // Welford's update.
-                model.variances[cluster] = (F::ONE - share) * (model.variances[cluster] + share * squared);
+                approach(variance, &mut carries.variances[cluster], (F::ONE - share) * squared, share);
+                *variance = variance.max(F::ZERO);
             });
         });
         Ok(())
     }
 
     /// Makes the model count as so many `rows` against what it learns next, shared among the clusters as their
-    /// weights are, or equally if they have none. Capping [`seen`](Self::seen) lets it follow a drift.
+    /// sizes are, or equally if they have none. Capping [`seen`](Self::seen) lets it follow a drift.
     pub fn count_as(&mut self, rows: F) -> Result<()> {
         check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
         let (dims, seen) = (self.0.header(), self.seen());
-        for weight in Payload::<F>::carve(self.0.words_mut(), dims.clusters, dims.columns).weights {
-            *weight =
-                rows * if seen > F::ZERO { *weight / seen } else { F::ONE / F::of_usize(dims.clusters) };
+        let (model, carries) = self.changing();
+        for size in model.sizes {
+            *size = rows * if seen > F::ZERO { *size / seen } else { F::ONE / F::of_usize(dims.clusters) };
         }
+        carries.sizes.fill(F::ZERO);
         Ok(())
+    }
+
+    fn changing(&mut self) -> (Payload<'_, F>, Carries<'_, F>) {
+        let (Dims { clusters, columns, .. }, (words, carries)) =
+            (self.0.header(), self.0.words_and_carries());
+        (Payload::carve(words, clusters, columns), Carries::carve(carries, clusters, columns))
     }
 }

@@ -8,6 +8,7 @@ mod fit;
 mod groups;
 mod learn;
 mod lloyd;
+mod mean;
 mod model;
 mod predict;
 mod round;
@@ -156,7 +157,7 @@ impl KMeans {
 
     /// The words of storage for a model of so many `columns`, as [`KMeansModel::copy_in`] needs.
     pub const fn model_len<F: Float>(&self, columns: usize) -> usize {
-        model::Payload::<F>::len(self.clusters, columns)
+        self.dims(columns).storage_len::<F>()
     }
 
     /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many

@@ -3,19 +3,20 @@
 use skerry_core::{
     Exec, Float, Owned, Result, Rows, Storage, check, layout,
     model::{Fields, Header, ModelKind, Stored},
-    model_methods,
+    model_methods, normalize,
 };
 use skerry_kernels::nearest::Centers;
 
 use super::{
     KMeans,
-    cosine::{NONZERO_CENTER, check_directions, normalize},
+    cosine::{NONZERO_CENTER, check_directions},
+    mean::Carries,
 };
 
 layout! {
     pub(super) struct Payload / PayloadRef<F>(clusters: usize, columns: usize) {
         centers: [u64; Centers::<F>::len(clusters, columns)],
-        weights: [F; clusters],
+        sizes: [F; clusters],
         /// The mean squared distance of each cluster's rows to its centre.
         variances: [F; clusters],
     }
@@ -48,19 +49,24 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         self.0.header().columns
     }
 
+    /// The number of clusters.
+    pub fn clusters(&self) -> usize {
+        self.0.header().clusters
+    }
+
     /// The centres, one a cluster.
     pub fn centers(&self) -> Rows<'_, F> {
         self.0.header().centers(self.0.words()).rows()
     }
 
-    /// Each cluster's weight: the number of its rows, if they had no weights.
-    pub fn weights(&self) -> &[F] {
-        self.payload().weights
+    /// Each cluster's size: the number of its rows, or their total weight.
+    pub fn sizes(&self) -> &[F] {
+        self.payload().sizes
     }
 
     /// The total weight of the rows that the model stands for, against which new rows count.
     pub fn seen(&self) -> F {
-        self.weights().iter().sum()
+        self.sizes().iter().sum()
     }
 
     /// Each cluster's radius: the root mean square of its rows' distances to its centre. Under cosine distance,
@@ -90,7 +96,7 @@ impl KMeans {
     #[cfg(feature = "alloc")]
     pub fn model_at<'a, F: Float>(&self, centers: impl Into<Rows<'a, F>>) -> Result<KMeansModel<F>> {
         let centers = centers.into();
-        self.model_at_in(centers, Owned::new(Payload::<F>::len(centers.len(), centers.columns()))?)
+        self.model_at_in(centers, Owned::new(self.clusters(centers.len()).model_len::<F>(centers.columns()))?)
     }
 
     /// A model with the given `centers`, in [`model_len`](Self::model_len) words of `storage`.
@@ -105,6 +111,7 @@ impl KMeans {
         check::buffer("model", storage.as_ref().len(), self.model_len::<F>(centers.columns()))?;
         centers.check(Exec::serial())?;
         let dims = self.dims(centers.columns());
+        storage.as_mut()[..dims.storage_len::<F>()].fill(0);
         let payload = dims.write(centers, storage.as_mut());
         if self.cosine {
             check_directions(centers, NONZERO_CENTER)?;
@@ -127,7 +134,13 @@ impl Dims {
         Centers::view(payload, self.clusters, self.columns)
     }
 
-    /// Lays out a model of `centers` with no weights.
+    /// The words of a model that can learn.
+    pub const fn storage_len<F: Float>(self) -> usize {
+        Payload::<F>::len(self.clusters, self.columns)
+            .saturating_add(Carries::<F>::len(self.clusters, self.columns))
+    }
+
+    /// Lays out a model of `centers` that has seen no rows.
     pub fn write<'w, F: Float>(self, centers: Rows<'_, F>, words: &'w mut [u64]) -> Payload<'w, F> {
         words[..Payload::<F>::len(self.clusters, self.columns)].fill(0);
         let payload = Payload::carve(words, self.clusters, self.columns);
@@ -162,10 +175,14 @@ impl<F: Float> Header<F> for Dims {
         Payload::<F>::len(self.clusters, self.columns)
     }
 
+    fn carries_len(&self) -> usize {
+        Carries::<F>::len(self.clusters, self.columns)
+    }
+
     fn is_valid(&self, payload: &[u64]) -> bool {
-        let PayloadRef::<F> { weights, variances, .. } =
+        let PayloadRef::<F> { sizes, variances, .. } =
             PayloadRef::carve(payload, self.clusters, self.columns);
         self.centers::<F>(payload).is_valid()
-            && weights.iter().chain(variances).all(|&value| F::ZERO <= value && value <= F::max_value())
+            && sizes.iter().chain(variances).all(|&value| F::ZERO <= value && value <= F::max_value())
     }
 }

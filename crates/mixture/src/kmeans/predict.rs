@@ -88,9 +88,9 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         let (dims, payload) = (self.0.header(), self.payload());
         let centers = dims.centers(payload.centers);
         let pooled = || {
-            let total = payload.weights.iter().sum::<F>().max(F::TINY);
+            let total = payload.sizes.iter().sum::<F>().max(F::TINY);
             payload
-                .weights
+                .sizes
                 .iter()
                 .zip(payload.variances)
                 .map(|(&weight, &variance)| weight / total * variance)
@@ -142,9 +142,8 @@ impl Dims {
         exec: Exec<'_>,
         work: impl Fn(Rows<'_, F>, &mut [T], Local<'_, F>) + Sync,
     ) -> Result<()> {
-        check::length("columns", rows.columns(), self.columns)?;
-        check::length(name, out.len(), product(&[rows.len(), width]))?;
-        check::buffer("scratch", scratch.len(), self.scratch_len::<F>(rows.len(), exec.workers()))?;
+        let needed = self.scratch_len::<F>(rows.len(), exec.workers());
+        check::call((rows, self.columns), (name, out, width), (scratch, needed))?;
         rows.check(exec)?;
         if self.cosine {
             check_directions(rows, NONZERO_ROW)?;

@@ -123,14 +123,17 @@ impl<F: Float, S: Storage> KMeansRound<F, S> {
     }
 
     /// Moves each centre that has rows to their mean, and begins the next round. Returns the sum of the centres'
-    /// squared moves.
+    /// squared moves. With no rows at all, the model stays as it is.
     pub fn advance(&mut self) -> F {
         let dims = self.dims();
         let Tally { model, sums } = tally::write(&mut self.0);
+        if sums.iter().all(|&sum| sum == 0.0) {
+            return F::ZERO;
+        }
         let (model, mut moved) = (Payload::<F>::carve(model, dims.clusters, dims.columns), 0.0);
         for (cluster, sums) in sums.chunks_exact(dims.columns + 2).enumerate() {
             let (weight, mut scatter, gaps) = (sums[0].max(0.0), sums[1], &sums[2..]);
-            model.weights[cluster] = finite(F::of(weight));
+            model.sizes[cluster] = finite(F::of(weight));
             if weight == 0.0 {
                 continue;
             }

@@ -49,7 +49,7 @@ impl<F: Float> Algorithm<F> for KMeans {
         check::count("clusters", self.clusters, 1, usize::MAX)?;
         check::count("restarts", self.restarts, 1, usize::MAX)?;
         check::count("max_iterations", self.max_iterations, 1, usize::MAX)?;
-        check::count("batch", self.batch.unwrap_or(1), 1, usize::MAX)?;
+        check::count("mini_batch", self.batch.unwrap_or(1), 1, usize::MAX)?;
         check::range("tolerance", self.tolerance, 0.0, f64::MAX)?;
         check::rows(rows.len(), self.clusters)?;
         if let Some(start) = input.start {
@@ -176,7 +176,7 @@ impl KMeans {
         let dims = Dims { clusters: centers.len(), columns: centers.columns(), cosine: self.cosine };
         let model = dims.write(centers, outcome.model);
         for (cluster, &[weight, inertia]) in lloyd.buffers.totals[..centers.len()].iter().enumerate() {
-            (model.weights[cluster], model.variances[cluster]) =
+            (model.sizes[cluster], model.variances[cluster]) =
                 (F::of(weight * unit), F::of(inertia / weight));
         }
     }

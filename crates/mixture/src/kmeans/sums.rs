@@ -6,8 +6,8 @@ use skerry_core::{
 };
 use skerry_kernels::{dispatch, simd::set_bits};
 
-use super::cosine::normalize;
 use crate::weights::Weights;
+use skerry_core::normalize;
 
 /// The label of a row that is in no sum.
 const UNCOUNTED: i32 = -1;

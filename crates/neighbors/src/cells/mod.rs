@@ -124,7 +124,7 @@ impl<'a, F: Float> StoreRef<'a, F> {
             && starts
                 .iter()
                 .all(|&start| (start as usize).is_multiple_of(PANEL) && start as usize <= plan.slots())
-            && members.iter().all(|&row| row == NO_ROW || (row as usize) < plan.rows)
+            && members.iter().fold(true, |all, &row| all & ((row == NO_ROW) | (row < plan.rows as u32)))
     }
 }
 

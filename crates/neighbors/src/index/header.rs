@@ -1,10 +1,11 @@
 //! The dimensions and the layout of an index.
 
 use skerry_core::{
-    Float, Shape, layout,
+    Exec, Float, Shape, layout,
     model::{Fields, Header, ModelKind},
     scratch::{all_of, any_of},
 };
+use skerry_kernels::dispatch;
 
 use crate::{
     Metric,
@@ -22,7 +23,7 @@ layout! {
         structure: [u64; match header.method {
             Method::Scan => 0,
             Method::Cells => Store::<F>::len(header.plan()),
- Method::Tree => tree::Store::<F>::len(header.tree_plan::<F>()),
+            Method::Tree => tree::Store::<F>::len(header.tree_plan::<F>()),
         }],
     }
 }
@@ -107,7 +108,7 @@ impl<F: Float> Header<F> for IndexHeader {
     fn is_valid(&self, payload: &[u64]) -> bool {
         let PayloadRef { thoroughness, points, structure } = PayloadRef::<F>::carve(payload, *self);
         (0.0..=1.0).contains(&thoroughness[0])
-            && F::all_within(points, F::LARGEST_INPUT)
+            && dispatch!(Exec::serial(), _simd => F::all_within(points, F::LARGEST_INPUT))
             && match self.method {
                 Method::Scan => true,
                 Method::Tree => self.tree::<F>(payload).is_valid(),

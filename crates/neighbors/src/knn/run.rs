@@ -1,7 +1,7 @@
 //! The steps of finding a neighbour graph, by whichever method suits the input.
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Kind, Result, Shape, Source, Step, check, const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Kind, Result, Shape, Source, Step, check, const_sizes, layout,
     scratch::any_of,
 };
 
@@ -28,11 +28,7 @@ layout! {
 pub(crate) fn check_input<F: Float>(metric: Metric, input: &Input<'_, F>) -> Result<()> {
     input.refuse_weights()?;
     input.refuse_start()?;
-    match input.source {
-        Source::Rows(rows) => metric.check(rows.columns()),
-        Source::Distances(_) => Ok(()),
-        _ => Err(Error::Unsupported("a neighbour search needs rows or distances")),
-    }
+    metric.check_input(input)
 }
 
 impl Knn {

@@ -6,7 +6,7 @@
 //!
 //! Equal weights need no order: the edges of a cycle all weigh the same, and the last is dropped.
 
-use skerry_core::{Exec, Float, Forest, layout};
+use skerry_core::{Exec, Float, Forest, Rows, layout};
 
 use super::{run::Edges, survey::FindingsRef};
 use crate::best::NO_ROW;
@@ -79,14 +79,16 @@ impl<F: Float> Components<'_, F> {
     /// Adds the edges of one round, in which `search` does what the seeds leave open.
     pub(super) fn round(
         &mut self,
-        findings: &FindingsRef<'_, F>,
+        (findings, points): (&FindingsRef<'_, F>, Rows<'_, F>),
         edges: &mut Edges<'_, F>,
         search: impl FnOnce(Round<'_, F>),
         exec: Exec<'_>,
     ) {
         let (count, labels) = (edges.missing() + 1, &*self.labels);
         let candidates = Candidates { weights: self.weights, targets: self.targets, floors: self.floors };
-        exec.for_each(candidates.parts(TASK_PLACES), |(first, part)| part.renew(first, labels, findings));
+        exec.for_each(candidates.parts(TASK_PLACES), |(first, part)| {
+            part.renew(first, labels, findings, points);
+        });
 
         // The largest component would search the most. It waits for the others to join it.
         let largest = (0..count).max_by_key(|&label| self.sizes[label]).unwrap_or(0);
@@ -137,8 +139,9 @@ impl<F: Float> Components<'_, F> {
 
 impl<F: Float> Candidates<'_, F> {
     /// Replaces each candidate that no longer leaves its component with the best of the seeds that does.
-    fn renew(self, first: usize, labels: &[u32], findings: &FindingsRef<'_, F>) {
+    fn renew(self, first: usize, labels: &[u32], findings: &FindingsRef<'_, F>, points: Rows<'_, F>) {
         let count = findings.seeds.len() / labels.len();
+        let point = |place: usize| points.row(findings.rows[place] as usize);
         let places = self.weights.iter_mut().zip(self.targets).zip(self.floors).zip(first..);
         for (((weight, target), floor), place) in places {
             let label = labels[place];
@@ -148,8 +151,13 @@ impl<F: Float> Candidates<'_, F> {
             let (seeds, keys) =
                 (&findings.seeds[place * count..][..count], &findings.keys[place * count..][..count]);
             let mut best = (F::INFINITY, NO_ROW);
-            if keys[0] == F::ZERO && (seeds[0] as usize) < place && labels[seeds[0] as usize] == label {
-                // An earlier copy of the point speaks for it.
+            let nearest = seeds[0] as usize;
+            if keys[0] == F::ZERO
+                && nearest < place
+                && labels[nearest] == label
+                && point(nearest) == point(place)
+            {
+                // An earlier copy of the point speaks for it. A key of 0 alone may be a square that underflowed.
                 (*weight, *target, *floor) = (best.0, best.1, F::INFINITY);
                 continue;
             }

@@ -132,7 +132,7 @@ fn grow<F: Float>(
         }
         _ => over_cells::search(&Searcher::new(points, structure), findings.cores, round, spare, exec),
     };
-    components.round(&findings, edges, search, exec);
+    components.round((&findings, points), edges, search, exec);
     Ok(())
 }
 

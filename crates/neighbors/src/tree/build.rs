@@ -3,7 +3,7 @@
 use skerry_core::{Exec, Float, Rows, bytemuck};
 use skerry_kernels::distance::NARROW;
 
-use super::{Plan, Store, extent};
+use super::{Plan, Store};
 use crate::best::NO_ROW;
 
 /// The rows that one task halves down to leaves, while they are in its cache.
@@ -48,6 +48,37 @@ pub(crate) fn advance<F: Float>(
         }
     }
     plan.roll_up::<F, _>(rows, firsts, NO_ROW, u32::min);
+}
+
+/// The least and greatest value in `column` beneath `child`, from its points or its own children's boxes.
+#[inline(always)]
+fn extent<F: Float>(plan: Plan, points: &[F], boxes: &[F], child: usize, column: usize) -> [F; 2] {
+    let (lows, highs) = match child.checked_sub(plan.first_leaf) {
+        Some(leaf) if leaf < plan.leaves => {
+            let values = &points[(leaf * plan.columns + column) * F::WIDE..][..F::WIDE];
+            (values, values)
+        }
+        None if child < plan.nodes => {
+            boxes[(child * plan.columns + column) * 2 * F::WIDE..][..2 * F::WIDE].split_at(F::WIDE)
+        }
+        _ => return [F::INFINITY; 2],
+    };
+    // A child that does not exist has infinite sides.
+    let high = |lane: usize| if highs[lane] < F::INFINITY { highs[lane] } else { highs[0] };
+    [
+        tournament(|lane| lows[lane], |a: F, b| if b < a { b } else { a }),
+        tournament(high, |a: F, b| if b > a { b } else { a }),
+    ]
+}
+
+/// The `winner` among [`Float::WIDE`] values, four at a time, which vectorises as a fold does not.
+#[inline(always)]
+fn tournament<F: Float>(value: impl Fn(usize) -> F, winner: impl Fn(F, F) -> F) -> F {
+    let mut left: [F; 4] = core::array::from_fn(&value);
+    for first in (4..F::WIDE).step_by(4) {
+        left = core::array::from_fn(|lane| winner(left[lane], value(first + lane)));
+    }
+    winner(winner(left[0], left[2]), winner(left[1], left[3]))
 }
 
 /// Makes a built tree know its points by their slots, and writes each slot's row to `rows`.

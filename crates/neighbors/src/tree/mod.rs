@@ -18,10 +18,10 @@ pub(crate) mod walk;
 use core::ops::Range;
 
 use skerry_core::{
-    Float, bytemuck, layout,
+    Exec, Float, bytemuck, layout,
     scratch::{max, product},
 };
-use skerry_kernels::simd::*;
+use skerry_kernels::{dispatch, simd::*};
 
 use crate::norm::{Norm, by_norm};
 
@@ -121,17 +121,20 @@ impl<'a, F: Float> Tree<'a, F> {
         Self { plan, norm, store: StoreRef::carve(words, plan) }
     }
 
-    /// Whether a tree from an untrusted source is safe to search, and finds all its points.
+    /// Whether a tree from an untrusted source is safe to search. Wrong boxes only make a search miss points, so
+    /// long as they keep it from the children that do not exist.
     pub fn is_valid(&self) -> bool {
-        let (plan, StoreRef { points, boxes, rows, .. }) = (self.plan, self.store);
-        let is_tight = |node: usize, column: usize, lane: usize| {
-            let at = (node * plan.columns + column) * 2 * F::WIDE + lane;
-            [boxes[at], boxes[at + F::WIDE]] == extent(plan, points, boxes, node * F::WIDE + 1 + lane, column)
+        let (plan, StoreRef { points, rows, .. }) = (self.plan, self.store);
+        let mut absent =
+            (plan.nodes..plan.first_leaf).chain(plan.first_leaf + plan.leaves..=plan.nodes * F::WIDE);
+        let is_shut = |child: usize| {
+            let (node, lane) = ((child - 1) / F::WIDE, (child - 1) % F::WIDE);
+            self.node(node).chunks_exact(F::WIDE).all(|sides| sides[lane] == F::INFINITY)
         };
-        F::all_within(points, F::LARGEST_INPUT)
-            && rows[..plan.rows].iter().all(|&row| (row as usize) < plan.rows)
-            && (0..plan.nodes * plan.columns)
-                .all(|at| (0..F::WIDE).all(|lane| is_tight(at / plan.columns, at % plan.columns, lane)))
+        dispatch!(Exec::serial(), _simd => {
+            F::all_within(points, F::LARGEST_INPUT)
+                && (rows[..plan.rows].iter().fold(0, |last, &row| row.max(last)) as usize) < plan.rows
+        }) && absent.all(is_shut)
     }
 
     #[inline(always)]
@@ -194,37 +197,6 @@ impl<'a, F: Float> Tree<'a, F> {
     pub fn member(&self, leaf: usize, lane: usize) -> Member<'a, F> {
         Member { leaf: self.leaf(leaf), lane }
     }
-}
-
-/// The least and greatest value in `column` beneath `child`, from its points or its own children's boxes.
-#[inline(always)]
-fn extent<F: Float>(plan: Plan, points: &[F], boxes: &[F], child: usize, column: usize) -> [F; 2] {
-    let (lows, highs) = match child.checked_sub(plan.first_leaf) {
-        Some(leaf) if leaf < plan.leaves => {
-            let values = &points[(leaf * plan.columns + column) * F::WIDE..][..F::WIDE];
-            (values, values)
-        }
-        None if child < plan.nodes => {
-            boxes[(child * plan.columns + column) * 2 * F::WIDE..][..2 * F::WIDE].split_at(F::WIDE)
-        }
-        _ => return [F::INFINITY; 2],
-    };
-    // A child that does not exist has infinite sides.
-    let high = |lane: usize| if highs[lane] < F::INFINITY { highs[lane] } else { highs[0] };
-    [
-        tournament(|lane| lows[lane], |a: F, b| if b < a { b } else { a }),
-        tournament(high, |a: F, b| if b > a { b } else { a }),
-    ]
-}
-
-/// The `winner` among [`Float::WIDE`] values, four at a time, which vectorises as a fold does not.
-#[inline(always)]
-fn tournament<F: Float>(value: impl Fn(usize) -> F, winner: impl Fn(F, F) -> F) -> F {
-    let mut left: [F; 4] = core::array::from_fn(&value);
-    for first in (4..F::WIDE).step_by(4) {
-        left = core::array::from_fn(|lane| winner(left[lane], value(first + lane)));
-    }
-    winner(winner(left[0], left[2]), winner(left[1], left[3]))
 }
 
 /// A point whose values are read in turn: a row, or a [`Member`] of a leaf.

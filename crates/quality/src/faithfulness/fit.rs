@@ -44,21 +44,21 @@ impl<F: Float, S: AsRef<[u64]>> FaithfulnessFit<F, S> {
     }
 
     /// The rows that were scored, ascending.
-    pub fn rows(&self) -> &[u32] {
+    pub fn scored_rows(&self) -> &[u32] {
         self.outcome().rows
     }
 
-    /// The trustworthiness of each of [`rows`](Self::rows).
+    /// The trustworthiness of each of the [scored rows](Self::scored_rows).
     pub fn row_trustworthiness(&self) -> &[F] {
         self.outcome().trustworthiness
     }
 
-    /// The continuity of each of [`rows`](Self::rows).
+    /// The continuity of each of the [scored rows](Self::scored_rows).
     pub fn row_continuity(&self) -> &[F] {
         self.outcome().continuity
     }
 
-    /// The overlap of each of [`rows`](Self::rows).
+    /// The overlap of each of the [scored rows](Self::scored_rows).
     pub fn row_overlap(&self) -> &[F] {
         self.outcome().overlap
     }

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
+    Algorithm, Error, Exec, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
 };
 use skerry_kernels::{
     dispatch,
@@ -50,6 +50,11 @@ impl<F: Float> Algorithm<F> for Faithfulness {
         check::length("rows of the map", map.len(), rows.len())?;
         check::limit("columns of the map", map.columns(), self.dimensions)?;
         check::rows(rows.len(), self.k.saturating_mul(2).saturating_add(1)).map(|()| None)
+    }
+
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+        Input::from(input.source).check_values(exec)?;
+        map_of(input)?.check_as("a finite value of usual size in the map", exec)
     }
 
     fn advance(&self, state: &mut Option<usize>, job: Job<'_, F>) -> Result<Step> {

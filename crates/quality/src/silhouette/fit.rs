@@ -27,11 +27,11 @@ impl<F: Float, S: AsRef<[u64]>> SilhouetteFit<F, S> {
     }
 
     /// The rows that were scored, ascending: all of them, but for noise and those outside a sample.
-    pub fn rows(&self) -> &[u32] {
+    pub fn scored_rows(&self) -> &[u32] {
         self.outcome().rows
     }
 
-    /// The score of each of [`rows`](Self::rows).
+    /// The score of each of the [scored rows](Self::scored_rows).
     pub fn scores(&self) -> &[F] {
         self.outcome().scores
     }

@@ -19,7 +19,7 @@ use skerry_core::{Float, Shape, calling_convention, scratch::min, seed_setters};
 /// use skerry_quality::{NOISE, Silhouette};
 ///
 /// let fit = Silhouette::new(&[0, NOISE, 0, 1]).fit(&[[0.0], [70.0], [1.0], [4.0]])?;
-/// assert_eq!(fit.rows(), [0, 2, 3]);
+/// assert_eq!(fit.scored_rows(), [0, 2, 3]);
 /// assert_eq!(fit.scores(), [0.75, 2.0 / 3.0, 0.0]);
 /// # Ok::<(), skerry_quality::Error>(())
 /// ```

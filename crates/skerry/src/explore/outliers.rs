@@ -46,7 +46,7 @@ pub(super) fn anomalies<F: Float>(
 ) -> Result<Vec<F>> {
     let model = segments.model();
     let mut scores = model.anomaly_scores_with(rows, exec)?;
-    let is_tiny = |segment: usize| model.weights()[segment] < F::of_usize(FEWEST);
+    let is_tiny = |segment: usize| model.sizes()[segment] < F::of_usize(FEWEST);
     for (row, _) in segments.labels().iter().enumerate().filter(|&(_, &label)| is_tiny(label as usize)) {
         let others = model.radii().enumerate().filter(|&(other, radius)| !is_tiny(other) && radius > F::ZERO);
         let away =

@@ -41,6 +41,7 @@ pub struct SpectralClustering {
     neighbors: Option<usize>,
     metric: Metric,
     search: Search,
+    recall: f64,
     restarts: usize,
     seed: u64,
 }
@@ -49,7 +50,16 @@ impl SpectralClustering {
     /// Looks for so many `clusters`.
     pub const fn new(clusters: usize) -> Self {
         let (metric, search) = (Metric::Euclidean, Search::Bounded);
-        Self { clusters, choose: false, neighbors: None, metric, search, restarts: 10, seed: 0 }
+        Self {
+            clusters,
+            choose: false,
+            neighbors: None,
+            metric,
+            search,
+            recall: Search::DEFAULT_RECALL,
+            restarts: 10,
+            seed: 0,
+        }
     }
 
     /// Chooses from 2 to `most` clusters: the number of eigenvalues before the largest jump in their ratio.
@@ -71,6 +81,11 @@ impl SpectralClustering {
     /// How neighbours are found. The default is [`Search::Bounded`].
     pub const fn search(self, search: Search) -> Self {
         Self { search, ..self }
+    }
+
+    /// The share of true neighbours that an approximate search aims at. The default is 0.99.
+    pub const fn recall(self, recall: f64) -> Self {
+        Self { recall, ..self }
     }
 
     /// As [`KMeans::restarts`]. The default is 10.
@@ -106,7 +121,7 @@ impl SpectralClustering {
     }
 
     const fn lists(&self, shape: Shape) -> Lists {
-        Lists::new(self.k(shape)).metric(self.metric).search(self.search).seed(self.seed)
+        Lists::new(self.k(shape)).metric(self.metric).search(self.search).recall(self.recall).seed(self.seed)
     }
 
     const fn embedding(&self, shape: Shape) -> SpectralEmbedding {

@@ -27,13 +27,19 @@ pub(super) struct Space {
     leaks: Vec<f64>,
 }
 
+/// The number of groups, if these rows and labels can be judged.
+pub(super) fn count<F: Float>(rows: Rows<'_, F>, labels: &[i32]) -> Result<usize> {
+    check::length("labels", labels.len(), rows.len())?;
+    check::rows(rows.len(), 2)?;
+    check::limit("rows", rows.len(), super::Stability::MAX_ROWS)?;
+    let count =
+        labels.iter().filter_map(|&label| usize::try_from(label).ok()).max().map_or(0, |last| last + 1);
+    check::limit("groups", count, MOST_GROUPS).map(|()| count)
+}
+
 impl Space {
     pub fn new<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Self> {
-        check::length("labels", labels.len(), rows.len())?;
-        check::limit("rows", rows.len(), super::Stability::MAX_ROWS)?;
-        let group_of = |row: usize| usize::try_from(labels[row]).ok();
-        let count = (0..rows.len()).filter_map(group_of).max().map_or(0, |last| last + 1);
-        check::limit("groups", count, MOST_GROUPS)?;
+        let (count, group_of) = (count(rows, labels)?, |row: usize| usize::try_from(labels[row]).ok());
         let mut members = vec![Vec::new(); count];
         (0..rows.len()).for_each(|row| group_of(row).into_iter().for_each(|group| members[group].push(row)));
 

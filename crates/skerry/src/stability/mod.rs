@@ -76,9 +76,13 @@ impl Stability {
         exec: Exec<'a>,
     ) -> Result<StabilityFit<F>> {
         let rows = rows.into();
-        check::length("labels", labels.len(), rows.len())?;
         check::rows(rows.len(), 4)?;
-        check::limit("rows", rows.len(), Self::MAX_ROWS)?;
+        groups::count(rows, labels)?;
+        for (asked, least) in
+            self.perplexities.into_iter().zip([1.0, self.perplexities[0], self.perplexities[1]])
+        {
+            check::range("each perplexity in turn", asked, least, f64::MAX)?;
+        }
         let most = (rows.len() - 1) as f64 / 3.0;
         let shrink = (most / self.perplexities[2]).min(1.0);
         let mut maps = Vec::new();
@@ -117,7 +121,6 @@ impl Stability {
 /// # Ok::<(), skerry::Error>(())
 /// ```
 pub fn borders<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<Option<Border>>> {
-    check::rows(rows.len(), 2)?;
     Ok(borders::weakest(rows, labels, &Space::new(rows, labels, exec)?))
 }
 

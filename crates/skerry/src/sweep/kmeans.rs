@@ -3,15 +3,15 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Owned, Result, Rows, Shape, Step, calling_convention, check,
-    const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Owned, Progress, Result, Rows, Shape, Step, calling_convention,
+    check, const_sizes, layout, normalize,
     scratch::{any_of, min},
     seed_setters,
 };
 use skerry_mixture::KMeans;
 use skerry_quality::Silhouette;
 
-use super::{draw, sampled, unobserved};
+use super::{draw, relay, sampled};
 
 layout! {
     struct Outcome / OutcomeRef<F>(most: usize) {
@@ -125,20 +125,21 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
     }
 
     fn advance(&self, state: &mut Option<usize>, job: Job<'_, F>) -> Result<Step> {
-        let (all, exec, sweep) = (job.input.rows()?, unobserved(job.exec), self.within(job.input.shape()));
+        let (all, exec, sweep) = (job.input.rows()?, job.exec, self.within(job.input.shape()));
         let shape = sampled(job.input.shape(), self.sample);
         let work = Work::<F>::carve(job.scratch, &sweep, shape, exec.workers());
         let Some(done) = state else {
             draw(all, work.sample, self.seed);
             if self.kmeans.is_cosine() {
                 // The silhouette must see directions alone, as the clusters do.
-                work.sample.chunks_exact_mut(shape.columns).for_each(normalize);
+                work.sample.chunks_exact_mut(shape.columns).for_each(|row| _ = normalize(row));
             }
             *state = Some(0);
             return Ok(Step::running("choosing k", 0, sweep.most));
         };
 
-        let rows = Rows::packed(work.sample, shape.columns);
+        let observer = relay(exec, Progress::new("choosing k", *done, sweep.most));
+        let (rows, exec) = (Rows::packed(work.sample, shape.columns), exec.observed_by(&observer));
         let fit = self.options(*done + 1).fit_in(rows, work.fit, work.scratch, exec)?;
         if fit.clusters() <= *done {
             return Ok(Step::Done); // there are no more distinct rows
@@ -156,14 +157,6 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
     fn conclude<S: AsRef<[u64]>>(&self, state: &Option<usize>, shape: Shape, storage: S) -> Self::Fit<S> {
         let (tried, most, rows) = (state.unwrap_or(0), self.within(shape).most, shape.rows.min(self.sample));
         KMeansSweepFit { tried, most, rows, storage, float: PhantomData }
-    }
-}
-
-/// Scales a row to length 1, unless it has none.
-fn normalize<F: Float>(row: &mut [F]) {
-    let length = row.iter().map(|&value| value * value).sum::<F>().sqrt();
-    if length > F::ZERO {
-        row.iter_mut().for_each(|value| *value /= length);
     }
 }
 

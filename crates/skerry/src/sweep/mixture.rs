@@ -3,14 +3,14 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Owned, Result, Rows, Shape, Step, calling_convention, check, const_sizes,
-    layout,
+    Algorithm, Float, Input, Job, Owned, Progress, Result, Rows, Shape, Step, calling_convention, check,
+    const_sizes, layout,
     scratch::{max, min},
     seed_setters,
 };
 use skerry_mixture::{Covariance, GaussianMixture};
 
-use super::{draw, sampled, unobserved};
+use super::{collapse, draw, relay, sampled};
 
 /// The numbers of components in a row that may fail to lower a shape's BIC before it is given up.
 const PATIENCE: usize = 3;
@@ -18,7 +18,7 @@ const SHAPES: usize = Covariance::ALL.len();
 
 layout! {
     struct Outcome / OutcomeRef(most: usize) {
-        /// For each number of components and each shape: BIC, AIC, the most flat directions, and [`flattery`].
+        /// For each number of components and each shape: BIC, AIC, the most flat directions, and [`collapse::penalty`].
         scores: [[f64; 4]; most, SHAPES],
     }
 }
@@ -71,7 +71,8 @@ impl MixtureSweep {
         }
     }
 
-    /// The options of each fit, but for its components, covariance and seed.
+    /// The options of each fit, but for its components, covariance and seed. Their tolerance replaces
+    /// [`TOLERANCE`](Self::TOLERANCE).
     pub const fn mixture(self, mixture: GaussianMixture) -> Self {
         Self { mixture, ..self }
     }
@@ -105,6 +106,11 @@ impl MixtureSweep {
 
     const fn within(&self, shape: Shape) -> Self {
         Self { most: min(self.most, min(shape.rows, self.sample).div_ceil(2)), ..*self }
+    }
+
+    fn progress(&self, state: &State) -> Progress {
+        let (shapes_done, shapes) = if self.only.is_some() { (0, 1) } else { (state.shape, SHAPES) };
+        Progress::new("choosing k", shapes_done * self.most + state.tried[state.shape], shapes * self.most)
     }
 
     /// The words of result and of scratch for the largest fit to a sample of `shape`, or to a smaller one.
@@ -158,7 +164,9 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
     }
 
     fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
-        let (exec, sweep) = (unobserved(job.exec), self.within(job.input.shape()));
+        let sweep = self.within(job.input.shape());
+        let observer = relay(job.exec, sweep.progress(state));
+        let exec = job.exec.observed_by(&observer);
         let shape = sampled(job.input.shape(), self.sample);
         let work = Work::<F>::carve(job.scratch, &sweep, shape, exec.workers());
         if !core::mem::replace(&mut state.drawn, true) {
@@ -174,7 +182,7 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
                     fit.bic(),
                     fit.aic(),
                     fit.model().flat_directions().as_f64(),
-                    flattery(rows, fit.model().mean_flat_directions()),
+                    collapse::penalty(rows, fit.model()),
                 ];
                 *tried += 1;
             }
@@ -183,9 +191,7 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
                 state.shape = if self.only.is_some() { SHAPES } else { state.shape + 1 };
             }
         }
-        let Some(tried) = state.tried.get(state.shape) else { return Ok(Step::Done) };
-        let (shapes_done, shapes) = if self.only.is_some() { (0, 1) } else { (state.shape, SHAPES) };
-        Ok(Step::running("choosing k", shapes_done * sweep.most + tried, shapes * sweep.most))
+        Ok(if state.shape < SHAPES { Step::Running(sweep.progress(state)) } else { Step::Done })
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State, shape: Shape, storage: S) -> Self::Fit<S> {
@@ -243,45 +249,10 @@ impl<F: Float, S: AsRef<[u64]>> MixtureSweepFit<F, S> {
     }
 }
 
-/// The most by which so many `flat` directions a row can lower the BIC: each has the default regularisation
-/// for its variance, where it could have had that of its column. That column is taken to be the widest of those
-/// that repeat a value often, or else of all.
-fn flattery<F: Float>(rows: Rows<'_, F>, flat: F) -> f64 {
-    const REGULARIZATION: f64 = 1e-6;
-    if flat == F::ZERO {
-        return 0.0;
-    }
-    let count = rows.len() as f64;
-    let variance = |column: usize| {
-        let values = || rows.iter().map(|row| row[column].as_f64());
-        let mean = values().sum::<f64>() / count;
-        values().map(|value| (value - mean) * (value - mean)).sum::<f64>() / count
-    };
-    let repeats = |&column: &usize| is_repetitive(rows.iter().map(|row| row[column]), rows.len());
-    let widest = (0..rows.columns()).filter(repeats).map(variance).reduce(f64::max);
-    let widest = widest.unwrap_or_else(|| (0..rows.columns()).map(variance).fold(0.0, f64::max)).max(1.0);
-    count * flat.as_f64() * Float::ln(widest / REGULARIZATION)
-}
-
-/// Whether over a twentieth of so many `values`, but not all, are one value (Misra and Gries, 1982).
-fn is_repetitive<F: Float>(values: impl Iterator<Item = F> + Clone, count: usize) -> bool {
-    const SHARES: usize = 20;
-    let mut tallies = [(F::ZERO, 0u32); SHARES];
-    for value in values.clone() {
-        let own = tallies.iter().position(|&(known, tally)| tally > 0 && known == value);
-        match own.or_else(|| tallies.iter().position(|&(_, tally)| tally == 0)) {
-            Some(slot) => tallies[slot] = (value, tallies[slot].1 + 1),
-            None => tallies.iter_mut().for_each(|(_, tally)| *tally -= 1),
-        }
-    }
-    let copies = |&(known, _): &(F, u32)| values.clone().filter(|&value| value == known).count();
-    tallies.iter().map(copies).any(|copies| copies > 1 + count / SHARES && copies < count)
-}
-
 fn candidates(scores: &[[f64; 4]], shape: usize) -> impl Iterator<Item = MixtureCandidate> + Clone {
-    scores.iter().zip(1..).map(move |(&[bic, aic, flat, flattery], components)| {
+    scores.iter().zip(1..).map(move |(&[bic, aic, flat, penalty], components)| {
         let collapsed = flat > scores[0][2] + 0.5;
-        let fair_bic = if collapsed { bic + (flattery - scores[0][3]).max(0.0) } else { bic };
+        let fair_bic = if collapsed { bic + (penalty - scores[0][3]).max(0.0) } else { bic };
         MixtureCandidate { components, covariance: Covariance::ALL[shape], bic, aic, collapsed, fair_bic }
     })
 }

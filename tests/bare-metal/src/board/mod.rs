@@ -48,7 +48,7 @@ impl Board {
 
     /// Prints a digest of `values`, which must be the same on every target.
     pub fn bits<T: Pod>(&self, name: &str, values: &[T]) {
-        self::println!("bits: {name} {:08x}", xxhash_rust::xxh32::xxh32(cast_slice(values), 0));
+        self::println!("bits: {name} {:016x}", twox_hash::XxHash3_64::oneshot(cast_slice(values)));
     }
 
     /// Runs `work`. On the Cortex-M4, asserts that it takes at most `budget` instructions for each of `units`.
