@@ -203,11 +203,17 @@ def main() -> int:
     chosen = [c for c in comparisons() if any(fnmatch(f"{c[0]}-{c[1]}", p) for p in args.patterns)]
     if not chosen:
         parser.error("nothing matches")
-    behind = []
-    for one_thread in False, True:
-        if one_thread:
-            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-        group = [(job, name) for job, name, setting in chosen if setting.one_thread == one_thread]
+    behind, cores = [], os.sched_getaffinity(0)
+    for one_thread, of_models in (False, False), (True, False), (False, True):
+        os.sched_setaffinity(0, {min(cores)} if one_thread else cores)
+        if of_models:
+            # Whether glibc keeps a freed buffer depends on what ran before. Fresh pages cost ten times the copy.
+            os.environ.update(MALLOC_MMAP_THRESHOLD_=str(1 << 25), MALLOC_TRIM_THRESHOLD_=str(1 << 30))
+        group = [
+            (job, name)
+            for job, name, setting in chosen
+            if (setting.one_thread, name in MODEL_SETTINGS) == (one_thread, of_models)
+        ]
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             behind += process.submit(run_all, args.binary or stopwatch(), group, args.alone).result()
     print(f"{len(behind)} behind", *behind)

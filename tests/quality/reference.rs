@@ -8,6 +8,14 @@ fn silhouettes_match_scikit_learn<F: Float>() {
     let fit = Silhouette::new(&reference.labels("labels")).fit(&reference.table::<F>("rows")).unwrap();
     assert_close(fit.scores(), &reference.values("silhouettes"), tolerance);
     assert_close(&[fit.mean()], &[reference.value("silhouette")], tolerance);
+
+    let (rows, manhattan) = (reference.table::<F>("rows"), |a: &[F], b: &[F]| {
+        a.iter().zip(b).map(|(&a, &b)| (a - b).abs()).sum()
+    });
+    let fit = Silhouette::new(&reference.labels("labels"))
+        .fit(Distances::measured(rows.rows(), &manhattan))
+        .unwrap();
+    assert_close(fit.scores(), &reference.values("manhattan_silhouettes"), tolerance);
 }
 
 fn other_scores_match_scikit_learn_and_scipy<F: Float>() {

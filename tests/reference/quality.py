@@ -23,6 +23,7 @@ store(
     map=places,
     guesses=guesses,
     silhouettes=metrics.silhouette_samples(rows, labels),
+    manhattan_silhouettes=metrics.silhouette_samples(rows, labels, metric="manhattan"),
     silhouette=metrics.silhouette_score(rows, labels),
     davies_bouldin=metrics.davies_bouldin_score(rows, labels),
     calinski_harabasz=metrics.calinski_harabasz_score(rows, labels),

@@ -5,14 +5,6 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
-/// Runs fallible `work` on every task. If any fails they run again in order, so that the error does not depend
-/// on the workers.
-macro_rules! try_tasks {
-    ($exec:expr, $tasks:expr, $work:expr) => {
-        if $exec.all($tasks, |task| $work(task).is_ok()) { Ok(()) } else { $tasks.try_for_each($work) }
-    };
-}
-
 mod best;
 mod cells;
 mod frontier;

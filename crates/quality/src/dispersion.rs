@@ -128,6 +128,7 @@ impl<F: Float> Algorithm<F> for Dispersion<'_> {
     const_sizes!(F);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<bool> {
+        input.rows()?;
         crate::check_labels(input, self.labels)?;
         match self.labels.iter().position(|&label| label >= 0 && label as usize >= self.clusters) {
             Some(row) => Err(Error::InvalidRow { row, expected: "a label below the number of clusters" }),

@@ -15,11 +15,11 @@ pub use silhouette::{Silhouette, SilhouetteFit};
 use skerry_core::check;
 pub use skerry_core::common::*;
 
-/// Checks that `input` is plain rows, and that `labels` put them in two clusters or more.
+/// Checks that `input` has no weights or start, and that `labels` put its samples in two clusters or more.
 fn check_labels<F: Float>(input: &Input<'_, F>, labels: &[i32]) -> Result<()> {
     input.refuse_weights()?;
     input.refuse_start()?;
-    check::length("labels", labels.len(), input.rows()?.len())?;
+    check::length("labels", labels.len(), input.shape().rows)?;
     check::rows(labels.len(), 2)?;
     let mut clusters = labels.iter().filter(|&&label| label >= 0);
     let several = clusters.next().is_some_and(|first| clusters.any(|label| label != first));

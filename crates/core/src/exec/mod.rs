@@ -201,3 +201,12 @@ impl fmt::Debug for Exec<'_> {
             .finish_non_exhaustive()
     }
 }
+
+/// Runs fallible `work` on every one of `tasks`, as `exec` says. If any fails they run again in order, so that the
+/// error does not depend on the workers.
+#[macro_export]
+macro_rules! try_tasks {
+    ($exec:expr, $tasks:expr, $work:expr) => {
+        if $exec.all($tasks, |task| $work(task).is_ok()) { Ok(()) } else { $tasks.try_for_each($work) }
+    };
+}

@@ -76,7 +76,11 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
             })
         };
         let size = TASK_QUERIES * k;
-        try_tasks!(exec, indices.chunks_mut(size).zip(distances.chunks_mut(size)).enumerate(), answer)
+        skerry_core::try_tasks!(
+            exec,
+            indices.chunks_mut(size).zip(distances.chunks_mut(size)).enumerate(),
+            answer
+        )
     }
 
     /// For each of `queries`, the number of rows at a distance of at most `radius`.
@@ -119,7 +123,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
                 self.scan(queries, query, |_, distance| *count += u32::from(distance <= radius))
             })
         };
-        try_tasks!(exec, counts.chunks_mut(TASK_QUERIES).enumerate(), answer)
+        skerry_core::try_tasks!(exec, counts.chunks_mut(TASK_QUERIES).enumerate(), answer)
     }
 
     /// Calls `visit(query, row, distance)` for each query and each row at a distance of at most `radius`.

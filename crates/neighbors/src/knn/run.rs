@@ -63,7 +63,7 @@ impl Knn {
         let (start, end) = (step * STEP_TASKS * TASK_ROWS, rows.min((step + 1) * STEP_TASKS * TASK_ROWS));
         let (indices, keys) =
             (&mut outcome.indices[start * self.k..], &mut outcome.distances[start * self.k..]);
-        try_tasks!(
+        skerry_core::try_tasks!(
             exec,
             (start..end).step_by(TASK_ROWS).zip(indices.chunks_mut(size).zip(keys.chunks_mut(size))),
             fill

@@ -54,7 +54,7 @@ impl<F: Float> Outside<'_, F> {
                 };
                 Ok(())
             };
-            try_tasks!(exec, self.tasks(count, parts.size()), update)?;
+            skerry_core::try_tasks!(exec, self.tasks(count, parts.size()), update)?;
 
             let places = (0..parts.count()).map(|part| part * parts.size() + self.lightest[part] as usize);
             let place = places.min_by(|&a, &b| self.weights[a].total_cmp(&self.weights[b])).unwrap_or(0);

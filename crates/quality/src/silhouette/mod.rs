@@ -9,10 +9,11 @@ use skerry_core::{Float, Shape, calling_convention, scratch::min, seed_setters};
 
 /// The silhouette (Rousseeuw, 1987): how much nearer each row is to its own cluster than to the next.
 ///
-/// With `a` a row's mean Euclidean distance to the others of its cluster, and `b` its least mean distance to
+/// With `a` a row's mean distance to the others of its cluster, and `b` its least mean distance to
 /// another cluster, its score is (b − a) / max(a, b), from −1 to 1. A row alone in its cluster scores 0. Rows with
 /// a negative label are noise: they are neither scored nor counted as a cluster.
 ///
+/// Between rows, distances are Euclidean. For any other, give [`Distances`](crate::Distances), stored or measured.
 /// Time grows with the square of the rows, which [`sample`](Self::sample) bounds.
 ///
 /// ```

@@ -3,8 +3,8 @@
 use core::{cmp::Ordering, marker::PhantomData};
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
-    scratch::round_up,
+    Algorithm, Exec, Float, Input, Job, Result, Shape, Step, Stream, check, const_sizes, layout,
+    scratch::round_up, try_tasks,
 };
 use skerry_kernels::{
     dispatch,
@@ -14,11 +14,13 @@ use skerry_kernels::{
 use super::{
     Silhouette, SilhouetteFit,
     fit::Outcome,
-    sums::{BLOCK_ROWS, Block, FIRST_SUM, LAST_SUM, LEAST_MEAN, STRETCH_ROWS, clusters},
+    sums::{BLOCK_ROWS, Block, FIRST_SUM, LAST_SUM, LEAST_MEAN, STRETCH_ROWS, Samples, clusters},
 };
 
 /// About how many differences one step squares: a few hundredths of a second.
 const STEP_VALUES: usize = 1 << 30;
+/// A given distance takes about as long as so many of those.
+const GIVEN_COST: usize = 128;
 
 layout! {
     pub(super) struct Work<F>(scored: usize, columns: usize) {
@@ -56,26 +58,29 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         check::count("sample", self.sample, 2, usize::MAX)?;
+        Samples::of(input)?;
         crate::check_labels(input, self.labels)?;
         let clustered = self.clustered().count();
         Ok(State { clustered, scored: clustered.min(self.sample), done: None })
     }
 
     fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
-        let (rows, exec, scored) = (job.input.rows()?, job.exec, state.scored);
+        let (samples, exec, scored) = (Samples::of(&job.input)?, job.exec, state.scored);
+        let columns = job.input.shape().columns;
         let (outcome, mut work) =
-            (Outcome::<F>::carve(job.result, scored), Work::carve(job.scratch, scored, rows.columns()));
+            (Outcome::<F>::carve(job.result, scored), Work::carve(job.scratch, scored, columns));
         let Some(done) = state.done else {
             self.draw(state.clustered, outcome.rows);
-            self.lay_out(rows, outcome.rows, work);
+            self.lay_out(samples, outcome.rows, work);
             state.done = Some(0);
             return Ok(Step::running("silhouette", 0, scored));
         };
 
-        let goal = scored.min(done + 1 + STEP_VALUES / (scored - done).saturating_mul(rows.columns()));
+        let cost = if columns == 0 { GIVEN_COST } else { columns };
+        let goal = scored.min(done + 1 + STEP_VALUES / (scored - done).saturating_mul(cost));
         let mut end = done;
         while end < goal {
-            end = work.score_block(rows, end, outcome.rows, outcome.scores, exec);
+            end = work.score_block(samples, end, outcome.rows, outcome.scores, exec)?;
         }
         state.done = Some(end);
         if end < scored {
@@ -94,12 +99,12 @@ impl<F: Float> Work<'_, F> {
     /// Scores a block of members from `start`, into the `scores` of the `picked` rows, and returns its end.
     fn score_block(
         &mut self,
-        rows: Rows<'_, F>,
+        samples: Samples<'_, F>,
         start: usize,
         picked: &[u32],
         scores: &mut [F],
         exec: Exec<'_>,
-    ) -> usize {
+    ) -> Result<usize> {
         let (labels, count) = (&*self.labels, self.labels.len());
         let cluster_of = |member: usize| {
             let label = labels[member];
@@ -112,12 +117,24 @@ impl<F: Float> Work<'_, F> {
         // Each member's summed distance to the cluster that its stretches have reached: at first its own.
         let (mut sums, mut within) = ([F::ZERO; BLOCK_ROWS], [F::ZERO; BLOCK_ROWS]);
         sums[..members.len()].copy_from_slice(&self.received[members.clone()]);
-        let block = Block { rows, picked: &self.members[members.clone()], labels, panels: self.panels };
+        let block = Block {
+            samples,
+            picked: &self.members[members.clone()],
+            members: self.members,
+            labels,
+            panels: self.panels,
+        };
         let (findings, first) = (self.findings.as_chunks_mut::<3>().0, start / STRETCH_ROWS);
-        let tasks = self.received.chunks_mut(STRETCH_ROWS).zip(findings.chunks_mut(BLOCK_ROWS)).enumerate();
-        exec.for_each(tasks.skip(first), |(index, (received, findings))| {
-            dispatch!(wide exec, simd => block.visit(simd, stretch(index), received, findings));
-        });
+        let visit = |(index, (received, findings)): (usize, (&mut [F], &mut [[F; 3]]))| dispatch!(wide exec, simd => block.visit(simd, stretch(index), received, findings));
+        try_tasks!(
+            exec,
+            self.received
+                .chunks_mut(STRETCH_ROWS)
+                .zip(findings.chunks_mut(BLOCK_ROWS))
+                .enumerate()
+                .skip(first),
+            visit
+        )?;
 
         let nearest = &mut self.nearest[members.clone()];
         for (index, findings) in findings.chunks(BLOCK_ROWS).enumerate().skip(first) {
@@ -138,23 +155,24 @@ impl<F: Float> Work<'_, F> {
             }
         }
         let place = |member: usize| picked.partition_point(|&row| row < self.members[member]);
-        let values = |member: usize| rows.row(self.members[member] as usize);
+        let values = |member: usize| samples.values(self.members[member]);
         for ((member, &b), sum) in members.clone().zip(&*nearest).zip(within) {
             // A row alone in its cluster has no mean distance within it.
             let a = (own.len() > 1).then(|| sum / F::of_usize(own.len() - 1));
-            scores[place(member)] = if member > own.start && values(member) == values(member - 1) {
-                // Equal rows add up their distances in other orders, but must get the same bits.
-                scores[place(member - 1)]
-            } else {
-                a.filter(|&a| a != b).map_or(F::ZERO, |a| (b - a) / a.max(b))
-            };
+            scores[place(member)] =
+                if member > own.start && values(member).is_some() && values(member) == values(member - 1) {
+                    // Equal rows add up their distances in other orders, but must get the same bits.
+                    scores[place(member - 1)]
+                } else {
+                    a.filter(|&a| a != b).map_or(F::ZERO, |a| (b - a) / a.max(b))
+                };
         }
         if members.end == own.end {
             for (nearest, sum) in self.nearest.iter_mut().zip(&mut *self.received).skip(own.end) {
                 *nearest = nearest.min(core::mem::replace(sum, F::ZERO) / F::of_usize(own.len()));
             }
         }
-        members.end
+        Ok(members.end)
     }
 }
 
@@ -179,15 +197,19 @@ impl Silhouette<'_> {
         }
     }
 
-    fn lay_out<F: Float>(&self, rows: Rows<'_, F>, picked: &[u32], work: Work<'_, F>) {
+    fn lay_out<F: Float>(&self, samples: Samples<'_, F>, picked: &[u32], work: Work<'_, F>) {
         work.received.fill(F::ZERO);
         work.nearest.fill(F::INFINITY);
         work.members.copy_from_slice(picked);
-        let key = |row: u32| (self.labels[row as usize], rows.row(row as usize), row);
+        let key = |row: u32| (self.labels[row as usize], samples.values(row), row);
         work.members.sort_unstable_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
+        work.labels
+            .iter_mut()
+            .zip(&*work.members)
+            .for_each(|(label, &row)| *label = self.labels[row as usize]);
+        let Samples::Rows(rows) = samples else { return };
         work.panels[panels_len::<F>(picked.len(), rows.columns()) - F::WIDE * rows.columns()..].fill(F::ZERO);
         for (index, &row) in work.members.iter().enumerate() {
-            work.labels[index] = self.labels[row as usize];
             put_row(work.panels, index, rows.row(row as usize));
         }
     }

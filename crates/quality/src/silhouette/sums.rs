@@ -6,7 +6,7 @@
 
 use core::ops::Range;
 
-use skerry_core::{Float, Rows};
+use skerry_core::{Distances, Error, Float, Input, Result, Rows, Source};
 use skerry_kernels::{
     simd::*,
     tile::{GAP_ROWS, add_squared_gaps},
@@ -27,10 +27,33 @@ pub(super) const LAST_SUM: usize = 1;
 /// The least mean distance to any cluster between those.
 pub(super) const LEAST_MEAN: usize = 2;
 
+/// What is scored.
+#[derive(Clone, Copy)]
+pub(super) enum Samples<'a, F> {
+    Rows(Rows<'a, F>),
+    Given(Distances<'a, F>),
+}
+
+impl<'a, F: Float> Samples<'a, F> {
+    pub fn of(input: &Input<'a, F>) -> Result<Self> {
+        match input.source {
+            Source::Rows(rows) => Ok(Self::Rows(rows)),
+            Source::Distances(distances) => Ok(Self::Given(distances)),
+            _ => Err(Error::Unsupported("a silhouette needs rows or distances")),
+        }
+    }
+
+    /// The values of a sample, if it has any.
+    pub fn values(self, sample: u32) -> Option<&'a [F]> {
+        if let Self::Rows(rows) = self { Some(rows.row(sample as usize)) } else { None }
+    }
+}
+
 /// Some rows of one cluster, and all the scored rows, cluster after cluster.
 pub(super) struct Block<'a, F> {
-    pub rows: Rows<'a, F>,
+    pub samples: Samples<'a, F>,
     pub picked: &'a [u32],
+    pub members: &'a [u32],
     pub labels: &'a [i32],
     pub panels: &'a [F],
 }
@@ -54,10 +77,13 @@ impl<F: Float> Block<'_, F> {
         members: Range<usize>,
         received: &mut [F],
         findings: &mut [[F; 3]],
-    ) {
+    ) -> Result<()> {
         findings.fill([F::ZERO, F::ZERO, F::INFINITY]);
         for cluster in clusters(self.labels, members.clone()) {
-            let sums = self.sums(simd, &cluster, received);
+            let sums = match self.samples {
+                Samples::Rows(rows) => self.sums(simd, rows, &cluster, received),
+                Samples::Given(distances) => self.given_sums(distances, &cluster, received)?,
+            };
             for (finding, sum) in findings.iter_mut().zip(sums) {
                 if cluster.start == members.start {
                     finding[FIRST_SUM] = sum;
@@ -68,22 +94,49 @@ impl<F: Float> Block<'_, F> {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// As [`sums`](Self::sums), a pair at a time.
+    #[inline(never)]
+    fn given_sums(
+        &self,
+        distances: Distances<'_, F>,
+        members: &Range<usize>,
+        received: &mut [F],
+    ) -> Result<[F; BLOCK_ROWS]> {
+        let mut sums = [F::ZERO; BLOCK_ROWS];
+        for member in members.clone() {
+            let mut across = F::ZERO;
+            for (sum, &row) in sums.iter_mut().zip(self.picked) {
+                let distance = distances.checked(row as usize, self.members[member] as usize)?;
+                *sum += distance;
+                across += distance;
+            }
+            received[member % STRETCH_ROWS] += across;
+        }
+        Ok(sums)
     }
 
     /// The summed distances from each row of the block to the `members`.
     #[inline(always)]
-    fn sums<S: Simd>(&self, simd: S, members: &Range<usize>, received: &mut [F]) -> [F; BLOCK_ROWS] {
-        let (panel_len, zero) = (F::WIDE * self.rows.columns(), splat_wide(simd, F::ZERO));
+    fn sums<S: Simd>(
+        &self,
+        simd: S,
+        rows: Rows<'_, F>,
+        members: &Range<usize>,
+        received: &mut [F],
+    ) -> [F; BLOCK_ROWS] {
+        let (panel_len, zero) = (F::WIDE * rows.columns(), splat_wide(simd, F::ZERO));
         let panels = members.start / F::WIDE..members.end.div_ceil(F::WIDE);
         let run = RUN_VALUES.div_ceil(panel_len);
         let mut sums = [F::ZERO; BLOCK_ROWS];
         for first in panels.clone().step_by(run) {
             for (picked, sums) in self.picked.chunks(GAP_ROWS).zip(sums.chunks_mut(GAP_ROWS)) {
                 // A short tile is filled with a row that counts for nothing.
-                let (mut tile, mut weights) =
-                    ([self.rows.row(picked[0] as usize); GAP_ROWS], [F::ZERO; GAP_ROWS]);
+                let (mut tile, mut weights) = ([rows.row(picked[0] as usize); GAP_ROWS], [F::ZERO; GAP_ROWS]);
                 for ((row, weight), &index) in tile.iter_mut().zip(&mut weights).zip(picked) {
-                    (*row, *weight) = (self.rows.row(index as usize), F::ONE);
+                    (*row, *weight) = (rows.row(index as usize), F::ONE);
                 }
                 let mut totals = [zero; GAP_ROWS];
                 for panel in first..panels.end.min(first + run) {

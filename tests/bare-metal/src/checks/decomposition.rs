@@ -75,3 +75,15 @@ pub fn stream(board: &mut Board) {
     assert!(ratios.iter().sum::<f32>() > 0.999, "four blobs span three dimensions");
     board.bits("accumulated PCA", ratios);
 }
+
+/// Takes two steps of block Lanczos, which begins at a size that no chip has room for.
+pub fn large(board: &mut Board) {
+    const LARGE: Shape = if cfg!(target_os = "none") { SHAPE } else { Shape::new(1030, 1030) };
+    const BRIEF: Pca = PCA.max_iterations(2);
+    let values = buffer!(f32; LARGE.rows * LARGE.columns);
+    fill_blobs(values, LARGE.columns, 4);
+    let (result, scratch) = (buffer!(u64; BRIEF.result_len::<f32>(LARGE)), buffer!(u64; BRIEF.scratch_len::<f32>(LARGE, 1)));
+    let fit = BRIEF.fit_in(Rows::new(values, LARGE.columns).unwrap(), result, scratch, portable()).unwrap();
+    check::orthonormal(fit.model().components()).unwrap();
+    board.bits("PCA by Lanczos (not on chips)", fit.model().explained_variance());
+}
