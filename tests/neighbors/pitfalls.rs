@@ -17,6 +17,7 @@ both_floats!(
     approximate_lists_are_valid_on_sparse_bits,
     outliers_change_no_other_list,
     far_groups_keep_their_own_lists,
+    a_long_tail_is_searched_exactly,
     bad_measures_and_options_are_named,
 );
 
@@ -100,6 +101,19 @@ fn outliers_change_no_other_list<F: Float>() {
     assert_eq!(&with.indices()[..997 * 5], without.indices());
     let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
     check::exact_neighbors(with.neighbors(), distance, 1e-5).unwrap();
+}
+
+/// Codes tell apart neither the rows of its core nor those of its tail.
+fn a_long_tail_is_searched_exactly<F: Float>() {
+    let (mut noise, mut size) = (Stream::new(0), 0.0);
+    let table = Table::<F>::from_fn(700, 12, |_, column| {
+        size = if column == 0 { (3.0 * noise.normal::<f64>()).exp() } else { size };
+        size * noise.normal::<f64>()
+    });
+    let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
+    check::exact_neighbors(Knn::new(15).fit(&table).unwrap().neighbors(), distance, 1e-5).unwrap();
+    let tree = skerry::neighbors::SpanningTree::new().fit(&table).unwrap();
+    check::minimum_spanning_tree(tree.edges(), tree.weights(), distance, 1e-5, &mut [0; 700]).unwrap();
 }
 
 fn bad_measures_and_options_are_named<F: Float>() {

@@ -37,7 +37,7 @@ impl<'a, F: Float> Codec<'a, F> {
             let mut values: [F; 15] = core::array::from_fn(|number| surveyed(points, number)[column]);
             *origin = *values.select_nth_unstable_by(7, F::total_cmp).1;
         }
-        let (count, gap) = (lengths.len(), usual_gap(points, lengths, exec));
+        let (count, gap) = (lengths.len(), usual_gap(points, 0.., lengths, exec));
         distances_to(origin, points, 0, lengths, exec);
         lengths.sort_unstable_by(F::total_cmp);
         let (usual, mut farthest) = (lengths[count * 9 / 10], lengths[count - 1]);
@@ -50,7 +50,15 @@ impl<'a, F: Float> Codec<'a, F> {
         let mut radius =
             if usual > F::ZERO { (F::of(1.25) * farthest).min(F::of(8.0) * usual) } else { farthest };
         let (mut period, [widest, folded]) = (F::ZERO, FOLDED_EXTENTS.map(|extent| F::of(extent) * gap));
-        if gap > F::SMALLEST_SPREAD && lengths[count * 49 / 50] > widest {
+        let is_far = |&number: &usize| {
+            dispatch!(exec, simd => squared_distance(simd, surveyed(points, number), origin).sqrt()) > widest
+        };
+        // A long tail is far too, but thin: folded, its rows would each have to meet all the others.
+        if gap > F::SMALLEST_SPREAD
+            && lengths[count * 49 / 50] > widest
+            && (usual > folded
+                || usual_gap(points, (0..count).filter(is_far).cycle(), lengths, exec) < folded)
+        {
             let diagonal = F::of_usize(origin.len()).sqrt();
             period = F::of(libm::ldexp(4.0, libm::ilogb((folded / diagonal).as_f64())));
             radius = period / F::of(4.0) * diagonal;
@@ -106,9 +114,16 @@ fn distances_to<F: Float>(
     });
 }
 
-/// The median distance from a point to the third nearest of the surveyed ones that differ from it.
-fn usual_gap<F: Float>(points: Rows<'_, F>, distances: &mut [F], exec: Exec<'_>) -> F {
-    let mut gaps: [F; 9] = core::array::from_fn(|number| {
+/// The median distance from the points with the first few `numbers` to the third nearest of the surveyed ones that
+/// differ from them.
+fn usual_gap<F: Float>(
+    points: Rows<'_, F>,
+    mut numbers: impl Iterator<Item = usize>,
+    distances: &mut [F],
+    exec: Exec<'_>,
+) -> F {
+    let mut gaps: [F; 9] = core::array::from_fn(|_| {
+        let number = numbers.next().unwrap_or(0);
         distances_to(surveyed(points, number), points, number + 1, distances, exec);
         let third =
             (distances.iter().filter(|&&distance| distance == F::ZERO).count() + 2).min(distances.len() - 1);

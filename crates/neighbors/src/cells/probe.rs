@@ -4,12 +4,13 @@ use skerry_core::{Exec, Float, Rows, fearless_simd::u32x16, layout, scratch::min
 use skerry_kernels::{
     codes::{BEYOND, Codes, distance_table},
     dispatch,
+    distance::squared_distance,
     select::{RUN, under},
     simd::*,
 };
 
 use super::{BLOCK, Cells, Plan, SPAN, StoreRef, build::nearest, reach_of, spans};
-use crate::{best::Best, norm::Norm};
+use crate::best::Best;
 
 /// The queries that share each visit to a cell.
 pub(crate) const BATCH: usize = 4 * BLOCK;
@@ -70,15 +71,25 @@ impl<'a, F: Float> Searcher<'a, F> {
         let (count, codec) = (keys.len() / k, self.store.codec());
         Best::clear(indices, keys);
         let mut batch = self.batch(&|number| query(number).0, count, BEYOND, scratch, exec);
-        batch.search(self.cells, (thoroughness, Offers::NearestFirst), exec, &mut |number, slot, limit| {
-            let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
-            let (key, row) = (self.key(point, slot, exec), self.cells.members()[slot]);
-            if key <= best.worst() && row != left_out {
-                best.offer(key, row);
-                // Equal rows share a cell, and come in order, so later ones cannot enter.
-                *limit = if best.worst() == F::ZERO { 0 } else { codec.limit(best.worst()) };
-            }
-        });
+        batch.search(
+            self.cells,
+            (thoroughness, Offers::NearestFirst),
+            exec,
+            &mut |number, offered, limit| {
+                let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
+                let mut took = false;
+                dispatch!(exec, simd => offered.each(limit, #[inline(always)] |_, row, limit| {
+                    let key = squared_distance(simd, point, self.points.row(row as usize));
+                    if key <= best.worst() && row != left_out {
+                        best.offer(key, row);
+                        // Equal rows share a cell, and come in order, so later ones cannot enter.
+                        *limit = if best.worst() == F::ZERO { 0 } else { codec.limit(best.worst()) };
+                    }
+                    took |= key <= best.worst();
+                }));
+                took
+            },
+        );
     }
 
     /// Calls `visit` with the query, the row and the key of every pair whose key is at most `limit`, for up
@@ -93,30 +104,49 @@ impl<'a, F: Float> Searcher<'a, F> {
     ) {
         let code_limit = self.store.codec().limit(limit);
         let mut batch = self.batch(&|number| queries.row(number), queries.len(), code_limit, scratch, exec);
-        batch.search(self.cells, (1.0, Offers::All), exec, &mut |number, slot, _| {
-            let key = self.key(queries.row(number), slot, exec);
-            if key <= limit {
-                visit(number, self.cells.members()[slot], key);
-            }
+        batch.search(self.cells, (1.0, Offers::All), exec, &mut |number, offered, code_limit| {
+            dispatch!(exec, simd => offered.each(code_limit, #[inline(always)] |_, row, _| {
+                let key = squared_distance(simd, queries.row(number), self.points.row(row as usize));
+                if key <= limit {
+                    visit(number, row, key);
+                }
+            }));
+            true
         });
     }
 
     /// Shows `offer` the slots of other `groups` than their own that are near each of `count` queries, up to
-    /// [`BATCH`]. It is first asked with no slot, and always returns the greatest key that is still of use.
+    /// [`BATCH`], with their keys. Asked with a slot or without, it returns the bound that a slot's key and its
+    /// `floors` must be under to be of use.
     pub fn among_others<'q>(
         &self,
         query: &dyn Fn(usize) -> &'q [F],
-        (count, groups): (usize, Groups<'_>),
-        offer: &mut dyn FnMut(usize, Option<usize>) -> Option<F>,
+        (count, groups, floors): (usize, Groups<'_>, &[F]),
+        offer: &mut Bidding<'_, F>,
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) {
         let codec = self.store.codec();
-        let mut code_limit = |number, slot| offer(number, slot).map_or(0, |key| codec.limit(key));
+        let code_limit = |bound: F| if bound > F::ZERO { codec.limit(bound) } else { 0 };
         let mut batch = self.batch(query, count, BEYOND, scratch, exec);
-        batch.limits.iter_mut().enumerate().for_each(|(number, limit)| *limit = code_limit(number, None));
-        batch.search(self.cells, (1.0, Offers::Outside(groups)), exec, &mut |number, slot, limit| {
-            *limit = code_limit(number, Some(slot));
+        batch
+            .limits
+            .iter_mut()
+            .enumerate()
+            .for_each(|(number, limit)| *limit = code_limit(offer(number, None)));
+        batch.search(self.cells, (1.0, Offers::Outside(groups)), exec, &mut |number, offered, limit| {
+            let (point, mut bound) = (query(number), offer(number, None));
+            *limit = code_limit(bound);
+            dispatch!(exec, simd => offered.each(limit, #[inline(always)] |slot, row, limit| {
+                if floors[slot] < bound
+                    && let key = squared_distance(simd, point, self.points.row(row as usize))
+                    && key < bound
+                {
+                    bound = offer(number, Some((slot, key)));
+                    *limit = code_limit(bound);
+                }
+            }));
+            true
         });
     }
 
@@ -133,11 +163,6 @@ impl<'a, F: Float> Searcher<'a, F> {
     #[inline(always)]
     pub fn point(&self, slot: usize) -> &'a [F] {
         self.points.row(self.cells.members()[slot] as usize)
-    }
-
-    /// The key of `point` and the one in `slot`.
-    pub fn key(&self, point: &[F], slot: usize, exec: Exec<'_>) -> F {
-        dispatch!(exec, simd => Norm::Squared.key(simd, point, self.point(slot)))
     }
 
     fn batch<'q, 's>(
@@ -159,8 +184,33 @@ impl<'a, F: Float> Searcher<'a, F> {
     }
 }
 
-/// Hears of a query, a slot that is under its limit, and that limit, which it may lower.
-type Offer<'a> = dyn FnMut(usize, usize, &mut i32) + 'a;
+/// Hears of a query and perhaps a slot with its key, and answers with that query's bound.
+pub(crate) type Bidding<'a, F> = dyn FnMut(usize, Option<(usize, F)>) -> F + 'a;
+
+/// Hears of a query, some slots that are under its limit, and that limit, which it may lower. Says whether any was
+/// of use.
+type Offer<'a> = dyn FnMut(usize, Offered<'_>, &mut i32) -> bool + 'a;
+
+/// Some `lanes` of a run of slots from `first` on, with the run's squared code distances.
+struct Offered<'a> {
+    cells: &'a Cells<'a>,
+    first: usize,
+    lanes: u64,
+    distances: &'a [i32],
+}
+
+impl Offered<'_> {
+    /// Calls `take` with each slot that is still under the `limit`, and its row.
+    #[inline(always)]
+    fn each(&self, limit: &mut i32, mut take: impl FnMut(usize, u32, &mut i32)) {
+        for lane in set_bits(self.lanes) {
+            let row = self.cells.members()[self.first + lane];
+            if self.distances[lane] < *limit && (row as usize) < self.cells.plan.rows {
+                take(self.first + lane, row, limit);
+            }
+        }
+    }
+}
 
 /// Which of the slots under a query's limit are offered to it, and how.
 #[derive(Clone, Copy)]
@@ -272,32 +322,23 @@ impl Batch<'_> {
             distance_table(block, cells.panels(slots.clone()), self.table, exec);
             dispatch!(exec, simd => for (&query, distances) in visitors.iter().zip(self.table.chunks_exact_mut(slots.len())) {
                 let (query, limit) = (query as usize, &mut self.limits[query as usize]);
-                let mut offer = |slot: usize, limit: &mut i32| {
-                    if (cells.members()[slot] as usize) < cells.plan.rows {
-                        offer(query, slot, limit);
+                let mut is_picking = matches!(offers, Offers::NearestFirst);
+                for start in (0..slots.len()).step_by(RUN) {
+                    let (first, run) = (slots.start + start, start..slots.len().min(start + RUN));
+                    let mut lanes = under(simd, &distances[run.clone()], *limit);
+                    if is_picking && lanes.count_ones() > FEW_OFFERS {
+                        // Once the nearest by code is of no use, codes do not tell the rest apart.
+                        let rest = &mut distances[start..];
+                        while is_picking && let (lane, least) = nearest(simd, rest) && least < *limit {
+                            rest[lane] = i32::MAX;
+                            is_picking = offer(query, Offered { cells: &cells, first: first + lane, lanes: 1, distances: &[least] }, limit);
+                        }
+                        lanes = under(simd, &distances[run.clone()], *limit);
+                    } else if let (Offers::Outside(groups), 1..) = (offers, lanes) {
+                        lanes &= groups.others(simd, query, first, run.len());
                     }
-                };
-                for first in (0..slots.len()).step_by(RUN) {
-                    let run = &distances[first..slots.len().min(first + RUN)];
-                    let mut lanes = under(simd, run, *limit);
-                    match offers {
-                        Offers::Outside(groups) if lanes != 0 => {
-                            lanes &= groups.others(simd, query, slots.start + first, run.len());
-                        }
-                        Offers::NearestFirst if lanes.count_ones() > FEW_OFFERS => {
-                            let rest = &mut distances[first..];
-                            while let (lane, least) = nearest(simd, rest) && least < *limit {
-                                rest[lane] = i32::MAX;
-                                offer(slots.start + first + lane, limit);
-                            }
-                            break;
-                        }
-                        _ => {}
-                    }
-                    for lane in set_bits(lanes) {
-                        if run[lane] < *limit {
-                            offer(slots.start + first + lane, limit);
-                        }
+                    if lanes != 0 {
+                        offer(query, Offered { cells: &cells, first, lanes, distances: &distances[run] }, limit);
                     }
                 }
             });

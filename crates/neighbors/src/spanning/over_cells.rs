@@ -132,19 +132,18 @@ impl<F: Float> Terrain<'_, F> {
             }
             let groups = Groups { of_queries: labels, of_slots: self.labels, of_cells: self.cell_labels };
             let point = |query: usize| searcher.point(slots[query] as usize);
-            let mut offer = |query: usize, target: Option<usize>| {
+            let mut offer = |query: usize, target: Option<(usize, F)>| {
                 let (slot, limit) = (slots[query] as usize, &mut limits[leaders[query] as usize]);
-                if let Some(target) = target.filter(|&target| cores[target] < *limit) {
-                    let key = searcher.key(point(query), target, exec);
+                if let Some((target, key)) = target {
                     let weight = greater(greater(key, cores[slot]), cores[target]);
                     if weight < *limit {
                         *limit = weight;
                         (found.weights[slot - first], found.targets[slot - first]) = (weight, target as u32);
                     }
                 }
-                (found.floors[slot - first] < *limit).then_some(*limit)
+                if found.floors[slot - first] < *limit { *limit } else { F::ZERO }
             };
-            searcher.among_others(&point, (slots.len(), groups), &mut offer, probe, exec);
+            searcher.among_others(&point, (slots.len(), groups, cores), &mut offer, probe, exec);
             for (query, &slot) in slots.iter().enumerate() {
                 let (floor, limit) =
                     (&mut found.floors[slot as usize - first], limits[leaders[query] as usize]);

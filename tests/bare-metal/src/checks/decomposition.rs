@@ -82,7 +82,8 @@ pub fn large(board: &mut Board) {
     const BRIEF: Pca = PCA.max_iterations(2);
     let values = buffer!(f32; LARGE.rows * LARGE.columns);
     fill_blobs(values, LARGE.columns, 4);
-    let (result, scratch) = (buffer!(u64; BRIEF.result_len::<f32>(LARGE)), buffer!(u64; BRIEF.scratch_len::<f32>(LARGE, 1)));
+    let (result, scratch) =
+        (buffer!(u64; BRIEF.result_len::<f32>(LARGE)), buffer!(u64; BRIEF.scratch_len::<f32>(LARGE, 1)));
     let fit = BRIEF.fit_in(Rows::new(values, LARGE.columns).unwrap(), result, scratch, portable()).unwrap();
     check::orthonormal(fit.model().components()).unwrap();
     board.bits("PCA by Lanczos (not on chips)", fit.model().explained_variance());
