@@ -4,7 +4,11 @@ use skerry::{
     neighbors::{Index, Knn, MeasuredIndex, Metric, Search},
 };
 use skerry_kernels::{dispatch, distance::squared_distance};
-use skerry_testkit::{check, data::Table, strategy::tables};
+use skerry_testkit::{
+    check,
+    data::{Table, blobs},
+    strategy::tables,
+};
 use skerry_tests::{both_floats, for_all, levels, suited};
 
 use crate::naive::{self, METRICS};
@@ -13,6 +17,7 @@ both_floats!(
     distances_follow_their_definitions,
     graphs_equal_a_plain_sort,
     large_euclidean_graphs_equal_a_plain_sort,
+    long_lists_equal_a_plain_sort,
     queries_equal_a_plain_sort,
     given_distances_equal_the_built_in_ones,
 );
@@ -84,6 +89,35 @@ fn large_euclidean_graphs_equal_a_plain_sort<F: Float>() {
         }
         Ok(())
     });
+}
+
+fn long_lists_equal_a_plain_sort<F: Float>() {
+    let tables = prop_oneof![tables::<F>(301..=900, 1..=8), tables::<F>(301..=900, 9..=30)];
+    let metric = select(&[Metric::Euclidean, Metric::Euclidean, Metric::Manhattan][..]);
+    for_all(24, (tables, metric, 120..=300usize), |(table, metric, k)| {
+        let (rows, options) = (table.rows(), Knn::new(k).metric(metric).search(Search::Exact));
+        let (fit, index) = (options.fit(rows)?, Index::new().metric(metric).fit(rows)?);
+        for row in (0..rows.len()).step_by(1 + rows.len() / 12) {
+            let mut sorted = sorted_by_distance(metric, rows, rows.row(row));
+            assert_is_front(metric, index.query(rows.slice(row..row + 1), k)?.neighbors().row(0), &sorted);
+            sorted.retain(|&(_, other)| other as usize != row);
+            assert_is_front(metric, fit.neighbors().row(row), &sorted);
+        }
+        Ok(())
+    });
+    let table = blobs::<F>(3000, 20, 2, 0);
+    let [exact, rough] =
+        [Search::Exact, Search::Approximate].map(|search| Knn::new(150).search(search).fit(&table).unwrap());
+    let found = |row| {
+        rough
+            .neighbors()
+            .row(row)
+            .0
+            .iter()
+            .filter(|other| exact.neighbors().row(row).0.contains(other))
+            .count()
+    };
+    assert!((0..300).map(found).sum::<usize>() >= 300 * 150 * 99 / 100);
 }
 
 fn queries_equal_a_plain_sort<F: Float>() {

@@ -11,6 +11,7 @@ pub mod fft;
 pub mod math;
 pub mod nearest;
 pub mod product;
+pub mod reservoir;
 pub mod select;
 pub mod simd;
 pub mod tile;

@@ -5,6 +5,9 @@ use skerry_core::Float;
 /// Stands for no row.
 pub(crate) const NO_ROW: u32 = u32::MAX;
 
+/// A pair that belongs so many places up a list is found by bisection, and the rest are moved in one copy.
+const FAR: usize = 32;
+
 /// The k least (key, row) pairs offered, in order, kept where the answer goes.
 pub(crate) struct Best<'a, F> {
     pub indices: &'a mut [u32],
@@ -45,6 +48,12 @@ impl<'a, F: Float> Best<'a, F> {
         let mut place = offered.min(keys.len() - 1);
         if (key, index) >= (keys[place], indices[place]) {
             return;
+        }
+        if place > FAR && key < keys[place - FAR] {
+            let last = place;
+            place = keys[..last - FAR].partition_point(|&other| other <= key);
+            keys.copy_within(place..last, place + 1);
+            indices.copy_within(place..last, place + 1);
         }
         while place > 0 && (key, index) < (keys[place - 1], indices[place - 1]) {
             (keys[place], indices[place]) = (keys[place - 1], indices[place - 1]);

@@ -119,6 +119,7 @@ pub(crate) fn advance<F: Float>(
         Some((tournament, round)) if tournament < TOURNAMENTS => {
             if round == 0 {
                 let Searching { pools, schedule, sample, .. } = &mut search;
+                pools.tighten(exec);
                 let share = recall
                     .map(|recall| schedule.thoroughness(cells, pools.limits, tournament, sample, recall));
                 schedule.set_reaches(cells, pools.limits, share.unwrap_or(1.0));

@@ -3,14 +3,18 @@
 use core::ops::Range;
 
 use skerry_core::{
-    bytemuck,
+    Exec, bytemuck,
     scratch::{all_of, max, min, words},
 };
 use skerry_kernels::{
     codes::{BEYOND, PANEL},
+    reservoir::{self, Reservoir},
     select::{Entries, insert, under},
     simd::{Simd, set_bits},
 };
+
+/// The distance and the slot of no candidate.
+const EMPTY: [i32; 2] = [BEYOND, -1];
 
 /// The size of each slot's pool.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +32,24 @@ impl PoolSize {
     pub const fn new<F>(k: usize, rows: usize, exact: bool) -> Self {
         let kept = min(all_of(&[k, 1, if exact { 4 + k / 16 } else { 0 }]), rows);
         let answer = all_of(&[words::<F>(k), words::<u32>(k)]);
-        Self { k, kept, words: max(words::<Entries>(kept.div_ceil(8)), answer) }
+        let room = if reservoir::is_worthwhile(kept) {
+            words::<i32>(reservoir::len(kept))
+        } else {
+            words::<Entries>(kept.div_ceil(8))
+        };
+        Self { k, kept, words: max(room, answer) }
+    }
+
+    /// A large pool's `words` as the reservoir that they are until the search ends.
+    #[inline(always)]
+    fn reservoir(self, words: &mut [u64]) -> Option<Reservoir<'_, i32>> {
+        reservoir::is_worthwhile(self.kept)
+            .then(|| Reservoir::new(bytemuck::cast_slice_mut(words), self.kept))
+    }
+
+    /// Makes sure that a pool's `words` are sorted [`entries`](Self::entries).
+    pub fn finish(self, words: &mut [u64]) {
+        self.reservoir(words).into_iter().for_each(|reservoir| reservoir.finish(EMPTY));
     }
 
     /// The candidates in one pool's `words`.
@@ -101,8 +122,30 @@ impl<'a> Pools<'a> {
         for ((words, limit), &length) in
             self.words.chunks_exact_mut(self.size.words).zip(&mut *self.limits).zip(lengths)
         {
-            self.size.entries(words).fill([[BEYOND; 8], [-1; 8]]);
+            match self.size.reservoir(words) {
+                Some(mut reservoir) => reservoir.clear(EMPTY),
+                None => self.size.entries(words).fill(EMPTY.map(|value| [value; 8])),
+            }
             *limit = if length == BEYOND { 0 } else { BEYOND };
+        }
+    }
+
+    /// Brings the limits of large pools up to date.
+    pub fn tighten(&mut self, exec: Exec<'_>) {
+        let size = self.size;
+        if reservoir::is_worthwhile(size.kept) {
+            exec.for_each(
+                self.words.chunks_mut(PANEL * size.words).zip(self.limits.chunks_mut(PANEL)),
+                |(words, limits)| {
+                    for (words, limit) in
+                        words.chunks_mut(size.words).zip(limits).filter(|(_, limit)| **limit > 0)
+                    {
+                        let mut reservoir = Reservoir::new(bytemuck::cast_slice_mut(words), size.kept);
+                        reservoir.cut();
+                        [*limit, _] = reservoir.limit();
+                    }
+                },
+            );
         }
     }
 
@@ -117,8 +160,12 @@ impl<'a> Pools<'a> {
     /// Offers `candidate` to the pool of the slot that is `number` after the first.
     #[inline(always)]
     pub fn offer<S: Simd>(&mut self, simd: S, number: usize, distance: i32, candidate: usize) {
-        let (entries, last) =
-            (self.size.entries(&mut self.words[number * self.size.words..]), self.size.kept - 1);
+        let words = &mut self.words[number * self.size.words..];
+        if let Some(mut reservoir) = self.size.reservoir(words) {
+            reservoir.push([distance, candidate as i32]);
+            return self.limits[number] = reservoir.limit()[0];
+        }
+        let (entries, last) = (self.size.entries(words), self.size.kept - 1);
         insert(simd, entries, distance, candidate as i32);
         self.limits[number] = entries[last / 8][0][last % 8];
     }

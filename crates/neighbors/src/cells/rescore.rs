@@ -56,6 +56,7 @@ impl<F: Float> Rescorer<'_, F> {
         let (PoolSize { k, words, .. }, mut waiting) = (self.size, 0);
         for (number, &row) in rows.iter().enumerate().filter(|&(_, &row)| row != NO_ROW) {
             let (pool, later) = pools[number * words..].split_at_mut(words);
+            self.size.finish(pool);
             let next = later.get_mut(..words).map_or(&[][..], |next| self.size.entries(next));
             let mut best = Best::at(local.indices, local.keys, 0, k);
             if dispatch!(self.exec, simd => self.settle(simd, row, self.size.entries(pool), next, &mut best))

@@ -4,12 +4,16 @@ use skerry_core::{
     Exec, Float, Rows, Step,
     scratch::{all_of, any_of, min, product, round_up, take, words},
 };
-use skerry_kernels::{dispatch, simd::*};
+use skerry_kernels::{
+    dispatch,
+    reservoir::{self, Reservoir},
+    simd::*,
+};
 
 use super::{
     Plan, Store, Tree, build,
     list::{self, precedes},
-    tag, tags,
+    tag, tags, untag,
     walk::{Mask, Party},
 };
 use crate::norm::Norm;
@@ -111,6 +115,10 @@ impl<F: Float> Tree<'_, F> {
             let touching = keys.simd_eq(F::ZERO).to_bitmask() as u32 & others;
             match if touching == 0 { None } else { self.earlier_copy(home, member, touching) } {
                 Some(leader) => (searchers, leaders[member]) = (searchers & others, leader as u8),
+                None if reservoir::is_worthwhile(k) => {
+                    Reservoir::new(list, k).clear(last());
+                    gather(list, k, keys.as_slice(), self.rows(home), others);
+                }
                 None => list::start(simd, list, keys, self.rows(home), others),
             }
         }
@@ -119,6 +127,10 @@ impl<F: Float> Tree<'_, F> {
         let mut party = Neighbors { tree: self, home, k, lists, limits, last_rows, keys };
         party.tighten(searchers);
         self.walk_together(simd, home, searchers, &mut party);
+        if reservoir::is_worthwhile(k) {
+            set_bits(searchers.into())
+                .for_each(|member| Reservoir::new(&mut lists[member * size..], k).finish(last()));
+        }
 
         for member in set_bits((members & !searchers).into()) {
             let (leader, rows) = (usize::from(leaders[member]), self.rows(home));
@@ -143,6 +155,18 @@ impl<F: Float> Tree<'_, F> {
     }
 }
 
+/// The pair after all others.
+fn last<F: Float>() -> [F; 2] {
+    [F::INFINITY, tag(list::LAST)]
+}
+
+/// Adds some `lanes` of a leaf to a `list` that is still a reservoir.
+#[inline(never)]
+fn gather<F: Float>(list: &mut [F], k: usize, keys: &[F], rows: &[u32], lanes: u32) {
+    let mut reservoir = Reservoir::new(list, k);
+    set_bits(lanes.into()).for_each(|lane| reservoir.push([keys[lane], tag(rows[lane])]));
+}
+
 /// The members of a leaf, looking for their neighbours.
 struct Neighbors<'a, F: Float, S: Simd> {
     tree: &'a Tree<'a, F>,
@@ -160,7 +184,13 @@ impl<F: Float, S: Simd> Neighbors<'_, F, S> {
     #[inline(always)]
     fn tighten(&mut self, members: u32) {
         for member in set_bits(members.into()).map(|member| member % F::WIDE) {
-            let (limit, row) = list::get(&self.lists[member * list::len::<F>(self.k)..], self.k - 1);
+            let list = &mut self.lists[member * list::len::<F>(self.k)..];
+            let (limit, row) = if reservoir::is_worthwhile(self.k) {
+                let [limit, row] = Reservoir::new(list, self.k).limit();
+                (limit, untag(row))
+            } else {
+                list::get(list, self.k - 1)
+            };
             (self.limits[member], self.last_rows[member]) = (limit, tag(row));
         }
     }
@@ -189,8 +219,13 @@ impl<F: Float, S: Simd> Party<F, S> for Neighbors<'_, F, S> {
             (keys[member], hits[member]) = (found, precedes((found, tags), last).to_bitmask() as u32 & lanes);
             waiting |= u32::from(hits[member] != 0) << member;
         }
-        // Members take turns, so that no insertion waits for the one before, and one branch serves them all.
         let (changed, mut turn) = (waiting, waiting);
+        if reservoir::is_worthwhile(self.k) {
+            for member in set_bits(core::mem::take(&mut turn).into()) {
+                gather(&mut self.lists[member * size..], self.k, keys[member].as_slice(), rows, hits[member]);
+            }
+        }
+        // Members take turns, so that no insertion waits for the one before, and one branch serves them all.
         while turn != 0 {
             let member = turn.trailing_zeros() as usize % F::WIDE;
             let (lane, list) =

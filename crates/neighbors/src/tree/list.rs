@@ -4,17 +4,21 @@ use skerry_core::{
     Float,
     scratch::{max, product, round_up},
 };
-use skerry_kernels::simd::*;
+use skerry_kernels::{reservoir, simd::*};
 
 use super::{tag, tags, untag, walk::Mask};
 
 /// After every row, also as a signed number.
-const LAST: u32 = i32::MAX as u32;
+pub(super) const LAST: u32 = i32::MAX as u32;
 
 /// The values of a list of `k` pairs: by turns a vector of keys, and one of their rows' [`tag`]s. There is
-/// always room for a whole leaf.
+/// always room for a whole leaf, and a long list has room to be a [`reservoir`] first.
 pub(crate) const fn len<F: Float>(k: usize) -> usize {
-    product(&[2, round_up(max(k, F::WIDE), F::LANES)])
+    if reservoir::is_worthwhile(k) {
+        reservoir::len(k)
+    } else {
+        product(&[2, round_up(max(k, F::WIDE), F::LANES)])
+    }
 }
 
 /// Empties any number of lists.
