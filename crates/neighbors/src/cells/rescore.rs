@@ -87,9 +87,10 @@ impl<F: Float> Rescorer<'_, F> {
         let (point, codec) = (points.row(row as usize), store.codec());
         Best::clear(best.indices, best.keys);
         for entry in 0..kept {
-            if let Some(&ahead) =
-                next.get(entry / 8).and_then(|next| cells.coded.members.get(next[1][entry % 8] as usize))
-            {
+            // The next pool may hold anything: it may be padding, or not yet sorted.
+            let ahead =
+                next.get(entry / 8).and_then(|next| cells.coded.members.get(next[1][entry % 8] as usize));
+            if let Some(&ahead) = ahead.filter(|&&ahead| ahead != NO_ROW) {
                 fetch(simd, points.row(ahead as usize));
             }
             let [distance, slot] = pool[entry / 8].map(|values| values[entry % 8]);
