@@ -56,6 +56,19 @@ fn valleys_part_groups_that_touch_but_not_slices_or_arcs() {
 }
 
 #[test]
+fn stragglers_do_not_join_long_groups_that_lie_side_by_side() {
+    for seed in 0..3 {
+        let lines = blobs::<f32>(600, 2, 1, seed)
+            .map::<f32>(
+                |row, column, value| if column == 0 { 22.0 * value } else { value + (row % 2 * 12) as f64 },
+            )
+            .grouped(|row| row as i32 % 2);
+        let borders = borders(lines.rows(), lines.groups(), Exec::default()).unwrap();
+        assert!(borders[0].is_some_and(|border| border.is_clear()), "{borders:?}");
+    }
+}
+
+#[test]
 fn maps_even_out_sizes() {
     let distortion = |loose: f64| {
         let table = blobs::<f32>(300, 5, 1, 0).grouped(|row| i32::from(row >= 250));

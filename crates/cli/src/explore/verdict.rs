@@ -74,6 +74,7 @@ fn sentence(clause: &str) -> String {
 /// `density_agrees` is whether its clusters are much the same as the segments.
 fn headline(survey: &Survey, choice: &Choice, density_agrees: bool, far_group: usize) -> (String, Lens) {
     let (groups, dense) = (&survey.standings, holding(&survey.opinions.dense.groups));
+    let distinct_dense = real(&survey.opinions.dense.groups);
     let judged = those(groups, |standing| standing > Standing::TooSmall).len();
     let (held, real, segments) = (holding(groups), real(groups), count(groups.len(), "segment"));
     let parted = if judged == groups.len() { segments.clone() } else { count(judged, "larger segment") };
@@ -82,6 +83,7 @@ fn headline(survey: &Survey, choice: &Choice, density_agrees: bool, far_group: u
         survey.islands.groups.iter().filter(|island| island.border.is_some_and(|own| own.is_clear())).count();
     let likely = those(groups, |standing| standing >= Standing::Faint).len();
     let is_probable = likely == judged && choice.beats_baseline();
+    let outdo_segments = |found: usize| found >= 2 && found > real.len() && !(is_probable && found <= judged);
     let text = if judged >= 2 && held.len() == judged {
         format!(
             "The rows fall into {parted} that hold: each is separate in the table, and stays apart from map to map."
@@ -108,7 +110,13 @@ fn headline(survey: &Survey, choice: &Choice, density_agrees: bool, far_group: u
         format!(
             "The rows fall into {parted} that are distinct: the rows clearly thin out between them. {gaps}."
         )
-    } else if islands >= 2 && islands > real.len() && !(is_probable && islands <= judged) {
+    } else if outdo_segments(distinct_dense.len()) && !density_agrees {
+        let text = format!(
+            "Density finds {} distinct groups that k-means misses: the rows clearly thin out between them. Its {segments} cut across them or lump them together.",
+            distinct_dense.len()
+        );
+        return (text, Lens::Density);
+    } else if outdo_segments(islands) {
         let text = format!(
             "Of the islands on the UMAP map, {islands} are distinct in the table too. Among the {segments} of k-means, {}.",
             if real.is_empty() { "none is".into() } else { format!("only {}", real.len()) }
@@ -123,7 +131,7 @@ fn headline(survey: &Survey, choice: &Choice, density_agrees: bool, far_group: u
             "Of {segments}, {}. Nothing clearly parts the others.",
             subject(real, ["is a group of its own", "are groups of their own"])
         )
-    } else if let [cluster] = &dense[..] {
+    } else if let [cluster] = &distinct_dense[..] {
         let text = format!(
             "The {segments} are slices, which may still be useful. But one group does stand apart from the other rows: density cluster {cluster}."
         );

@@ -18,6 +18,8 @@ const STRETCHES: [usize; 2] = [5, 8];
 const TUBE: f64 = 0.9;
 /// A shallower valley is no border, however many rows show it.
 const SHALLOWEST: f64 = 0.3;
+/// A valley this deep is all but empty.
+const EMPTY: f64 = 0.9;
 /// Groups with fewer links between them than this share of a middle's do not touch.
 const TOUCHING: f64 = 0.1;
 
@@ -34,6 +36,7 @@ pub struct Border {
     /// That difference in standard errors.
     pub evidence: f64,
     /// The links between nearest neighbours that cross it, as a share of those across the narrower group's middle.
+    /// Across an empty strip between groups that lie side by side, those of stragglers do not count.
     pub leak: f64,
 }
 
@@ -64,7 +67,30 @@ impl Border {
         // Bending alone puts a valley between two halves of a ring, but leaves the links between them.
         let is_bend = leak >= 1.0 && space.groups[own].thin && space.groups[toward].thin;
         let (evidence, thinning) = if is_bend { (0.0, 0.0) } else { valley(&counts) };
-        Self { toward, counts, thinning, evidence, leak }
+        let border = Self { toward, counts, thinning, evidence, leak };
+        if border.is_clear() {
+            border
+        } else {
+            Self::strip(rows, labels, space, [own, toward]).unwrap_or(border)
+        }
+    }
+
+    /// An empty strip between long groups that lie side by side. The line through their centres crosses it at a
+    /// slant, and the stragglers at their ends link across it, so it is judged straight across and without those links.
+    fn strip<F: Float>(
+        rows: Rows<'_, F>,
+        labels: &[i32],
+        space: &Space,
+        [own, toward]: [usize; 2],
+    ) -> Option<Self> {
+        let leak = Some(space.close_leak(own, toward)).filter(|&leak| leak < LEAKY)?;
+        let [from, to] = [own, toward].map(|group| &space.groups[group]);
+        let [from, to] =
+            if from.rows >= to.rows { [&from.level_with(to), to] } else { [from, &to.level_with(from)] };
+        let counts = census(rows, labels, [(own as i32, from), (toward as i32, to)], true);
+        let (evidence, thinning) = valley(&counts);
+        Some(Self { toward, counts, thinning, evidence, leak })
+            .filter(|strip| thinning >= EMPTY && strip.is_clear())
     }
 }
 

@@ -9,8 +9,11 @@ use skerry_neighbors::{Knn, Search};
 pub(super) const LINKS: usize = 10;
 /// Links across a border, as a share of those across a middle, from which the border is no gap.
 pub(super) const LEAKY: f64 = 0.25;
+/// A straggler's last link is over so many times as long as is usual in its group.
+const STRAGGLING: f64 = 2.0;
 const MOST_GROUPS: usize = 1024;
 
+#[derive(Clone)]
 pub(super) struct Group {
     pub rows: usize,
     pub apart: bool,
@@ -19,12 +22,16 @@ pub(super) struct Group {
     pub thin: bool,
     pub center: Vec<f64>,
     radius: f64,
+    /// Its longest axis, of any length.
+    axis: Vec<f64>,
 }
 
 pub(super) struct Space {
     pub groups: Vec<Group>,
     /// For each two groups, the links between them as a share of those across the narrower middle.
     leaks: Vec<f64>,
+    /// The same without the links of stragglers, which reach across any gap.
+    close_leaks: Vec<f64>,
 }
 
 /// The number of groups, if these rows and labels can be judged.
@@ -52,6 +59,12 @@ impl Space {
         let k = LINKS.min(rows.len() - 1);
         let knn = Knn::new(k).search(Search::Exact).fit_with(rows, exec)?;
         let (mut middles, mut borders) = (vec![0usize; count], vec![0usize; count * (count + 1)]);
+        let mut close_borders = borders.clone();
+        let reach = |row: usize| knn.distances()[row * k + k - 1].as_f64();
+        let usual: Vec<f64> = members
+            .iter()
+            .map(|rows| super::median(rows.iter().map(|&row| reach(row))).unwrap_or(0.0))
+            .collect();
         let mut parents = vec![0; rows.len()];
         let mut forest = Forest::new(&mut parents);
         for (at, &other) in knn.indices().iter().enumerate() {
@@ -61,9 +74,13 @@ impl Space {
                     forest.join((at / k) as u32, other);
                 }
                 (a, b) => {
+                    let is_close = a.is_some_and(|own| reach(at / k) <= STRAGGLING * usual[own]);
                     for (from, to) in [(a, b), (b, a)] {
-                        from.into_iter()
-                            .for_each(|from| borders[from * (count + 1) + to.unwrap_or(count)] += 1);
+                        let Some(border) = from.map(|from| from * (count + 1) + to.unwrap_or(count)) else {
+                            continue;
+                        };
+                        borders[border] += 1;
+                        close_borders[border] += usize::from(is_close);
                     }
                 }
             }
@@ -72,24 +89,30 @@ impl Space {
         let mut piece_sizes = vec![0usize; rows.len()];
         (0..rows.len()).for_each(|row| piece_sizes[forest.root(row as u32) as usize] += 1);
         // However few links cross a middle, one row's worth may cross a border by chance.
-        let leak = |a: usize, b: usize| {
+        let leak = |borders: &[usize], a: usize, b: usize| {
             borders[a * (count + 1) + b] as f64 / middles[a].min(middles[b]).max(2 * LINKS) as f64
         };
         for (index, group) in groups.iter_mut().enumerate() {
             let leaks: f64 = (0..count)
                 .filter(|&other| members[other].len() >= LINKS)
-                .map(|other| leak(index, other))
+                .map(|other| leak(&borders, index, other))
                 .sum();
             let to_noise = borders[index * (count + 1) + count] as f64 / (k * group.rows.max(1)) as f64;
             group.apart = group.is_judged() && group.rows < rows.len() && leaks + to_noise < LEAKY;
             group.thin = 20 * middles[index] < k * group.rows;
             group.together = members[index].iter().any(|&row| 10 * piece_sizes[row] >= 9 * group.rows);
         }
-        Ok(Self { groups, leaks: (0..count * count).map(|at| leak(at / count, at % count)).collect() })
+        let [leaks, close_leaks] = [borders, close_borders]
+            .map(|borders| (0..count * count).map(|at| leak(&borders, at / count, at % count)).collect());
+        Ok(Self { groups, leaks, close_leaks })
     }
 
     pub fn leak(&self, a: usize, b: usize) -> f64 {
         self.leaks[a * self.groups.len() + b]
+    }
+
+    pub fn close_leak(&self, a: usize, b: usize) -> f64 {
+        self.close_leaks[a * self.groups.len() + b]
     }
 
     fn judged(&self) -> impl Iterator<Item = &Group> {
@@ -114,6 +137,17 @@ impl Group {
 
     pub fn gap(&self, other: &Self) -> f64 {
         length(self.center.iter().zip(&other.center).map(|(a, b)| a - b))
+    }
+
+    /// The group with its centre slid along its longest axis, until it is level with the `other`'s.
+    pub fn level_with(&self, other: &Self) -> Self {
+        let offsets = other.center.iter().zip(&self.center).map(|(to, from)| to - from);
+        let along: f64 = offsets.zip(&self.axis).map(|(offset, step)| offset * step).sum();
+        let steps = along / self.axis.iter().map(|step| step * step).sum::<f64>().max(f64::MIN_POSITIVE);
+        Self {
+            center: self.center.iter().zip(&self.axis).map(|(from, step)| from + steps * step).collect(),
+            ..self.clone()
+        }
     }
 
     /// Finds the centre and radius of `members`, and marks in `upper` the half that lies farther along their
@@ -147,7 +181,7 @@ impl Group {
 
         let radius =
             members.iter().map(|&row| length(offset(row))).sum::<f64>() / members.len().max(1) as f64;
-        Self { rows: members.len(), apart: false, together: false, thin: false, center, radius }
+        Self { rows: members.len(), apart: false, together: false, thin: false, center, radius, axis }
     }
 }
 
