@@ -205,3 +205,25 @@ fn losses_in_brackets_are_read_and_a_german_total_is_not() {
     let scores = Folder::with("t.csv", table).run("pca t.csv --components 1").stdout;
     assert_eq!(scores, "Kundennummer,PC1\n7,-3.5\n3,0.5\n9,3.0\n");
 }
+
+#[test]
+fn long_groups_side_by_side_are_found() {
+    let mut stream = Stream::new(1);
+    let along: Vec<f64> = (0..400).map(|_| stream.normal()).collect();
+    let table = blobs::<f32>(400, 9, 1, 0).map::<f32>(|row, column, noise| match column {
+        0 => noise + (row % 2 * 12) as f64,
+        _ => along[row] + 0.1 * noise,
+    });
+    assert_says(&page_of(matrix(table.rows()), ""), &["Density finds 2"]);
+}
+
+#[test]
+fn a_small_group_is_no_long_tail() {
+    let said = |table: Table<f32>| Folder::with("t", matrix(table.rows())).run("explore t -o -").stderr;
+    let cloud = || blobs::<f32>(120, 2, 1, 0);
+    assert!(
+        !said(cloud().map(|row, column, noise| noise + 14.0 * f64::from(row % 10 == column)))
+            .contains("skew")
+    );
+    assert!(said(cloud().map(|row, _, noise| noise + 900.0 / (row + 1) as f64)).contains("heavy skew"));
+}

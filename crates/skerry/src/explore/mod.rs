@@ -5,6 +5,7 @@ mod grouping;
 mod lattice;
 mod opinions;
 mod outliers;
+mod skew;
 mod survey;
 
 use alloc::vec::Vec;
@@ -21,8 +22,6 @@ pub use survey::{JudgedMap, Survey};
 /// The share of the variance that the components keep, unless that takes more than the most.
 const VARIANCE: f64 = 0.95;
 const MOST_COMPONENTS: usize = 50;
-/// From this skewness on, a column's few extreme rows would decide the segments.
-const HEAVY_SKEW: f64 = 2.0;
 
 /// What a careful analyst does first with a table. It allocates.
 ///
@@ -50,7 +49,7 @@ pub struct Explore {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Exploration<F> {
-    /// The heavily skewed columns. If there are any, the scaler is Yeo-Johnson's.
+    /// The columns with a long tail. If there are any, the scaler is Yeo-Johnson's.
     pub skewed: Vec<usize>,
     /// Whether the scaler only centres, as [`Explore::one_unit`] asks.
     pub one_unit: bool,
@@ -119,9 +118,12 @@ impl Explore {
             Ok((model, scaled))
         };
         let standard = scale(Scaler::standard())?;
-        let is_skewed =
-            |&column: &usize| is_heavily_skewed(Rows::packed(&standard.1, rows.columns()), column);
-        let skewed: Vec<usize> = (0..rows.columns()).filter(|_| !self.one_unit).filter(is_skewed).collect();
+        let mut sample = survey::shuffled(rows.len(), self.seed)?;
+        sample.truncate(Choice::MAX_ROWS);
+        let skewed = match self.one_unit {
+            true => Vec::new(),
+            false => skew::long_tailed(Rows::packed(&standard.1, rows.columns()), &sample),
+        };
         // Before a power transform draws it in.
         let far_group = outliers::far_group(Rows::packed(&standard.1, rows.columns()))?;
         let (scaler, scaled) = if skewed.is_empty() {
@@ -144,8 +146,6 @@ impl Explore {
 
         let (scaler, narrow) = (centered.map_or(scaler, |(model, _)| model), Rows::packed(&reduced, kept));
 
-        let mut sample = survey::shuffled(rows.len(), self.seed)?;
-        sample.truncate(Choice::MAX_ROWS);
         let lattice = Lattice::new(rows, &sample);
         let prepare = |sample: &mut Vec<usize>| -> Result<Vec<f32>> {
             lattice.thin_out(rows, sample);
@@ -180,17 +180,4 @@ impl Explore {
             survey,
         })
     }
-}
-
-/// Whether a standardised column has a long tail. A column of a few values, such as yes and no, has none.
-fn is_heavily_skewed<F: Float>(rows: Rows<'_, F>, column: usize) -> bool {
-    const FEW: usize = 10;
-    let (mut cubes, mut seen) = (0.0, Vec::new());
-    for value in rows.iter().map(|row| row[column].as_f64()) {
-        cubes += value * value * value;
-        if seen.len() <= FEW && !seen.contains(&value) {
-            seen.push(value);
-        }
-    }
-    seen.len() > FEW && cubes.abs() > HEAVY_SKEW * rows.len() as f64
 }
