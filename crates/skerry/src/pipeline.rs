@@ -34,6 +34,7 @@ use skerry_decomposition::{PcaModel, ScalerModel};
 pub struct Pipeline<'a, F> {
     names: &'a str,
     missing_marks: &'a str,
+    decimal_mark: Option<char>,
     columns: usize,
     degrees: bool,
     scaler: Option<ScalerModel<F, &'a [u64]>>,
@@ -45,7 +46,16 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// The columns' `names`, one a line, and the saved bytes of the last `model`. A name may be empty.
     pub fn new(names: &'a str, model: &'a [u8]) -> Self {
         let columns = 1 + names.bytes().filter(|&byte| byte == b'\n').count();
-        Self { names, missing_marks: "", columns, degrees: false, scaler: None, pca: None, model }
+        Self {
+            names,
+            missing_marks: "",
+            decimal_mark: None,
+            columns,
+            degrees: false,
+            scaler: None,
+            pca: None,
+            model,
+        }
     }
 
     /// Takes rows in degrees, for a model that takes radians. Such a pipeline has no scaler or PCA.
@@ -56,6 +66,11 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// Records how the table marked missing values, one mark a line, for whoever reads new rows.
     pub fn with_missing_marks(self, missing_marks: &'a str) -> Self {
         Self { missing_marks, ..self }
+    }
+
+    /// Records the table's decimal mark, if it showed one, for whoever reads new rows.
+    pub fn with_decimal_mark(self, decimal_mark: Option<char>) -> Self {
+        Self { decimal_mark, ..self }
     }
 
     /// Scales the rows first.
@@ -76,6 +91,11 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// The recorded marks for a missing value. The pipeline itself does not look for them.
     pub fn missing_marks(&self) -> impl Iterator<Item = &'a str> + use<'a, F> {
         self.missing_marks.split_terminator('\n')
+    }
+
+    /// The recorded decimal mark.
+    pub fn decimal_mark(&self) -> Option<char> {
+        self.decimal_mark
     }
 
     /// The number of columns that it takes.
@@ -153,7 +173,8 @@ impl<'a, F: Float> Pipeline<'a, F> {
         self.check()?;
         let sizes @ [names, scaler, pca, _] = self.part_words();
         check::limit("bytes of names, scaler or PCA", any_of(&[names, scaler, pca]), u32::MAX as usize / 8)?;
-        let fields = [self.names.len(), scaler, pca, self.degrees.into(), self.missing_marks.len()]
+        let decimal = self.decimal_mark.map_or(0, |mark| mark as usize);
+        let fields = [self.names.len(), scaler, pca, self.degrees.into(), self.missing_marks.len(), decimal]
             .map(|field| field as u32);
         model::write::<F>((ModelKind::Pipeline, &fields), all_of(&sizes), bytes, |payload| {
             payload.fill(0);
@@ -182,7 +203,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// those of `include_model!` do.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         const INVALID: Error = Error::Model(ModelError::Invalid);
-        let (&[name_bytes, scaler, pca, degrees, mark_bytes, ..], mut rest) =
+        let (&[name_bytes, scaler, pca, degrees, mark_bytes, decimal, ..], mut rest) =
             Container::open(bytes)?.contents::<F>(ModelKind::Pipeline)?;
         let mut part =
             |words: u32| rest.split_off(..words as usize).map(bytemuck::cast_slice::<u64, u8>).ok_or(INVALID);
@@ -192,6 +213,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
         let (names, missing_marks) = text.split_at_checked(name_bytes as usize).ok_or(INVALID)?;
         let pipeline = Self {
             missing_marks,
+            decimal_mark: (decimal != 0).then(|| char::from_u32(decimal).ok_or(INVALID)).transpose()?,
             degrees: degrees != 0,
             scaler: (!scaler.is_empty()).then(|| ScalerModel::from_bytes(scaler)).transpose()?,
             pca: (!pca.is_empty()).then(|| PcaModel::from_bytes(pca)).transpose()?,
