@@ -58,6 +58,7 @@ impl Session {
             inputs,
             [&*output.output].into_iter().chain(output.plot.as_deref()).chain(output.save.as_deref()),
         )?;
+        output.save.as_deref().map(file::check_model_destination).transpose()?;
 
         let (input, console) = (Input::read(load()?, input, latitude)?, Console { quiet: run.quiet });
         let color = output.color.as_ref().map(|name| input.table.find(name, "--color")).transpose()?;

@@ -45,7 +45,7 @@ fn is_component(name: &str) -> bool {
 impl Options {
     pub fn run(&self) -> Result<()> {
         // Such a name is more likely a slip that would lose a table than a wish for a page.
-        if ["csv", "tsv", "npy"].contains(&file::extension(&self.output).as_str()) {
+        if file::names_table(&self.output) {
             return Err(Failure::Usage(
                 "explore writes a web page: give -o a name that ends in .html".into(),
             ));

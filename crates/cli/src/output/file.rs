@@ -1,10 +1,12 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
+use skerry::model::{Container, ModelError};
+use tempfile::TempPath;
 
 use crate::failure::{Failure, Result};
 
@@ -52,6 +54,27 @@ pub fn check_destinations<'a>(inputs: &[&Path], outputs: impl IntoIterator<Item 
     Ok(())
 }
 
+/// Whether `path` is named as a table is.
+pub fn names_table(path: &Path) -> bool {
+    ["csv", "tsv", "npy"].contains(&extension(path).as_str())
+}
+
+/// Refuses a place for a model that is more likely a slip, which would lose another file.
+pub fn check_model_destination(path: &Path) -> Result<()> {
+    let holds_other = || {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(8).read_to_end(&mut start));
+        read.is_ok_and(|bytes| bytes > 0)
+            && matches!(Container::open(&start), Err(skerry::Error::Model(ModelError::NotAModel)))
+    };
+    let cause = match () {
+        () if names_table(path) => "--save writes a model, not a table: give it a name such as model.skerry",
+        () if !is_standard(path) && path.is_file() && holds_other() => "--save replaces only a saved model",
+        () => return Ok(()),
+    };
+    Err(Failure::Usage(format!("cannot write {}: {cause}", path.display())))
+}
+
 /// Lets `fill` write `path`. A file is written beside its place and moved there once it is whole.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let attempt = || {
@@ -69,13 +92,38 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
             Some(_) => path.canonicalize()?,
             None => path.into(),
         };
-        let mut draft =
-            tempfile::Builder::new().prefix(".skerry").make_in(folder(&target), |at| File::create_new(at))?;
-        if let Some(existing) = existing {
-            draft.as_file().set_permissions(existing.permissions())?;
-        }
-        fill(draft.as_file_mut())?;
-        draft.persist(target).map(drop).map_err(|failure| failure.error)
+        let draft = draft(folder(&target), |file| {
+            existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
+            fill(file)
+        })?;
+        draft.persist(target).map_err(|failure| failure.error)
     };
     attempt().map_err(|error| Failure::io(format_args!("write {}", path.display()), &error))
+}
+
+/// A hidden file in `folder` that `fill` has written. Where the system allows, it has no name until it is whole, so
+/// that nothing is left of it however the program is stopped.
+fn draft(folder: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<TempPath> {
+    let mut names = tempfile::Builder::new();
+    names.prefix(".skerry");
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+        let handles = Path::new("/proc/self/fd");
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        if handles.is_dir()
+            && let Ok(mut file) = open(folder, flags, Mode::from_raw_mode(0o666)).map(File::from)
+        {
+            fill(&mut file)?;
+            let handle = handles.join(file.as_raw_fd().to_string());
+            let link = |at: &Path| Ok(linkat(CWD, &handle, CWD, at, AtFlags::SYMLINK_FOLLOW)?);
+            return Ok(names.make_in(folder, link)?.into_temp_path());
+        }
+    }
+    let mut draft = names.make_in(folder, |at| File::create_new(at))?;
+    fill(draft.as_file_mut())?;
+    Ok(draft.into_temp_path())
 }

@@ -50,3 +50,21 @@ fn a_replaced_file_keeps_its_links_and_permissions() {
     assert!(folder.text("private.csv").starts_with("name,cluster\n"));
     assert_eq!(fs::metadata(folder.path("private.csv")).unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn a_model_replaces_only_a_model() {
+    let folder = Folder::with("t.csv", PAIRS);
+    fs::write(folder.path("other.txt"), PAIRS).unwrap();
+    folder.fails("pca t.csv --save other.csv", 2, "a model, not a table");
+    folder.fails("explore t.csv --save other.txt", 2, "only a saved model");
+    assert_eq!(folder.text("other.txt"), PAIRS);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_has_no_name_while_it_is_written() {
+    let folder = Folder::with("out.csv", "old");
+    let names = || fs::read_dir(folder.path(".")).unwrap().count();
+    file::write(&folder.path("out.csv"), |out| write!(out, "{} file", names())).unwrap();
+    assert_eq!((folder.text("out.csv"), names()), ("1 file".into(), 1));
+}
