@@ -18,6 +18,14 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// The same failure, with any other `fault` that may be its cause.
+    pub fn besides(mut self, fault: Option<&str>) -> Self {
+        if let (Self::Data(message) | Self::Usage(message), Some(fault)) = (&mut self, fault) {
+            *message = format!("{message}. Also, {fault}");
+        }
+        self
+    }
+
     /// A failure to do `what`, such as "read rows.csv".
     pub fn io(what: impl Display, error: &io::Error) -> Self {
         match error.kind() {

@@ -37,7 +37,10 @@ impl Stages {
         let scaler = self.scaler.get().map(|bytes| ScalerModel::<F>::load(bytes)).transpose()?;
         let pca = self.pca.get().map(|bytes| PcaModel::<F>::load(bytes)).transpose()?;
 
-        let mut pipeline = Pipeline::new(&names, model).with_missing_marks(&marks);
+        let decimal = input.table.sheet.as_ref().and_then(|sheet| sheet.decimal_of(&input.used));
+        let mut pipeline = Pipeline::new(&names, model)
+            .with_missing_marks(&marks)
+            .with_decimal_mark(decimal.map(|mark| mark.byte().into()));
         pipeline = self.degrees.get().map_or(pipeline, |()| pipeline.degrees());
         pipeline = scaler.as_ref().map_or(pipeline, |scaler| pipeline.scaler(scaler.view()));
         pca.as_ref().map_or(pipeline, |pca| pipeline.pca(pca.view())).to_bytes()

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
 use skerry::decomposition::PcaModel;
 use skerry::density::DensityModel;
 use skerry::linkage::CutModel;
@@ -43,6 +44,9 @@ pub struct Options {
     /// The decimal mark, for a table that leaves it open
     #[arg(long, value_name = "MARK")]
     decimal: Option<Decimal>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = input::parse_encoding)]
+    encoding: Option<&'static Encoding>,
     #[command(flatten)]
     run: RunOptions,
 }
@@ -71,9 +75,19 @@ impl Options {
     fn run_as<F: Real>(&self, pipeline: Pipeline<'_, F>) -> Result<()> {
         let wanted =
             Wanted { names: pipeline.names().map(Into::into).collect(), single: size_of::<F>() == 4 };
+        let saved_decimal =
+            pipeline.decimal_mark().map(|mark| if mark == ',' { Decimal::Comma } else { Decimal::Point });
         let na = pipeline.missing_marks().map(Into::into).chain(self.na.clone()).collect();
-        let (missing, decimal) = (self.missing, self.decimal);
-        let reading = InputOptions { missing, na, decimal, wanted: Some(wanted), ..InputOptions::default() };
+        let Self { missing, decimal, encoding, .. } = *self;
+        let reading = InputOptions {
+            missing,
+            na,
+            decimal,
+            saved_decimal,
+            encoding,
+            wanted: Some(wanted),
+            ..InputOptions::default()
+        };
         let output = OutputOptions { output: self.output.clone(), ..OutputOptions::default() };
         let load = || input::load(&self.path);
         let session =

@@ -8,7 +8,7 @@ use skerry::quality::{Contingency, Dispersion, Faithfulness, Silhouette, mapped}
 
 use super::Command;
 use crate::failure::{Failure, Result};
-use crate::input::{self, Input, Marks, Matrix, Table};
+use crate::input::{self, Conventions, Input, Marks, Matrix, Table};
 use crate::output::Block;
 use crate::session::{Real, Session};
 use crate::words::{count, grouped};
@@ -58,7 +58,7 @@ impl Command for Options {
             ]);
             if let Some(truth) = &self.truth {
                 let table = &session.input.table;
-                let (truth, _) = classes(table, table.find(truth, "--truth")?[0], &session.input)?;
+                let (truth, _) = classes(table, table.find(truth, "--truth")?[0], &session.input, |_| false)?;
                 let agreement = session.check(Contingency::new(&truth, labels))?;
                 scores.extend([
                     ("adjusted_rand", agreement.adjusted_rand()),
@@ -97,7 +97,7 @@ impl Command for Options {
 /// What `read` makes of a file that has a row for each of the input's.
 fn beside<T>(path: &Path, input: &Input, read: impl Fn(&Table, &Input) -> Result<T>) -> Result<T> {
     let attempt = || {
-        let table = Table::read(input::load(path)?, (&Marks::default(), &[]), None, &mut Vec::new())?;
+        let table = Table::read(input::load(path)?, Conventions::new(&Marks::default()), &mut Vec::new())?;
         if table.numbers.rows != input.table.numbers.rows {
             let (found, wanted) = (count(table.numbers.rows, "row"), grouped(input.table.numbers.rows));
             return Err(Failure::Data(format!("it has {found}, but the input has {wanted}")));
@@ -117,15 +117,29 @@ fn read_labels(table: &Table, input: &Input) -> Result<(Vec<i32>, usize)> {
         ["cluster", "segment"].iter().any(|result| name.eq_ignore_ascii_case(result))
     };
     let last = table.numbers.columns - 1;
-    classes(table, (0..=last).rfind(is_result).unwrap_or(last), input)
+    let column = (0..=last).rfind(is_result).unwrap_or(last);
+    // Among words, None and NA are names like any other.
+    let is_numbered = table
+        .sheet
+        .as_ref()
+        .map(|sheet| &sheet.tallies[column])
+        .is_none_or(|tally| tally.numbers > tally.words);
+    classes(table, column, input, |text| {
+        text.is_empty() || is_numbered && input.marks.has_word(text.as_bytes())
+    })
 }
 
-/// A column's classes, numbered from 0 with -1 for noise and for missing ones, and how many there are.
-fn classes(table: &Table, column: usize, input: &Input) -> Result<(Vec<i32>, usize)> {
+/// A column's classes, numbered from 0 with -1 for noise and for a cell that `is_missing`, and how many there are.
+fn classes(
+    table: &Table,
+    column: usize,
+    input: &Input,
+    is_missing: impl Fn(&str) -> bool,
+) -> Result<(Vec<i32>, usize)> {
     let (rows, value) = ((0..input.matrix().rows).map(|row| input.table_row(row)), table.numbers.reader());
     let mut numbers = HashMap::new();
     let mut number = |(text, row): (String, usize)| match value(row, column) {
-        value if value == -1.0 || input.marks.has_word(text.as_bytes()) => skerry::NOISE,
+        value if value == -1.0 || is_missing(&text) => skerry::NOISE,
         value => {
             let next = numbers.len() as i32;
             *numbers.entry(if value.is_nan() { text } else { value.to_string() }).or_insert(next)

@@ -21,13 +21,14 @@ pub struct Layout {
 }
 
 /// The labels of a line that sums up the rows above it.
-const TOTALS: [&str; 16] = [
+const TOTALS: [&str; 17] = [
     "total",
     "totals",
     "grand total",
     "sum",
     "average",
     "mean",
+    "median",
     "summe",
     "gesamt",
     "gesamtergebnis",
@@ -39,6 +40,15 @@ const TOTALS: [&str; 16] = [
     "totaal",
     "eindtotaal",
 ];
+
+/// How a remark below a table opens.
+const REMARKS: [&str; 10] =
+    ["```", "# ", "source:", "note:", "generated ", "exported ", "printed ", "created ", "copyright ", "©"];
+
+/// Whether one of `rows` starts at `offset`, which a line inside a quoted cell does not.
+fn has_start(mut rows: Records<'_>, offset: usize) -> bool {
+    std::iter::from_fn(|| rows.read().map(|(start, _)| start)).any(|start| start == offset)
+}
 
 /// Whether any of `rows` has `label` in `column`, which makes it a category like any other.
 fn has_label(mut rows: Records<'_>, column: usize, label: &str) -> bool {
@@ -56,7 +66,7 @@ fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>
     loop {
         let filler = |byte: &u8| *byte == separator || byte.is_ascii_whitespace() || *byte == b'"';
         let Some(last) = text[start..end].iter().rposition(|byte| !filler(byte)) else { return start };
-        let last = start + last;
+        let (last, limit) = (start + last, end);
         end = text[last..end].iter().position(|&byte| ends_line(byte)).map_or(end, |at| last + at);
         let from =
             text[start..last].iter().rposition(|&byte| ends_line(byte)).map_or(start, |at| start + at + 1);
@@ -71,8 +81,12 @@ fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>
             has_label(Records::new(text, start..from, separator), column.unwrap_or(0), &first)
         };
         let is_total = TOTALS.contains(&first.as_str()) && !is_repeated();
-        let is_remark = ["```", "# ", "source:", "note:"].iter().any(|opening| first.starts_with(opening));
-        if !(is_total || is_remark && cells.all(|cell| read_either(cell.as_bytes()).is_none())) {
+        let is_remark = REMARKS.iter().any(|opening| first.starts_with(opening))
+            && cells.all(|cell| read_either(cell.as_bytes()).is_none());
+        let is_in_cell = || {
+            text[from..limit].contains(&b'"') && !has_start(Records::new(text, start..limit, separator), from)
+        };
+        if !(is_total || is_remark) || is_in_cell() {
             // A quoted cell may end with a line break.
             let closes =
                 text[end..].iter().position(|&byte| !ends_line(byte)).filter(|at| text[end + at] == b'"');

@@ -34,11 +34,13 @@ pub struct Complete {
 }
 
 /// Gathers the `measured` columns of a table and any of `weights`, applying `policy` to cells that are NaN or among `marks`.
+///
+/// A fit needs some values, but a saved model may be left with no rows.
 pub fn complete(
     table: &Table,
     (measured, weights): (&[usize], Option<usize>),
     marks: &Marks,
-    policy: Option<Missing>,
+    (policy, is_fitting): (Option<Missing>, bool),
     notes: &mut Vec<String>,
 ) -> Result<Complete> {
     let (numbers, value) = (&table.numbers, table.numbers.reader());
@@ -56,7 +58,7 @@ pub fn complete(
     let places =
         list(gappy().map(|(&column, &gaps)| format!("{} in {}", grouped(gaps), table.mention(column))));
     let gap_in = |row: usize| used.iter().copied().find(|&column| is_gap(value(row, column)));
-    if let Some((&column, _)) = gappy().find(|(_, gaps)| **gaps == numbers.rows) {
+    if let Some((&column, _)) = gappy().find(|(_, gaps)| is_fitting && **gaps == numbers.rows) {
         return Err(Failure::Data(format!(
             "{} has no values: leave it out with --drop",
             table.mention(column)
@@ -80,7 +82,7 @@ pub fn complete(
         }
         Some(Missing::Drop) => {
             let rows: Vec<usize> = (0..numbers.rows).filter(|&row| gap_in(row).is_none()).collect();
-            if rows.is_empty() {
+            if is_fitting && rows.is_empty() {
                 return Err(Failure::Data(format!(
                     "every row has a missing cell ({places}): try --missing median"
                 )));

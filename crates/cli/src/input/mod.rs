@@ -1,5 +1,6 @@
 //! From a file to the numbers that a command computes on.
 
+mod encoding;
 mod layout;
 mod matrix;
 mod missing;
@@ -11,15 +12,20 @@ mod sample;
 mod scan;
 mod sheet;
 mod table;
+mod totals;
 mod wanted;
 
+pub use encoding::parse_encoding;
 pub use matrix::{Bytes, Matrix};
 pub use missing::{Missing, REMEDY};
 pub use npy::MAGIC;
 pub use number::{Decimal, Marks, read_either, trimmed};
 pub use roles::Role;
+pub use sheet::Conventions;
 pub use table::{Table, load};
 pub use wanted::Wanted;
+
+use encoding_rs::Encoding;
 
 use crate::failure::{Failure, Result};
 use crate::summary::{levels, moments};
@@ -44,6 +50,9 @@ pub struct InputOptions {
     /// The decimal mark, for a table that leaves it open
     #[arg(long, value_name = "MARK")]
     pub decimal: Option<Decimal>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
+    pub encoding: Option<&'static Encoding>,
     /// Columns that the command has another use for.
     #[arg(skip)]
     pub aside: Vec<String>,
@@ -59,6 +68,9 @@ pub struct InputOptions {
     /// What a saved model needs, in place of any other choice of columns and float.
     #[arg(skip)]
     pub wanted: Option<Wanted>,
+    /// The decimal mark that was saved with it.
+    #[arg(skip)]
+    pub saved_decimal: Option<Decimal>,
 }
 
 /// How much the reader may decide for the user. Whatever it decides, it notes.
@@ -89,9 +101,26 @@ pub struct Input {
 impl Input {
     /// Reads a table and picks its columns.
     pub fn read(bytes: Bytes, options: &InputOptions, latitude: Latitude) -> Result<Self> {
-        let (mut notes, mut marks) = (Vec::new(), Marks::new(&options.na));
-        let names = options.wanted.as_ref().map_or(&[][..], |wanted| &wanted.names);
-        let table = Table::read(bytes, (&marks, names), options.decimal, &mut notes)?;
+        let (mut notes, marks) = (Vec::new(), Marks::new(&options.na));
+        let conventions = Conventions {
+            marks: &marks,
+            names: options.wanted.as_ref().map_or(&[], |wanted| &wanted.names),
+            decimal: options.decimal,
+            usual_decimal: options.saved_decimal,
+            encoding: options.encoding,
+        };
+        let table = Table::read(bytes, conventions, &mut notes)?;
+        let complaint = table.sheet.as_ref().and_then(|sheet| sheet.encoding_complaint.clone());
+        Self::pick(table, (options, latitude), marks, notes)
+            .map_err(|failure| failure.besides(complaint.as_deref()))
+    }
+
+    fn pick(
+        table: Table,
+        (options, latitude): (&InputOptions, Latitude),
+        mut marks: Marks,
+        mut notes: Vec<String>,
+    ) -> Result<Self> {
         let (roles, mut used) = match &options.wanted {
             Some(wanted) => wanted.select(&table, &mut notes)?,
             None => select(&table, options, latitude)?,
@@ -113,7 +142,9 @@ impl Input {
             .map(|name| table.find(name, "--weights"))
             .transpose()?
             .map(|found| found[0]);
-        used.iter().chain(&weights).try_for_each(|&column| check_numbers(&table, column))?;
+        let is_remembered = options.saved_decimal.is_some();
+        used.iter().chain(&weights).try_for_each(|&column| check_numbers(&table, column, is_remembered))?;
+        notes.extend(assumed_mark(&table, &used));
 
         let tidy = latitude == Latitude::Tidy;
         if options.na.is_empty()
@@ -129,7 +160,13 @@ impl Input {
             notes.push(format!("{mark} looks like a mark for a missing value, {outcome}."));
         }
         let policy = options.missing.or(tidy.then_some(Missing::Median));
-        let mut complete = missing::complete(&table, (&used, weights), &marks, policy, &mut notes)?;
+        let mut complete = missing::complete(
+            &table,
+            (&used, weights),
+            &marks,
+            (policy, options.wanted.is_none()),
+            &mut notes,
+        )?;
         let given = complete.matrix.as_ref().unwrap_or(&table.numbers);
         let single =
             options.wanted.as_ref().map_or(options.single || given.is_single(), |wanted| wanted.single);
@@ -260,15 +297,26 @@ fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(
     Ok((roles, used))
 }
 
-/// Refuses a column that holds a word, or a number that could mean two things.
-fn check_numbers(table: &Table, column: usize) -> Result<()> {
+/// A note on the decimal mark, if the table leaves it open and it matters.
+fn assumed_mark(table: &Table, used: &[usize]) -> Option<String> {
+    let sheet = table.sheet.as_ref()?;
+    let (column, cell) = used.iter().find_map(|&column| Some((column, sheet.open_number(column)?)))?;
+    let (own, other) =
+        if sheet.decimals[column] == Decimal::Point { ("point", "comma") } else { ("comma", "point") };
+    let is_plain = sheet.layout.separator == b',' && own == "point" && cell.text.contains('.');
+    let (cell, name) = (quoted(&cell.text), table.mention(column));
+    (!is_plain).then(|| {
+        format!(
+            "Read {cell} in {name} as in a table with decimal {own}s; --decimal {other} reads it otherwise."
+        )
+    })
+}
+
+/// Refuses a column that holds a word, or a number that could mean two things unless the mark `is_remembered`.
+fn check_numbers(table: &Table, column: usize, is_remembered: bool) -> Result<()> {
     let Some(sheet) = &table.sheet else { return Ok(()) };
     let (tally, name) = (&sheet.tallies[column], table.mention(column));
-    // Semicolons part the cells in the countries where a point groups thousands.
-    let in_doubt = tally
-        .first_ambiguous
-        .as_ref()
-        .filter(|cell| sheet.mark_is_open && (cell.text.contains(',') || sheet.layout.separator == b';'));
+    let in_doubt = sheet.doubtful_number(column).filter(|_| !is_remembered);
     let (cell, fault) = match (&tally.first_word, in_doubt) {
         (Some(word), _) => {
             let remedy = "correct it, mark it as missing with --na, or leave the column out with --drop";

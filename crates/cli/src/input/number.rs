@@ -56,29 +56,26 @@ impl Decimal {
         Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), decimals))
     }
 
-    /// Reads what a spreadsheet's number formats add: groups of thousands, a currency, a percent sign, and
-    /// brackets for a loss.
+    /// Reads what a spreadsheet's number formats add: groups of thousands, a currency, a percent sign, brackets or
+    /// a closing minus for a loss, and a dash for no money.
     fn read_formatted(self, cell: &[u8]) -> Option<f64> {
-        if let [b'(', amount @ .., b')'] = cell {
-            return self.read_amount(amount).filter(|size| size.is_sign_positive()).map(|size| -size);
-        }
-        self.read_amount(cell)
-    }
-
-    fn read_amount(self, cell: &[u8]) -> Option<f64> {
         if cell
             .iter()
             .any(|byte| matches!(byte, b'/' | b':' | b'A'..=b'D' | b'F'..=b'Z' | b'a'..=b'd' | b'f'..=b'z'))
         {
             return None;
         }
-        let ornament = |c: char| c.is_whitespace() || matches!(c, '$' | '€' | '£' | '¥' | '₹' | '%' | '+');
-        let text = str::from_utf8(cell).ok()?.trim_start_matches(ornament);
-        let unsigned = text.strip_prefix(['-', '−']);
-        let digits = unsigned
-            .unwrap_or(text)
-            .trim_start_matches(ornament)
-            .trim_end_matches(|c| c != '+' && ornament(c));
+        let text = str::from_utf8(cell).ok()?;
+        let amount = bare(text);
+        if amount == "-" && text.contains(CURRENCIES) {
+            return Some(0.0);
+        }
+        let bracketed = amount.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+        let loss = bracketed.or(amount.strip_prefix(MINUSES)).or(amount.strip_suffix(MINUSES));
+        self.read_size(bare(loss.unwrap_or(amount))).map(|size| if loss.is_some() { -size } else { size })
+    }
+
+    fn read_size(self, digits: &str) -> Option<f64> {
         let mark = self.byte() as char;
         if !digits.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
             return None;
@@ -93,9 +90,17 @@ impl Decimal {
             return None;
         }
         let point = fraction.strip_prefix(mark).map_or(["", fraction], |rest| [".", rest]);
-        let size: f64 = fast_float2::parse(groups.chain(point).collect::<String>()).ok()?;
-        Some(if unsigned.is_some() { -size } else { size })
+        fast_float2::parse(groups.chain(point).collect::<String>()).ok()
     }
+}
+
+const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+const MINUSES: [char; 2] = ['-', '−'];
+
+/// An amount without the spaces and symbols around it.
+fn bare(amount: &str) -> &str {
+    let ornament = |c: char| c.is_whitespace() || c == '%' || CURRENCIES.contains(&c);
+    amount.trim_start_matches(|c| c == '+' || ornament(c)).trim_end_matches(ornament)
 }
 
 /// The number that `cell` spells under either convention.
@@ -173,6 +178,15 @@ mod tests {
             ("-$1,234,567.25", Some(-1234567.25), None),
             ("−3", Some(-3.0), Some(-3.0)),
             ("12 %", Some(12.0), Some(12.0)),
+            ("$(1,387.63)", Some(-1387.63), None),
+            ("(1.387,63) €", None, Some(-1387.63)),
+            ("($12)", Some(-12.0), Some(-12.0)),
+            ("1387.63-", Some(-1387.63), None),
+            ("$ -", Some(0.0), Some(0.0)),
+            ("- €", Some(0.0), Some(0.0)),
+            ("-", None, None),
+            ("-5-", None, None),
+            ("(-5)", None, None),
             ("18.00.00", None, None),
             ("10.03.2004", None, None),
             ("12 34", None, None),

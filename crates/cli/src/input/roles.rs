@@ -86,6 +86,26 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
+/// Whether the last of a name's `words` only qualifies a quantity, as in "price per SKU" and "sales to date".
+fn ends_in_qualifier(words: &[String]) -> bool {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let has = |links: &[&str]| {
+        words.iter().rev().skip(1).take(words.len().saturating_sub(2)).any(|word| links.contains(word))
+    };
+    match words[..] {
+        // "Ship to code" and "created by ID" do name identifiers.
+        [.., "to", "date"] | [_, .., "of", "code"] => true,
+        [_, .., "by", last] if last != "id" => true,
+        ["hours" | "days" | "weeks" | "months" | "years", ..]
+            if has(&["to", "from", "since", "until", "past", "before", "after"]) =>
+        {
+            true
+        }
+        ["number" | "count" | "no", "of", ..] => true,
+        _ => has(&["per", "pro", "je"]),
+    }
+}
+
 /// Whether the names of two columns say that the longitude comes before the latitude.
 pub fn is_longitude_first(first: &str, second: &str) -> bool {
     let eastward = |name: &str| {
@@ -114,7 +134,7 @@ fn words_are_strays(tally: &Tally) -> bool {
 
 fn role(table: &Table, sheet: &Sheet, column: usize) -> Role {
     let (tally, name) = (&sheet.tallies[column], words(table.header(column)));
-    let last = name.last().map_or("", String::as_str);
+    let last = name.last().filter(|_| !ends_in_qualifier(&name)).map_or("", String::as_str);
     let row_names = column == 0 && sheet.layout.has_header && (name.is_empty() || name == ["unnamed", "0"]);
     let named_identifier = IDENTIFIERS.contains(&last) || name.first().is_some_and(|first| first == "id");
     if let Some(word) = tally.first_word.as_ref().filter(|_| !words_are_strays(tally)) {
@@ -168,7 +188,7 @@ pub fn guess(table: &Table) -> Vec<Role> {
         let whole: Vec<usize> =
             (0..width).filter(|&column| roles[column] == Role::Measure).filter(is_whole).collect();
         if let [column] = whole[..]
-            && (column == 0 || column == width - 1)
+            && (column == 0 || roles[column + 1..].iter().all(|role| *role == Role::Empty))
             && levels(table.numbers.column(column), 10).is_some()
         {
             roles[column] = Role::Label;

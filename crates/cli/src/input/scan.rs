@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use csv::ByteRecord;
 use rayon::prelude::*;
 
 use super::layout::Layout;
-use super::number::{Decimal, Marks, trimmed};
+use super::number::{Decimal, Marks, read_either, trimmed};
 use super::records::{NO_SEPARATOR, Records, ends_line, line_at, line_ends, pieces};
 use crate::failure::{Failure, Result};
 use crate::memory::Buffer;
@@ -39,6 +40,10 @@ pub struct Tally {
     pub against_mark: usize,
     /// The first number that has another value under the other mark, as 1,234 has.
     pub first_ambiguous: Option<Example>,
+    /// How many such numbers there are, while no other shows the mark.
+    pub ambiguous: usize,
+    /// Whether one of them ends in a zero, as 1.200 does.
+    pub trailing_zeros: bool,
     /// Whether a whole number is padded with zeros, as codes are.
     pub leading_zeros: bool,
     /// Whether any number is not whole.
@@ -83,6 +88,8 @@ impl Tally {
                     self.for_mark += 1;
                 } else {
                     self.first_ambiguous.get_or_insert_with(example);
+                    self.ambiguous += 1;
+                    self.trailing_zeros |= cell.ends_with(b"0");
                 }
                 return self.take_number(value, true);
             }
@@ -104,6 +111,8 @@ impl Tally {
         self.words += later.words;
         self.for_mark += later.for_mark;
         self.against_mark += later.against_mark;
+        self.ambiguous += later.ambiguous;
+        self.trailing_zeros |= later.trailing_zeros;
         self.fractions |= later.fractions;
         self.leading_zeros |= later.leading_zeros;
         self.first_word = self.first_word.take().or(later.first_word);
@@ -133,6 +142,8 @@ struct Piece {
     inner_breaks: usize,
     /// Where the last record starts, if a quote in it may still be open.
     open_quote: Option<usize>,
+    /// Where the first record starts that is several rows, joined by stray quotes.
+    joined: Option<usize>,
     /// The start and the length of the first record that does not fit the table.
     ragged: Option<(usize, usize)>,
 }
@@ -146,6 +157,8 @@ pub struct Scanner<'a> {
     pub layout: &'a Layout,
     /// The marks for missing.
     pub marks: &'a Marks,
+    /// Where the rows start that are to be passed over, ascending.
+    pub skipped: &'a [usize],
 }
 
 impl Scanner<'_> {
@@ -182,7 +195,7 @@ impl Scanner<'_> {
             tallies.iter_mut().zip(piece.tallies).for_each(|(tally, later)| tally.absorb(later));
         }
         let lines = line_ends(self.text[range].trim_ascii_end()) + 1;
-        let empty_lines = lines.saturating_sub(offsets.len() + inner_breaks);
+        let empty_lines = lines.saturating_sub(offsets.len() + inner_breaks + self.skipped.len());
         Ok(Scan { values, offsets, tallies, empty_lines })
     }
 
@@ -198,10 +211,16 @@ impl Scanner<'_> {
             if quotes {
                 let broken = record.iter().next_back().is_some_and(|cell| cell.iter().any(|&b| ends_line(b)));
                 piece.open_quote = broken.then_some(offset);
-                piece.inner_breaks += line_ends(record.as_slice());
+                let breaks = line_ends(record.as_slice());
+                piece.inner_breaks += breaks;
+                if breaks > 0 && piece.joined.is_none() && self.is_several_rows(record) {
+                    piece.joined = Some(offset);
+                }
             }
             let mut cells = record.iter().map(trimmed);
-            if record.as_slice().trim_ascii().is_empty() && self.layout.separator != NO_SEPARATOR {
+            if record.as_slice().trim_ascii().is_empty() && self.layout.separator != NO_SEPARATOR
+                || self.skipped.binary_search(&offset).is_ok()
+            {
                 continue;
             }
             let Some(row) = rows.next() else { break };
@@ -216,18 +235,47 @@ impl Scanner<'_> {
         piece
     }
 
+    /// Whether most lines of a record would be rows but for its quotes: as wide as the table, and with their
+    /// numbers in the same columns.
+    fn is_several_rows(&self, record: &ByteRecord) -> bool {
+        let (separator, width) = (self.layout.separator, self.layout.names.len());
+        if memchr::memchr_iter(separator, record.as_slice()).count() + 1 < width {
+            return false;
+        }
+        let text = record.iter().collect::<Vec<_>>().join(&separator);
+        // For each cell that is not missing, whether it is a number.
+        let kinds = |line: &[u8]| -> Vec<Option<bool>> {
+            let cells =
+                line.split(|&byte| byte == separator).filter(|cell| separator != b' ' || !cell.is_empty());
+            cells
+                .map(trimmed)
+                .map(|cell| (!self.marks.has_word(cell)).then(|| read_either(cell).is_some()))
+                .collect()
+        };
+        let lines = || text.split(|&byte| ends_line(byte)).filter(|line| !line.is_empty());
+        let mut rows = lines().map(kinds).filter(|kinds| kinds.len() == width && kinds.contains(&Some(true)));
+        let Some(first) = rows.next() else { return false };
+        let is_alike = |row: &Vec<Option<bool>>| {
+            let pairs = || first.iter().zip(row).filter_map(|(a, b)| a.zip(*b));
+            pairs().filter(|&(a, b)| a && b).count() > pairs().filter(|(a, b)| a != b).count()
+        };
+        2 * (1 + rows.filter(is_alike).count()) > lines().count().max(2)
+    }
+
     fn check(&self, piece: &Piece, end: usize) -> Result<()> {
         let unpaired = |&offset: &usize| memchr::memchr_iter(b'"', &self.text[offset..end]).count() % 2 == 1;
-        let (offset, fault) = match (piece.ragged, piece.open_quote.filter(unpaired)) {
-            (ragged, Some(offset)) if ragged.is_none_or(|(first, _)| first == offset) => {
-                (offset, "opens a quote that is never closed".into())
-            }
-            (Some((offset, cells)), _) => {
-                let width = count(self.layout.names.len(), "column");
-                let hint = "a cell that holds the separator needs quotes, and a missing one its separator";
-                (offset, format!("has {}, but the table has {width}: {hint}", count(cells, "cell")))
-            }
-            _ => return Ok(()),
+        let is_first = |&offset: &usize| piece.ragged.is_none_or(|(first, _)| offset <= first);
+        let (offset, fault) = if let Some(offset) = piece.open_quote.filter(unpaired).filter(is_first) {
+            (offset, "opens a quote that is never closed".into())
+        } else if let Some(offset) = piece.joined.filter(is_first) {
+            let remedy = r#"remove it, or double it and put its cell in quotes, as in """Big""#;
+            (offset, format!("opens a quote that takes the rows below into one cell: {remedy}"))
+        } else if let Some((offset, cells)) = piece.ragged {
+            let width = count(self.layout.names.len(), "column");
+            let hint = "a cell that holds the separator needs quotes, and a missing one its separator";
+            (offset, format!("has {}, but the table has {width}: {hint}", count(cells, "cell")))
+        } else {
+            return Ok(());
         };
         Err(Failure::Data(format!("line {} {fault}", line_at(self.text, offset))))
     }

@@ -1,15 +1,15 @@
 //! A table in delimited text.
 
-use std::io;
-
 use csv::ByteRecord;
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs::Encoding;
 
+use super::encoding::{complaint, decode};
 use super::layout::Layout;
 use super::matrix::Matrix;
-use super::number::{Decimal, Marks};
+use super::number::{Decimal, Marks, read_either};
 use super::records::{Records, line_at, pieces};
-use super::scan::{Scanner, Tally};
+use super::scan::{Example, Scan, Scanner, Tally};
+use super::totals;
 use crate::failure::{Failure, Result};
 use crate::memory::Buffer;
 use crate::words::count;
@@ -26,50 +26,118 @@ pub struct Sheet {
     pub layout: Layout,
     /// What each column holds.
     pub tallies: Vec<Tally>,
+    /// Each column's decimal mark.
+    pub decimals: Vec<Decimal>,
     /// Whether neither an option nor any cell settles the decimal mark.
     pub mark_is_open: bool,
+    /// What to tell the user, if the text is not UTF-8.
+    pub encoding_complaint: Option<String>,
+}
+
+/// What is known of a text before it is read.
+#[derive(Clone, Copy, Debug)]
+pub struct Conventions<'a> {
+    /// The marks for a missing value.
+    pub marks: &'a Marks,
+    /// A line with all these names is the header.
+    pub names: &'a [String],
+    /// The decimal mark of every column.
+    pub decimal: Option<Decimal>,
+    /// Failing that, the decimal mark if no cell settles one.
+    pub usual_decimal: Option<Decimal>,
+    /// The encoding, if it is neither UTF-8 nor given by a byte-order mark.
+    pub encoding: Option<&'static Encoding>,
+}
+
+impl<'a> Conventions<'a> {
+    /// Nothing but the `marks`.
+    pub fn new(marks: &'a Marks) -> Self {
+        Self { marks, names: &[], decimal: None, usual_decimal: None, encoding: None }
+    }
 }
 
 impl Sheet {
     /// Reads `bytes`, and returns every cell as a number too, NaN where it is none.
     pub fn read(
         bytes: &[u8],
-        (marks, names): (&Marks, &[String]),
-        decimal: Option<Decimal>,
+        conventions: Conventions<'_>,
         notes: &mut Vec<String>,
     ) -> Result<(Self, Matrix)> {
-        let decoded = decode(bytes)?;
+        let Conventions { marks, names, decimal, usual_decimal, encoding } = conventions;
+        let decoded = decode(bytes, encoding)?;
         let text = decoded.values::<u8>();
+        let encoding_complaint = complaint(text);
+        let refuse = |failure: Failure| failure.besides(encoding_complaint.as_deref());
         let layout = Layout::detect(text, (marks, names), notes).ok_or_else(|| {
             let cause = if text.trim_ascii().is_empty() { "is empty" } else { "has no rows with numbers" };
-            Failure::Data(format!(
+            refuse(Failure::Data(format!(
                 "the input {cause}: expected delimited text, such as CSV, or a .npy matrix"
-            ))
+            )))
         })?;
 
-        let scanner = Scanner { text, layout: &layout, marks };
-        let mut decimals = vec![decimal.unwrap_or(Decimal::Point); layout.names.len()];
+        let scanner = Scanner { text, layout: &layout, marks, skipped: &[] };
+        let usual = usual_decimal.unwrap_or(Decimal::Point);
+        let mut decimals = vec![decimal.unwrap_or(usual); layout.names.len()];
         // A guess from the first rows nearly always holds, so that the whole is read once.
         if decimal.is_none()
             && let Some(head) = pieces(text, layout.body.clone(), GUESS_BYTES).into_iter().next()
             && let Ok(guess) = scanner.scan(head, &decimals)
         {
-            decimals = settle(&decimals, &guess.tallies).0;
+            decimals = settle(&decimals, &guess.tallies, usual).0;
         }
-        let mut scan = scanner.scan(layout.body.clone(), &decimals)?;
-        let (settled, known) = settle(&decimals, &scan.tallies);
+        let mut scan = scanner.scan(layout.body.clone(), &decimals).map_err(refuse)?;
+        let (settled, known) = settle(&decimals, &scan.tallies, usual);
         if decimal.is_none() && settled != decimals {
-            scan = scanner.scan(layout.body.clone(), &settled)?;
+            decimals = settled;
+            scan = scanner.scan(layout.body.clone(), &decimals)?;
+        }
+        if let Some(complaint) = &encoding_complaint {
+            if scan.tallies.iter().any(is_garbled_number) {
+                return Err(Failure::Data(format!("some numbers cannot be read, and {complaint}")));
+            }
+            notes.push(format!("Words may be garbled, since {complaint}."));
+        }
+        let skipped = totals::find(&scanner, &scan, notes);
+        if !skipped.is_empty() {
+            drop(scan);
+            scan = Scanner { skipped: &skipped, ..scanner }.scan(layout.body.clone(), &decimals)?;
         }
         if scan.empty_lines > 0 {
             notes.push(format!("Skipped {} between the rows.", count(scan.empty_lines, "empty line")));
         }
-        let numbers = Matrix::new::<f64>(scan.values, scan.offsets.len(), decimals.len());
+        let Scan { values, offsets, tallies, .. } = scan;
+        let numbers = Matrix::new::<f64>(values, offsets.len(), decimals.len());
         let mark_is_open = decimal.is_none() && !known;
         Ok((
-            Self { text: decoded, offsets: scan.offsets, layout, tallies: scan.tallies, mark_is_open },
+            Self { text: decoded, offsets, layout, tallies, decimals, mark_is_open, encoding_complaint },
             numbers,
         ))
+    }
+
+    /// A column's first number that the other decimal mark would read otherwise, if nothing settles the mark.
+    pub fn open_number(&self, column: usize) -> Option<&Example> {
+        self.tallies[column].first_ambiguous.as_ref().filter(|_| self.mark_is_open)
+    }
+
+    /// That number, unless it is safe to take its point for a decimal one.
+    pub fn doubtful_number(&self, column: usize) -> Option<&Example> {
+        let tally = &self.tallies[column];
+        // Beside 1.200, a program that writes three decimals would write 950.000.
+        let is_mixed = tally.ambiguous < tally.numbers;
+        // Where a point groups thousands, cells are parted by semicolons, and seldom by commas.
+        let may_group = match self.layout.separator {
+            b';' => true,
+            b',' => is_mixed && tally.trailing_zeros,
+            _ => is_mixed,
+        };
+        self.open_number(column).filter(|cell| may_group || cell.text.contains(','))
+    }
+
+    /// The decimal mark that `columns` were read with, unless they differ or the table shows none.
+    pub fn decimal_of(&self, columns: &[usize]) -> Option<Decimal> {
+        let mark = self.decimals[*columns.first()?];
+        let is_shown = !self.mark_is_open || columns.iter().any(|&column| self.open_number(column).is_some());
+        (is_shown && columns.iter().all(|&column| self.decimals[column] == mark)).then_some(mark)
     }
 
     /// The line that holds the byte at `offset`.
@@ -101,21 +169,18 @@ impl Sheet {
     }
 }
 
-/// The text of a file without its byte-order mark, and in UTF-8 if that mark said UTF-16.
-fn decode(bytes: &[u8]) -> Result<Buffer> {
-    // Only UTF-16 grows, two bytes to three at most, and its mark starts with a byte that UTF-8 never has.
-    let growth = if matches!(bytes, [0xfe | 0xff, ..]) { bytes.len() / 2 } else { 0 };
-    let mut text = Buffer::new::<u8>(bytes.len() + growth + 8)?;
-    let mut decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-    let copied = io::copy(&mut decoder, &mut text.values_mut::<u8>());
-    text.truncate(copied.map_err(|error| Failure::io("decode the text", &error))? as usize);
-    Ok(text)
+/// Whether a column's first word would be a number but for bytes that are not UTF-8, such as another encoding's £.
+fn is_garbled_number(tally: &Tally) -> bool {
+    let word = tally.first_word.as_ref().map_or("", |word| &word.text);
+    word.contains(char::REPLACEMENT_CHARACTER)
+        && read_either(word.replace(char::REPLACEMENT_CHARACTER, "").as_bytes()).is_some()
 }
 
 /// Each column's decimal mark, given how its cells read under `tried`, and whether any cell settles one.
 ///
-/// A column goes by its own cells. Where they leave it open, as 1.234 and 12 do, it follows the other columns.
-fn settle(tried: &[Decimal], tallies: &[Tally]) -> (Vec<Decimal>, bool) {
+/// A column goes by its own cells. Where they leave it open, as 1.234 and 12 do, it follows the other columns,
+/// or else is `usual`.
+fn settle(tried: &[Decimal], tallies: &[Tally], usual: Decimal) -> (Vec<Decimal>, bool) {
     let own = |(&tried, tally): (&Decimal, &Tally)| {
         let is_text = tally.words - tally.against_mark > tally.numbers + tally.against_mark;
         let shown = if tally.against_mark > tally.for_mark { tried.other() } else { tried };
@@ -123,6 +188,22 @@ fn settle(tried: &[Decimal], tallies: &[Tally]) -> (Vec<Decimal>, bool) {
     };
     let shown: Vec<Option<Decimal>> = tried.iter().zip(tallies).map(own).collect();
     let votes = |mark| shown.iter().filter(|&&shown| shown == Some(mark)).count();
-    let usual = if votes(Decimal::Comma) > votes(Decimal::Point) { Decimal::Comma } else { Decimal::Point };
-    (shown.iter().map(|shown| shown.unwrap_or(usual)).collect(), votes(usual) > 0)
+    let usual = if votes(usual.other()) > votes(usual) { usual.other() } else { usual };
+    // Where the other columns disagree, 1,200 beside 950 is in thousands.
+    let is_split = votes(usual.other()) > 0;
+    let by_grouping = |tally: &Tally| {
+        let cell = tally
+            .first_ambiguous
+            .as_ref()
+            .filter(|_| is_split && tally.trailing_zeros && tally.ambiguous < tally.numbers)?;
+        Some(if cell.text.contains(',') { Decimal::Point } else { Decimal::Comma })
+    };
+    (
+        shown
+            .iter()
+            .zip(tallies)
+            .map(|(shown, tally)| shown.or(by_grouping(tally)).unwrap_or(usual))
+            .collect(),
+        votes(usual) > 0,
+    )
 }

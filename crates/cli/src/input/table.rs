@@ -8,9 +8,9 @@ use memmap2::Mmap;
 
 use super::matrix::{Bytes, Matrix};
 use super::npy;
-use super::number::{Decimal, Marks, trimmed};
+use super::number::trimmed;
 use super::roles::{self, Role};
-use super::sheet::Sheet;
+use super::sheet::{Conventions, Sheet};
 use crate::failure::{Failure, Result};
 use crate::words::{count, list, quoted};
 
@@ -53,17 +53,12 @@ pub struct Table {
 }
 
 impl Table {
-    /// Reads delimited text or a `.npy` matrix, told apart by content. A line with all the `names` is the header.
-    pub fn read(
-        bytes: Bytes,
-        (marks, names): (&Marks, &[String]),
-        decimal: Option<Decimal>,
-        notes: &mut Vec<String>,
-    ) -> Result<Self> {
+    /// Reads delimited text or a `.npy` matrix, told apart by content.
+    pub fn read(bytes: Bytes, conventions: Conventions<'_>, notes: &mut Vec<String>) -> Result<Self> {
         if (*bytes).as_ref().starts_with(npy::MAGIC) {
             return Ok(Self { numbers: npy::read(bytes)?, sheet: None });
         }
-        let (sheet, numbers) = Sheet::read((*bytes).as_ref(), (marks, names), decimal, notes)?;
+        let (sheet, numbers) = Sheet::read((*bytes).as_ref(), conventions, notes)?;
         if numbers.rows == 0 {
             return Err(Failure::Data("the table has a header but no rows".into()));
         }

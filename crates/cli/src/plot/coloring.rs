@@ -68,7 +68,12 @@ impl Coloring {
         let tally = table.sheet.as_ref().map(|sheet| &sheet.tallies[column]);
         if tally.is_some_and(|tally| tally.words > tally.numbers) {
             let texts = table.texts(column, rows.map(|row| input.table_row(row)));
-            return Self::words(title, &texts, |text| input.marks.has_word(text.as_bytes()));
+            // Among words, as in None, Low and High, "None" is one more unless --na says otherwise.
+            let is_none = |text: &str| text.eq_ignore_ascii_case("none");
+            let is_kind = |text: &str| is_none(text) && !input.marks.extra().iter().any(|mark| is_none(mark));
+            return Self::words(title, &texts, |text| {
+                input.marks.has_word(text.as_bytes()) && !is_kind(text)
+            });
         }
         let values: Vec<f64> = input.observed(column, rows).collect();
         match levels(values.iter().copied(), 12)

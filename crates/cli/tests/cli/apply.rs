@@ -48,7 +48,9 @@ fn columns_are_matched_by_name() {
     assert_eq!(apply("VISITS;other;net_income;Age\n3;77,5;2000;1\n").numbers(), expected);
 
     let in_order = apply("1,2000,3\n");
-    assert!(in_order.numbers() == expected && in_order.stderr.contains("taken in order"));
+    assert!(
+        in_order.numbers() == expected && in_order.stderr.contains(r#"in order: as "age", "Net Income" and"#)
+    );
     for (table, message) in [
         ("age,visits\n1,3\n", "the model needs the column \"Net Income\""),
         ("age,age,Net Income,visits\n1,1,2000,3\n", "has 2 columns of that name"),
@@ -111,4 +113,48 @@ fn a_header_of_numbers_is_known_by_the_models_names() {
     let folder = Folder::with("t.csv", "400,500,600\n0.1,0.7,0.2\n0.3,0.1,0.9\n0.8,0.4,0.5\n");
     let fitted = folder.run("pca t.csv --components 1 --save m").numbers();
     assert_eq!(folder.feed("apply m -", b"600,400,500\n0.2,0.1,0.7\n").numbers(), fitted[..1]);
+}
+
+#[test]
+fn the_decimal_mark_is_remembered_for_rows_that_leave_it_open() {
+    let folder = Folder::with("t.tsv", "a\tb\n9.100\t4\n2.400\t0,7\n1.200\t3,5\n");
+    let fitted = folder.run("pca t.tsv --save m").numbers();
+    for rows in ["a\tb\n9.100\t4\n", "a;b\n9.100;4\n", "a,b\n9100.0,4.0\n"] {
+        assert_eq!(folder.feed("apply m -", rows.as_bytes()).numbers(), fitted[..2], "{rows:?}");
+    }
+}
+
+#[test]
+fn columns_that_share_a_name_are_not_swapped() {
+    for (header, columns) in [("x,x,y", "2,1,3"), ("x,x,y", "2,3"), (",,y", "2,3"), ("x,X,y", "2,1")] {
+        let folder = Folder::with("t.csv", format!("{header}\n1.5,20.5,3\n2.5,70,4\n9,30,9\n"));
+        let fitted = folder.run(&format!("pca t.csv --columns {columns} --save m")).numbers();
+        assert_eq!(folder.run("apply m t.csv").numbers(), fitted, "{header}");
+    }
+}
+
+#[test]
+fn a_name_in_another_encoding_is_found_once_that_is_given() {
+    let folder = Folder::with("t.csv", "Größe,y\n1,2\n3,7\n9,8\n");
+    let fitted = folder.run("pca t.csv --save m").numbers();
+    fs::write(folder.path("new.csv"), b"Gr\xf6\xdfe,y\n1,2\n").unwrap();
+    folder.fails("apply m new.csv", 1, "--encoding");
+    assert_eq!(folder.run("apply m new.csv --encoding latin1").numbers(), fitted[..2]);
+}
+
+#[test]
+fn a_batch_with_no_complete_row_gets_empty_results() {
+    let folder = Folder::with("t.csv", groups());
+    fs::write(folder.path("new.csv"), "name,age,Net Income,visits\nAda,1,,3\nBo,2,,4\n").unwrap();
+    for command in
+        ["pca", "kmeans -k 3", "gmm -k 3", "dbscan", "linkage", "knn", "tsne --iterations 50", "umap"]
+    {
+        folder.run(&format!("{command} t.csv --save m --scale standard --pca 2"));
+        let results = folder.run("apply m new.csv --missing drop").stdout;
+        assert!(
+            results.lines().skip(1).map(|line| line.trim_end_matches(',')).eq(["Ada", "Bo"]),
+            "{results}"
+        );
+    }
+    folder.fails("apply m new.csv", 1, "--missing drop");
 }

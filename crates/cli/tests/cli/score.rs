@@ -34,3 +34,12 @@ fn another_commands_map_is_scored() {
     fs::write(folder.path("map.csv"), "u,v\n0,0\n9,9\n1,0\n0,3\n8,8\n").unwrap();
     assert!(folder.run("score t.csv --map map.csv -k 1").numbers()[0] < 0.7);
 }
+
+#[test]
+fn none_and_na_are_classes_of_their_own() {
+    let folder = Folder::with("t.csv", "x,risk\n1,None\n2,None\n5,NA\n6,NA\n9,High\n8,High\n");
+    fs::write(folder.path("l.csv"), "cluster\n0\n0\n1\n1\n2\n2\n").unwrap();
+    let scores = folder.run("score t.csv --labels l.csv --truth risk").numbers();
+    assert_eq!((scores[3], scores[5]), (1.0, 1.0));
+    assert_eq!(folder.run("score t.csv --labels t.csv").numbers(), scores[..3]);
+}

@@ -1,7 +1,7 @@
 //! Tables as people save them, and the numbers that each must give.
 
 use skerry_cli::failure::Failure;
-use skerry_cli::input::{Decimal, Input, InputOptions, Latitude, Missing, Role};
+use skerry_cli::input::{Decimal, Input, InputOptions, Latitude, Missing, Role, parse_encoding};
 
 use crate::harness::{Folder, PAIRS, npy};
 
@@ -63,6 +63,16 @@ fn every_way_of_saving_a_table_gives_the_same_numbers() {
         format!("sep=;\n{semicolons}"),
         format!("```csv\n{CLEAN}```\n"),
         format!("{CLEAN}Total,2.25,1234\n"),
+        format!("{CLEAN}Total sales (3),2.25,1234\n"),
+        format!("{CLEAN},2.25,1234\n"),
+        format!("{CLEAN}Total,2.25,1234\nMax,3,1200\n,,\nA report by Ada,,\n"),
+        format!("{CLEAN}\nGenerated on Monday\n"),
+        CLEAN.replace("Ada", "All,2.25,1234\nAda"),
+        CLEAN.replace("Cy,3,4", "A subtotal,-0.75,1230\nCy,3,4\nC subtotal,3,4\nOverall,2.25,1234"),
+        CLEAN.replace("Cy", "\"Cy\nTotal\""),
+        CLEAN.replace("Cy", "\"Cy, 1, Main St\nNote: call\""),
+        CLEAN.replace("-2.25", "$(2.25)"),
+        CLEAN.replace("Bo", "Bo\0"),
         format!("{CLEAN}Sum,2.25,1234\nMean,0.75,411\n"),
     ] {
         let input =
@@ -124,6 +134,60 @@ fn a_last_row_is_no_total_if_its_label_is_a_category() {
 }
 
 #[test]
+fn a_total_is_known_by_its_numbers_whatever_its_label() {
+    for rows in [12, 300] {
+        let cells = |row: usize| [row * 7 % 31 + 1, row * 5 % 13 + 2];
+        let body: String = (0..rows).map(cells).map(|[a, b]| format!("shop,{a},{b},0.5\n")).collect();
+        let [a, b] = [0, 1].map(|column| (0..rows).map(|row| cells(row)[column]).sum::<usize>());
+        let total = format!("World,{a},{b},0.5\n");
+        for (table, line) in [(format!("{total}{body}"), 2), (format!("{body}{total}"), rows + 2)] {
+            let input = read(format!("name,a,b,rate\n{table}"));
+            assert_eq!(input.table.texts(0, 0..input.matrix().rows), vec!["shop"; rows]);
+            assert_eq!(
+                input.notes,
+                [format!(r#"Skipped 1 row summing up the others: line {line} ("World")."#)]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_sum_by_chance_is_a_row() {
+    let doubling: String = (0..16).map(|power| format!("{0},{0}\n", 1 << power)).collect();
+    for rows in ["1,2\n2,4\n3,6\n", "1,1\n1,2\n2,1\n4,4\n", &doubling] {
+        assert_eq!(read(format!("a,b\n{rows}")).matrix().rows, rows.lines().count());
+    }
+    assert!(read("a,b\n1,1\n1,2\n2,1\n4,4\n").notes[0].starts_with("Used line 5 as a row"));
+    assert_eq!(read("firm,a,b\nShell,5,2\nTotal SA,5,9\nEni,1,1\nMax,3,3\n").matrix().rows, 4);
+}
+
+#[test]
+fn another_encoding_is_asked_for_and_then_read() {
+    let pounds = b"name,height,Gr\xf6\xdfe\nAda,1.5,\xa31\xa0200\nBo,-2.25,\xa330\nCy,3,4 \x80\n".to_vec();
+    let unmarked = CLEAN.replace("mass", "Größe").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (bytes, label) in [(pounds, "windows-1252"), (unmarked, "utf-16le")] {
+        assert!(refusal(&bytes).contains(&format!("--encoding {label}")));
+        let options = InputOptions { encoding: parse_encoding(label).ok(), ..Default::default() };
+        let input = read_with(bytes, &options).unwrap();
+        assert_eq!((values(&input), input.names()[1].as_str()), (VALUES.into(), "Größe"));
+    }
+    assert!(read(b"name,x\nAda,1\nZo\xeb,2\n").notes[0].contains("line 3 is not UTF-8"));
+}
+
+#[test]
+fn a_quantity_is_not_named_by_what_qualifies_it() {
+    let role = |name: &str| read(format!("{name},x\n7,1.5\n3,2\n9,4\n")).roles[0].clone();
+    for name in
+        ["Sales year to date", "Days to due date", "lines of code", "Price per SKU", "spend_by_account"]
+    {
+        assert_eq!(role(name), Role::Measure, "{name}");
+    }
+    for name in ["Ship to code", "created_by_id", "PER_ID", "Due date"] {
+        assert_ne!(role(name), Role::Measure, "{name}");
+    }
+}
+
+#[test]
 fn a_blank_line_in_a_lone_column_is_a_missing_cell() {
     let options = InputOptions { missing: Some(Missing::Drop), ..Default::default() };
     for end in ["\n", "\r\n", "\r"] {
@@ -149,7 +213,14 @@ fn a_fault_is_named_by_line_and_column() {
         (CLEAN.replace("-2.25", "-2,25"), "line 3 has 4 cells"),
         ("a,b\n1,5,2,5\n3,5,4,5\n".into(), "line 2 has 4 cells"),
         ("a,b,c\n1,2,x\n3,4,\"y\n5,6,z\n".into(), "line 3 opens a quote"),
+        (
+            CLEAN.replace("Ada", "\"Ada").replace("Cy", "Cy 5\"") + "Di,7,8\n",
+            "line 2 opens a quote that takes",
+        ),
+        (CLEAN.replace("Bo", "\"").replace("Cy", "\"").replace(',', "\t"), "line 3 opens a quote that takes"),
         ("a;b\n1,234;5\n7;8\n".into(), "--decimal"),
+        ("a\tb\n950\t1\n1.234\t2\n".into(), "a thousands point"),
+        ("a,b\n950,1\n1.200,2\n".into(), "a thousands point"),
         ("name;sales;n\nA;1.200;3\nB;950;4\nC;12.500;5\n".into(), "a decimal point or a thousands point"),
         ("x,y\n-,-\n2.5,3\n7,1\n".into(), r#"line 2, column "x" has no value"#),
         ("x\n1.5\n\n2.5\n".into(), r#"line 3, column "x" has no value"#),
@@ -166,6 +237,18 @@ fn the_decimal_option_settles_an_ambiguous_table() {
         values(&read_with("a;b\n1,234;5\n", &InputOptions { decimal, ..Default::default() }).unwrap())[0]
     };
     assert_eq!([Decimal::Point, Decimal::Comma].map(Some).map(first), [1234.0, 1.234]);
+}
+
+#[test]
+fn thousands_are_read_where_the_other_columns_disagree() {
+    let input = read("a;b;c;d\n0,5;0,5;1,000,000;1,200\n1,5;2,5;7;950\n");
+    assert_eq!(values(&input), [0.5, 0.5, 1e6, 1200.0, 1.5, 2.5, 7.0, 950.0]);
+}
+
+#[test]
+fn a_last_column_of_classes_is_known_before_a_closing_separator() {
+    let table: String = (0..30).map(|row| format!("{row}.5,0.{row}1,{},\n", row % 3)).collect();
+    assert_eq!(read(table).roles[2], Role::Label);
 }
 
 #[test]
