@@ -42,7 +42,9 @@ fn clusters_follow_the_definition<F: Float>() {
                     dbscan.fit_with(if seed.is_some() { input.weighted(&weights) } else { input }, exec)?;
                 check::labels(fit.labels(), fit.clusters())?;
                 check::core_rows(case.distance(), &weights, eps, min_samples, fit.core_rows())?;
+                check::nearest_cores(case.len(), case.distance(), eps, fit.core_rows(), fit.labels())?;
                 check::density_clusters(
+                    case.len(),
                     case.distance(),
                     eps,
                     fit.core_rows(),
@@ -108,7 +110,9 @@ fn new_rows_join_the_nearest_core_row<F: Float>() {
         let fit = dbscan.keep_model(true).fit(case.table.rows().slice(0..known))?;
         let labels = fit.model()?.predict(&case.table)?;
         prop_assert_eq!(&labels[..known], fit.labels());
-        Ok(check::density_clusters(case.distance(), eps, fit.core_rows(), &labels, &mut vec![0; known])?)
+        let (rows, cores) = (case.len(), fit.core_rows());
+        check::density_clusters(rows, case.distance(), eps, cores, &labels, &mut vec![0; rows])?;
+        Ok(check::nearest_cores(rows, case.distance(), eps, cores, &labels)?)
     });
 }
 

@@ -21,6 +21,7 @@ fn the_order_follows_the_definition<F: Float>() {
             let (ordering, reachability) = (fit.ordering(), fit.reachability());
             prop_assert_eq!(fit.core_distances(), &cores);
             check::reachability_order(
+                case.len(),
                 case.distance(),
                 max_eps,
                 &cores,

@@ -33,8 +33,8 @@ fn results_are_sound<F: Float>() {
 
 fn judge<F: Float>(table: &Table<F>) -> TestCaseResult {
     let (rows, tolerance) = (table.rows(), F::EPSILON.as_f64().sqrt());
-    let distance = |a, b| check::squared_distance(rows.row(a), rows.row(b)).sqrt();
-    check::exact_neighbors(Knn::new(4).fit(rows)?.neighbors(), distance, tolerance)?;
+    let distance = |a, b| check::distance(rows.row(a), rows.row(b));
+    check::exact_neighbors(rows.len(), Knn::new(4).fit(rows)?.neighbors(), distance, tolerance)?;
 
     // A variance that the rounding of far values could explain is given as 0.
     let pca = Pca::new(2).fit(rows)?;
@@ -45,7 +45,7 @@ fn judge<F: Float>(table: &Table<F>) -> TestCaseResult {
 
     let fit = GaussianMixture::new(2).restarts(1).max_iterations(10).fit(rows)?;
     let model = fit.model();
-    check::mixture(&Vec::from_iter(model.weights()), model.means(), model.covariances())?;
+    check::mixture(&Vec::from_iter(model.weights()), model.means(), model.covariances(), 0.0)?;
 
     let tree = Linkage::new(Method::Ward).fit(rows)?;
     check::dendrogram_cut(&tree.matrix()?, &tree.cut(Cut::Clusters(3))?, 3)?;

@@ -131,7 +131,7 @@ fn a_matrix_of_half_the_rows_is_enough<F: Float>() {
         let matrix = Linkage::new(Method::Complete).fit(&table).unwrap().matrix().unwrap();
         let between =
             crate::naive::between_clusters(crate::naive::euclidean(table.rows()), Method::Complete, &matrix);
-        check::nearest_pairs_merge(&matrix, |a, b| between[a][b], |height| height * 1e-6).unwrap();
+        check::nearest_pairs_merge(rows, &matrix, |a, b| between[a][b], |height| height * 1e-6).unwrap();
     }
 }
 

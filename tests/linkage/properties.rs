@@ -43,6 +43,7 @@ fn judge<F: Float>(
     check::linkage_matrix(tree.rows(), &matrix)?;
     let table = table(&matrix);
     Ok(check::nearest_pairs_merge(
+        tree.rows(),
         &matrix,
         |a, b| table[a][b],
         |height| 64.0 * F::EPSILON.as_f64() * (height + extent),

@@ -65,7 +65,7 @@ fn any_table_gives_sound_probabilities<F: Float>() {
         prop_assert!(fit.bic().is_finite() && model.means().iter().is_sorted());
         prop_assert_eq!(model.predict(&table)?, fit.labels());
         if !bare {
-            check::mixture(&Vec::from_iter(model.weights()), model.means(), model.covariances())?;
+            check::mixture(&Vec::from_iter(model.weights()), model.means(), model.covariances(), 0.0)?;
         }
         check::probabilities(Rows::packed(&model.probabilities(&table)?, fit.components()), fit.labels())?;
 

@@ -134,7 +134,7 @@ fn the_covariance_that_is_reported_is_the_one_that_scores() {
         let input = Input::from(&rows).starting_at(&start);
         let fit = GaussianMixture::new(1).max_iterations(1).fit(input).unwrap();
         assert_eq!(
-            skerry_testkit::check::mixture(&[1.0], fit.model().means(), fit.model().covariances()),
+            skerry_testkit::check::mixture(&[1.0], fit.model().means(), fit.model().covariances(), 0.0),
             Ok(())
         );
     }

@@ -29,9 +29,9 @@ fn graphs_hold_their_recall<F: Float>() {
             let knn = Knn::new(k).recall(recall);
             let [found, exact] =
                 [Search::Approximate, Search::Exact].map(|search| knn.search(search).fit(&table).unwrap());
-            let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
-            check::neighbor_graph(found.neighbors(), distance, 1e-5).unwrap();
-            let reached = check::recall(found.neighbors(), exact.neighbors());
+            let distance = |a, b| check::distance(table.rows().row(a), table.rows().row(b));
+            check::neighbor_graph(5000, found.neighbors(), distance, 1e-5).unwrap();
+            let reached = check::recall(5000, found.neighbors(), exact.neighbors(), distance, 0.0);
             assert!(1.0 - reached <= 1.2 * (1.0 - recall), "{reached} for {recall} at k = {k}");
         }
     }
@@ -45,7 +45,14 @@ fn indexes_hold_their_recall<F: Float>() {
         let query = |search| {
             Index::new().metric(metric).search(search).fit(rows).unwrap().query(queries, 15).unwrap()
         };
-        let reached = check::recall(query(Search::Approximate).neighbors(), query(Search::Exact).neighbors());
+        let point = |row: &[F]| {
+            let mut point = row.to_vec();
+            assert!(metric != Metric::Cosine || skerry_core::normalize(&mut point));
+            point
+        };
+        let distance = |query, row| check::distance(&point(queries.row(query)), &point(rows.row(row)));
+        let [found, exact] = [Search::Approximate, Search::Exact].map(query);
+        let reached = check::recall(rows.len(), found.neighbors(), exact.neighbors(), distance, 0.0);
         assert!(reached >= 0.988, "{reached}");
     }
 }
@@ -56,7 +63,8 @@ fn bounded_searches_stay_near_the_truth<F: Float>() {
         [Search::Bounded, Search::Exact].map(|search| Knn::new(10).search(search).fit(table).unwrap())
     };
     let [found, exact] = both(&sheet);
-    assert!(check::recall(found.neighbors(), exact.neighbors()) >= 0.988);
+    let distance = |a, b| check::distance(sheet.rows().row(a), sheet.rows().row(b));
+    assert!(check::recall(16_000, found.neighbors(), exact.neighbors(), distance, 0.0) >= 0.988);
 
     let [found, exact] = both(&noise);
     assert_eq!(found.neighbors().check(), Ok(()));

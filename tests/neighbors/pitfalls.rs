@@ -53,7 +53,7 @@ fn cosine_of_equal_or_tiny_rows<F: Float>() {
 /// A search that is quadratic in the copies would take minutes here.
 fn points_on_a_line_and_many_copies<F: Float>() {
     let line = Table::<F>::from_fn(33, 2, |row, column| [5, row][column] as f64);
-    check::exact_neighbors(Knn::new(4).fit(&line).unwrap().neighbors(), |a, b| a.abs_diff(b) as f64, 0.0)
+    check::exact_neighbors(33, Knn::new(4).fit(&line).unwrap().neighbors(), |a, b| a.abs_diff(b) as f64, 0.0)
         .unwrap();
     for (half, columns) in [(100_000, 1), (30_000, 20)] {
         let copies = Table::<F>::from_fn(2 * half, columns, |row, _| (1 + row / half) as f64);
@@ -99,8 +99,8 @@ fn outliers_change_no_other_list<F: Float>() {
         blobs::<F>(1000, 24, 3, 0).map::<F>(|row, _, value| if row >= 997 { value * 1e9 } else { value });
     let [with, without] = [1000, 997].map(|rows| Knn::new(5).fit(table.rows().slice(0..rows)).unwrap());
     assert_eq!(&with.indices()[..997 * 5], without.indices());
-    let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
-    check::exact_neighbors(with.neighbors(), distance, 1e-5).unwrap();
+    let distance = |a, b| check::distance(table.rows().row(a), table.rows().row(b));
+    check::exact_neighbors(1000, with.neighbors(), distance, 1e-5).unwrap();
 }
 
 /// Codes tell apart neither the rows of its core nor those of its tail.

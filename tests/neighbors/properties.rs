@@ -155,7 +155,7 @@ fn given_distances_equal_the_built_in_ones<F: Float>() {
         let square = Table::<F>::from_fn(rows.len(), rows.len(), |a, b| between(a, b).as_f64());
 
         let expected = knn.fit(rows)?;
-        check::exact_neighbors(expected.neighbors(), |a, b| between(a, b).as_f64(), 0.0)?;
+        check::exact_neighbors(rows.len(), expected.neighbors(), |a, b| between(a, b).as_f64(), 0.0)?;
         for given in [
             Distances::measured(rows, &measure),
             Distances::condensed(&condensed)?,

@@ -58,7 +58,14 @@ fn assert_is_minimal<F: Float>(
     prop_assert_eq!((tree.core_distances(), alone.distances()), (&cores[..], &cores[..]));
     prop_assert_eq!(tree.weights(), naive_prim(rows.len(), weight));
     let groups = &mut vec![0; rows.len()];
-    check::minimum_spanning_tree(tree.edges(), tree.weights(), |a, b| weight(a, b).as_f64(), 0.0, groups)?;
+    check::minimum_spanning_tree(
+        rows.len(),
+        tree.edges(),
+        tree.weights(),
+        |a, b| weight(a, b).as_f64(),
+        0.0,
+        groups,
+    )?;
     let shared = options.fit_with(rows, Exec::on(&Threads(3)))?;
     prop_assert_eq!(shared.edges(), tree.edges());
     Ok(())
@@ -138,6 +145,6 @@ fn rows_whose_squares_underflow_are_no_copies<F: Float>() {
             (SpanningTree::new().fit(&table).unwrap(), all_distances(Metric::Euclidean, table.rows()));
         assert!(fit.weights()[0] == F::ZERO && fit.weights()[298] > F::ZERO);
         let weight = |a: usize, b: usize| all[a][b].as_f64();
-        check::minimum_spanning_tree(fit.edges(), fit.weights(), weight, 0.0, &mut [0; 400]).unwrap();
+        check::minimum_spanning_tree(400, fit.edges(), fit.weights(), weight, 0.0, &mut [0; 400]).unwrap();
     }
 }

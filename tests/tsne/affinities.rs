@@ -65,7 +65,7 @@ fn the_graph_is_the_dense_one<F: Float>() {
         let (longer, found) = (Knn::new(k + 2).fit(&table).unwrap(), Knn::new(k).fit(&table).unwrap());
         let buffer = build(longer.neighbors(), k, perplexity, Exec::serial());
         let symmetric = SymmetricRef::<F>::carve(&buffer, rows, k);
-        prop_assert_eq!(check::affinities(symmetric.graph(), 2.0 * rows as f64), Ok(()));
+        prop_assert_eq!(check::affinities(rows, symmetric.graph(), 2.0 * rows as f64), Ok(()));
         assert_close(&dense(symmetric), &naive::affinities(found.neighbors(), &[perplexity]).concat(), 1e-3);
 
         let locality = symmetric.locality();

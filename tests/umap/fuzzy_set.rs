@@ -16,7 +16,7 @@ fn weights<F: Float>(options: FuzzySet, neighbors: Neighbors<'_, F>) -> Vec<F> {
     options.weigh(neighbors, &mut Directed::carve(&mut buffer, rows, k), exec);
     symmetrize::<F>(&mut buffer, rows, k, options.combiner(), exec);
     let symmetric = SymmetricRef::<F>::carve(&buffer, rows, k);
-    check::fuzzy_set(symmetric.graph()).unwrap();
+    check::fuzzy_set(rows, symmetric.graph()).unwrap();
     let places = symmetric.locality().places;
     let weight = |(edge, &other): (usize, &u32)| {
         let (targets, weights) = symmetric.graph().row(places[edge / k] as usize);

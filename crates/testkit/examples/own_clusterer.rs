@@ -46,9 +46,9 @@ fn test(tables: impl Strategy<Value = Table<f32>>, measure: Measure) -> Result<(
         check::labels(&labels, clusters)?;
 
         // These are DBSCAN's clusters when every row is a core row.
-        let distance = |a, b| check::squared_distance(rows.row(a), rows.row(b)).sqrt();
+        let distance = |a, b| check::distance(rows.row(a), rows.row(b));
         let cores = Vec::from_iter(0..rows.len() as u32);
-        check::density_clusters(distance, RADIUS, &cores, &labels, &mut vec![0; rows.len()])?;
+        check::density_clusters(rows.len(), distance, RADIUS, &cores, &labels, &mut vec![0; rows.len()])?;
 
         for change in [Change::RowOrder, Change::Scale] {
             let changed = change.apply(&table, 7);

@@ -7,7 +7,7 @@
 //!
 //! // Each row's distance from the first.
 //! let reach = |table: &data::Table<f64>| -> Vec<f64> {
-//!     table.rows().iter().map(|row| check::squared_distance(row, table.rows().row(0)).sqrt()).collect()
+//!     table.rows().iter().map(|row| check::distance(row, table.rows().row(0))).collect()
 //! };
 //! let table = data::blobs(50, 3, 2, 0);
 //! let holds = Change::ALL.map(|change| {
@@ -29,7 +29,8 @@ use crate::data::Table;
 pub enum Change {
     /// Shuffles the rows. A method that takes the first of equal candidates may then take another.
     RowOrder,
-    /// Adds a whole number from −100 to 100 to each column. Whole numbers stay exact, and so do their ties.
+    /// Adds from −100 to 100 steps to each column. A step is 1 if the widest column spans from 1 to 512, and
+    /// otherwise the power of two that keeps those proportions. Whole numbers stay exact, and so do their ties.
     Translation,
     /// Turns the rows about the origin, in every plane of two columns. Rounding breaks ties.
     Rotation,
@@ -60,7 +61,10 @@ impl Change {
                 table.select(&origins, &Vec::from_iter(0..columns))
             }
             Self::Translation => {
-                table.map(|_, column, value| value + (stream.keyed(column as u64).below(201) as f64 - 100.0))
+                let step = step_for(table);
+                table.map(|_, column, value| {
+                    value + step * (stream.keyed(column as u64).below(201) as f64 - 100.0)
+                })
             }
             Self::Rotation => rotated(table, stream),
             Self::Scale => {
@@ -71,6 +75,18 @@ impl Change {
         };
         Changed { table, origins, factor }
     }
+}
+
+/// A step that neither rounds the rows' differences away nor is lost beside them.
+fn step_for<F: Float>(table: &Table<F>) -> f64 {
+    let span = |column: usize| {
+        let values = table.rows().iter().map(|row| row[column].as_f64());
+        values.clone().fold(f64::MIN, f64::max) - values.fold(f64::MAX, f64::min)
+    };
+    let widest = (0..table.rows().columns()).map(span).fold(0.0, f64::max);
+    // The exponent alone.
+    let power = f64::from_bits(widest.to_bits() >> 52 << 52);
+    if power.is_normal() { 1f64.clamp(power / 256.0, power) } else { 1.0 }
 }
 
 fn rotated<F: Float>(table: &Table<F>, mut stream: Stream) -> Table<F> {

@@ -12,3 +12,5 @@ pub mod data;
 pub mod invariance;
 #[cfg(feature = "proptest")]
 pub mod strategy;
+
+pub use skerry_core::common::*;

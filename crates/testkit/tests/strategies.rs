@@ -5,7 +5,7 @@ use proptest::{
     test_runner::{TestError, TestRunner},
 };
 use skerry_testkit::{
-    check::{close, squared_distance},
+    check::{close, distance, squared_distance},
     data::{Table, blobs},
     invariance::Change,
     strategy::*,
@@ -109,4 +109,24 @@ fn every_change_moves_the_rows_and_keeps_their_distances() {
         let after = changed.in_original_units(&distances(changed.table(), &|row| row), 2);
         close(&after, &distances(&table, &|row| changed.origin(row)), 1e-12).unwrap();
     }
+}
+
+#[test]
+fn a_translation_suits_the_scale() {
+    for scale in [1e-20, 1e-5, 1.0, 1e20] {
+        let table: Table<f32> = blobs::<f64>(20, 2, 3, 0).map(|_, _, value| value * scale);
+        let changed = Change::Translation.apply(&table, 1);
+        let reach = |table: &Table<f32>| {
+            Vec::from_iter(table.rows().iter().map(|row| distance(row, table.rows().row(0))))
+        };
+        assert!(close(changed.table().values(), table.values(), 0.01).is_err(), "{scale}");
+        close(&reach(changed.table()), &reach(&table), 1e-4).unwrap();
+    }
+}
+
+#[test]
+fn a_table_prints_its_groups() {
+    let table = Table::<f32>::from_fn(2, 1, |row, _| row as f64);
+    assert_eq!(format!("{table:?}"), "[[0.0], [1.0]]");
+    assert_eq!(format!("{:?}", table.grouped(|row| row as i32)), "[[0.0], [1.0]] in groups [0, 1]");
 }

@@ -2,7 +2,7 @@
 
 use skerry_core::{Float, NOISE, Rows};
 
-use super::{Checked, Place, ensure, ensure_each, rounding, squared_distance};
+use super::{Checked, Details, Place, distance, ensure_count, ensure_each, rounding, widened};
 
 /// Every label is noise or in `0..clusters`, and no cluster is empty.
 ///
@@ -13,11 +13,20 @@ use super::{Checked, Place, ensure, ensure_each, rounding, squared_distance};
 /// assert!(check::labels(&[2, -1, 0], 3).is_err());
 /// ```
 pub fn labels(labels: &[i32], clusters: usize) -> Checked {
-    let valid = |row: usize| labels[row] == NOISE || (labels[row] as usize) < clusters;
-    ensure_each("a label is noise or a cluster's number", Place::Row, labels.len(), valid)?;
-    ensure_each("every cluster has a row", Place::Cluster, clusters, |cluster| {
-        labels.contains(&(cluster as i32))
+    label_range(labels, clusters)?;
+    (0..clusters).try_for_each(|cluster| {
+        Place::Cluster(cluster).ensure("every cluster has a row", labels.contains(&(cluster as i32)))
     })
+}
+
+/// Every label is noise or in `0..clusters`.
+pub(super) fn label_range(labels: &[i32], clusters: usize) -> Checked {
+    ensure_each(
+        "a label is noise or a cluster's number",
+        Place::Row,
+        labels.iter().map(|&label| label.into()),
+        |label| (NOISE.into()..clusters as f64).contains(&label),
+    )
 }
 
 /// Two labellings have the same clusters, however they are numbered, and the same noise.
@@ -29,17 +38,18 @@ pub fn labels(labels: &[i32], clusters: usize) -> Checked {
 /// assert_eq!(same_partition(&[0, 0, 1, -1], &[1, 0, 0, -1]).unwrap_err().place, Place::Row(1));
 /// ```
 pub fn same_partition(first: &[i32], second: &[i32]) -> Checked {
-    ensure("both label the same rows", first.len() == second.len())?;
-    ensure_each("both have the same noise", Place::Row, first.len(), |row| {
-        (first[row] == NOISE) == (second[row] == NOISE)
-    })?;
-    let founder = |labels: &[i32], row: usize| labels.iter().position(|&label| label == labels[row]);
-    ensure_each("both group the same rows", Place::Row, first.len(), |row| {
-        founder(first, row) == founder(second, row)
+    ensure_count("both label the same rows", second.len(), first.len())?;
+    for (row, (&a, &b)) in first.iter().zip(second).enumerate() {
+        Place::Row(row).ensure("both have the same noise", (a == NOISE) == (b == NOISE))?;
+    }
+    (0..first.len()).try_for_each(|row| {
+        let founder = |labels: &[i32]| labels.iter().position(|&label| label == labels[row]).unwrap_or(row);
+        let (a, b) = (founder(first), founder(second));
+        Place::Row(row).ensure("both group the same rows", a == b).other(Place::Row(a.min(b)))
     })
 }
 
-/// Every row is labelled with a centre that no other is nearer than, up to rounding.
+/// The centres are finite, and every row is labelled with one that no other is nearer than, up to rounding.
 ///
 /// ```
 /// use skerry_testkit::check::{Place, nearest_centers};
@@ -49,15 +59,31 @@ pub fn same_partition(first: &[i32], second: &[i32]) -> Checked {
 /// assert_eq!(nearest_centers((&rows).into(), (&centers).into(), &[0, 0]).unwrap_err().place, Place::Row(1));
 /// ```
 pub fn nearest_centers<F: Float>(rows: Rows<'_, F>, centers: Rows<'_, F>, labels: &[i32]) -> Checked {
-    ensure("each row has a label", labels.len() == rows.len())?;
-    ensure("centres are as long as rows", centers.columns() == rows.columns())?;
-    ensure_each("a label is a centre's number", Place::Row, rows.len(), |row| {
-        (labels[row] as usize) < centers.len()
-    })?;
-    ensure_each("no centre is nearer than a row's own", Place::Row, rows.len(), |row| {
-        let own = squared_distance(rows.row(row), centers.row(labels[row] as usize));
-        // Squares below the least normal number have lost their digits.
-        let limit = own * (1.0 - rounding::<F>(rows.columns())) - F::TINY.as_f64();
-        centers.iter().all(|center| squared_distance(rows.row(row), center) >= limit)
-    })
+    labeled_centers(rows, centers, labels)?;
+    for (row, (values, &label)) in rows.iter().zip(labels).enumerate() {
+        let own = distance(values, centers.row(label as usize));
+        // A root halves the relative error of a sum of squares.
+        let slack = own * rounding::<F>(rows.columns()) / 2.0;
+        for (cluster, center) in centers.iter().enumerate() {
+            Place::Row(row)
+                .ensure_at_most("no centre is nearer than a row's own", own, distance(values, center), slack)
+                .other(Place::Cluster(cluster))?;
+        }
+    }
+    Ok(())
+}
+
+/// The centres are finite and as long as the rows, and each row's label is the number of one.
+pub(super) fn labeled_centers<F: Float>(rows: Rows<'_, F>, centers: Rows<'_, F>, labels: &[i32]) -> Checked {
+    ensure_count("each row has a label", labels.len(), rows.len())?;
+    ensure_count("centres are as long as rows", centers.columns(), rows.columns())?;
+    for (cluster, center) in centers.iter().enumerate() {
+        ensure_each("a centre is finite", |_| Place::Cluster(cluster), widened(center), f64::is_finite)?;
+    }
+    ensure_each(
+        "a label is a centre's number",
+        Place::Row,
+        labels.iter().map(|&label| label.into()),
+        |label| (0.0..centers.len() as f64).contains(&label),
+    )
 }

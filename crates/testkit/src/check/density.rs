@@ -3,9 +3,14 @@
 
 use skerry_core::{Float, Forest, NOISE};
 
-use super::{Checked, Place, ascending_rows, ensure, ensure_each};
+use super::{
+    Checked, Details, Place, Violation, ascending_rows, clusters::label_range, ensure_count, ensure_each,
+    room_for, widened,
+};
 
 /// The core rows, which ascend, are those whose neighbours within `eps` weigh `min_samples` or more.
+///
+/// `weights` has one for each row, and a row is its own neighbour.
 ///
 /// ```
 /// use skerry_testkit::check::{Place, core_rows};
@@ -22,61 +27,157 @@ pub fn core_rows<F: Float>(
     cores: &[u32],
 ) -> Checked {
     ascending_rows(cores, weights.len())?;
-    ensure_each("a row is a core row if its neighbours weigh enough", Place::Row, weights.len(), |row| {
+    (0..weights.len()).try_for_each(|row| {
         let near = weights.iter().enumerate().filter(|&(other, _)| distance(row, other) <= eps);
         let weight: f64 = near.map(|(_, weight)| weight.as_f64()).sum();
-        (weight >= min_samples as f64) == cores.binary_search(&(row as u32)).is_ok()
+        let holds = (weight >= min_samples as f64) == cores.binary_search(&(row as u32)).is_ok();
+        Place::Row(row)
+            .ensure("a row is a core row if and only if its neighbours weigh enough", holds)
+            .found(weight)
+            .expected(min_samples as f64)
     })
 }
 
 /// The `labels` are DBSCAN's for these core rows: those that chains of steps within `eps` connect, and only
-/// those, share a label, and any other row has that of a nearest core row within `eps`, or is noise.
+/// those, share a label. Any other row has that of a core row within `eps`, or is noise if there is none.
 ///
-/// `scratch` has a number for each row.
+/// Any such core row will do, as in the textbook: [`nearest_cores`] asks for more. `scratch` has a place for
+/// each row.
 ///
 /// ```
 /// use skerry_testkit::check::density_clusters;
 ///
 /// let places = [0.0, 1.0, 2.0, 9.0];
 /// let gap = |a: usize, b: usize| f64::abs(places[a] - places[b]);
-/// assert!(density_clusters(gap, 1.0, &[1], &[0, 0, 0, -1], &mut [0; 4]).is_ok());
-/// assert!(density_clusters(gap, 1.0, &[1, 3], &[0, 0, 0, 0], &mut [0; 4]).is_err());
+/// assert!(density_clusters(4, gap, 1.0, &[1], &[0, 0, 0, -1], &mut [0; 4]).is_ok());
+/// assert!(density_clusters(4, gap, 1.0, &[1, 3], &[0, 0, 0, 0], &mut [0; 4]).is_err());
 /// ```
 pub fn density_clusters<F: Float>(
+    rows: usize,
     distance: impl Fn(usize, usize) -> F,
     eps: F,
     cores: &[u32],
     labels: &[i32],
     scratch: &mut [u32],
 ) -> Checked {
-    ascending_rows(cores, labels.len())?;
-    let (mut forest, core) = (Forest::new(&mut scratch[..cores.len()]), |at: usize| cores[at] as usize);
-    let pairs = (0..cores.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-    for (a, b) in pairs.filter(|&(a, b)| distance(core(a), core(b)) <= eps) {
+    let (cores, mut forest) = (labeled_cores(rows, cores, labels)?, Forest::new(room_for(rows, scratch)?));
+    let pairs = cores.clone().flat_map(|a| cores.clone().take_while(move |&b| b < a).map(move |b| (a, b)));
+    for (a, b) in pairs.clone().filter(|&(a, b)| distance(a, b) <= eps) {
         forest.join(a as u32, b as u32);
     }
-    let place = |at: usize| Place::Row(core(at));
-    ensure_each("no core row is noise", place, cores.len(), |at| labels[core(at)] != NOISE)?;
-    ensure_each("core rows share a label if they are connected", place, cores.len(), |a| {
-        (0..a)
-            .all(|b| (labels[core(a)] == labels[core(b)]) == (forest.root(a as u32) == forest.root(b as u32)))
-    })?;
-    ensure_each(
-        "a row has the label of a nearest core row within eps, or is noise",
-        Place::Row,
-        labels.len(),
-        |row| {
-            let offers = || (0..cores.len()).map(|at| (distance(row, core(at)), labels[core(at)]));
-            match offers().fold(F::INFINITY, |least, offer| least.min(offer.0)) {
-                least if least <= eps => offers().any(|offer| offer == (least, labels[row])),
-                _ => labels[row] == NOISE,
-            }
-        },
-    )
+    cores
+        .clone()
+        .try_for_each(|core| Place::Row(core).ensure("no core row is noise", labels[core] != NOISE))?;
+    for (a, b) in pairs {
+        let holds = (labels[a] == labels[b]) == (forest.root(a as u32) == forest.root(b as u32));
+        Place::Row(a)
+            .ensure("core rows share a label if and only if they are connected", holds)
+            .found(labels[a].into())
+            .other(Place::Row(b))?;
+    }
+    (0..rows).try_for_each(|row| {
+        let near = cores.clone().filter(|&core| distance(row, core) <= eps);
+        labeled_as_one_of(
+            "a row has the label of a core row within eps, or is noise if there is none",
+            row,
+            near,
+            labels,
+        )
+    })
 }
 
-/// The `ordering` and `reachability` are those of OPTICS for these core distances: each row in turn is the
-/// most reachable from those before it, the earliest among equals. `scratch` has a value for each row.
+/// Each row has the label of a nearest core row within `eps`, or is noise if there is none. That keeps DBSCAN's
+/// labels from following the row order, but for ties.
+///
+/// ```
+/// use skerry_testkit::check::nearest_cores;
+///
+/// let places = [0.0, 2.0, 3.0];
+/// let gap = |a: usize, b: usize| f64::abs(places[a] - places[b]);
+/// assert!(nearest_cores(3, gap, 2.0, &[0, 2], &[0, 1, 1]).is_ok());
+/// assert!(nearest_cores(3, gap, 2.0, &[0, 2], &[0, 0, 1]).is_err());
+/// ```
+pub fn nearest_cores<F: Float>(
+    rows: usize,
+    distance: impl Fn(usize, usize) -> F,
+    eps: F,
+    cores: &[u32],
+    labels: &[i32],
+) -> Checked {
+    let cores = labeled_cores(rows, cores, labels)?;
+    (0..rows).try_for_each(|row| {
+        let least = cores.clone().fold(eps, |least, core| least.min(distance(row, core)));
+        let nearest = cores.clone().filter(|&core| distance(row, core) == least);
+        labeled_as_one_of(
+            "a row has the label of a nearest core row within eps, or is noise if there is none",
+            row,
+            nearest,
+            labels,
+        )
+    })
+}
+
+/// The `cores`, once they and the `labels` are known to be of so many `rows`.
+fn labeled_cores(
+    rows: usize,
+    cores: &[u32],
+    labels: &[i32],
+) -> Result<impl Iterator<Item = usize> + Clone, Violation> {
+    ensure_count("each row has a label", labels.len(), rows)?;
+    label_range(labels, usize::MAX)?;
+    ascending_rows(cores, rows).map(|()| cores.iter().map(|&core| core as usize))
+}
+
+/// A rule that `row` has the label of one of the `cores`, or is noise if there are none.
+fn labeled_as_one_of(
+    rule: &'static str,
+    row: usize,
+    mut cores: impl Iterator<Item = usize>,
+    labels: &[i32],
+) -> Checked {
+    let is = |label: i32| Place::Row(row).ensure_near(rule, labels[row].into(), label.into(), 0.0);
+    match cores.next() {
+        None => is(NOISE),
+        Some(_) if cores.any(|core| labels[core] == labels[row]) => Ok(()),
+        Some(first) => is(labels[first]).other(Place::Row(first)),
+    }
+}
+
+/// Each of `found` is the least distance within which its row has `min_samples` rows, itself included, or
+/// infinity if that is above `max_eps`.
+///
+/// ```
+/// use skerry_testkit::check::core_distances;
+///
+/// let places = [0.0, 5.0, 1.0];
+/// let gap = |a: usize, b: usize| f64::abs(places[a] - places[b]);
+/// assert!(core_distances(3, gap, 2.0, 2, &[1.0, f64::INFINITY, 1.0]).is_ok());
+/// assert!(core_distances(3, gap, 9.0, 2, &[1.0, 5.0, 1.0]).is_err());
+/// ```
+pub fn core_distances<F: Float>(
+    rows: usize,
+    distance: impl Fn(usize, usize) -> F,
+    max_eps: F,
+    min_samples: usize,
+    found: &[F],
+) -> Checked {
+    ensure_count("each row has a core distance", found.len(), rows)?;
+    widened(found).enumerate().try_for_each(|(row, found)| {
+        let (all, mut reach) = ((0..rows).map(|other| distance(row, other)), F::ZERO);
+        while reach < F::INFINITY && all.clone().filter(|&other| other <= reach).count() < min_samples {
+            reach = all.clone().filter(|&other| reach < other && other <= max_eps).fold(F::INFINITY, F::min);
+        }
+        Place::Row(row).ensure_near(
+            "a core distance just reaches min_samples rows",
+            found,
+            reach.as_f64(),
+            0.0,
+        )
+    })
+}
+
+/// The `ordering` and `reachability` are those of OPTICS for these [`core_distances`]: each row in turn is
+/// the most reachable from those before it, the earliest among equals. `scratch` has a place for each row.
 ///
 /// ```
 /// use skerry_testkit::check::reachability_order;
@@ -84,10 +185,11 @@ pub fn density_clusters<F: Float>(
 /// let (places, far) = ([0.0, 5.0, 1.0], f64::INFINITY);
 /// let gap = |a: usize, b: usize| f64::abs(places[a] - places[b]);
 /// let cores = [1.0, 4.0, 1.0];
-/// assert!(reachability_order(gap, far, &cores, &[0, 2, 1], &[far, 4.0, 1.0], &mut [0.0; 3]).is_ok());
-/// assert!(reachability_order(gap, far, &cores, &[0, 1, 2], &[far, 5.0, 1.0], &mut [0.0; 3]).is_err());
+/// assert!(reachability_order(3, gap, far, &cores, &[0, 2, 1], &[far, 4.0, 1.0], &mut [0.0; 3]).is_ok());
+/// assert!(reachability_order(3, gap, far, &cores, &[0, 1, 2], &[far, 5.0, 1.0], &mut [0.0; 3]).is_err());
 /// ```
 pub fn reachability_order<F: Float>(
+    rows: usize,
     distance: impl Fn(usize, usize) -> F,
     max_eps: F,
     core_distances: &[F],
@@ -95,17 +197,20 @@ pub fn reachability_order<F: Float>(
     reachability: &[F],
     scratch: &mut [F],
 ) -> Checked {
-    let rows = core_distances.len();
-    ensure("each row has a place and a reachability", [ordering.len(), reachability.len()] == [rows; 2])?;
+    ensure_count("each row has a core distance", core_distances.len(), rows)?;
+    ensure_count("each row has a place in the ordering", ordering.len(), rows)?;
+    ensure_count("each row has a reachability", reachability.len(), rows)?;
+    ensure_each("a core distance is 0 or more", Place::Row, widened(core_distances), |core| core >= 0.0)?;
     // Each row's best offer so far, or NaN once it has had its turn.
-    let offers = &mut scratch[..rows];
+    let offers = room_for(rows, scratch)?;
     offers.fill(F::INFINITY);
-    ensure_each("the next row is the most reachable", Place::Entry, rows, |place| {
+    for (place, &next) in ordering.iter().enumerate() {
         let least = offers.iter().fold(F::INFINITY, |least, &offer| least.min(offer));
-        let row = ordering[place] as usize;
-        if offers.iter().position(|&offer| offer == least) != Some(row) || reachability[row] != least {
-            return false;
-        }
+        let row = offers.iter().take_while(|&&offer| offer != least).count();
+        let rule = "the next row is the most reachable, and the earliest among equals";
+        Place::Entry(place).ensure_near(rule, next.into(), row as f64, 0.0)?;
+        let rule = "a reachability is the least from the rows before it";
+        Place::Row(row).ensure_near(rule, reachability[row].as_f64(), least.as_f64(), 0.0)?;
         offers[row] = F::nan();
         for (other, offer) in offers.iter_mut().enumerate() {
             let own = distance(row, other).max(core_distances[row]);
@@ -113,8 +218,8 @@ pub fn reachability_order<F: Float>(
                 *offer = own;
             }
         }
-        true
-    })
+    }
+    Ok(())
 }
 
 /// Each row's strength of membership, as HDBSCAN gives it, is from 0 to 1, and 0 for noise.
@@ -126,11 +231,11 @@ pub fn reachability_order<F: Float>(
 /// assert!(strengths(&[0, 0, -1], &[1.0, 0.4, 0.1]).is_err());
 /// ```
 pub fn strengths<F: Float>(labels: &[i32], strengths: &[F]) -> Checked {
-    ensure("each row has a strength", strengths.len() == labels.len())?;
-    ensure_each("a strength is from 0 to 1", Place::Row, labels.len(), |row| {
-        (F::ZERO..=F::ONE).contains(&strengths[row])
-    })?;
-    ensure_each("noise has no strength", Place::Row, labels.len(), |row| {
-        labels[row] != NOISE || strengths[row] == F::ZERO
+    ensure_count("each row has a strength", strengths.len(), labels.len())?;
+    widened(strengths).zip(labels).enumerate().try_for_each(|(row, (strength, &label))| {
+        Place::Row(row)
+            .ensure("a strength is from 0 to 1", (0.0..=1.0).contains(&strength))
+            .found(strength)?;
+        Place::Row(row).ensure("noise has no strength", label != NOISE || strength == 0.0).found(strength)
     })
 }

@@ -2,31 +2,47 @@
 
 use skerry_core::{Float, Rows};
 
-use super::{Checked, Place, ensure, ensure_each, rounding};
+use super::{
+    Checked, Details, Place, clusters::labeled_centers, ensure_count, ensure_each, rounding, widened,
+};
 
-/// Each centre is the mean of the rows with its label, up to rounding: a fixed point of k-means.
+/// Each centre is the mean of the rows with its label: a fixed point of k-means.
+///
+/// In each column it may be off by `tolerance` times the largest size among those rows, besides the rounding of a
+/// sum of their differences. A careful mean meets the float's `EPSILON`, and a plain sum of n rows n times that.
 ///
 /// ```
 /// use skerry_testkit::check::centers_are_means;
 ///
 /// let rows = [[1.0], [3.0], [8.0]];
-/// assert!(centers_are_means((&rows).into(), (&[[2.0], [8.0]]).into(), &[0, 0, 1]).is_ok());
-/// assert!(centers_are_means((&rows).into(), (&[[1.0], [8.0]]).into(), &[0, 0, 1]).is_err());
+/// assert!(centers_are_means((&rows).into(), (&[[2.0], [8.0]]).into(), &[0, 0, 1], 1e-12).is_ok());
+/// assert!(centers_are_means((&rows).into(), (&[[1.0], [8.0]]).into(), &[0, 0, 1], 1e-12).is_err());
 /// ```
-pub fn centers_are_means<F: Float>(rows: Rows<'_, F>, centers: Rows<'_, F>, labels: &[i32]) -> Checked {
-    ensure("each row has a label", labels.len() == rows.len())?;
-    ensure("centres are as long as rows", centers.columns() == rows.columns())?;
-    ensure_each("a centre is the mean of its rows", Place::Cluster, centers.len(), |cluster| {
+pub fn centers_are_means<F: Float>(
+    rows: Rows<'_, F>,
+    centers: Rows<'_, F>,
+    labels: &[i32],
+    tolerance: f64,
+) -> Checked {
+    labeled_centers(rows, centers, labels)?;
+    super::labels(labels, centers.len())?;
+    for (cluster, center) in centers.iter().enumerate() {
         let members = rows.iter().zip(labels).filter(|&(_, &label)| label as usize == cluster);
         let count = members.clone().count();
-        centers.row(cluster).iter().enumerate().all(|(column, center)| {
-            let gaps = members.clone().map(|(row, _)| row[column].as_f64() - center.as_f64());
-            let largest = rows.iter().map(|row| row[column].as_f64().abs()).fold(0.0, f64::max);
+        for (column, center) in widened(center).enumerate() {
+            let values = members.clone().map(|(row, _)| row[column].as_f64());
+            let gaps = values.clone().map(|value| value - center);
             let room = gaps.clone().map(f64::abs).sum::<f64>() * rounding::<F>(count)
-                + count as f64 * largest * F::EPSILON.as_f64();
-            count > 0 && gaps.sum::<f64>().abs() <= room
-        })
-    })
+                + count as f64 * tolerance * values.map(f64::abs).fold(0.0, f64::max);
+            let gap: f64 = gaps.sum();
+            Place::Cluster(cluster)
+                .ensure("a centre is the mean of its rows", gap.is_finite() && gap.abs() <= room)
+                .found(center)
+                .expected(center + gap / count as f64)
+                .other(Place::Column(column))?;
+        }
+    }
+    Ok(())
 }
 
 /// Each row's probabilities are not negative and add up to 1, and its label has the highest.
@@ -39,15 +55,19 @@ pub fn centers_are_means<F: Float>(rows: Rows<'_, F>, centers: Rows<'_, F>, labe
 /// assert!(probabilities((&[[0.25, 0.5]]).into(), &[1]).is_err());
 /// ```
 pub fn probabilities<F: Float>(probabilities: Rows<'_, F>, labels: &[i32]) -> Checked {
-    ensure("each row has a label", labels.len() == probabilities.len())?;
-    ensure_each("probabilities are not negative, and add up to 1", Place::Row, labels.len(), |row| {
-        let own = probabilities.row(row);
-        let sum: f64 = own.iter().map(|probability| probability.as_f64()).sum();
-        own.iter().all(|&probability| probability >= F::ZERO) && (sum - 1.0).abs() <= rounding::<F>(own.len())
-    })?;
-    ensure_each("a label has its row's highest probability", Place::Row, labels.len(), |row| {
-        let own = probabilities.row(row);
-        own.get(labels[row] as usize).is_some_and(|highest| own.iter().all(|other| other <= highest))
+    ensure_count("each row has a label", labels.len(), probabilities.len())?;
+    probabilities.iter().zip(labels).enumerate().try_for_each(|(row, (all, &label))| {
+        let place = Place::Row(row);
+        ensure_each(
+            "a probability is not negative",
+            |_| place,
+            widened(all),
+            |probability| probability >= 0.0,
+        )?;
+        place.ensure_near("probabilities add up to 1", widened(all).sum(), 1.0, rounding::<F>(all.len()))?;
+        place.ensure("a label is a component's number", (label as usize) < all.len()).found(label.into())?;
+        let (own, highest) = (all[label as usize].as_f64(), widened(all).fold(0.0, f64::max));
+        place.ensure_near("a label has its row's highest probability", own, highest, 0.0)
     })
 }
 
@@ -55,43 +75,53 @@ pub fn probabilities<F: Float>(probabilities: Rows<'_, F>, labels: &[i32]) -> Ch
 /// `covariances` are symmetric and, up to rounding, positive definite.
 ///
 /// Each row of `covariances` is a component's matrix, its variance in each column, or its one variance.
+/// Mirrored entries may differ by `tolerance` times the product of their columns' standard deviations.
 ///
 /// ```
 /// use skerry_testkit::check::mixture;
 ///
 /// let means = (&[[0.0, 0.0]]).into();
-/// assert!(mixture(&[1.0], means, (&[[2.0, 1.0, 1.0, 2.0]]).into()).is_ok());
-/// assert!(mixture(&[1.0], means, (&[[1.0, 2.0, 2.0, 1.0]]).into()).is_err());
+/// assert!(mixture(&[1.0], means, (&[[2.0, 1.0, 1.0, 2.0]]).into(), 0.0).is_ok());
+/// assert!(mixture(&[1.0], means, (&[[1.0, 2.0, 2.0, 1.0]]).into(), 0.0).is_err());
 /// ```
 #[cfg(feature = "alloc")]
-pub fn mixture<F: Float>(weights: &[F], means: Rows<'_, F>, covariances: Rows<'_, F>) -> Checked {
+pub fn mixture<F: Float>(
+    weights: &[F],
+    means: Rows<'_, F>,
+    covariances: Rows<'_, F>,
+    tolerance: f64,
+) -> Checked {
     let (count, columns, width) = (weights.len(), means.columns(), covariances.columns());
-    ensure(
-        "the sizes agree",
-        [means.len(), covariances.len()] == [count; 2] && [1, columns, columns * columns].contains(&width),
-    )?;
-    ensure_each("a weight is not negative", Place::Cluster, count, |at| weights[at] >= F::ZERO)?;
-    let total: f64 = weights.iter().map(|weight| weight.as_f64()).sum();
-    ensure("the weights add up to 1", (total - 1.0).abs() <= rounding::<F>(count))?;
-    ensure_each("means and covariances are finite", Place::Cluster, count, |at| {
-        means.row(at).iter().chain(covariances.row(at)).all(|value| value.is_finite())
-    })?;
-    let is_matrix = width > columns;
-    ensure_each("variances are above 0", Place::Cluster, count, |at| {
-        covariances
-            .row(at)
-            .iter()
-            .step_by(if is_matrix { columns + 1 } else { 1 })
-            .all(|&variance| variance > F::ZERO)
-    })?;
-    let matrices = if is_matrix { count } else { 0 };
-    ensure_each("a covariance is symmetric", Place::Cluster, matrices, |at| {
-        let matrix = covariances.row(at);
-        (0..width).all(|cell| matrix[cell] == matrix[cell % columns * columns + cell / columns])
-    })?;
-    ensure_each("a covariance is positive definite", Place::Cluster, matrices, |at| {
-        is_positive_definite(covariances.row(at), columns)
-    })
+    ensure_count("each weight has a mean", means.len(), count)?;
+    ensure_count("each weight has a covariance", covariances.len(), count)?;
+    let is_shaped = [1, columns, columns.saturating_mul(columns)].contains(&width);
+    Place::Whole
+        .ensure("a covariance has one value, one a column, or a matrix", is_shaped)
+        .found(width as f64)?;
+    ensure_each("a weight is not negative", Place::Cluster, widened(weights), |weight| weight >= 0.0)?;
+    Place::Whole.ensure_near("the weights add up to 1", widened(weights).sum(), 1.0, rounding::<F>(count))?;
+    for (at, (mean, covariance)) in means.iter().zip(covariances.iter()).enumerate() {
+        let (place, is_matrix) = (Place::Cluster(at), width > columns);
+        ensure_each(
+            "means and covariances are finite",
+            |_| place,
+            widened(mean).chain(widened(covariance)),
+            f64::is_finite,
+        )?;
+        let variances = widened(covariance).step_by(if is_matrix { columns + 1 } else { 1 });
+        ensure_each("variances are above 0", |_| place, variances, |variance| variance > 0.0)?;
+        if is_matrix {
+            let entry = |a: usize, b: usize| covariance[a * columns + b].as_f64();
+            for (a, b) in (0..columns).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                let slack = tolerance * Float::sqrt(entry(a, a)) * Float::sqrt(entry(b, b));
+                place
+                    .ensure_near("a covariance is symmetric", entry(a, b), entry(b, a), slack)
+                    .other(Place::Entry(a * columns + b))?;
+            }
+            place.ensure("a covariance is positive definite", is_positive_definite(covariance, columns))?;
+        }
+    }
+    Ok(())
 }
 
 /// Whether every pivot of Gaussian elimination is above 0, once the diagonal has grown by its rounding.

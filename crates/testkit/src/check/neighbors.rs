@@ -2,78 +2,107 @@
 
 use skerry_core::{Float, Neighbors};
 
-use super::{Checked, Place, ensure_each};
+use super::{Checked, Details, Place, ensure_count, widened};
 
-/// Each list names other rows, once each, nearest first, at their true distances within `tolerance`, which
-/// is relative.
+/// Each of so many `rows` has a list that names other rows, once each, nearest first, at their true distances
+/// within `tolerance`, which is relative.
 ///
 /// ```
-/// use skerry_core::Neighbors;
-/// use skerry_testkit::check::neighbor_graph;
+/// use skerry_testkit::{Neighbors, check::neighbor_graph};
 ///
 /// let gap = |a: usize, b: usize| a.abs_diff(b) as f64;
-/// assert!(neighbor_graph(Neighbors::new(&[1, 0, 0], &[1.0, 1.0, 2.0], 1)?, gap, 0.0).is_ok());
-/// assert!(neighbor_graph(Neighbors::new(&[1, 1, 0], &[1.0, 0.0, 2.0], 1)?, gap, 0.0).is_err());
-/// # Ok::<(), skerry_core::Error>(())
+/// assert!(neighbor_graph(3, Neighbors::new(&[1, 0, 0], &[1.0, 1.0, 2.0], 1)?, gap, 0.0).is_ok());
+/// assert!(neighbor_graph(3, Neighbors::new(&[1, 1, 0], &[1.0, 0.0, 2.0], 1)?, gap, 0.0).is_err());
+/// # Ok::<(), skerry_testkit::Error>(())
 /// ```
 pub fn neighbor_graph<F: Float>(
+    rows: usize,
     graph: Neighbors<'_, F>,
     distance: impl Fn(usize, usize) -> f64,
     tolerance: f64,
 ) -> Checked {
-    let rows = graph.len();
-    ensure_each("neighbours are other rows, each named once", Place::Row, rows, |row| {
-        let indices = graph.row(row).0;
-        let valid =
-            |(place, &index): (usize, &u32)| (index as usize) < rows && !indices[..place].contains(&index);
-        indices.iter().enumerate().all(valid) && !indices.contains(&(row as u32))
-    })?;
-    ensure_each("the nearest neighbour comes first", Place::Row, rows, |row| graph.row(row).1.is_sorted())?;
-    ensure_each("each distance is the true one", Place::Row, rows, |row| {
-        let (indices, distances) = graph.row(row);
-        indices.iter().zip(distances).all(|(&index, found)| {
-            let exact = distance(row, index as usize);
-            (found.as_f64() - exact).abs() <= tolerance * exact
-        })
-    })
+    ensure_count(
+        "each row has a whole list of neighbours",
+        graph.indices().len(),
+        rows.saturating_mul(graph.k()),
+    )?;
+    ensure_count("each neighbour has a distance", graph.distances().len(), graph.indices().len())?;
+    for row in 0..rows {
+        let (place, (indices, distances)) = (Place::Row(row), graph.row(row));
+        for (rank, (&index, found)) in indices.iter().zip(widened(distances)).enumerate() {
+            let other = index as usize;
+            let is_new = other < rows && other != row && !indices[..rank].contains(&index);
+            place.ensure("neighbours are other rows, each named once", is_new).found(index.into())?;
+            let (exact, before) = (distance(row, other), distances[rank.saturating_sub(1)].as_f64());
+            place
+                .ensure_near("each distance is the true one", found, exact, tolerance * exact)
+                .and(place.ensure_at_most("the nearest neighbour comes first", before, found, 0.0))
+                .other(Place::Row(other))?;
+        }
+    }
+    Ok(())
 }
 
 /// A valid [`neighbor_graph`] in which no row is left out of a list that names a farther one.
 ///
 /// ```
-/// use skerry_core::Neighbors;
-/// use skerry_testkit::check::{Place, exact_neighbors};
+/// use skerry_testkit::{Neighbors, check::exact_neighbors};
 ///
 /// let graph = Neighbors::new(&[1, 0, 0], &[1.0, 1.0, 2.0], 1)?;
-/// assert_eq!(exact_neighbors(graph, |a, b| a.abs_diff(b) as f64, 0.0).unwrap_err().place, Place::Row(2));
-/// # Ok::<(), skerry_core::Error>(())
+/// let violation = exact_neighbors(3, graph, |a, b| a.abs_diff(b) as f64, 0.0).unwrap_err();
+/// assert_eq!(
+///     violation.to_string(),
+///     "row 2 breaks the rule that no nearer row is left out (found 2; expected 1; see row 1)"
+/// );
+/// # Ok::<(), skerry_testkit::Error>(())
 /// ```
 pub fn exact_neighbors<F: Float>(
+    rows: usize,
     graph: Neighbors<'_, F>,
     distance: impl Fn(usize, usize) -> f64,
     tolerance: f64,
 ) -> Checked {
-    neighbor_graph(graph, &distance, tolerance)?;
-    ensure_each("no nearer row is left out", Place::Row, graph.len(), |row| {
+    neighbor_graph(rows, graph, &distance, tolerance)?;
+    for row in 0..rows {
         let (indices, distances) = graph.row(row);
-        let limit = distances[graph.k() - 1].as_f64() * (1.0 - tolerance);
-        (0..graph.len())
-            .all(|other| other == row || distance(row, other) >= limit || indices.contains(&(other as u32)))
-    })
+        let last = distances[graph.k() - 1].as_f64();
+        for other in (0..rows).filter(|&other| other != row && !indices.contains(&(other as u32))) {
+            Place::Row(row)
+                .ensure_at_most("no nearer row is left out", last, distance(row, other), tolerance * last)
+                .other(Place::Row(other))?;
+        }
+    }
+    Ok(())
 }
 
-/// The share of the neighbours `found` that are no farther than the last of the `exact` lists.
+/// The share of the `exact` neighbours, among so many `rows`, that were `found`.
+///
+/// A row counts once, if it is in the exact list or ties with that list's last within a relative `tolerance`.
+/// `distance` takes a list's number and a row's, so the lists may be those of new queries. Their own distances
+/// are not read.
 ///
 /// ```
-/// use skerry_core::Neighbors;
+/// use skerry_testkit::{Neighbors, check::recall};
 ///
-/// let (found, exact) = (Neighbors::new(&[1, 2], &[1.0, 3.0], 2)?, Neighbors::new(&[1, 3], &[1.0, 2.0], 2)?);
-/// assert_eq!(skerry_testkit::check::recall(found, exact), 0.5);
-/// # Ok::<(), skerry_core::Error>(())
+/// let (found, exact) = (Neighbors::new(&[1, 3], &[1.0, 3.0], 2)?, Neighbors::new(&[1, 2], &[1.0, 2.0], 2)?);
+/// assert_eq!(recall(4, found, exact, |a, b| a.abs_diff(b) as f64, 0.0), 0.5);
+/// # Ok::<(), skerry_testkit::Error>(())
 /// ```
-pub fn recall<F: Float>(found: Neighbors<'_, F>, exact: Neighbors<'_, F>) -> f64 {
-    let lists = found.distances().chunks(found.k()).zip(exact.distances().chunks(exact.k()));
-    let hits =
-        lists.map(|(found, exact)| found.iter().filter(|&distance| Some(distance) <= exact.last()).count());
-    hits.sum::<usize>() as f64 / found.distances().len() as f64
+pub fn recall<F: Float>(
+    rows: usize,
+    found: Neighbors<'_, F>,
+    exact: Neighbors<'_, F>,
+    distance: impl Fn(usize, usize) -> f64,
+    tolerance: f64,
+) -> f64 {
+    let lists = found.indices().chunks(found.k()).zip(exact.indices().chunks(exact.k()));
+    let hits = lists.enumerate().map(|(list, (found, exact))| {
+        let last = distance(list, exact[exact.len() - 1] as usize);
+        let ties = |row: usize| row < rows && (distance(list, row) - last).abs() <= tolerance * last;
+        let is_hit = |&(rank, row): &(usize, &u32)| {
+            !found[..rank].contains(row) && (exact.contains(row) || ties(*row as usize))
+        };
+        found.iter().take(exact.len()).enumerate().filter(is_hit).count()
+    });
+    hits.sum::<usize>() as f64 / exact.indices().len() as f64
 }

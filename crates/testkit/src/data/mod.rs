@@ -81,10 +81,14 @@ impl<F: Float> Table<F> {
     }
 }
 
-/// The rows as an array, on one line, to paste into a test.
+/// The rows as an array, on one line, to paste into a test, and their groups unless all are 0.
 impl<F: fmt::Debug> fmt::Debug for Table<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}", Vec::from_iter(self.values.chunks(self.columns)))
+        write!(f, "{:?}", Vec::from_iter(self.values.chunks(self.columns)))?;
+        if self.groups.iter().any(|&group| group != 0) {
+            write!(f, " in groups {:?}", self.groups)?;
+        }
+        Ok(())
     }
 }
 

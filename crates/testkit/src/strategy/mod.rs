@@ -13,7 +13,7 @@
 //!     Ok(())
 //! });
 //! let Err(TestError::Fail(_, table)) = outcome else { panic!("no copy was found") };
-//! assert_eq!(format!("{table:?}"), "[[0.0], [0.0]]");
+//! assert!(format!("{table:?}").starts_with("[[0.0], [0.0]]"));
 //! ```
 
 mod shrink;

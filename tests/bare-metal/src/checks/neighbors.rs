@@ -18,21 +18,28 @@ pub fn searches(board: &mut Board) {
     let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
     fill_blobs(values, SHAPE.columns, 4);
     let rows = Rows::new(values, SHAPE.columns).unwrap();
-    let distance = |a, b| skerry::Float::sqrt(check::squared_distance(rows.row(a), rows.row(b)));
+    let distance = |a, b| check::distance(rows.row(a), rows.row(b));
     // The spanning tree needs the most scratch, and the graph the most result.
     let (result, scratch) =
         (buffer!(u64; KNN.result_len::<f32>(SHAPE)), buffer!(u64; SPANNING.scratch_len::<f32>(SHAPE, 1)));
 
     let graph = KNN.fit_in(rows, &mut *result, scratch, portable()).unwrap();
-    check::exact_neighbors(graph.neighbors(), distance, 1e-6).unwrap();
+    check::exact_neighbors(rows.len(), graph.neighbors(), distance, 1e-6).unwrap();
     board.bits("neighbours", graph.indices());
     board.bits("neighbour distances", graph.distances());
 
     let tree = SPANNING.fit_in(rows, &mut *result, scratch, portable()).unwrap();
     let cores = tree.core_distances();
     let weight = |a: usize, b: usize| distance(a, b).max(cores[a].max(cores[b]).into());
-    check::minimum_spanning_tree(tree.edges(), tree.weights(), weight, 1e-6, buffer!(u32; SHAPE.rows))
-        .unwrap();
+    check::minimum_spanning_tree(
+        rows.len(),
+        tree.edges(),
+        tree.weights(),
+        weight,
+        1e-6,
+        buffer!(u32; SHAPE.rows),
+    )
+    .unwrap();
     board.bits("spanning tree", tree.edges());
 
     let index = INDEX.fit_in(rows, &mut *result, scratch, portable()).unwrap();
