@@ -170,3 +170,21 @@ fn forged_trees_fill_their_lists() {
     }
     assert!(loaded > 15);
 }
+
+#[test]
+fn trees_with_nan_in_a_box_are_refused() {
+    let saved = Index::new().fit(&blobs::<f32>(15, 2, 3, 0)).unwrap().to_bytes().unwrap();
+    // The sides of the only leaf each come before those of the children that do not exist.
+    let is_infinite = |at: usize| saved[at..at + 4] == f32::INFINITY.to_le_bytes();
+    let sides =
+        Vec::from_iter((0..saved.len() - 4).step_by(4).filter(|&at| !is_infinite(at) && is_infinite(at + 4)));
+    assert_eq!(sides.len(), 4);
+    for at in sides {
+        for (side, loads) in [(1e30, true), (f32::NAN, false), (-f32::NAN, false)] {
+            let mut bytes = saved.clone();
+            bytes[at..at + 4].copy_from_slice(&side.to_le_bytes());
+            skerry_tests::reseal(&mut bytes);
+            assert_eq!(IndexModel::<f32>::load(&bytes).is_ok(), loads, "{side} at byte {at}");
+        }
+    }
+}

@@ -122,9 +122,10 @@ impl<'a, F: Float> Tree<'a, F> {
     }
 
     /// Whether a tree from an untrusted source is safe to search. Wrong boxes only make a search miss points, so
-    /// long as they keep it from the children that do not exist.
+    /// long as they keep it from the children that do not exist, and hold no NaN: NEON's `min` passes one on,
+    /// so a walk would take the same child for ever.
     pub fn is_valid(&self) -> bool {
-        let (plan, StoreRef { points, rows, .. }) = (self.plan, self.store);
+        let (plan, StoreRef { points, boxes, rows, .. }) = (self.plan, self.store);
         let mut absent =
             (plan.nodes..plan.first_leaf).chain(plan.first_leaf + plan.leaves..=plan.nodes * F::WIDE);
         let is_shut = |child: usize| {
@@ -133,6 +134,7 @@ impl<'a, F: Float> Tree<'a, F> {
         };
         dispatch!(Exec::serial(), _simd => {
             F::all_within(points, F::LARGEST_INPUT)
+                && F::all_within(boxes, F::INFINITY)
                 && (rows[..plan.rows].iter().fold(0, |last, &row| row.max(last)) as usize) < plan.rows
         }) && absent.all(is_shut)
     }
