@@ -8,8 +8,9 @@ use super::{
 
 /// Each centre is the mean of the rows with its label: a fixed point of k-means.
 ///
-/// In each column it may be off by `tolerance` times the largest size among those rows, besides the rounding of a
-/// sum of their differences. A careful mean meets the float's `EPSILON`, and a plain sum of n rows n times that.
+/// In each column it may be off by `tolerance` times the largest size among those rows (or the rounding of the whole
+/// column, if that is more), besides the rounding of a sum of their differences. A careful mean meets the float's
+/// `EPSILON`, and a plain sum of n rows n times that.
 ///
 /// ```
 /// use skerry_testkit::check::centers_are_means;
@@ -32,8 +33,13 @@ pub fn centers_are_means<F: Float>(
         for (column, center) in widened(center).enumerate() {
             let values = members.clone().map(|(row, _)| row[column].as_f64());
             let gaps = values.clone().map(|value| value - center);
+            // A centre that has moved here from other rows keeps a trace of their rounding, even among zeros.
+            let trace = rows
+                .iter()
+                .map(|row| row[column].as_f64().abs() * rounding::<F>(rows.len()))
+                .fold(0.0, f64::max);
             let room = gaps.clone().map(f64::abs).sum::<f64>() * rounding::<F>(count)
-                + count as f64 * tolerance * values.map(f64::abs).fold(0.0, f64::max);
+                + count as f64 * tolerance * values.map(f64::abs).fold(trace, f64::max);
             let gap: f64 = gaps.sum();
             Place::Cluster(cluster)
                 .ensure("a centre is the mean of its rows", gap.is_finite() && gap.abs() <= room)

@@ -99,6 +99,7 @@ pub fn close<F: Float, G: Float>(found: &[F], expected: &[G], tolerance: f64) ->
 /// assert_eq!(distance(&[0.0f32, 3.0], &[4.0, 0.0]), 5.0);
 /// assert_eq!(distance(&[1e-200], &[0.0]), 1e-200);
 /// ```
+#[inline]
 pub fn distance<F: Float>(a: &[F], b: &[F]) -> f64 {
     /// 2⁶⁰⁰. A power of two rounds nothing, so ties stay ties.
     const FAR: f64 = f64::from_bits((1023 + 600) << 52);
@@ -116,6 +117,7 @@ pub fn distance<F: Float>(a: &[F], b: &[F]) -> f64 {
 /// ```
 /// assert_eq!(skerry_testkit::check::squared_distance(&[0.0f32, 3.0], &[4.0, 0.0]), 25.0);
 /// ```
+#[inline]
 pub fn squared_distance<F: Float>(a: &[F], b: &[F]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a.as_f64() - b.as_f64()).map(|gap| gap * gap).sum()
 }
