@@ -11,7 +11,7 @@ use skerry::{
 use crate::{
     case::{any_table, graph, lists},
     draw::{Draw, set},
-    fit::{accepted, buffer, finite, fit, holds, show, within},
+    fit::{accepted, buffer, finite, fit, holds, poisoned, show, within},
 };
 
 pub fn fuzz<F: Float>(draw: &mut Draw) -> Option<()> {
@@ -46,13 +46,20 @@ pub fn fuzz<F: Float>(draw: &mut Draw) -> Option<()> {
         show(&perplexity);
         directed.weigh(
             neighbors,
-            |distances, weights| calibrate(distances, &perplexity, weights, exec),
+            |distances, weights| {
+                calibrate(distances, &perplexity, weights, exec);
+                reaches(distances, weights, perplexity[0]);
+            },
             exec,
         );
         symmetrize::<F>(words, rows, k, |out, back| out + back, exec);
     }
     let graph = SymmetricRef::<F>::carve(words, rows, k).graph();
-    holds(if is_fuzzy { check::fuzzy_set(graph) } else { check::affinities(graph, 2.0 * rows as f64) });
+    holds(if is_fuzzy {
+        check::fuzzy_set(rows, graph)
+    } else {
+        check::affinities(rows, graph, 2.0 * rows as f64)
+    });
     if draw.flag() {
         return embed(draw, graph, exec);
     }
@@ -62,9 +69,20 @@ pub fn fuzz<F: Float>(draw: &mut Draw) -> Option<()> {
     Some(())
 }
 
+/// The `weights` have the `perplexity`, or the nearest one that the ties and the length of their list allow.
+fn reaches<F: Float>(distances: &[F], weights: &[F], perplexity: F) {
+    let tied = distances.partition_point(|&distance| distance == distances[0]);
+    // Gaps far narrower than the list is long count as ties too.
+    let gap = |rank: usize| distances.get(rank).map_or(0.0, |&distance| (distance - distances[0]).as_f64());
+    let is_clear =
+        gap(tied) >= 1e-4 * gap(distances.len() - 1) && distances[distances.len() - 1] >= F::SMALLEST_SPREAD;
+    let reachable = perplexity.as_f64().clamp(tied as f64, distances.len() as f64);
+    holds(check::perplexity(weights, reachable, if is_clear { 1e-3 } else { f64::INFINITY }));
+}
+
 fn embed<F: Float>(draw: &mut Draw, graph: Graph<'_, F>, exec: Exec<'_>) -> Option<()> {
-    let mut labels = vec![0; graph.len()];
-    let count = accepted(components(graph, &mut labels))?;
+    let mut labels = poisoned(graph.len());
+    let count = components(graph, &mut labels).unwrap();
     holds(check::labels(&labels, count));
     let options = SpectralEmbedding::new(draw.count(8)).max_iterations(draw.rounds(30));
     let options =

@@ -4,7 +4,7 @@ use skerry::{
     Distances, Exec, Float, Graph, Input, Neighbors, Rows, Source, Stream,
     neighbors::{Metric, points},
     testkit::{
-        check::squared_distance,
+        check,
         data::{Pattern, Table},
     },
 };
@@ -34,6 +34,7 @@ pub fn table<F: Float>(draw: &mut Draw, rows: usize, columns: usize) -> Table<F>
 
 /// Mostly a small table. Some have up to so many `rows`, or are wide, since other methods take over there.
 pub fn any_table<F: Float>(draw: &mut Draw, rows: usize) -> Table<F> {
+    // From 0 to 39, turned so that the plainest choice is 12 rows rather than none.
     let rows = if draw.one_in(16) { draw.below(rows) } else { (12 + draw.below(40)) % 40 };
     let columns = if draw.one_in(4) {
         1 + draw.below(if rows < 40 { 140 } else { 24 })
@@ -41,6 +42,17 @@ pub fn any_table<F: Float>(draw: &mut Draw, rows: usize) -> Table<F> {
         draw.pick(&[2, 1, 3, 4])
     };
     table(draw, rows, columns)
+}
+
+/// Whether the rows are few, and no two differ by so little that the square underflows.
+pub fn is_resolved<F: Float>(rows: Rows<'_, F>) -> bool {
+    let is_apart = |a, b| a == b || check::distance(a, b) >= F::SMALLEST_SPREAD.as_f64();
+    rows.len() < 50 && rows.iter().all(|a| rows.iter().all(|b| is_apart(a, b)))
+}
+
+/// So many values, none of which is negative.
+pub fn weights<F: Float>(draw: &mut Draw, count: usize) -> Table<F> {
+    table::<F>(draw, count, 1).map(|_, _, weight| weight.abs())
 }
 
 /// A label for each of so many `rows`, with some noise and perhaps an absurd one.
@@ -76,8 +88,8 @@ pub struct Case<F> {
     start: Option<Table<F>>,
 }
 
-fn euclidean<F: Float>(a: &[F], b: &[F]) -> F {
-    F::of(squared_distance(a, b).sqrt())
+pub fn euclidean<F: Float>(a: &[F], b: &[F]) -> F {
+    F::of(check::distance(a, b))
 }
 
 impl<F: Float> Case<F> {
@@ -103,8 +115,13 @@ impl<F: Float> Case<F> {
             }
             _ => Form::Rows,
         };
-        let weights = draw.one_in(6).then(|| self::table::<F>(draw, len, 1).map(|_, _, weight| weight.abs()));
+        let weights = draw.one_in(6).then(|| weights(draw, len));
         Self { table, form, weights, start: None }
+    }
+
+    /// The columns of the input, if that is rows.
+    pub fn columns(&self) -> usize {
+        self.table.rows().columns() - usize::from(matches!(self.form, Form::Strided))
     }
 
     /// At times adds a start of this shape.
@@ -120,7 +137,7 @@ impl<F: Float> Case<F> {
         let rows = self.table.rows();
         let mut input: Input<F> = match &self.form {
             Form::Rows => rows.into(),
-            Form::Strided => rows.slice_columns(0..rows.columns() - 1).into(),
+            Form::Strided => rows.slice_columns(0..self.columns()).into(),
             Form::Condensed(values) => Distances::condensed(values).ok()?.into(),
             Form::Square(values) => Distances::square(Rows::new(values, rows.len()).ok()?).ok()?.into(),
             Form::Measured => Distances::measured(rows, &euclidean).into(),
@@ -166,10 +183,10 @@ pub fn lists<F: Float>(draw: &mut Draw, rows: Rows<'_, F>, k: usize) -> (Vec<u32
 pub fn graph<F: Float>(draw: &mut Draw, rows: usize) -> (Vec<u32>, Vec<u32>, Vec<F>) {
     let (count, reach, is_directed) = (rows * draw.below(9) / 2, 1 + draw.below(rows), draw.one_in(8));
     let (mut edges, mut stream) = (vec![vec![]; rows], Stream::new(draw.seed()));
-    for (edge, weight) in table::<F>(draw, count, 1).values().iter().enumerate() {
+    for (edge, &weight) in weights::<F>(draw, count).values().iter().enumerate() {
         let (a, b) = (edge % rows, (edge + 1 + stream.below(reach)) % rows);
-        edges[a].push((b as u32, weight.abs()));
-        edges[b].extend((!is_directed).then_some((a as u32, weight.abs())));
+        edges[a].push((b as u32, weight));
+        edges[b].extend((!is_directed).then_some((a as u32, weight)));
     }
     let mut offsets = vec![0];
     edges.iter().for_each(|own| offsets.push(offsets[offsets.len() - 1] + own.len() as u32));

@@ -9,7 +9,7 @@ use skerry::{
 use crate::{
     case::Case,
     draw::{Draw, set},
-    fit::{accepted, buffer, fit, holds, numbers, show, within, written},
+    fit::{accepted, buffer, fit, holds, no_nan, show, within, written},
     saved::reload,
 };
 
@@ -29,12 +29,12 @@ fn scaler<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> Opt
         _ => Scaler::yeo_johnson(),
     };
     let options = set!(draw, options, center(draw.flag()), scale(draw.flag()));
-    let (model, rows) = (fit(draw, options, input, exec)?, input.rows().ok()?);
+    let (model, rows) = (fit(draw, options, input, exec)?, input.rows().unwrap());
     let words = options.model_scratch_len::<F>(input.shape(), rows.len(), exec.workers());
     let scaled = written(rows.len() * rows.columns(), words, |out, scratch| {
         model.transform_in(rows, out, scratch, exec)
     });
-    numbers(&scaled.unwrap_or_default());
+    no_nan(&scaled?);
     reload::<F>(draw, model.to_bytes());
     Some(())
 }
@@ -49,7 +49,7 @@ fn pca<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> Option
         tolerance(draw.real(0.0, 0.01)),
         max_iterations(draw.rounds(20))
     );
-    let (fit, rows) = (fit(draw, options, input, exec)?, input.rows().ok()?);
+    let (fit, rows) = (fit(draw, options, input, exec)?, input.rows().unwrap());
     let model = fit.model();
     within(model.explained_variance_ratio(), 0.0, 1.001);
     holds(match fit.iterations() {
@@ -76,6 +76,7 @@ fn accumulator<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -
     for piece in rows.chunks(1 + rows.len() / (1 + draw.below(5))) {
         let (before, words) = (sums.to_bytes(), sums.scratch_len(piece.len(), exec.workers()));
         if accepted(sums.add_in(piece, buffer(words)?.as_mut(), exec)).is_none() {
+            assert!(columns != rows.columns() || !piece.is_in_range(), "sound rows were refused");
             assert!(sums.to_bytes() == before, "refused rows were added");
         }
     }

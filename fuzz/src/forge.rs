@@ -1,6 +1,6 @@
 //! Saved models that are damaged, and then given the right checksums again.
 
-use std::{fs, sync::LazyLock};
+use std::{fs, path::Path, sync::LazyLock};
 
 use skerry::{
     Float, Owned, Pipeline, Result,
@@ -25,13 +25,25 @@ const PREFIX: usize = PREFIX_BYTES / 4;
 const MAGIC: u32 = u32::from_le_bytes(*b"SKRY");
 
 static ORIGINALS: LazyLock<Vec<Vec<u32>>> = LazyLock::new(|| {
-    let models = [fitted::<f32>().unwrap(), fitted::<f64>().unwrap(), released()].concat();
-    models.iter().map(|bytes| pod_collect_to_vec(bytes)).collect()
+    let released = released(Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/saved")));
+    assert!(!released.is_empty(), "tests/saved holds no models");
+    let models = [fitted::<f32>().unwrap(), fitted::<f64>().unwrap(), released].concat();
+    let originals: Vec<Vec<u32>> = models.iter().map(|bytes| pod_collect_to_vec(bytes)).collect();
+    // Otherwise every forgery would stop at the checksum, and nothing would show it.
+    for (number, original) in originals.iter().enumerate() {
+        let mut sealed = original.clone();
+        containers(original).into_iter().for_each(|start| sealed[start + CHECKSUM] = 0);
+        seal_all(&mut sealed);
+        assert!(sealed == *original, "sealing changes original {number}");
+        assert!(offer(&mut Draw::new(&[]), cast_slice(&sealed)), "original {number} does not load");
+    }
+    originals
 });
 
 pub fn fuzz(draw: &mut Draw) {
     if draw.one_in(32) {
-        return offer(&mut Draw::new(&[]), draw.rest());
+        offer(&mut Draw::new(&[]), draw.rest());
+        return;
     }
     let original = draw.below(ORIGINALS.len());
     let mut numbers = ORIGINALS[original].clone();
@@ -44,19 +56,20 @@ pub fn fuzz(draw: &mut Draw) {
         numbers.resize(saved_len(words) / 4, 0);
         numbers[PAYLOAD_WORDS] = words as u32;
     }
-    containers(&numbers).into_iter().rev().for_each(|start| seal(&mut numbers[start..]));
+    seal_all(&mut numbers);
     let changes = numbers.iter().zip(&ORIGINALS[original]).enumerate().filter(|(_, (new, old))| new != old);
     show(&(original, &ORIGINALS[original][..PREFIX], numbers.len(), Vec::from_iter(changes.take(20))));
     offer(draw, cast_slice(&numbers));
 }
 
-fn offer(draw: &mut Draw, bytes: &[u8]) {
+/// Returns whether the bytes load.
+fn offer(draw: &mut Draw, bytes: &[u8]) -> bool {
     let aligned = Owned::copy_of(bytes).unwrap();
     let bytes = &aligned.as_bytes()[..bytes.len()];
     match Container::open(bytes) {
         Ok(container) if container.holds::<f32>() => load::<f32>(draw, bytes),
         _ => load::<f64>(draw, bytes),
-    };
+    }
 }
 
 /// Where each container starts: a pipeline holds others.
@@ -83,21 +96,27 @@ fn damage(draw: &mut Draw, numbers: &mut [u32]) {
     numbers[at..].iter_mut().zip(new.into_iter().cycle().take(run)).for_each(|(number, new)| *number = new);
 }
 
+/// Seals the inner containers first, as the outer checksum covers theirs.
+fn seal_all(numbers: &mut [u32]) {
+    containers(numbers).into_iter().rev().for_each(|start| seal(&mut numbers[start..]));
+}
+
 fn seal(numbers: &mut [u32]) {
     if let Some(checked) = numbers.get(CHECKSUM + 1..saved_len(numbers[PAYLOAD_WORDS] as usize) / 4) {
         numbers[CHECKSUM] = twox_hash::XxHash3_64::oneshot(cast_slice(checked)) as u32;
     }
 }
 
-/// The pipelines that each version of the command line saved.
-fn released() -> Vec<Vec<u8>> {
-    let list = |folder| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> =
-        list(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/saved").into()).flat_map(list).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "skerry"));
+/// The models that each version saved, anywhere in `folder`.
+fn released(folder: &Path) -> Vec<Vec<u8>> {
+    let mut paths = Vec::from_iter(fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()));
     paths.sort();
-    assert!(!paths.is_empty(), "tests/saved holds no models");
-    paths.iter().map(|path| fs::read(path).unwrap()).collect()
+    let models = |path: &Path| match path.extension() {
+        _ if path.is_dir() => released(path),
+        Some(extension) if extension == "skerry" => vec![fs::read(path).unwrap()],
+        _ => vec![],
+    };
+    paths.iter().flat_map(|path| models(path)).collect()
 }
 
 /// A model of each kind, and of each layout that a kind has.
@@ -149,6 +168,7 @@ fn fitted<F: Float>() -> Result<Vec<Vec<u8>>> {
     let (deep, many) = (&blobs::<F>(300, 2, 3, 0), &blobs::<F>(600, 9, 3, 0));
     for (table, metric) in [
         (deep, Metric::Euclidean),
+        (deep, Metric::Hamming),
         (narrow, Metric::Minkowski(3.0)),
         (wide, Metric::Manhattan),
         (wide, Metric::Cosine),

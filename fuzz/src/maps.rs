@@ -1,7 +1,7 @@
 //! t-SNE and UMAP.
 
 use skerry::{
-    Float, Input, Rows,
+    Float,
     testkit::check,
     tsne::{self, Repulsion, Tsne},
     umap::{self, Umap},
@@ -10,27 +10,46 @@ use skerry::{
 use crate::{
     case::Case,
     draw::{Draw, set},
-    fit::{finite, fit, holds},
+    fit::{finite, holds, watched_fit},
     saved::reload,
 };
 
-fn case<F: Float>(draw: &mut Draw, dimensions: usize) -> Case<F> {
-    let mut case = Case::new(draw, 400);
+/// The dimensions of a map, from 1 to `most` as a rule, its rounds, and an input that may have a start for it.
+fn plan<F: Float>(draw: &mut Draw, most: usize) -> (usize, usize, Case<F>) {
+    let (dimensions, mut case) = (draw.count(most), Case::new(draw, 400));
     case.perhaps_start(draw, case.table.rows().len(), dimensions);
-    case
+    let rounds = if draw.one_in(16) { draw.rounds(300) } else { draw.rounds(20) };
+    (dimensions, rounds, case)
 }
 
-fn judge<F: Float>(input: Input<'_, F>, map: Rows<'_, F>) {
-    map.iter().for_each(finite);
-    if let Ok(rows) = input.rows() {
-        holds(check::map(rows, map));
-    }
+/// Fits a map under the options that both kinds have, and judges it, its previews and its model.
+macro_rules! mapped {
+    ($draw:ident, $options:ident, $case:ident) => {{
+        let (input, exec, kept) = ($case.input()?, $draw.exec(), $draw.one_in(3));
+        let options = set!(
+            $draw,
+            $options.keep_model(kept),
+            metric($draw.metric()),
+            search($draw.search()),
+            recall($draw.real(0.0, 1.0)),
+            seed($draw.seed()),
+        );
+        let fit =
+            watched_fit($draw, options, input, exec, |so_far| so_far.embedding().iter().for_each(finite))?;
+        fit.embedding().iter().for_each(finite);
+        if let Ok(rows) = input.rows() {
+            holds(check::map(rows, fit.embedding()));
+        }
+        assert_eq!(fit.model().is_ok(), kept);
+        if let Ok(model) = fit.model() {
+            reload::<F>($draw, model.to_bytes());
+        }
+        fit
+    }};
 }
 
 pub fn tsne<F: Float>(draw: &mut Draw) -> Option<()> {
-    let dimensions = draw.count(3);
-    let (case, exec) = (case::<F>(draw, dimensions), draw.exec());
-    let iterations = if draw.one_in(16) { draw.rounds(300) } else { draw.rounds(20) };
+    let (dimensions, iterations, case) = plan::<F>(draw, 3);
     let options = set!(
         draw,
         Tsne::new().dimensions(dimensions).iterations(iterations),
@@ -44,25 +63,15 @@ pub fn tsne<F: Float>(draw: &mut Draw) -> Option<()> {
         momentum(draw.real(0.0, 1.0)),
         degrees_of_freedom(draw.real(0.0, 5.1)),
         init(draw.pick(&[tsne::Init::Random, tsne::Init::Pca])),
-        metric(draw.metric()),
-        search(draw.search()),
         repulsion(draw.pick(&[Repulsion::Tree, Repulsion::Grid, Repulsion::Exact])),
         angle(draw.real(0.0, 1.0)),
-        keep_model(true),
-        seed(draw.seed()),
     );
-    let input = case.input()?;
-    let fit = fit(draw, options, input, exec)?;
-    judge(input, fit.embedding());
-    finite(&[fit.kl_divergence()]);
-    reload::<F>(draw, fit.model().ok()?.to_bytes());
+    finite(&[mapped!(draw, options, case).kl_divergence()]);
     Some(())
 }
 
 pub fn umap<F: Float>(draw: &mut Draw) -> Option<()> {
-    let dimensions = draw.count(5);
-    let (case, exec) = (case::<F>(draw, dimensions), draw.exec());
-    let epochs = if draw.one_in(16) { draw.rounds(300) } else { draw.rounds(20) };
+    let (dimensions, epochs, case) = plan::<F>(draw, 5);
     let options = set!(
         draw,
         Umap::new().dimensions(dimensions).epochs(epochs),
@@ -78,14 +87,7 @@ pub fn umap<F: Float>(draw: &mut Draw) -> Option<()> {
         density_share(draw.real(0.0, 1.0)),
         density_variance_shift(draw.real(0.0, 1.0)),
         init(draw.pick(&[umap::Init::Spectral, umap::Init::Random, umap::Init::Pca])),
-        metric(draw.metric()),
-        search(draw.search()),
-        keep_model(true),
-        seed(draw.seed()),
     );
-    let input = case.input()?;
-    let fit = fit(draw, options, input, exec)?;
-    judge(input, fit.embedding());
-    reload::<F>(draw, fit.model().ok()?.to_bytes());
+    mapped!(draw, options, case);
     Some(())
 }

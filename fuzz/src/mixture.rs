@@ -1,15 +1,15 @@
 //! k-means and Gaussian mixtures.
 
 use skerry::{
-    Exec, Float,
+    Exec, Float, Rows,
     mixture::{Covariance, GaussianMixture, KMeans, Seeding},
     testkit::{check, data::Table},
 };
 
 use crate::{
-    case::Case,
+    case::{Case, is_resolved},
     draw::{Draw, set},
-    fit::{accepted, finite, fit, holds, show, within, written},
+    fit::{accepted, buffer, finite, holds, predicts, show, watched_fit, within},
     saved::reload,
 };
 
@@ -44,28 +44,54 @@ pub fn gaussian_options(draw: &mut Draw, components: usize) -> GaussianMixture {
 
 fn kmeans<F: Float>(draw: &mut Draw, mut case: Case<F>, exec: Exec<'_>) -> Option<()> {
     let clusters = if draw.one_in(8) { draw.count(80) } else { draw.count(6) };
-    case.perhaps_start(draw, clusters, case.table.rows().columns());
+    case.perhaps_start(draw, clusters, case.columns());
     let (input, options) = (case.input()?, kmeans_options(draw, clusters));
-    if let Some(given) = input.start.and_then(|centers| accepted(options.model_at(centers))) {
-        show(&(options, input.start));
-        reload::<F>(draw, given.to_bytes());
+    if let Some(centers) = input.start {
+        show(&(options, centers));
+        if let Some(given) =
+            accepted(options.model_at_in(centers, buffer(options.model_len::<F>(centers.columns()))?))
+        {
+            reload::<F>(draw, given.to_bytes());
+        }
     }
-    let (fit, rows) = (fit(draw, options, input, exec)?, input.rows().ok()?);
+    // Only plain iterations that end with no move at all reach a fixed point.
+    let settles = draw.one_in(3) && input.weights.is_none();
+    let options = if settles {
+        KMeans::new(clusters).restarts(1).tolerance(0.0).max_iterations(50).bounds(draw.flag())
+    } else {
+        options
+    };
+    let fit =
+        watched_fit(draw, options, input, exec, |so_far| so_far.model().centers().iter().for_each(finite))?;
+    let rows = input.rows().unwrap();
     let (model, words) =
         (fit.model(), options.model_scratch_len::<F>(input.shape(), rows.len(), exec.workers()));
     holds(check::labels(fit.labels(), fit.clusters()));
     within(&[fit.inertia()], 0.0, f64::INFINITY);
     if !options.is_cosine() {
-        holds(check::nearest_centers(rows, model.centers(), fit.labels()));
+        nearest_centers(rows, model.centers(), fit.labels());
     }
-    let predicted = written(rows.len(), words, |out, scratch| model.predict_in(rows, out, scratch, exec));
-    assert!(predicted.as_deref() == Some(fit.labels()), "the model predicts other labels");
+    // A move whose square underflows counts as none.
+    if settles && fit.converged() && is_resolved(rows) {
+        holds(check::centers_are_means(rows, model.centers(), fit.labels(), F::EPSILON.as_f64()));
+    }
+    predicts(fit.labels(), words, |out, scratch| model.predict_in(rows, out, scratch, exec));
     reload::<F>(draw, model.to_bytes());
     Some(())
 }
 
+/// Checks each row but those so near their centre that the square underflows.
+fn nearest_centers<F: Float>(rows: Rows<'_, F>, centers: Rows<'_, F>, labels: &[i32]) {
+    assert_eq!(labels.len(), rows.len());
+    for (row, &label) in rows.chunks(1).zip(labels) {
+        if !(..F::TINY.as_f64().sqrt()).contains(&check::distance(row.row(0), centers.row(label as usize))) {
+            holds(check::nearest_centers(row, centers, &[label]));
+        }
+    }
+}
+
 fn gaussian<F: Float>(draw: &mut Draw, mut case: Case<F>, exec: Exec<'_>) -> Option<()> {
-    let (components, columns) = (draw.count(5), case.table.rows().columns());
+    let (components, columns) = (draw.count(5), case.columns());
     // A start is means alone, or each component's weight, mean and covariance.
     let width = draw.pick(&[columns, 2 + columns, 1 + 2 * columns, 1 + columns + columns * columns]);
     case.perhaps_start(draw, components, width);
@@ -76,20 +102,25 @@ fn gaussian<F: Float>(draw: &mut Draw, mut case: Case<F>, exec: Exec<'_>) -> Opt
         let positive =
             Table::<F>::from_fn(start.len(), width, |row, column| start.row(row)[column].as_f64().abs());
         show(&(options, positive.rows()));
-        if let Some(given) = accepted(options.model_at(columns, &positive)) {
+        let storage = buffer(options.model_len::<F>(columns))?;
+        let mut scratch = buffer(options.learning_scratch_len::<F>(input.shape(), exec.workers()))?;
+        if let Some(given) =
+            accepted(options.model_at_in(columns, &positive, storage, scratch.as_mut(), exec))
+        {
             reload::<F>(draw, given.to_bytes());
         }
     }
-    let (fit, rows) = (fit(draw, options, input, exec)?, input.rows().ok()?);
+    let fit =
+        watched_fit(draw, options, input, exec, |so_far| so_far.model().means().iter().for_each(finite))?;
+    let rows = input.rows().unwrap();
     let (model, words) =
         (fit.model(), options.model_scratch_len::<F>(input.shape(), rows.len(), exec.workers()));
     finite(&[fit.log_likelihood().as_f64(), fit.bic(), fit.aic()]);
     // With no regularisation, a component of one row rightly has a variance of 0.
     if regularization.is_none_or(|given| F::of(given) >= F::TINY) {
-        holds(check::mixture(&Vec::from_iter(model.weights()), model.means(), model.covariances()));
+        holds(check::mixture(&Vec::from_iter(model.weights()), model.means(), model.covariances(), 0.0));
     }
-    let predicted = written(rows.len(), words, |out, scratch| model.predict_in(rows, out, scratch, exec));
-    assert!(predicted.as_deref() == Some(fit.labels()), "the model predicts other labels");
+    predicts(fit.labels(), words, |out, scratch| model.predict_in(rows, out, scratch, exec));
     reload::<F>(draw, model.to_bytes());
     Some(())
 }

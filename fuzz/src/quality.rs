@@ -7,7 +7,7 @@ use skerry::{
 };
 
 use crate::{
-    case::{Case, labels, table},
+    case::{Case, is_resolved, labels, table},
     draw::{Draw, set},
     fit::{accepted, buffer, fit, holds, show, within},
 };
@@ -24,8 +24,7 @@ fn silhouette<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], ex
     let (fit, rows) = (fit(draw, options, input, exec)?, input.rows().ok()?);
     within(&[fit.scores(), &[fit.mean()]].concat(), -1.0, 1.0);
     // The definition takes cubic time, and does not hold of rows so near that their squares underflow.
-    let is_apart = |a, b| a == b || check::squared_distance(a, b).sqrt() >= F::SMALLEST_SPREAD.as_f64();
-    if rows.len() < 50 && rows.iter().all(|a| rows.iter().all(|b| is_apart(a, b))) {
+    if is_resolved(rows) {
         holds(check::silhouettes(rows, labels, fit.scored_rows(), fit.scores()));
     }
     Some(())

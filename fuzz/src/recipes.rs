@@ -13,7 +13,7 @@ use skerry::{
 use crate::{
     case::{Case, labels},
     draw::{Draw, set},
-    fit::{accepted, finite, fit, holds, numbers, show, within},
+    fit::{accepted, finite, fit, holds, no_nan, show, within},
     mixture::{gaussian_options, kmeans_options},
 };
 
@@ -36,6 +36,7 @@ fn spectral<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> O
         neighbors(draw.count(20)),
         metric(draw.metric()),
         search(draw.search()),
+        recall(draw.real(0.0, 1.0)),
         seed(draw.seed())
     );
     let fit = fit(draw, options, input, exec)?;
@@ -70,7 +71,7 @@ fn mixture_sweep<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>)
         seed(draw.seed())
     );
     let fit = fit(draw, options, input, exec)?;
-    fit.candidates().chain([fit.chosen()]).for_each(|each| numbers(&[each.bic, each.aic, each.fair_bic]));
+    fit.candidates().chain([fit.chosen()]).for_each(|each| no_nan(&[each.bic, each.aic, each.fair_bic]));
     Some(())
 }
 
@@ -80,7 +81,7 @@ fn stability<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> 
     let labels = labels(draw, input.shape().rows);
     show(&(options, input, &labels));
     let fit = accepted(options.fit_with(input.rows().ok()?, &labels, exec))?;
-    numbers(&Vec::from_iter(fit.size_distortion().into_iter().chain(fit.gap_distortion())));
+    no_nan(&Vec::from_iter(fit.size_distortion().into_iter().chain(fit.gap_distortion())));
     Some(())
 }
 

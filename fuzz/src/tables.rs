@@ -1,6 +1,9 @@
 //! The command line's reader, on raw bytes, on text made of the pieces of tables, and on `.npy` files.
 
-use skerry_cli::input::{Decimal, Input, InputOptions, Latitude, MAGIC, Missing, Wanted};
+use skerry_cli::{
+    failure::Failure,
+    input::{Decimal, Input, InputOptions, Latitude, MAGIC, Missing, Wanted},
+};
 
 use crate::{draw::Draw, fit::show};
 
@@ -16,6 +19,9 @@ const LINE_ENDS: &[&str] = &["\n", "\r\n", "\r", "\n\n"];
 const NAMES: &[&str] = &["1", "2", "1-2", "2-1", "0", "x", "Y", "x,y", "", "1-18446744073709551615"];
 
 pub fn fuzz(draw: &mut Draw) {
+    if draw.one_in(4) {
+        return clean(draw);
+    }
     let names = |draw: &mut Draw, from: &[&str]| match draw.one_in(4) {
         true => (0..=draw.below(3)).map(|_| draw.pick(from).to_string()).collect(),
         false => vec![],
@@ -36,8 +42,49 @@ pub fn fuzz(draw: &mut Draw) {
     let latitude = draw.pick(&[Latitude::AsGiven, Latitude::Tidy]);
     let bytes = draw.pick::<fn(&mut Draw) -> Vec<u8>>(&[text, text, npy, |draw| draw.rest().to_vec()])(draw);
     show(&(&options, latitude, String::from_utf8_lossy(&bytes)));
-    if let Ok(input) = Input::read(Box::new(bytes), &options, latitude) {
-        judge(&input, &options);
+    match Input::read(Box::new(bytes), &options, latitude) {
+        Ok(input) => judge(&input, &options),
+        Err(Failure::Data(message) | Failure::Usage(message)) => assert!(!message.is_empty()),
+        Err(other) => panic!("{other:?}"),
+    }
+}
+
+/// A header and lines of plain numbers. Each line is a row with those numbers, unless a note says it was skipped.
+fn clean(draw: &mut Draw) {
+    let (separator, end, columns) = (draw.pick(SEPARATORS), draw.pick(&LINE_ENDS[..3]), 1 + draw.below(5));
+    let mut lines = Vec::new();
+    while lines.is_empty() || !draw.is_spent() {
+        let number = |draw: &mut Draw| f64::from(draw.byte() as i8) / draw.pick(&[1.0, 4.0, 100.0]);
+        let line = Vec::from_iter((0..columns).map(|_| number(draw)));
+        // Enough to be read in pieces, at times.
+        let copies = if lines.len() < 99 && draw.one_in(64) { draw.pick(&[2, 20, 200, 20_000]) } else { 1 };
+        lines.extend(vec![line; copies]);
+    }
+    let mut text = ["a", "b", "c", "d", "e"][..columns].join(separator);
+    for line in &lines {
+        text += end;
+        text += &Vec::from_iter(line.iter().map(f64::to_string)).join(separator);
+    }
+    text += draw.pick(&[end, ""]);
+    show(&text);
+    // Naming the columns keeps one that counts up from passing for row numbers.
+    let options = InputOptions { columns: vec![format!("1-{columns}")], ..InputOptions::default() };
+    let input = Input::read(Box::new(text.into_bytes()), &options, Latitude::AsGiven).unwrap();
+    judge(&input, &options);
+    let is_skipped = |line: usize| {
+        input.notes.iter().any(|note| {
+            note.starts_with("Skipped")
+                && note.split([' ', ',', ':', '.']).any(|word| word.parse() == Ok(line))
+        })
+    };
+    let kept =
+        Vec::from_iter(lines.iter().zip(2..).filter(|&(_, line)| !is_skipped(line)).map(|(row, _)| row));
+    assert_eq!(input.matrix().rows, kept.len(), "a row was lost: {:?}", input.notes);
+    for column in 0..columns {
+        assert!(
+            input.matrix().column(column).eq(kept.iter().map(|row| row[column])),
+            "column {column} differs"
+        );
     }
 }
 
@@ -48,7 +95,7 @@ fn judge(input: &Input, options: &InputOptions) {
     assert!(!input.account().is_empty() && input.dominance().is_none_or(|warning| !warning.contains("NaN")));
     for (place, &column) in input.used.iter().enumerate().take(4) {
         let texts = table.texts(column, 0..table.numbers.rows);
-        assert_eq!(texts.len(), table.numbers.rows, "a row was lost");
+        assert_eq!(texts.len(), table.numbers.rows, "a row has no text");
         assert!(!table.locate(input.table_row(matrix.rows - 1), column).is_empty());
         // A matrix that needs no change is left for the algorithms to check.
         assert!(table.sheet.is_none() || matrix.column(place).all(f64::is_finite), "a cell is not finite");
