@@ -147,7 +147,7 @@ impl User<'_, '_> {
             model.transform_in(&new, out, scratch, exec)
         })?);
         let words = model.inverse_scratch_len(rows, workers);
-        no_nan(&written(rows, words, |out, scratch| {
+        no_nan(&answered(new.rows(), rows, words, |out, scratch| {
             model.reconstruction_errors_in(&new, out, scratch, exec)
         })?);
         let (scores, rows, _) = self.rows::<F>(components)?;
