@@ -110,10 +110,10 @@ fn a_long_tail_is_searched_exactly<F: Float>() {
         size = if column == 0 { (3.0 * noise.normal::<f64>()).exp() } else { size };
         size * noise.normal::<f64>()
     });
-    let distance = |a, b| check::squared_distance(table.rows().row(a), table.rows().row(b)).sqrt();
-    check::exact_neighbors(Knn::new(15).fit(&table).unwrap().neighbors(), distance, 1e-5).unwrap();
+    let distance = |a, b| check::distance(table.rows().row(a), table.rows().row(b));
+    check::exact_neighbors(700, Knn::new(15).fit(&table).unwrap().neighbors(), distance, 1e-5).unwrap();
     let tree = skerry::neighbors::SpanningTree::new().fit(&table).unwrap();
-    check::minimum_spanning_tree(tree.edges(), tree.weights(), distance, 1e-5, &mut [0; 700]).unwrap();
+    check::minimum_spanning_tree(700, tree.edges(), tree.weights(), distance, 1e-5, &mut [0; 700]).unwrap();
 }
 
 fn bad_measures_and_options_are_named<F: Float>() {
