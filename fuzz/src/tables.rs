@@ -2,7 +2,7 @@
 
 use skerry_cli::{
     failure::Failure,
-    input::{Decimal, Input, InputOptions, Latitude, MAGIC, Missing, Wanted},
+    input::{Decimal, Input, InputOptions, Latitude, MAGIC, Missing, Wanted, parse_encoding},
 };
 
 use crate::{draw::Draw, fit::show};
@@ -16,6 +16,7 @@ const CELLS: &[&str] = &[
 ];
 const SEPARATORS: &[&str] = &[",", ";", "\t", " ", "|", ", ", "  "];
 const LINE_ENDS: &[&str] = &["\n", "\r\n", "\r", "\n\n"];
+const ENCODINGS: &[&str] = &["windows-1252", "utf-8", "utf-16le", "shift_jis"];
 const NAMES: &[&str] = &["1", "2", "1-2", "2-1", "0", "x", "Y", "x,y", "", "1-18446744073709551615"];
 
 pub fn fuzz(draw: &mut Draw) {
@@ -33,6 +34,8 @@ pub fn fuzz(draw: &mut Draw) {
         na: names(draw, CELLS),
         missing: draw.pick(&[None, Some(Missing::Drop), Some(Missing::Median)]),
         decimal: draw.pick(&[None, Some(Decimal::Point), Some(Decimal::Comma)]),
+        saved_decimal: draw.pick(&[None, Some(Decimal::Point), Some(Decimal::Comma)]),
+        encoding: draw.one_in(8).then(|| parse_encoding(draw.pick(ENCODINGS)).unwrap()),
         weights: names(draw, NAMES).pop(),
         places: draw.one_in(8),
         single: draw.one_in(4),
@@ -49,7 +52,7 @@ pub fn fuzz(draw: &mut Draw) {
     }
 }
 
-/// A header and lines of plain numbers. Each line is a row with those numbers, unless a note says it was skipped.
+/// A header and lines of plain numbers. Each line is a row with those numbers, unless a note counts it as a total.
 fn clean(draw: &mut Draw) {
     let (separator, end, columns) = (draw.pick(SEPARATORS), draw.pick(&LINE_ENDS[..3]), 1 + draw.below(5));
     let mut lines = Vec::new();
@@ -71,20 +74,13 @@ fn clean(draw: &mut Draw) {
     let options = InputOptions { columns: vec![format!("1-{columns}")], ..InputOptions::default() };
     let input = Input::read(Box::new(text.into_bytes()), &options, Latitude::AsGiven).unwrap();
     judge(&input, &options);
-    let is_skipped = |line: usize| {
-        input.notes.iter().any(|note| {
-            note.starts_with("Skipped")
-                && note.split([' ', ',', ':', '.']).any(|word| word.parse() == Ok(line))
-        })
-    };
-    let kept =
-        Vec::from_iter(lines.iter().zip(2..).filter(|&(_, line)| !is_skipped(line)).map(|(row, _)| row));
-    assert_eq!(input.matrix().rows, kept.len(), "a row was lost: {:?}", input.notes);
-    for column in 0..columns {
-        assert!(
-            input.matrix().column(column).eq(kept.iter().map(|row| row[column])),
-            "column {column} differs"
-        );
+    let totals = input.notes.iter().find_map(|note| note.strip_prefix("Skipped ")?.split_once(" row"));
+    let totals = totals.map_or(0, |(count, _)| count.replace(',', "").parse().unwrap());
+    assert_eq!(input.matrix().rows + totals, lines.len(), "a row was lost: {:?}", input.notes);
+    let (value, mut rest) = (input.matrix().reader(), lines.iter());
+    for row in 0..input.matrix().rows {
+        let values = Vec::from_iter((0..columns).map(|column| value(row, column)));
+        assert!(rest.any(|line| *line == values), "row {row} is none of the lines that are left");
     }
 }
 
