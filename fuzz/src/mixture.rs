@@ -71,8 +71,8 @@ fn kmeans<F: Float>(draw: &mut Draw, mut case: Case<F>, exec: Exec<'_>) -> Optio
     if !options.is_cosine() {
         nearest_centers(rows, model.centers(), fit.labels());
     }
-    // A move whose square underflows counts as none.
-    if settles && fit.converged() && is_resolved(rows) {
+    // A move whose square underflows counts as none, and a mean keeps about ε² of a start that is given.
+    if settles && input.start.is_none() && fit.converged() && is_resolved(rows) {
         holds(check::centers_are_means(rows, model.centers(), fit.labels(), F::EPSILON.as_f64()));
     }
     predicts(fit.labels(), words, |out, scratch| model.predict_in(rows, out, scratch, exec));
