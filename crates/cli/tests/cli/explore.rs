@@ -218,6 +218,18 @@ fn long_groups_side_by_side_are_found() {
 }
 
 #[test]
+fn a_lone_column_is_kept_beside_many_correlated_ones() {
+    let factors = blobs::<f64>(150, 2, 1, 1);
+    let table = blobs::<f64>(150, 31, 1, 0).map::<f64>(|row, column, noise| match column {
+        0 => noise + (row % 2 * 12) as f64,
+        _ => factors.rows().row(row)[column % 2] + 0.05 * noise,
+    });
+    let found = skerry::explore::Explore::new().fit(&table).unwrap();
+    assert!(found.axes.model().explained_variance_ratio()[..2].iter().sum::<f64>() > 0.95);
+    assert_eq!(found.reducer.model().components().len(), 3);
+}
+
+#[test]
 fn a_small_group_is_no_long_tail() {
     let said = |table: Table<f32>| Folder::with("t", matrix(table.rows())).run("explore t -o -").stderr;
     let cloud = || blobs::<f32>(120, 2, 1, 0);

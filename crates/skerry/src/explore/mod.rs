@@ -22,6 +22,9 @@ pub use survey::{JudgedMap, Survey};
 /// The share of the variance that the components keep, unless that takes more than the most.
 const VARIANCE: f64 = 0.95;
 const MOST_COMPONENTS: usize = 50;
+/// An axis with this share of an average column's variance is kept too (Jolliffe, 1972). Beside many correlated
+/// columns, one that is independent of them holds little of the whole, yet may hold the groups.
+const OWN_AXIS: f64 = 0.7;
 
 /// What a careful analyst does first with a table. It allocates.
 ///
@@ -59,7 +62,7 @@ pub struct Exploration<F> {
     pub scaled: Vec<F>,
     /// Up to 50 principal axes of those.
     pub axes: PcaFit<F>,
-    /// The second stage: the axes that hold 95% of the variance, and at least two.
+    /// The second stage: the axes that hold 95% of the variance, any with most of a column's, and at least two.
     pub reducer: PcaFit<F>,
     /// The rows after that.
     pub reduced: Vec<F>,
@@ -137,10 +140,7 @@ impl Explore {
         let wide = Rows::packed(centered.as_ref().map_or(&scaled, |(_, values)| values), rows.columns());
         let most = MOST_COMPONENTS.min(rows.len()).min(rows.columns());
         let axes = Pca::new(most).fit_with(wide, exec)?;
-        let held = |kept: usize| {
-            axes.model().explained_variance_ratio()[..kept].iter().map(|share| share.as_f64()).sum::<f64>()
-        };
-        let kept = (2..most).find(|&kept| held(kept) >= VARIANCE).unwrap_or(most);
+        let kept = components_to_keep(axes.model().explained_variance_ratio(), rows.columns());
         let reducer = if kept == most { axes.clone() } else { Pca::new(kept).fit_with(wide, exec)? };
         let reduced = reducer.model().transform_with(wide, exec)?;
 
@@ -180,4 +180,13 @@ impl Explore {
             survey,
         })
     }
+}
+
+/// How many axes with these `shares` of the variance of so many `columns` to keep.
+fn components_to_keep<F: Float>(shares: &[F], columns: usize) -> usize {
+    let is_enough = |&kept: &usize| {
+        shares[..kept].iter().map(|share| share.as_f64()).sum::<f64>() >= VARIANCE
+            && shares[kept].as_f64() * (columns as f64) < OWN_AXIS
+    };
+    (2..shares.len()).find(is_enough).unwrap_or(shares.len())
 }
