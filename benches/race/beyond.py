@@ -207,7 +207,7 @@ def main() -> int:
     for one_thread, of_models in (False, False), (True, False), (False, True):
         os.sched_setaffinity(0, {min(cores)} if one_thread else cores)
         if of_models:
-            # Whether glibc keeps a freed buffer depends on what ran before. Fresh pages cost ten times the copy.
+            # Whether glibc keeps a freed buffer depends on what ran before, and fresh pages are slow.
             os.environ.update(MALLOC_MMAP_THRESHOLD_=str(1 << 25), MALLOC_TRIM_THRESHOLD_=str(1 << 30))
         group = [
             (job, name)

@@ -154,3 +154,13 @@ fn a_column_whose_variance_underflows_keeps_some() {
     let fit = GaussianMixture::new(2).covariance(Covariance::Diagonal).fit(&rows).unwrap();
     assert!(fit.model().covariances().iter().all(|variances| variances[0] > 0.0));
 }
+
+/// The first step keeps no digit of the rows, so that every density is the least that there is.
+#[test]
+fn one_step_from_a_far_start_scores_finitely() {
+    let (table, start) = (blobs::<f64>(200, 3, 1, 0), [[1.0, 1e140, 1e140, 1e140, 1.0]]);
+    let options =
+        GaussianMixture::new(1).covariance(Covariance::Spherical).regularization(1e-98).max_iterations(1);
+    let fit = options.fit(Input::from(&table).starting_at(&start)).unwrap();
+    assert!([fit.log_likelihood(), fit.bic(), fit.aic()].iter().all(|score| score.is_finite()));
+}

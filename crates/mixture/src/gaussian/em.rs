@@ -12,7 +12,10 @@ use super::{
     model::{Dims, Payload, PayloadRef},
     pass::{Evidence, mean_log_likelihood},
 };
-use crate::{KMeans, KMeansFit, order, weights::Weights};
+use crate::{
+    KMeans, KMeansFit, order,
+    weights::{Weights, finite},
+};
 
 /// The iterations without a new high after which the likelihood is taken to be lost in rounding.
 const PATIENCE: usize = 10;
@@ -144,7 +147,7 @@ impl<F: Float> Steps<'_, F> {
             weight += self.weights.at(row).as_f64();
             sum += self.weights.at(row).as_f64() * log_density.as_f64();
         }
-        let (log_likelihood, weight) = (sum / weight, weight * self.weights.unit.as_f64());
+        let (log_likelihood, weight) = (finite(sum / weight), weight * self.weights.unit.as_f64());
         Payload::<F>::carve(words, dims).seen[0] = F::of(weight);
         Ok(Summary { components: dims.components, log_likelihood, weight, ..summary })
     }
@@ -155,7 +158,7 @@ impl<F: Float> Steps<'_, F> {
         let outcome = Outcome::<F>::carve(result, self.rows.len(), self.dims(summary.components));
         let scored: &[[F; 2]] = take_ref(&mut &*self.work.per_row, self.rows.len());
         outcome.labels.iter_mut().zip(scored).for_each(|(label, [own, _])| *label = own.as_usize() as i32);
-        outcome.score[0] = F::of(summary.log_likelihood);
+        outcome.score[0] = finite(F::of(summary.log_likelihood));
         outcome.model.copy_from_slice(&self.work.model[..outcome.model.len()]);
     }
 }

@@ -8,6 +8,7 @@ use super::{
     GaussianMixtureModel,
     model::{Dims, Payload},
 };
+use crate::weights::finite;
 
 layout! {
     pub(super) struct Outcome / OutcomeRef<F>(rows: usize, dims: Dims) {
@@ -82,8 +83,8 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureFit<F, S> {
     }
 
     fn criterion(&self, penalty: f64) -> f64 {
-        penalty * self.model().free_parameters() as f64
-            - 2.0 * self.summary.weight * self.summary.log_likelihood
+        let misfit = -2.0 * self.summary.weight * self.summary.log_likelihood;
+        finite(penalty * self.model().free_parameters() as f64 + misfit)
     }
 
     fn outcome(&self) -> OutcomeRef<'_, F> {

@@ -12,7 +12,7 @@ use super::{
     model::{Dims, PayloadRef},
     moments::{BLOCK, Block},
 };
-use crate::weights::Weights;
+use crate::weights::{Weights, finite};
 
 /// The parts that are summed at once. They are added to the totals in order, so their number changes nothing.
 #[inline]
@@ -115,5 +115,5 @@ impl<F: Float> Evidence<'_, F> {
 
 /// The weighted mean log-density of the rows in `totals`, or 0 if there are none.
 pub(super) fn mean_log_likelihood(totals: &[f64]) -> f64 {
-    if totals[1] > 0.0 { totals[0] / totals[1] } else { 0.0 }
+    if totals[1] > 0.0 { finite(totals[0] / totals[1]) } else { 0.0 }
 }
