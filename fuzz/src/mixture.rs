@@ -103,7 +103,8 @@ fn gaussian<F: Float>(draw: &mut Draw, mut case: Case<F>, exec: Exec<'_>) -> Opt
             Table::<F>::from_fn(start.len(), width, |row, column| start.row(row)[column].as_f64().abs());
         show(&(options, positive.rows()));
         let storage = buffer(options.model_len::<F>(columns))?;
-        let mut scratch = buffer(options.learning_scratch_len::<F>(input.shape(), exec.workers()))?;
+        let mut scratch =
+            buffer(options.learning_scratch_len::<F>(skerry::Shape::new(1, columns), exec.workers()))?;
         if let Some(given) =
             accepted(options.model_at_in(columns, &positive, storage, scratch.as_mut(), exec))
         {

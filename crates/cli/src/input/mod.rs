@@ -53,6 +53,9 @@ pub struct InputOptions {
     /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
     #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
     pub encoding: Option<&'static Encoding>,
+    /// Keep the rows that are the sum of others, which are otherwise skipped as totals
+    #[arg(long)]
+    pub keep_sums: bool,
     /// Columns that the command has another use for.
     #[arg(skip)]
     pub aside: Vec<String>,
@@ -108,6 +111,8 @@ impl Input {
             decimal: options.decimal,
             usual_decimal: options.saved_decimal,
             encoding: options.encoding,
+            // A model takes each row on its own, whatever the others are.
+            skips_sums: !options.keep_sums && options.wanted.is_none(),
         };
         let table = Table::read(bytes, conventions, &mut notes)?;
         let complaint = table.sheet.as_ref().and_then(|sheet| sheet.encoding_complaint.clone());
@@ -142,8 +147,16 @@ impl Input {
             .map(|name| table.find(name, "--weights"))
             .transpose()?
             .map(|found| found[0]);
-        let is_remembered = options.saved_decimal.is_some();
-        used.iter().chain(&weights).try_for_each(|&column| check_numbers(&table, column, is_remembered))?;
+        if options.wanted.is_none()
+            && options.columns.is_empty()
+            && (0..roles.len())
+                .any(|column| roles[column] != Role::Excluded && has_garbled_numbers(&table, column))
+        {
+            return Err(Failure::Data("some numbers cannot be read".into()));
+        }
+        used.iter()
+            .chain(&weights)
+            .try_for_each(|&column| check_numbers(&table, column, options.saved_decimal))?;
         notes.extend(assumed_mark(&table, &used));
 
         let tidy = latitude == Latitude::Tidy;
@@ -297,6 +310,19 @@ fn select(table: &Table, options: &InputOptions, latitude: Latitude) -> Result<(
     Ok((roles, used))
 }
 
+/// Whether a column would be numbers but for bytes that are not UTF-8, such as another encoding's £.
+fn has_garbled_numbers(table: &Table, column: usize) -> bool {
+    let is_number =
+        |cell: &str| read_either(cell.replace(char::REPLACEMENT_CHARACTER, "").as_bytes()).is_some();
+    let sheet = table.sheet.as_ref().filter(|sheet| sheet.encoding_complaint.is_some());
+    let word = sheet.and_then(|sheet| sheet.tallies[column].first_word.as_ref());
+    word.is_some_and(|word| is_number(&word.text) && word.text.contains(char::REPLACEMENT_CHARACTER)) && {
+        let mut cells = table.texts(column, 0..table.numbers.rows.min(100));
+        cells.retain(|cell| !cell.is_empty());
+        10 * cells.iter().filter(|cell| is_number(cell)).count() >= 8 * cells.len()
+    }
+}
+
 /// A note on the decimal mark, if the table leaves it open and it matters.
 fn assumed_mark(table: &Table, used: &[usize]) -> Option<String> {
     let sheet = table.sheet.as_ref()?;
@@ -312,11 +338,11 @@ fn assumed_mark(table: &Table, used: &[usize]) -> Option<String> {
     })
 }
 
-/// Refuses a column that holds a word, or a number that could mean two things unless the mark `is_remembered`.
-fn check_numbers(table: &Table, column: usize, is_remembered: bool) -> Result<()> {
+/// Refuses a column that holds a word, or a number that could mean two things.
+fn check_numbers(table: &Table, column: usize, saved: Option<Decimal>) -> Result<()> {
     let Some(sheet) = &table.sheet else { return Ok(()) };
     let (tally, name) = (&sheet.tallies[column], table.mention(column));
-    let in_doubt = sheet.doubtful_number(column).filter(|_| !is_remembered);
+    let in_doubt = sheet.doubtful_number(column, saved);
     let (cell, fault) = match (&tally.first_word, in_doubt) {
         (Some(word), _) => {
             let remedy = "correct it, mark it as missing with --na, or leave the column out with --drop";

@@ -95,7 +95,7 @@ fn ends_in_qualifier(words: &[String]) -> bool {
     match words[..] {
         // "Ship to code" and "created by ID" do name identifiers.
         [.., "to", "date"] | [_, .., "of", "code"] => true,
-        [_, .., "by", last] if last != "id" => true,
+        [_, .., "by", last] if last != "id" && !DATES.contains(&last) => true,
         ["hours" | "days" | "weeks" | "months" | "years", ..]
             if has(&["to", "from", "since", "until", "past", "before", "after"]) =>
         {

@@ -131,6 +131,8 @@ pub struct Scan {
     pub tallies: Vec<Tally>,
     /// How many empty lines lie between the rows.
     pub empty_lines: usize,
+    /// Where the first record starts that may be several rows, joined by stray quotes.
+    pub joined: Option<usize>,
 }
 
 /// What one piece of the text held.
@@ -142,8 +144,8 @@ struct Piece {
     inner_breaks: usize,
     /// Where the last record starts, if a quote in it may still be open.
     open_quote: Option<usize>,
-    /// Where the first record starts that is several rows, joined by stray quotes.
-    joined: Option<usize>,
+    /// Where the first record starts that may be several rows, joined by stray quotes, and the first that surely is.
+    joined: [Option<usize>; 2],
     /// The start and the length of the first record that does not fit the table.
     ragged: Option<(usize, usize)>,
 }
@@ -184,19 +186,20 @@ impl Scanner<'_> {
             return self.scan_in_pieces(range, decimals, usize::MAX);
         }
         let (mut offsets, mut tallies) = (Vec::new(), vec![Tally::default(); width]);
-        let (mut from, mut inner_breaks) = (0, 0);
+        let (mut from, mut inner_breaks, mut joined) = (0, 0, None);
         for (piece, room) in read.into_iter().zip(room) {
             self.check(&piece, range.end)?;
             let len = piece.offsets.len() * width;
             values.values_mut::<f64>().copy_within(from..from + len, offsets.len() * width);
             from += room * width;
             inner_breaks += piece.inner_breaks;
+            joined = joined.or(piece.joined[0]);
             offsets.extend(piece.offsets);
             tallies.iter_mut().zip(piece.tallies).for_each(|(tally, later)| tally.absorb(later));
         }
         let lines = line_ends(self.text[range].trim_ascii_end()) + 1;
         let empty_lines = lines.saturating_sub(offsets.len() + inner_breaks + self.skipped.len());
-        Ok(Scan { values, offsets, tallies, empty_lines })
+        Ok(Scan { values, offsets, tallies, empty_lines, joined })
     }
 
     fn read(&self, range: Range<usize>, decimals: &[Decimal], out: &mut [f64]) -> Piece {
@@ -213,8 +216,10 @@ impl Scanner<'_> {
                 piece.open_quote = broken.then_some(offset);
                 let breaks = line_ends(record.as_slice());
                 piece.inner_breaks += breaks;
-                if breaks > 0 && piece.joined.is_none() && self.is_several_rows(record) {
-                    piece.joined = Some(offset);
+                for (first, numbers) in piece.joined.iter_mut().zip([1, 2]) {
+                    if breaks > 0 && first.is_none() && self.is_several_rows(record, numbers) {
+                        *first = Some(offset);
+                    }
                 }
             }
             let mut cells = record.iter().map(trimmed);
@@ -235,9 +240,9 @@ impl Scanner<'_> {
         piece
     }
 
-    /// Whether most lines of a record would be rows but for its quotes: as wide as the table, and with their
-    /// numbers in the same columns.
-    fn is_several_rows(&self, record: &ByteRecord) -> bool {
+    /// Whether most lines of a record would be rows but for its quotes: as wide as the table, and with so many
+    /// `numbers` in the same columns.
+    fn is_several_rows(&self, record: &ByteRecord, numbers: usize) -> bool {
         let (separator, width) = (self.layout.separator, self.layout.names.len());
         if memchr::memchr_iter(separator, record.as_slice()).count() + 1 < width {
             return false;
@@ -257,7 +262,8 @@ impl Scanner<'_> {
         let Some(first) = rows.next() else { return false };
         let is_alike = |row: &Vec<Option<bool>>| {
             let pairs = || first.iter().zip(row).filter_map(|(a, b)| a.zip(*b));
-            pairs().filter(|&(a, b)| a && b).count() > pairs().filter(|(a, b)| a != b).count()
+            let shared = pairs().filter(|&(a, b)| a && b).count();
+            shared >= numbers && shared > pairs().filter(|(a, b)| a != b).count()
         };
         2 * (1 + rows.filter(is_alike).count()) > lines().count().max(2)
     }
@@ -267,8 +273,9 @@ impl Scanner<'_> {
         let is_first = |&offset: &usize| piece.ragged.is_none_or(|(first, _)| offset <= first);
         let (offset, fault) = if let Some(offset) = piece.open_quote.filter(unpaired).filter(is_first) {
             (offset, "opens a quote that is never closed".into())
-        } else if let Some(offset) = piece.joined.filter(is_first) {
-            let remedy = r#"remove it, or double it and put its cell in quotes, as in """Big""#;
+        } else if let Some(offset) = piece.joined[1].filter(is_first) {
+            let remedy =
+                r#"remove it, or write "Big as """Big"; if the cell is meant so, remove its line breaks"#;
             (offset, format!("opens a quote that takes the rows below into one cell: {remedy}"))
         } else if let Some((offset, cells)) = piece.ragged {
             let width = count(self.layout.names.len(), "column");

@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use super::encoding::{complaint, decode};
 use super::layout::Layout;
 use super::matrix::Matrix;
-use super::number::{Decimal, Marks, read_either};
+use super::number::{Decimal, Marks};
 use super::records::{Records, line_at, pieces};
 use super::scan::{Example, Scan, Scanner, Tally};
 use super::totals;
@@ -28,7 +28,7 @@ pub struct Sheet {
     pub tallies: Vec<Tally>,
     /// Each column's decimal mark.
     pub decimals: Vec<Decimal>,
-    /// Whether neither an option nor any cell settles the decimal mark.
+    /// Whether no option settles the decimal mark, and the columns show none, or both.
     pub mark_is_open: bool,
     /// What to tell the user, if the text is not UTF-8.
     pub encoding_complaint: Option<String>,
@@ -47,12 +47,14 @@ pub struct Conventions<'a> {
     pub usual_decimal: Option<Decimal>,
     /// The encoding, if it is neither UTF-8 nor given by a byte-order mark.
     pub encoding: Option<&'static Encoding>,
+    /// Whether to leave out the rows that are the sum of others.
+    pub skips_sums: bool,
 }
 
 impl<'a> Conventions<'a> {
     /// Nothing but the `marks`.
     pub fn new(marks: &'a Marks) -> Self {
-        Self { marks, names: &[], decimal: None, usual_decimal: None, encoding: None }
+        Self { marks, names: &[], decimal: None, usual_decimal: None, encoding: None, skips_sums: false }
     }
 }
 
@@ -63,7 +65,7 @@ impl Sheet {
         conventions: Conventions<'_>,
         notes: &mut Vec<String>,
     ) -> Result<(Self, Matrix)> {
-        let Conventions { marks, names, decimal, usual_decimal, encoding } = conventions;
+        let Conventions { marks, names, decimal, usual_decimal, encoding, skips_sums } = conventions;
         let decoded = decode(bytes, encoding)?;
         let text = decoded.values::<u8>();
         let encoding_complaint = complaint(text);
@@ -76,7 +78,7 @@ impl Sheet {
         })?;
 
         let scanner = Scanner { text, layout: &layout, marks, skipped: &[] };
-        let usual = usual_decimal.unwrap_or(Decimal::Point);
+        let usual = usual_decimal.filter(|mark| mark.byte() != layout.separator).unwrap_or(Decimal::Point);
         let mut decimals = vec![decimal.unwrap_or(usual); layout.names.len()];
         // A guess from the first rows nearly always holds, so that the whole is read once.
         if decimal.is_none()
@@ -92,12 +94,13 @@ impl Sheet {
             scan = scanner.scan(layout.body.clone(), &decimals)?;
         }
         if let Some(complaint) = &encoding_complaint {
-            if scan.tallies.iter().any(is_garbled_number) {
-                return Err(Failure::Data(format!("some numbers cannot be read, and {complaint}")));
-            }
             notes.push(format!("Words may be garbled, since {complaint}."));
         }
-        let skipped = totals::find(&scanner, &scan, notes);
+        notes.extend(scan.joined.map(|offset| {
+            let line = line_at(text, offset);
+            format!("A quote on line {line} takes lines that look like rows into one cell; if they are rows, remove it.")
+        }));
+        let skipped = if skips_sums { totals::find(&scanner, &scan, notes) } else { Vec::new() };
         if !skipped.is_empty() {
             drop(scan);
             scan = Scanner { skipped: &skipped, ..scanner }.scan(layout.body.clone(), &decimals)?;
@@ -116,27 +119,27 @@ impl Sheet {
 
     /// A column's first number that the other decimal mark would read otherwise, if nothing settles the mark.
     pub fn open_number(&self, column: usize) -> Option<&Example> {
-        self.tallies[column].first_ambiguous.as_ref().filter(|_| self.mark_is_open)
+        let tally = &self.tallies[column];
+        tally.first_ambiguous.as_ref().filter(|_| self.mark_is_open && tally.for_mark == 0)
     }
 
-    /// That number, unless it is safe to take its point for a decimal one.
-    pub fn doubtful_number(&self, column: usize) -> Option<&Example> {
-        let tally = &self.tallies[column];
-        // Beside 1.200, a program that writes three decimals would write 950.000.
-        let is_mixed = tally.ambiguous < tally.numbers;
-        // Where a point groups thousands, cells are parted by semicolons, and seldom by commas.
-        let may_group = match self.layout.separator {
-            b';' => true,
-            b',' => is_mixed && tally.trailing_zeros,
-            _ => is_mixed,
-        };
-        self.open_number(column).filter(|cell| may_group || cell.text.contains(','))
+    /// That number, unless it is safe to take its mark for a decimal one: a point where thousands are unlikely, or
+    /// the mark that a model has `saved`. A mark is never taken to group thousands on a guess.
+    pub fn doubtful_number(&self, column: usize, saved: Option<Decimal>) -> Option<&Example> {
+        let (tally, mark) = (&self.tallies[column], self.decimals[column]);
+        // Where a point groups thousands, cells are parted by semicolons. And beside 1.200, a program that writes
+        // three decimals would write 950.000.
+        let may_group =
+            self.layout.separator == b';' || tally.ambiguous < tally.numbers && tally.trailing_zeros;
+        let is_trusted = saved == Some(mark) || mark == Decimal::Point && !may_group;
+        self.open_number(column).filter(|cell| !(is_trusted && cell.text.as_bytes().contains(&mark.byte())))
     }
 
     /// The decimal mark that `columns` were read with, unless they differ or the table shows none.
     pub fn decimal_of(&self, columns: &[usize]) -> Option<Decimal> {
         let mark = self.decimals[*columns.first()?];
-        let is_shown = !self.mark_is_open || columns.iter().any(|&column| self.open_number(column).is_some());
+        let has_mark = |tally: &Tally| tally.for_mark > 0 || tally.first_ambiguous.is_some();
+        let is_shown = !self.mark_is_open || columns.iter().any(|&column| has_mark(&self.tallies[column]));
         (is_shown && columns.iter().all(|&column| self.decimals[column] == mark)).then_some(mark)
     }
 
@@ -169,14 +172,7 @@ impl Sheet {
     }
 }
 
-/// Whether a column's first word would be a number but for bytes that are not UTF-8, such as another encoding's £.
-fn is_garbled_number(tally: &Tally) -> bool {
-    let word = tally.first_word.as_ref().map_or("", |word| &word.text);
-    word.contains(char::REPLACEMENT_CHARACTER)
-        && read_either(word.replace(char::REPLACEMENT_CHARACTER, "").as_bytes()).is_some()
-}
-
-/// Each column's decimal mark, given how its cells read under `tried`, and whether any cell settles one.
+/// Each column's decimal mark, given how its cells read under `tried`, and whether the table settles on one.
 ///
 /// A column goes by its own cells. Where they leave it open, as 1.234 and 12 do, it follows the other columns,
 /// or else is `usual`.
@@ -189,21 +185,8 @@ fn settle(tried: &[Decimal], tallies: &[Tally], usual: Decimal) -> (Vec<Decimal>
     let shown: Vec<Option<Decimal>> = tried.iter().zip(tallies).map(own).collect();
     let votes = |mark| shown.iter().filter(|&&shown| shown == Some(mark)).count();
     let usual = if votes(usual.other()) > votes(usual) { usual.other() } else { usual };
-    // Where the other columns disagree, 1,200 beside 950 is in thousands.
-    let is_split = votes(usual.other()) > 0;
-    let by_grouping = |tally: &Tally| {
-        let cell = tally
-            .first_ambiguous
-            .as_ref()
-            .filter(|_| is_split && tally.trailing_zeros && tally.ambiguous < tally.numbers)?;
-        Some(if cell.text.contains(',') { Decimal::Point } else { Decimal::Comma })
-    };
     (
-        shown
-            .iter()
-            .zip(tallies)
-            .map(|(shown, tally)| shown.or(by_grouping(tally)).unwrap_or(usual))
-            .collect(),
-        votes(usual) > 0,
+        shown.iter().map(|shown| shown.unwrap_or(usual)).collect(),
+        votes(usual) > 0 && votes(usual.other()) == 0,
     )
 }

@@ -16,9 +16,27 @@ const TERMS: [usize; 2] = [4, 10];
 /// A longer table is searched only if a row at one of its ends stands out.
 const ALWAYS_SEARCHED: usize = 200;
 
-/// Words that name a total, and parts of such words.
-const WORDS: [&str; 6] = ["sum", "sums", "all", "overall", "somme", "suma"];
-const STEMS: [&str; 5] = ["total", "totaal", "gesamt", "summe", "ergebnis"];
+/// Labels that name a total, and words that do so within a label.
+const LABELS: [&str; 6] = ["sum", "sums", "all", "overall", "somme", "suma"];
+const WORDS: [&str; 17] = [
+    "total",
+    "totals",
+    "subtotal",
+    "subtotals",
+    "totale",
+    "totaal",
+    "subtotaal",
+    "eindtotaal",
+    "gesamt",
+    "insgesamt",
+    "gesamtsumme",
+    "gesamtergebnis",
+    "summe",
+    "zwischensumme",
+    "endsumme",
+    "ergebnis",
+    "teilergebnis",
+];
 /// These name a summary only below a total: elsewhere, Max is a person.
 const STATISTICS: [&str; 14] = [
     "mean",
@@ -60,6 +78,11 @@ impl Sum {
         (self.value - cell).abs() < ROUNDING * cell.abs()
     }
 
+    /// Whether it has digits enough not to be met by chance, as a small count is.
+    fn is_fine(&self) -> bool {
+        self.value.abs() >= 100.0 || self.value.fract() != 0.0
+    }
+
     /// Whether a cell would seldom equal it by chance. Signed terms cancel, and in 1, 1, 2, 4 each is the sum so far.
     fn is_telling(&self) -> bool {
         let size = self.value.abs();
@@ -74,6 +97,8 @@ impl Sum {
 enum Finding {
     Row,
     Doubtful,
+    /// It is one if its label is no category of the table.
+    Named,
     Total,
 }
 
@@ -90,16 +115,10 @@ pub fn find(scanner: &Scanner<'_>, scan: &Scan, notes: &mut Vec<String>) -> Vec<
     if search.rows > ALWAYS_SEARCHED && !ends.any(|row| search.stands_out(row)) {
         return Vec::new();
     }
-    let (mut totals, mut doubtful) = (BTreeSet::new(), BTreeSet::new());
-    search.sweep((0..search.rows).collect(), &mut totals, &mut doubtful);
-    if let Some(&last) = totals.last().filter(|&&last| last + END_ROWS >= search.rows) {
-        totals.extend((last + 1..search.rows).take_while(|&row| search.is_footer(row)));
+    let (mut totals, mut doubtful) = search.run(true);
+    if !totals.is_empty() && search.has_total_as_category(&totals) {
+        (totals, doubtful) = search.run(false);
     }
-    search.sweep(
-        (0..search.rows).rev().filter(|row| !totals.contains(row)).collect(),
-        &mut totals,
-        &mut doubtful,
-    );
 
     if !totals.is_empty() {
         // The list shows only its first few, and finding a line's number takes a pass over the text.
@@ -108,7 +127,7 @@ pub fn find(scanner: &Scanner<'_>, scan: &Scan, notes: &mut Vec<String>) -> Vec<
             .enumerate()
             .map(|(at, &row)| if at < 12 { search.mention(row) } else { String::new() });
         notes.push(format!(
-            "Skipped {} summing up the others: {}.",
+            "Skipped {} summing up the others: {}. --keep-sums keeps such rows.",
             count(totals.len(), "row"),
             list(places)
         ));
@@ -123,6 +142,26 @@ pub fn find(scanner: &Scanner<'_>, scan: &Scan, notes: &mut Vec<String>) -> Vec<
 }
 
 impl Search<'_> {
+    /// The totals, and the rows that may be.
+    fn run(&self, trusts_names: bool) -> (BTreeSet<usize>, BTreeSet<usize>) {
+        let (mut totals, mut doubtful) = (BTreeSet::new(), BTreeSet::new());
+        self.sweep((0..self.rows).collect(), trusts_names, &mut totals, &mut doubtful);
+        if let Some(&last) = totals.last().filter(|&&last| last + END_ROWS >= self.rows) {
+            totals.extend((last + 1..self.rows).take_while(|&row| self.is_footer(row)));
+        }
+        let upwards = (0..self.rows).rev().filter(|row| !totals.contains(row)).collect();
+        self.sweep(upwards, trusts_names, &mut totals, &mut doubtful);
+        (totals, doubtful)
+    }
+
+    /// Whether other rows than the `totals` are as often named like them, as in a column of "all" and "some".
+    fn has_total_as_category(&self, totals: &BTreeSet<usize>) -> bool {
+        let step = self.rows.div_ceil(ALWAYS_SEARCHED);
+        let others = (0..self.rows).step_by(step).filter(|row| !totals.contains(row));
+        step * others.filter(|&row| self.labels(row).iter().any(|label| names_total(label))).count()
+            >= totals.len()
+    }
+
     fn numbers(&self, row: usize) -> &[f64] {
         let width = self.scan.tallies.len();
         &self.scan.values.values()[row * width..][..width]
@@ -158,26 +197,32 @@ impl Search<'_> {
         let labels = self.labels(row);
         let is_remark = labels.iter().filter(|label| !label.is_empty()).count() == 1
             && self.numbers(row).iter().all(|cell| cell.is_nan());
-        is_remark || labels.iter().any(|label| has_word(label, |word| STATISTICS.contains(&word)))
+        is_remark || labels.iter().any(|label| is_among(label, &STATISTICS))
     }
 
     /// Goes through `rows`, and compares each with the sum of all before it, and of those since the last total.
-    fn sweep(&self, rows: Vec<usize>, totals: &mut BTreeSet<usize>, doubtful: &mut BTreeSet<usize>) {
+    fn sweep(
+        &self,
+        rows: Vec<usize>,
+        trusts_names: bool,
+        totals: &mut BTreeSet<usize>,
+        doubtful: &mut BTreeSet<usize>,
+    ) {
         let mut whole = vec![Sum::default(); self.scan.tallies.len()];
         let (mut group, mut previous) = (whole.clone(), None);
         for (at, &row) in rows.iter().enumerate() {
             let judge = |sums: &[Sum]| {
                 previous.map_or(Finding::Row, |previous| {
-                    self.judge([row, previous], sums, at + END_ROWS >= rows.len())
+                    self.judge([row, previous], sums, at + END_ROWS >= rows.len(), !totals.is_empty())
                 })
             };
             let finding = judge(&whole).max(judge(&group));
-            if finding == Finding::Total {
+            if finding == Finding::Total || finding == Finding::Named && trusts_names {
                 totals.insert(row);
                 group.fill(Sum::default());
                 continue;
             }
-            doubtful.extend((finding == Finding::Doubtful && at + 1 == rows.len()).then_some(row));
+            doubtful.extend((finding != Finding::Row && at + 1 == rows.len()).then_some(row));
             for sums in [&mut whole, &mut group] {
                 sums.iter_mut().zip(self.numbers(row)).for_each(|(sum, &cell)| sum.add(cell));
             }
@@ -186,7 +231,13 @@ impl Search<'_> {
     }
 
     /// Whether `row` is the total that `sums` give, whose last term was the row `previous`.
-    fn judge(&self, [row, previous]: [usize; 2], sums: &[Sum], is_at_end: bool) -> Finding {
+    fn judge(
+        &self,
+        [row, previous]: [usize; 2],
+        sums: &[Sum],
+        is_at_end: bool,
+        follows_total: bool,
+    ) -> Finding {
         let cells = self.numbers(row);
         let equal = || sums.iter().zip(cells).filter(|&(sum, &cell)| sum.is(cell)).map(|(sum, _)| sum);
         let (matched, filled) = (equal().count(), cells.iter().filter(|cell| cell.abs() > 0.0).count());
@@ -194,10 +245,11 @@ impl Search<'_> {
         if matched == 0 || 3 * matched < filled {
             return Finding::Row;
         }
-        let terms: usize = equal().filter(|sum| sum.is_telling()).map(|sum| sum.terms).sum();
-        let is_evident = terms >= TERMS[1] && (matched >= 2 || filled == 1);
-        let is_sum = matched >= 2 && matched == filled && equal().all(|sum| sum.terms >= 2);
-        let is_repeat = matched < filled && equal().all(|sum| sum.terms == 1);
+        let telling = || equal().filter(|sum| sum.is_telling());
+        let is_likely = telling().map(|sum| sum.terms).sum::<usize>() >= TERMS[1];
+        let is_evident = is_likely && telling().count() >= 2 && telling().any(Sum::is_fine);
+        let is_whole = |terms: usize| matched == filled && equal().all(|sum| sum.terms >= terms);
+        let is_sum = matched >= 2 && is_whole(2);
         let changes = |is_sign: fn(&str) -> bool| {
             self.labels(row)
                 .iter()
@@ -207,9 +259,17 @@ impl Search<'_> {
         let is_nameless = || self.labels(row).iter().all(String::is_empty) && changes(str::is_empty);
         match () {
             () if is_evident && is_at_end => Finding::Total,
-            () if (is_evident || is_sum && is_at_end) && is_nameless() => Finding::Total,
-            () if !is_repeat && changes(names_total) => Finding::Total,
-            () if is_sum && equal().all(|sum| sum.terms >= 3 && sum.value.abs() > sum.largest) => {
+            () if (is_likely && (matched >= 2 || filled == 1) || is_sum && is_at_end) && is_nameless() => {
+                Finding::Total
+            }
+            // The subtotal of one row repeats it.
+            () if (is_likely || is_whole(if follows_total { 1 } else { 2 })) && changes(names_total) => {
+                Finding::Named
+            }
+            () if is_whole(3)
+                && (is_sum || is_likely)
+                && equal().all(|sum| sum.value.abs() > sum.largest) =>
+            {
                 Finding::Doubtful
             }
             () => Finding::Row,
@@ -217,10 +277,10 @@ impl Search<'_> {
     }
 }
 
-fn has_word(label: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
-    label.to_lowercase().split(|c: char| !c.is_alphabetic()).any(is_wanted)
+fn is_among(label: &str, names: &[&str]) -> bool {
+    names.contains(&label.to_lowercase().trim_matches(|c: char| !c.is_alphabetic()))
 }
 
 fn names_total(label: &str) -> bool {
-    has_word(label, |word| WORDS.contains(&word) || STEMS.iter().any(|stem| word.contains(stem)))
+    is_among(label, &LABELS) || label.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, &WORDS))
 }

@@ -119,9 +119,25 @@ fn a_header_of_numbers_is_known_by_the_models_names() {
 fn the_decimal_mark_is_remembered_for_rows_that_leave_it_open() {
     let folder = Folder::with("t.tsv", "a\tb\n9.100\t4\n2.400\t0,7\n1.200\t3,5\n");
     let fitted = folder.run("pca t.tsv --save m").numbers();
-    for rows in ["a\tb\n9.100\t4\n", "a;b\n9.100;4\n", "a,b\n9100.0,4.0\n"] {
-        assert_eq!(folder.feed("apply m -", rows.as_bytes()).numbers(), fitted[..2], "{rows:?}");
+    for (rows, options) in
+        [("a;b\n9100;4,000\n", ""), ("a,b\n9100,4.000\n", ""), ("a\tb\n9.100\t4\n", " --decimal comma")]
+    {
+        assert_eq!(
+            folder.feed(&format!("apply m -{options}"), rows.as_bytes()).numbers(),
+            fitted[..2],
+            "{rows:?}"
+        );
     }
+    // The rows may come from elsewhere, so a point is not taken for thousands unasked.
+    fs::write(folder.path("new.tsv"), "a\tb\n9.100\t4\n").unwrap();
+    folder.fails("apply m new.tsv", 1, "--decimal");
+}
+
+#[test]
+fn a_row_that_sums_up_others_gets_its_result() {
+    let folder = Folder::with("t.csv", "n,a,b\nx,1,2\ny,2,5\nSubtotal,3,7\nz,9,1\n");
+    folder.run("pca t.csv --components 1 --save m");
+    assert_eq!(folder.run("apply m t.csv").stdout.lines().count(), 5);
 }
 
 #[test]

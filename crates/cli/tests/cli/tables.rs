@@ -145,7 +145,9 @@ fn a_total_is_known_by_its_numbers_whatever_its_label() {
             assert_eq!(input.table.texts(0, 0..input.matrix().rows), vec!["shop"; rows]);
             assert_eq!(
                 input.notes,
-                [format!(r#"Skipped 1 row summing up the others: line {line} ("World")."#)]
+                [format!(
+                    r#"Skipped 1 row summing up the others: line {line} ("World"). --keep-sums keeps such rows."#
+                )]
             );
         }
     }
@@ -182,7 +184,7 @@ fn a_quantity_is_not_named_by_what_qualifies_it() {
     {
         assert_eq!(role(name), Role::Measure, "{name}");
     }
-    for name in ["Ship to code", "created_by_id", "PER_ID", "Due date"] {
+    for name in ["Ship to code", "created_by_id", "PER_ID", "Due date", "sorted by date"] {
         assert_ne!(role(name), Role::Measure, "{name}");
     }
 }
@@ -219,7 +221,7 @@ fn a_fault_is_named_by_line_and_column() {
         ),
         (CLEAN.replace("Bo", "\"").replace("Cy", "\"").replace(',', "\t"), "line 3 opens a quote that takes"),
         ("a;b\n1,234;5\n7;8\n".into(), "--decimal"),
-        ("a\tb\n950\t1\n1.234\t2\n".into(), "a thousands point"),
+        ("a\tb\n950\t1\n1.230\t2\n".into(), "a thousands point"),
         ("a,b\n950,1\n1.200,2\n".into(), "a thousands point"),
         ("name;sales;n\nA;1.200;3\nB;950;4\nC;12.500;5\n".into(), "a decimal point or a thousands point"),
         ("x,y\n-,-\n2.5,3\n7,1\n".into(), r#"line 2, column "x" has no value"#),
@@ -240,9 +242,38 @@ fn the_decimal_option_settles_an_ambiguous_table() {
 }
 
 #[test]
-fn thousands_are_read_where_the_other_columns_disagree() {
-    let input = read("a;b;c;d\n0,5;0,5;1,000,000;1,200\n1,5;2,5;7;950\n");
-    assert_eq!(values(&input), [0.5, 0.5, 1e6, 1200.0, 1.5, 2.5, 7.0, 950.0]);
+fn thousands_are_not_guessed_where_the_other_columns_disagree() {
+    for table in
+        ["a;b;c;d\n0,5;0,5;1,000,000;1,200\n1,5;2,5;7;950\n", "p,a,c\n\"3,4\",1.5,1.250\n\"1,2\",2.5,0\n"]
+    {
+        assert!(refusal(table).contains("--decimal"));
+    }
+    assert_eq!(values(&read("a\tb\n1.125\t1\n2\t5\n")), [1.125, 1.0, 2.0, 5.0]);
+}
+
+#[test]
+fn rows_that_only_resemble_totals_are_kept() {
+    let counts: String =
+        [34, 8, 5, 5, 3, 3, 2, 2, 1, 1, 1, 1, 1, 1].map(|count| format!("x,{count},{count}\n")).concat();
+    for table in [
+        "id,season,temp\n1,Winter,2.5\n2,Spring,11.2\n3,Summer,13.7\n4,Autumn,12.1\n",
+        "id,firm,a\n1,Eni,2.5\n2,Shell,11.2\n3,Total SA,1.7\n4,BP,12.1\n",
+        "name,a,b\nDash,4.99,1.5\nColgate Total,4.99,1.5\nOmo,2,7\n",
+        "share,a,b\nsome,1,2\nsome,2,1\nall,3,3\nsome,5,1\nall,2,4\nall,1,1\n",
+        &format!("name,a,b\n{counts}"),
+    ] {
+        assert_eq!(read(table).matrix().rows, table.lines().count() - 1, "{table}");
+    }
+    assert_eq!(read(format!("{CLEAN}A total,2.25,1234\nMax Roth,3,4\n")).matrix().rows, 4);
+    let keeping = InputOptions { keep_sums: true, ..Default::default() };
+    assert_eq!(read_with(format!("{CLEAN}A total,2.25,1234\n"), &keeping).unwrap().matrix().rows, 4);
+}
+
+#[test]
+fn a_list_in_a_cell_and_a_few_garbled_words_only_get_a_note() {
+    let listed = read("score,comment\n5,\"Pros:\n1, cheap\n2, fast\"\n3,fine\n4,good\n2,poor\n1,bad\n");
+    assert!(listed.matrix().rows == 5 && listed.notes[0].starts_with("A quote on line 2"));
+    assert_eq!(read(b"flat,a\n1\xba,2\nBajo,3\n\xc1tico,5\n").matrix().rows, 3);
 }
 
 #[test]

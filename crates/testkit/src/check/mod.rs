@@ -1,7 +1,7 @@
 //! Invariants of results. The checkers take slices and views of slices, so they can judge any implementation.
 //!
 //! A broken result gets a [`Violation`], never a panic. A checker that takes the `distance` between two rows, in
-//! place of the rows, takes their number first, and asks about no others. They follow the definitions, mostly in
+//! place of the rows, is told their number, and asks about no others. They follow the definitions, mostly in
 //! quadratic time or worse, so they suit hundreds of rows.
 
 mod affinities;
