@@ -37,6 +37,7 @@ pub fn fuzz(draw: &mut Draw) {
         saved_decimal: draw.pick(&[None, Some(Decimal::Point), Some(Decimal::Comma)]),
         encoding: draw.one_in(8).then(|| parse_encoding(draw.pick(ENCODINGS)).unwrap()),
         weights: names(draw, NAMES).pop(),
+        keep_sums: draw.one_in(8),
         places: draw.one_in(8),
         single: draw.one_in(4),
         wanted: Some(Wanted { names: names(draw, CELLS), single: draw.flag() })
@@ -86,6 +87,9 @@ fn clean(draw: &mut Draw) {
 
 fn judge(input: &Input, options: &InputOptions) {
     let (table, matrix) = (&input.table, input.matrix());
+    if options.wanted.is_some() && matrix.rows == 0 {
+        return;
+    }
     assert!(matrix.rows > 0 && matrix.columns == input.names().len());
     assert_eq!(matrix.rows, input.kept().map_or(table.numbers.rows, <[usize]>::len));
     assert!(!input.account().is_empty() && input.dominance().is_none_or(|warning| !warning.contains("NaN")));

@@ -78,3 +78,13 @@ fn mistakes_lose_nothing<F: Float>() {
     assert!(matches!(Scaler::robust().fit_accumulated(&seen), Err(Error::Unsupported(_))));
     assert_eq!(seen.to_bytes().unwrap(), before);
 }
+
+#[test]
+fn a_full_accumulator_takes_no_more() {
+    let mut seen = Accumulator::for_scaler(1).unwrap();
+    seen.add(&[[1.0f64]]).unwrap();
+    for _ in 0..53 {
+        seen.merge(&seen.to_owned().unwrap()).unwrap();
+    }
+    assert!(seen.rows() == 1 << 53 && matches!(seen.add(&[[1.0]]), Err(Error::Unsupported(_))));
+}

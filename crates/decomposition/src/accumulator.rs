@@ -123,6 +123,7 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
         let rows = rows.into();
         check::length("columns", rows.columns(), self.columns())?;
         check::buffer("scratch", scratch.len(), self.scratch_len(rows.len(), exec.workers()))?;
+        self.check_room(rows.len() as u64)?;
         rows.check(exec)?;
         self.moments_mut().add(rows, scratch, exec);
         Ok(())
@@ -132,11 +133,14 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
     pub fn merge(&mut self, other: &Accumulator<F, impl AsRef<[u64]>>) -> Result<()> {
         check::length("columns", other.columns(), self.columns())?;
         let (moments, _) = other.summary(self.0.header().pairs)?;
-        if self.rows() + other.rows() > MOST_ROWS {
-            return Err(Error::Unsupported("an accumulator counts up to 2^53 rows"));
-        }
+        self.check_room(other.rows())?;
         self.moments_mut().merge(moments);
         Ok(())
+    }
+
+    fn check_room(&self, more: u64) -> Result<()> {
+        let is_full = self.rows().saturating_add(more) > MOST_ROWS;
+        if is_full { Err(Error::Unsupported("an accumulator counts up to 2^53 rows")) } else { Ok(()) }
     }
 
     fn moments_mut(&mut self) -> Moments<'_, F> {

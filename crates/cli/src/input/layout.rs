@@ -1,11 +1,12 @@
 //! Where the table lies in a text: its separator, its header, and the lines above and below it.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::number::{Marks, read_either, trimmed};
 use super::records::{NO_SEPARATOR, Records, ends_line, line_at};
 use super::sample::{Cell, Line, best_sample};
-use crate::words::quoted;
+use crate::words::{count, quoted};
 
 /// Where the table lies in a text.
 #[derive(Debug)]
@@ -45,10 +46,8 @@ const TOTALS: [&str; 17] = [
 const REMARKS: [&str; 10] =
     ["```", "# ", "source:", "note:", "generated ", "exported ", "printed ", "created ", "copyright ", "©"];
 
-/// Whether one of `rows` starts at `offset`, which a line inside a quoted cell does not.
-fn has_start(mut rows: Records<'_>, offset: usize) -> bool {
-    std::iter::from_fn(|| rows.read().map(|(start, _)| start)).any(|start| start == offset)
-}
+/// The lines below a table that are quoted in notes. The others are counted.
+const QUOTED_LINES: usize = 8;
 
 /// Whether any of `rows` has `label` in `column`, which makes it a category like any other.
 fn has_label(mut rows: Records<'_>, column: usize, label: &str) -> bool {
@@ -62,6 +61,25 @@ fn has_label(mut rows: Records<'_>, column: usize, label: &str) -> bool {
 
 /// Where the rows end, above any empty lines, comments and totals.
 fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>) -> usize {
+    let mut skipped = Vec::new();
+    let end = above_remarks(text, start, separator, &mut skipped);
+    for line in skipped.iter().take(QUOTED_LINES) {
+        let words = quoted(&String::from_utf8_lossy(&text[line.clone()]));
+        notes.push(format!("Skipped line {}, below the table: {words}.", line_at(text, line.start)));
+    }
+    if let more @ 1.. = skipped.len().saturating_sub(QUOTED_LINES) {
+        notes.push(format!("Skipped {} of that kind.", count(more, "more line")));
+    }
+    end
+}
+
+/// Finds that end from the last line up, and lists the lines that it has `skipped`.
+fn above_remarks(text: &[u8], start: usize, separator: u8, skipped: &mut Vec<Range<usize>>) -> usize {
+    // A line inside a quoted cell starts no row.
+    let row_starts = LazyCell::new(|| {
+        let mut rows = Records::new(text, start..text.len(), separator);
+        Vec::from_iter(std::iter::from_fn(|| rows.read().map(|(start, _)| start)))
+    });
     let mut end = text.len();
     loop {
         let filler = |byte: &u8| *byte == separator || byte.is_ascii_whitespace() || *byte == b'"';
@@ -83,9 +101,7 @@ fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>
         let is_total = TOTALS.contains(&first.as_str()) && !is_repeated();
         let is_remark = REMARKS.iter().any(|opening| first.starts_with(opening))
             && cells.all(|cell| read_either(cell.as_bytes()).is_none());
-        let is_in_cell = || {
-            text[from..limit].contains(&b'"') && !has_start(Records::new(text, start..limit, separator), from)
-        };
+        let is_in_cell = || text[from..limit].contains(&b'"') && row_starts.binary_search(&from).is_err();
         if !(is_total || is_remark) || is_in_cell() {
             // A quoted cell may end with a line break.
             let closes =
@@ -93,8 +109,7 @@ fn end_of_rows(text: &[u8], start: usize, separator: u8, notes: &mut Vec<String>
             let open = text[from..end].iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
             return if open && closes.is_some() { text.len() } else { end };
         }
-        let line = String::from_utf8_lossy(&text[from..end]);
-        notes.push(format!("Skipped line {}, below the table: {}.", line_at(text, from), quoted(&line)));
+        skipped.push(from..end);
         end = from;
     }
 }

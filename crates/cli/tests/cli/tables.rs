@@ -276,6 +276,17 @@ fn a_list_in_a_cell_and_a_few_garbled_words_only_get_a_note() {
     assert_eq!(read(b"flat,a\n1\xba,2\nBajo,3\n\xc1tico,5\n").matrix().rows, 3);
 }
 
+/// Reading the whole text again for each would take minutes.
+#[test]
+fn many_remarks_below_a_table_are_counted() {
+    let rows = "Di,7,8\n".repeat(2000);
+    let input = read(format!("{CLEAN}{rows}{}", "# \"a\"\n".repeat(100_000)));
+    assert_eq!(
+        (input.matrix().rows, input.notes.last().unwrap().as_str()),
+        (2003, "Skipped 99,992 more lines of that kind.")
+    );
+}
+
 #[test]
 fn a_last_column_of_classes_is_known_before_a_closing_separator() {
     let table: String = (0..30).map(|row| format!("{row}.5,0.{row}1,{},\n", row % 3)).collect();

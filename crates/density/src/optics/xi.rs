@@ -44,7 +44,8 @@ impl<F: Float> Valleys<F> {
                 continue;
             }
             // A fall is over once the plot has come back near its top. Tops descend along the stack.
-            while open > 0 && !(peak.is_finite() && peak <= heights[falls[open - 1][0] as usize] * self.share)
+            while open > 0
+                && !(peak.is_finite() && peak <= self.lowered(heights[falls[open - 1][0] as usize]))
             {
                 (open, peak) = (open - 1, peak.max(peaks[open - 1]));
             }
@@ -63,7 +64,7 @@ impl<F: Float> Valleys<F> {
                 let mut between = F::ZERO;
                 for (&[first, last], &peak) in falls[..open].iter().zip(&peaks[..open]).rev() {
                     between = between.max(peak);
-                    if heights[end + 1] * self.share < between {
+                    if self.lowered(heights[end + 1]) < between {
                         break;
                     }
                     let valley = self.trim(heights, sources, first as usize..=last as usize, place..=end);
@@ -72,6 +73,12 @@ impl<F: Float> Valleys<F> {
             }
             (place, peak) = (end + 1, F::ZERO);
         }
+    }
+
+    /// The share of a `height`. It must be less, even where a subnormal product rounds back, or falls would stay open
+    /// and the clusters could outnumber the rows.
+    fn lowered(&self, height: F) -> F {
+        (height * self.share).min(height - F::TINY * F::EPSILON)
     }
 
     /// The last steep place of the fall or rise that starts `places`.
@@ -102,9 +109,9 @@ impl<F: Float> Valleys<F> {
     ) -> Option<RangeInclusive<usize>> {
         let (mut first, mut last) = (*fall.start(), *rise.end());
         let (left, right) = (heights[first], heights[last + 1]);
-        if left * self.share >= right {
+        if self.lowered(left) >= right {
             first += heights[first + 1..=*fall.end()].partition_point(|&height| height > right);
-        } else if right * self.share >= left {
+        } else if self.lowered(right) >= left {
             last = rise.start() + heights[*rise.start()..last].partition_point(|&height| height <= left);
         }
         // A row that was reached from outside the cluster is no part of it (Schubert and Gertz, 2018).
@@ -115,5 +122,22 @@ impl<F: Float> Valleys<F> {
             last -= 1;
         }
         (last >= *rise.start() && last + 1 - first >= self.min_cluster_size).then_some(first..=last)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn subnormal_heights_give_no_more_clusters_than_rows() {
+        let mut heights: [f32; 101] = core::array::from_fn(|place| f32::from_bits(2 - place as u32 % 2));
+        let (mut sources, mut falls, mut peaks, mut count) = ([0; 100], [[0; 2]; 100], [0.0; 100], 0);
+        let work =
+            Work { heights: &mut heights, sources: &mut sources, falls: &mut falls, peaks: &mut peaks };
+        let valleys =
+            Valleys { share: 0.95, patience: 2, min_cluster_size: 2, predecessor_correction: false };
+        valleys.find(work, &mut |_| count += 1);
+        assert_eq!(count, 50);
     }
 }
