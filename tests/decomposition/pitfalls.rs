@@ -214,3 +214,10 @@ fn constant_scratch_serves_the_inverse() {
     fit.model().reconstruction_errors_in(rows, &mut errors, &mut [0; LEN], Exec::serial()).unwrap();
     assert_eq!(fit.model().reconstruction_errors(rows).unwrap(), errors);
 }
+
+#[test]
+fn uncentered_powers_that_overflow_are_refused() {
+    let rows = [[1.0e-19f32], [1.9e-19], [1.95e-19], [2e-19]];
+    assert!(matches!(Scaler::box_cox().center(false).fit(&rows), Err(Error::Unsupported(_))));
+    assert!(Scaler::box_cox().fit(&rows).is_ok());
+}

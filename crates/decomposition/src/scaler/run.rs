@@ -104,12 +104,24 @@ impl<F: Float> Algorithm<F> for Scaler {
             Method::Power(family) => {
                 *done = columns.end;
                 let outputs = model.curves.iter_mut().zip(model.centers.iter_mut().zip(model.scales));
-                for_columns(rows, columns, outputs, job.scratch, exec, |values, (curve, (center, scale))| {
-                    let fitted = likelihood::fit(family, values, exec);
-                    let (pivot, mean, deviation) = fitted.standardization(self.center, self.scale);
-                    *curve = [fitted.curve.lambda, pivot];
-                    (*center, *scale) = (F::of(mean), usable(deviation));
-                });
+                for_columns(
+                    rows,
+                    columns.clone(),
+                    outputs,
+                    job.scratch,
+                    exec,
+                    |values, (curve, (center, scale))| {
+                        let fitted = likelihood::fit(family, values, exec);
+                        let (pivot, mean, deviation) = fitted.standardization(self.center, self.scale);
+                        *curve = [fitted.curve.lambda, pivot];
+                        (*center, *scale) = (F::of(mean), usable(deviation));
+                    },
+                );
+                if !F::all_within(&model.centers[columns], F::max_value()) {
+                    return Err(Error::Unsupported(
+                        "uncentred, a column's powers overflow: centre or rescale it",
+                    ));
+                }
             }
         }
         Ok(if *done == total { Step::Done } else { Step::running("scaling", *done, total) })
