@@ -256,6 +256,15 @@ fn mixtures() {
     }
     breaks(centers_are_means(line, rows(&[0.5, 6.001], 1), &[0, 0, 1, 1], 1e-4), "mean", Cluster(1));
     centers_are_means(line, rows(&[0.5, 6.001], 1), &[0, 0, 1, 1], 1e-3).unwrap();
+    let subnormal = |center| {
+        centers_are_means(
+            rows(&[1, 2].map(f64::from_bits), 1),
+            rows(&[f64::from_bits(center)], 1),
+            &[0, 0],
+            f64::EPSILON,
+        )
+    };
+    assert!(subnormal(2).is_ok() && subnormal(4).is_err());
     centers_are_means(rows(&[0.0, 0.0, 2.0], 1), rows(&[-6e-33, 2.0], 1), &[0, 0, 1], f64::EPSILON).unwrap();
     let (uneven, centers) = (rows(&[1.0, 3.0, 1e8], 1), rows(&[12.0, 1e8], 1));
     breaks(centers_are_means(uneven, centers, &[0, 0, 1], 1e-6), "mean", Cluster(0));

@@ -34,10 +34,11 @@ pub fn centers_are_means<F: Float>(
             let values = members.clone().map(|(row, _)| row[column].as_f64());
             let gaps = values.clone().map(|value| value - center);
             // A centre that has moved here from other rows keeps a trace of their rounding, even among zeros.
+            // Subnormal numbers round as the least normal one does.
             let trace = rows
                 .iter()
                 .map(|row| row[column].as_f64().abs() * rounding::<F>(rows.len()))
-                .fold(0.0, f64::max);
+                .fold(F::TINY.as_f64(), f64::max);
             let room = gaps.clone().map(f64::abs).sum::<f64>() * rounding::<F>(count)
                 + count as f64 * tolerance * values.map(f64::abs).fold(trace, f64::max);
             let gap: f64 = gaps.sum();
