@@ -58,7 +58,8 @@ pub fn complete(
     let places =
         list(gappy().map(|(&column, &gaps)| format!("{} in {}", grouped(gaps), table.mention(column))));
     let gap_in = |row: usize| used.iter().copied().find(|&column| is_gap(value(row, column)));
-    if let Some((&column, _)) = gappy().find(|(_, gaps)| is_fitting && **gaps == numbers.rows) {
+    let needs_values = is_fitting || policy == Some(Missing::Median);
+    if let Some((&column, _)) = gappy().find(|(_, gaps)| needs_values && **gaps == numbers.rows) {
         return Err(Failure::Data(format!(
             "{} has no values: leave it out with --drop",
             table.mention(column)

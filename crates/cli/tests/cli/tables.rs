@@ -288,6 +288,13 @@ fn many_remarks_below_a_table_are_counted() {
 }
 
 #[test]
+fn an_empty_column_has_no_median_for_a_model() {
+    let wanted = Some(skerry_cli::input::Wanted { names: vec!["a".into(), "b".into()], single: false });
+    let options = InputOptions { wanted, missing: Some(Missing::Median), ..Default::default() };
+    assert!(read_with("a,b\n1,NA\n2,NA\n", &options).is_err());
+}
+
+#[test]
 fn a_last_column_of_classes_is_known_before_a_closing_separator() {
     let table: String = (0..30).map(|row| format!("{row}.5,0.{row}1,{},\n", row % 3)).collect();
     assert_eq!(read(table).roles[2], Role::Label);
