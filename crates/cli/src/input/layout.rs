@@ -80,7 +80,8 @@ fn above_remarks(text: &[u8], start: usize, separator: u8, skipped: &mut Vec<Ran
         let mut rows = Records::new(text, start..text.len(), separator);
         Vec::from_iter(std::iter::from_fn(|| rows.read().map(|(start, _)| start)))
     });
-    let mut end = text.len();
+    // Looking for a label among the rows takes a pass over them, so each is looked for once.
+    let (mut end, mut totals) = (text.len(), Vec::new());
     loop {
         let filler = |byte: &u8| *byte == separator || byte.is_ascii_whitespace() || *byte == b'"';
         let Some(last) = text[start..end].iter().rposition(|byte| !filler(byte)) else { return start };
@@ -98,7 +99,7 @@ fn above_remarks(text: &[u8], start: usize, separator: u8, skipped: &mut Vec<Ran
                 line.read().and_then(|(_, cells)| cells.iter().position(|cell| !trimmed(cell).is_empty()));
             has_label(Records::new(text, start..from, separator), column.unwrap_or(0), &first)
         };
-        let is_total = TOTALS.contains(&first.as_str()) && !is_repeated();
+        let is_total = totals.contains(&first) || TOTALS.contains(&first.as_str()) && !is_repeated();
         let is_remark = REMARKS.iter().any(|opening| first.starts_with(opening))
             && cells.all(|cell| read_either(cell.as_bytes()).is_none());
         let is_in_cell = || text[from..limit].contains(&b'"') && row_starts.binary_search(&from).is_err();
@@ -108,6 +109,9 @@ fn above_remarks(text: &[u8], start: usize, separator: u8, skipped: &mut Vec<Ran
                 text[end..].iter().position(|&byte| !ends_line(byte)).filter(|at| text[end + at] == b'"');
             let open = text[from..end].iter().filter(|&&byte| byte == b'"').count() % 2 == 1;
             return if open && closes.is_some() { text.len() } else { end };
+        }
+        if is_total && !totals.contains(&first) {
+            totals.push(first);
         }
         skipped.push(from..end);
         end = from;

@@ -280,11 +280,11 @@ fn a_list_in_a_cell_and_a_few_garbled_words_only_get_a_note() {
 #[test]
 fn many_remarks_below_a_table_are_counted() {
     let rows = "Di,7,8\n".repeat(2000);
-    let input = read(format!("{CLEAN}{rows}{}", "# \"a\"\n".repeat(100_000)));
-    assert_eq!(
-        (input.matrix().rows, input.notes.last().unwrap().as_str()),
-        (2003, "Skipped 99,992 more lines of that kind.")
-    );
+    for line in ["# \"a\"\n", "Total:,1,2\n"] {
+        let input = read(format!("{CLEAN}{rows}{}", line.repeat(100_000)));
+        assert_eq!(input.matrix().rows, 2003);
+        assert_eq!(input.notes.last().unwrap(), "Skipped 99,992 more lines of that kind.");
+    }
 }
 
 #[test]
