@@ -233,7 +233,9 @@ impl Scanner<'_> {
                 *value = tally.take(cells.next().unwrap_or_default(), offset, decimal, self.marks);
             }
             if record.len() < needed || cells.any(|cell| !cell.is_empty()) {
-                piece.ragged.get_or_insert((offset, record.len()));
+                // Going on would fill a whole row for each short line, however wide the table was taken to be.
+                piece.ragged = Some((offset, record.len()));
+                break;
             }
             piece.offsets.push(offset);
         }

@@ -287,6 +287,13 @@ fn many_remarks_below_a_table_are_counted() {
     }
 }
 
+/// Padding every line to that width would take 1.6 GB, and a large file far more.
+#[test]
+fn short_lines_below_very_wide_ones_are_refused_at_once() {
+    let wide = "1,".repeat(19_999) + "2\n";
+    assert!(refusal(wide.repeat(30) + &"3,4\n".repeat(10_000)).contains("line 31 has 2 cells"));
+}
+
 #[test]
 fn an_empty_column_has_no_median_for_a_model() {
     let wanted = Some(skerry_cli::input::Wanted { names: vec!["a".into(), "b".into()], single: false });
