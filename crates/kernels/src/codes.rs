@@ -21,7 +21,7 @@ pub const LONGEST: f32 = 16383.0;
 /// Above every squared distance between codes. As a squared length, it keeps a lane out of every selection.
 pub const BEYOND: i32 = 1 << 30;
 
-/// Rounds `values × scale`, which is no longer than [`LONGEST`] once rounded, into `code`, and returns its
+/// Rounds `values × scale`, whose length is at most [`LONGEST`] once rounded, into `code`, and returns its
 /// squared length.
 ///
 /// ```

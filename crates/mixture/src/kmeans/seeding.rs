@@ -24,7 +24,7 @@ use crate::weights::draw;
 
 /// The pool's rows in one task.
 const CHUNK: usize = 256;
-/// The share of a sampled pool's inertia under which it no longer stands for the rows.
+/// The share of a sampled pool's inertia under which it fails to stand for the rows.
 const SPENT: f64 = 1.0 / 8.0;
 
 /// The rows of the pool.

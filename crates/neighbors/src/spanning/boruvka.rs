@@ -138,7 +138,7 @@ impl<F: Float> Components<'_, F> {
 }
 
 impl<F: Float> Candidates<'_, F> {
-    /// Replaces each candidate that no longer leaves its component with the best of the seeds that does.
+    /// Replaces each candidate that lies within its component with the best of the seeds that leaves it.
     fn renew(self, first: usize, labels: &[u32], findings: &FindingsRef<'_, F>, points: Rows<'_, F>) {
         let count = findings.seeds.len() / labels.len();
         let point = |place: usize| points.row(findings.rows[place] as usize);
