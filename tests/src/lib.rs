@@ -11,9 +11,6 @@ use proptest::{
     test_runner::{Config, RngSeed, TestCaseResult, TestRunner},
 };
 pub use reference::Reference;
-// The command line holds every algorithm compiled for both floats. At `opt-level = 1`, rustc lets each test
-// program reuse that code, which takes minutes to compile.
-use skerry_cli as _;
 use skerry_core::{Exec, Float, Workers};
 
 /// Declares a test for `f32` and one for `f64` from each generic function named.
