@@ -91,7 +91,8 @@ impl<F: Float> Algorithm<F> for AlongPath {
         Self::options(input.shape()).begin(input)
     }
 
-    fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl skerry_core::Known>) -> Result<Step> {
+        let job = job.erased();
         Self::options(job.input.shape()).advance(state, job)
     }
 

@@ -1,5 +1,5 @@
 use skerry::quality::{Dispersion, DispersionFit, Faithfulness, FaithfulnessFit, Silhouette, SilhouetteFit};
-use skerry_core::{Algorithm, Float, Input, Job, Result, Shape, Step};
+use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step};
 use skerry_tests::conformance;
 
 const MOST_ROWS: usize = 600;
@@ -39,7 +39,8 @@ macro_rules! completed {
                 self.options($input.shape().rows).begin(&$complete)
             }
 
-            fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step> {
+            fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
+                let job = job.erased();
                 let $input = job.input;
                 self.options($input.shape().rows).advance(state, Job { input: $complete, ..job })
             }

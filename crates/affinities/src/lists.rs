@@ -1,7 +1,7 @@
 //! From any input to neighbour lists.
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Kind, Neighbors, Owned, Result, Shape, Source, Step, check,
+    Algorithm, Error, Float, Input, Job, Kind, Known, Neighbors, Owned, Result, Shape, Source, Step, check,
     const_sizes,
 };
 use skerry_neighbors::{Knn, KnnFit, Metric, Search};
@@ -102,7 +102,8 @@ impl<F: Float> Algorithm<F> for Lists {
         }
     }
 
-    fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let job = Job { input: job.input.source.into(), ..job };
         state.as_mut().map_or(Ok(Step::Done), |state| self.knn.advance(state, job))
     }

@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use crate::{Error, Exec, Float, Input, Result, Shape};
+use crate::{Error, Exec, Float, Input, Known, Result, Shape, scope::Unknown};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Step {
 
 /// All that a step works on. Each step of a run gets the same input, buffers and workers.
 #[derive(Debug)]
-pub struct Job<'a, F> {
+pub struct Job<'a, F, K = Unknown> {
     /// The input, with its values checked.
     pub input: Input<'a, F>,
     /// At least [`Algorithm::result_words`], holding anything at the first step.
@@ -49,7 +49,14 @@ pub struct Job<'a, F> {
     /// At least [`Algorithm::scratch_words`], holding anything at the first step.
     pub scratch: &'a mut [u64],
     /// How to run.
-    pub exec: Exec<'a>,
+    pub exec: Exec<'a, K>,
+}
+
+impl<'a, F, K: Known> Job<'a, F, K> {
+    /// The same, with nothing known at compile time.
+    pub fn erased(self) -> Job<'a, F> {
+        Job { input: self.input, result: self.result, scratch: self.scratch, exec: self.exec.erased() }
+    }
 }
 
 /// An algorithm, as its options: a state machine over the caller's buffers.
@@ -86,7 +93,7 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
 
     /// Checks the input's values before the first step. An algorithm that is bound by memory traffic can
     /// leave this empty, and return the same errors from its own first pass.
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
         input.check_values(exec)
     }
 
@@ -96,14 +103,14 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
     }
 
     /// Does one short step. It is not called again after `Done` or an error.
-    fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step>;
+    fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step>;
 
     /// For a later stage of another algorithm, whose input does not exist at the start: begins if there is no
     /// `state` yet, does one step, and returns the state that it led to as well.
     fn begin_or_advance(
         &self,
         state: &mut Option<Self::State>,
-        job: Job<'_, F>,
+        job: Job<'_, F, impl Known>,
     ) -> Result<(Step, Self::State)> {
         let mut current = state.map_or_else(|| self.begin(&job.input), Ok)?;
         let step = self.advance(&mut current, job)?;

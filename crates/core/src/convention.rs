@@ -87,8 +87,8 @@ macro_rules! __precompile {
             #[inline(never)]
             pub fn __precompiled() {
                 ::core::hint::black_box((
-                    <Self as $crate::Algorithm<f32>>::advance as fn(_, _, _) -> _,
-                    <Self as $crate::Algorithm<f64>>::advance as fn(_, _, _) -> _,
+                    <Self as $crate::Algorithm<f32>>::advance as fn(_, _, $crate::Job<'static, f32>) -> _,
+                    <Self as $crate::Algorithm<f64>>::advance as fn(_, _, $crate::Job<'static, f64>) -> _,
                 ));
             }
         }

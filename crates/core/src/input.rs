@@ -1,6 +1,9 @@
 //! What an algorithm is given, and its dimensions.
 
-use crate::{Distances, Error, Exec, Float, Graph, Neighbors, Result, Rows, check};
+use crate::{
+    Distances, Error, Exec, Float, Graph, Known, Neighbors, Result, Rows, check,
+    scope::{DISTANCES, NEIGHBORS},
+};
 
 /// The samples, in one of the forms that algorithms take.
 #[derive(Clone, Copy, Debug)]
@@ -148,14 +151,14 @@ impl<'a, F: Float> Input<'a, F> {
     }
 
     /// Checks every value, naming the first bad one.
-    pub fn check_values(&self, exec: Exec<'_>) -> Result<()> {
+    pub fn check_values(&self, exec: Exec<'_, impl Known>) -> Result<()> {
         match self.source {
             Source::Rows(rows) => rows.check(exec).and_then(|()| rows.check_spread())?,
-            Source::Distances(distances) => distances.check()?,
-            Source::Neighbors(neighbors) => neighbors.check()?,
-            Source::Graph(_) => {} // checked when it was made
+            Source::Distances(distances) if exec.reaches::<DISTANCES>() => distances.check()?,
+            Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => neighbors.check()?,
+            _ => {} // a graph is checked when it is made
         }
-        if let Some(weights) = self.weights {
+        if let Some(weights) = exec.known_weights(self.weights) {
             check::weights(weights)?;
             if weights.iter().all(|&weight| weight == F::ZERO) {
                 return Err(Error::Unsupported("every weight is 0"));

@@ -20,9 +20,11 @@ mod input;
 mod labels;
 mod matrices;
 pub mod model;
+pub mod plan;
 mod random;
 mod rows;
 mod run;
+pub mod scope;
 pub mod scratch;
 mod storage;
 
@@ -38,6 +40,7 @@ pub use labels::{NOISE, number_by_first_row};
 pub use random::Stream;
 pub use rows::Rows;
 pub use run::Run;
+pub use scope::{Branches, Known};
 #[cfg(feature = "alloc")]
 pub use storage::zeroed;
 pub use storage::{Owned, Storage};
@@ -47,7 +50,8 @@ pub use {bytemuck, fearless_simd, rand_core};
 pub mod common {
     pub use crate::{
         Distances, Error, Exec, Float, Graph, Input, Kind, Measure, NOISE, Neighbors, Observer, Owned,
-        Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, include_model, model::ModelError,
+        Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, fixed, include_model,
+        model::ModelError,
     };
 }
 

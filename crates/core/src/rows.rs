@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use crate::{Error, Exec, Float, Result, check};
+use crate::{Error, Exec, Float, Known, Result, check};
 
 /// A borrowed row-major table: one sample a row, one feature a column.
 ///
@@ -56,6 +56,12 @@ impl<'a, F: Float> Rows<'a, F> {
         let columns = columns.max(1);
         let len = values.len() / columns;
         Self { values: &values[..len * columns], len, columns, stride: columns }
+    }
+
+    /// The same rows, whose number of `columns` the compiler may know.
+    #[inline(always)]
+    pub(crate) fn with_columns(self, columns: usize) -> Self {
+        Self { columns, ..self }
     }
 
     /// The number of rows.
@@ -137,7 +143,7 @@ impl<'a, F: Float> Rows<'a, F> {
     }
 
     /// Checks that every value is finite and within ±[`Float::LARGEST_INPUT`], naming the first that is not.
-    pub fn check(&self, exec: Exec<'_>) -> Result<()> {
+    pub fn check(&self, exec: Exec<'_, impl Known>) -> Result<()> {
         const VALUES_PER_TASK: usize = 1 << 16;
         let valid = match exec.workers() > 1 && self.values.len() > VALUES_PER_TASK {
             true => exec.all(self.chunks(VALUES_PER_TASK / self.columns), |chunk| chunk.is_in_range()),
@@ -147,7 +153,7 @@ impl<'a, F: Float> Rows<'a, F> {
     }
 
     /// As [`check`](Self::check), for a second table, which the error tells apart by what it has `expected`.
-    pub fn check_as(&self, expected: &'static str, exec: Exec<'_>) -> Result<()> {
+    pub fn check_as(&self, expected: &'static str, exec: Exec<'_, impl Known>) -> Result<()> {
         self.check(exec).map_err(|error| match error {
             Error::NotFinite { row, column } | Error::ValueTooLarge { row, column, .. } => {
                 Error::InvalidValue { row, column, expected }

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Owned, Result, Rows, Shape, Step, add_carried, calling_convention,
-    check, const_sizes, layout,
+    Algorithm, Branches, Error, Float, Input, Job, Known, Owned, Result, Rows, Shape, Step, add_carried,
+    calling_convention, check, const_sizes, layout,
 };
 
 layout! {
@@ -52,6 +52,11 @@ impl<'a> Summary<'a> {
         Self { labels, clusters }
     }
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
+
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         Outcome::<F>::len(self.clusters, shape.columns)
@@ -79,7 +84,8 @@ impl<F: Float> Algorithm<F> for Summary<'_> {
         invalid.map_or(Ok(()), |row| Err(Error::InvalidRow { row, expected: "noise or a cluster's label" }))
     }
 
-    fn advance(&self, (): &mut (), job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, (): &mut (), job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (rows, weights) = (job.input.rows()?, job.input.weights);
         let columns = rows.columns();
         let Outcome { sizes, centers, lows, highs } = Outcome::<F>::carve(job.result, self.clusters, columns);

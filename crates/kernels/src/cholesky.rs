@@ -1,6 +1,6 @@
 //! The Cholesky factor of a symmetric positive definite matrix, and its inverse, in place.
 
-use skerry_core::{Exec, Float};
+use skerry_core::{Exec, Float, Known};
 
 use crate::{dispatch, distance::dot};
 
@@ -21,7 +21,7 @@ use crate::{dispatch, distance::dot};
 /// assert!(!factor(&mut [1.0, 0.0, 1.0, 1.0], 2, Exec::serial()));
 /// ```
 #[must_use]
-pub fn factor<F: Float>(matrix: &mut [F], order: usize, exec: Exec<'_>) -> bool {
+pub fn factor<F: Float>(matrix: &mut [F], order: usize, exec: Exec<'_, impl Known>) -> bool {
     dispatch!(exec, simd => {
         for i in 0..order {
             let (above, row) = matrix.split_at_mut(i * order);
@@ -40,7 +40,7 @@ pub fn factor<F: Float>(matrix: &mut [F], order: usize, exec: Exec<'_>) -> bool 
 }
 
 /// Replaces the triangle that [`factor`] left by that of its inverse.
-pub fn invert<F: Float>(matrix: &mut [F], order: usize, exec: Exec<'_>) {
+pub fn invert<F: Float>(matrix: &mut [F], order: usize, exec: Exec<'_, impl Known>) {
     dispatch!(exec, _simd => for i in 0..order {
         // Row i of L⁻¹ is (eᵢ − Σⱼ Lᵢⱼ × row j of L⁻¹) / Lᵢᵢ, and term j reaches no further than column j.
         let (above, row) = matrix.split_at_mut(i * order);

@@ -6,7 +6,7 @@
 //! A code row is `i32`s that each hold two values. A panel is [`PANEL`] code rows, stored pair by pair.
 
 use skerry_core::{
-    Exec, Float, bytemuck,
+    Exec, Float, Known, bytemuck,
     fearless_simd::{i16x32, i32x16},
 };
 
@@ -90,7 +90,7 @@ pub fn get_code(panels: &[i32], index: usize, code: &mut [i32]) {
 /// distance_table(rows, panels, &mut table, skerry_core::Exec::serial());
 /// assert_eq!(table[5], 25);
 /// ```
-pub fn distance_table(rows: Codes<'_>, panels: Codes<'_>, table: &mut [i32], exec: Exec<'_>) {
+pub fn distance_table(rows: Codes<'_>, panels: Codes<'_>, table: &mut [i32], exec: Exec<'_, impl Known>) {
     let (count, lanes) = (rows.lengths.len(), panels.lengths.len());
     let Some(width) = panels.pairs.len().checked_div(lanes) else { return };
     dispatch!(wide exec, simd => {

@@ -6,7 +6,7 @@
 //! upper triangle is meaningful.
 
 use skerry_core::{
-    Exec, Float, Parts, Rows,
+    Exec, Float, Known, Parts, Rows,
     bytemuck::cast_slice_mut,
     layout,
     scratch::{all_of, any_of, min, product, round_up, take, words},
@@ -100,7 +100,7 @@ pub fn add_scatter<F: Float>(
     sums: &mut [f64],
     matrix: &mut [f64],
     mut scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let (order, parts) = (rows.columns(), parts(rows.len()));
     if order > SMALL_ORDER {
@@ -127,7 +127,7 @@ fn scatter_in_batches<F: Float>(
     total: Partial<'_>,
     chunks: usize,
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let packing = Packing::new(rows.columns(), rows.len());
     let packed = aligned::<F>(cast_slice_mut(scratch));
@@ -166,7 +166,7 @@ pub fn add_gram<F: Float, G: Float>(
     origin: &[F],
     matrix: &mut [f64],
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let packing = Packing::new(rows.len(), rows.columns());
     let packed = aligned::<G>(cast_slice_mut(scratch));
@@ -237,7 +237,7 @@ fn add_outer_products<F: Float>(
     terms: usize,
     packing: Packing,
     matrix: &mut [f64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let Packing { order, band, depth, .. } = packing;
     exec.for_each(matrix.chunks_mut(TASK_BANDS * band * order).enumerate(), |(task, out)| {

@@ -14,4 +14,5 @@ pub mod product;
 pub mod reservoir;
 pub mod select;
 pub mod simd;
+pub mod sort;
 pub mod tile;

@@ -1,7 +1,7 @@
 //! Each row's nearest centre, exactly, with ties going to the first.
 
 use skerry_core::{
-    Exec, Float, Rows, layout,
+    Exec, Float, Known, Rows, layout,
     scratch::{min, round_up},
 };
 
@@ -146,7 +146,7 @@ impl<'a, F: Float> Centers<'a, F> {
         labels: &mut [i32],
         squared: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         if rows.columns() > NARROW {
             let outputs = labels.chunks_mut(BLOCK_ROWS).zip(squared.chunks_mut(BLOCK_ROWS));

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use skerry_core::{
-    Exec, Float, Rows, layout,
+    Exec, Float, Known, Rows, layout,
     scratch::{all_of, min, product, round_up, take, words},
 };
 
@@ -121,7 +121,7 @@ pub fn multiply<F: Float>(
     right: Right<'_, F>,
     out: &mut [F],
     mut scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let (rows, depth, columns) = (left.rows.len(), left.rows.columns(), right.columns());
     let out = &mut out[..rows * columns];

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Owned, Result, Rows, Shape, Step, calling_convention, check,
-    const_sizes, layout,
+    Algorithm, Branches, Error, Float, Input, Job, Known, Owned, Result, Rows, Shape, Step,
+    calling_convention, check, const_sizes, layout,
 };
 
 layout! {
@@ -46,6 +46,11 @@ impl<'l> Dispersion<'l> {
     /// Judges these `labels`, one for each row and all below `clusters`. Numbers that no row has do not count.
     pub const fn new(labels: &'l [i32], clusters: usize) -> Self {
         Self { labels, clusters }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that any input needs.
@@ -136,7 +141,8 @@ impl<F: Float> Algorithm<F> for Dispersion<'_> {
         }
     }
 
-    fn advance(&self, centered: &mut bool, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, centered: &mut bool, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let rows = job.input.rows()?;
         let work = Work::carve(job.scratch, self.clusters, rows.columns());
         if !core::mem::replace(centered, true) {

@@ -2,7 +2,7 @@
 
 use skerry_affinities::{Finder, Init, Lists, Start, finder_setters, placing_len};
 use skerry_core::{
-    Float, Result, Shape, calling_convention, check,
+    Branches, Float, Result, Shape, calling_convention, check,
     scratch::{max, min},
     seed_setters,
 };
@@ -160,6 +160,11 @@ impl Tsne {
 
     finder_setters!();
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

@@ -2,7 +2,7 @@
 
 use skerry_affinities::{Atlas, Directed, Lists, StartState, Symmetric, SymmetricRef, calibrate, symmetrize};
 use skerry_core::{
-    Algorithm, Float, Input, Job, Result, Shape, Step, Stream, const_sizes, layout, scratch::any_of,
+    Algorithm, Float, Input, Job, Known, Result, Shape, Step, Stream, const_sizes, layout, scratch::any_of,
 };
 use skerry_neighbors::Index;
 
@@ -89,7 +89,8 @@ impl<F: Float> Algorithm<F> for Tsne {
         })
     }
 
-    fn advance(&self, state: &mut State<F>, mut job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let mut job = job.erased();
         let (shape, job) = (job.input.shape(), &mut job);
         let (step, next) = match state.stage {
             Stage::Index => (self.build_index(state, job)?, Stage::Start),

@@ -1,7 +1,7 @@
 //! The options of UMAP, and the sizes that follow from them.
 
 use skerry_affinities::{Atlas, Finder, FuzzySet, Lists, finder_setters, placing_len};
-use skerry_core::{Float, Result, Shape, calling_convention, check, scratch::min, seed_setters};
+use skerry_core::{Branches, Float, Result, Shape, calling_convention, check, scratch::min, seed_setters};
 use skerry_neighbors::Index;
 
 use crate::{UmapFit, model::Local, run};
@@ -174,6 +174,11 @@ impl Umap {
 
     finder_setters!();
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

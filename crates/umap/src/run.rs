@@ -4,7 +4,7 @@ use skerry_affinities::{
     Atlas, Directed, Lists, SpectralEmbedding, StartState, Symmetric, SymmetricRef, symmetrize,
 };
 use skerry_core::{
-    Algorithm, Float, Input, Job, Result, Shape, Step, const_sizes, layout,
+    Algorithm, Float, Input, Job, Known, Result, Shape, Step, const_sizes, layout,
     scratch::{all_of, any_of, product, take, words},
 };
 use skerry_neighbors::Index;
@@ -96,7 +96,8 @@ impl<F: Float> Algorithm<F> for Umap {
         })
     }
 
-    fn advance(&self, state: &mut State<F>, mut job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let mut job = job.erased();
         let (shape, job) = (job.input.shape(), &mut job);
         let (step, next) = match &mut state.stage {
             Stage::Index => (self.build_index(state, job)?, Stage::Search),

@@ -6,6 +6,7 @@ use skerry::{
     Algorithm, Exec, Rows, Run, Shape,
     decomposition::{Pca, Scaler},
     density::{Dbscan, Hdbscan, Optics},
+    fixed,
     linkage::{Birch, Linkage, Method},
     mixture::{GaussianMixture, KMeans},
     neighbors::{Index, IndexModel, Knn},
@@ -14,6 +15,8 @@ use skerry::{
     tsne::Tsne,
     umap::Umap,
 };
+
+use skerry_core::plan::{Fixed, Plan};
 
 use crate::{
     ONLY,
@@ -45,33 +48,34 @@ pub fn all(board: &mut Board) {
     };
 
     macro_rules! catalog {
-        ($($name:literal: $options:expr, $tolerance:expr, |$fit:ident| $figure:expr;)+) => {$(
+        ($($name:literal: $type:ty = $options:expr, $tolerance:expr, |$fit:ident| $figure:expr;)+) => {$(
             if const { is_chosen($name) } {
-                bench.measure($name, $options, $tolerance, |$fit| $figure);
+                fixed!(Entry<f32>: $type = $options, SHAPE);
+                bench.measure::<Entry>($name, $tolerance, |$fit| $figure);
             }
         )+};
     }
     catalog! {
-        "nothing": Nothing, CLOSE, |_fit| 1.0;
-        "standard scaler": Scaler::standard(), CLOSE, |fit| sum(fit.scales());
-        "power scaler": Scaler::yeo_johnson(), CLOSE, |fit| sum(fit.scales());
-        "PCA, 2 components": Pca::new(2), CLOSE, |fit| sum(fit.model().explained_variance());
-        "neighbour graph, k = 10": Knn::new(10), CLOSE, |fit| sum(fit.distances());
-        "neighbour index": Index::new(), CLOSE, |fit| distance_to_origin(&fit.view());
-        "k-means, k = 4": KMeans::new(4), CLOSE, |fit| fit.inertia();
-        "Gaussian mixture, k = 4": GaussianMixture::new(4), CLOSE, |fit| fit.log_likelihood();
-        "single linkage": Linkage::new(Method::Single), CLOSE, |fit| sum(fit.heights());
-        "average linkage": Linkage::new(Method::Average), CLOSE, |fit| sum(fit.heights());
-        "Ward linkage": Linkage::new(Method::Ward), CLOSE, |fit| sum(fit.heights());
-        "DIANA": Linkage::new(Method::Diana), CLOSE, |fit| sum(fit.heights());
-        "BIRCH, 64 leaves": Birch::new(4).leaves(64).branching(15), CLOSE, |fit| fit.threshold();
-        "DBSCAN": Dbscan::new(4.0), CLOSE, |fit| fit.core_rows().len() as f32;
-        "DBSCAN, choosing eps": Dbscan::auto(), CLOSE, |fit| fit.eps();
-        "HDBSCAN": Hdbscan::new(20).min_samples(5), CLOSE, |fit| sum(fit.strengths());
-        "OPTICS": Optics::new(), CLOSE, |fit| sum(&fit.reachability()[1..]);
-        "spectral clustering, k = 4": SpectralClustering::new(4), CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
-        "t-SNE, perplexity 10, 40 iterations": Tsne::new().perplexity(10.0).iterations(40).early_iterations(20), CHAOTIC, |fit| fit.kl_divergence();
-        "UMAP, 20 epochs": Umap::new().epochs(20), CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
+        "nothing": Nothing = Nothing, CLOSE, |_fit| 1.0;
+        "standard scaler": Scaler = Scaler::standard(), CLOSE, |fit| sum(fit.scales());
+        "power scaler": Scaler = Scaler::yeo_johnson(), CLOSE, |fit| sum(fit.scales());
+        "PCA, 2 components": Pca = Pca::new(2), CLOSE, |fit| sum(fit.model().explained_variance());
+        "neighbour graph, k = 10": Knn = Knn::new(10), CLOSE, |fit| sum(fit.distances());
+        "neighbour index": Index = Index::new(), CLOSE, |fit| distance_to_origin(&fit.view());
+        "k-means, k = 4": KMeans = KMeans::new(4), CLOSE, |fit| fit.inertia();
+        "Gaussian mixture, k = 4": GaussianMixture = GaussianMixture::new(4), CLOSE, |fit| fit.log_likelihood();
+        "single linkage": Linkage = Linkage::new(Method::Single), CLOSE, |fit| sum(fit.heights());
+        "average linkage": Linkage = Linkage::new(Method::Average), CLOSE, |fit| sum(fit.heights());
+        "Ward linkage": Linkage = Linkage::new(Method::Ward), CLOSE, |fit| sum(fit.heights());
+        "DIANA": Linkage = Linkage::new(Method::Diana), CLOSE, |fit| sum(fit.heights());
+        "BIRCH, 64 leaves": Birch = Birch::new(4).leaves(64).branching(15), CLOSE, |fit| fit.threshold();
+        "DBSCAN": Dbscan = Dbscan::new(4.0), CLOSE, |fit| fit.core_rows().len() as f32;
+        "DBSCAN, choosing eps": Dbscan = Dbscan::auto(), CLOSE, |fit| fit.eps();
+        "HDBSCAN": Hdbscan = Hdbscan::new(20).min_samples(5), CLOSE, |fit| sum(fit.strengths());
+        "OPTICS": Optics = Optics::new(), CLOSE, |fit| sum(&fit.reachability()[1..]);
+        "spectral clustering, k = 4": SpectralClustering = SpectralClustering::new(4), CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
+        "t-SNE, perplexity 10, 40 iterations": Tsne = Tsne::new().perplexity(10.0).iterations(40).early_iterations(20), CHAOTIC, |fit| fit.kl_divergence();
+        "UMAP, 20 epochs": Umap = Umap::new().epochs(20), CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
     }
     assert!(bench.deepest <= STACK_BYTES, "an algorithm is over the budget of stack");
 }
@@ -102,6 +106,8 @@ const fn is_chosen(name: &str) -> bool {
     is_only(name) || ONLY.is_none() && !name.eq_ignore_ascii_case("nothing")
 }
 
+type Fit<'a, P> = <<P as Plan>::Options as Algorithm<f32>>::Fit<&'a mut [u64]>;
+
 struct Bench<'a> {
     board: &'a mut Board,
     rows: Rows<'a, f32>,
@@ -113,17 +119,12 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     #[inline(never)]
-    fn measure<A: Algorithm<f32>>(
-        &mut self,
-        name: &str,
-        options: A,
-        tolerance: f32,
-        figure: fn(&A::Fit<&mut [u64]>) -> f32,
-    ) {
+    fn measure<P: Plan<Float = f32>>(&mut self, name: &str, tolerance: f32, figure: fn(&Fit<'_, P>) -> f32) {
+        let options = P::OPTIONS;
         let Self { board, rows, result, scratch, .. } = self;
         let fit = |result: &mut [u64], scratch: &mut [u64], exec| {
             // What `fit_in` calls.
-            let fit = Run::whole(&options, &black_box(*rows).into(), result, scratch, exec);
+            let fit = Run::whole(&Fixed::<P>::NEW, &black_box(*rows).into(), result, scratch, exec);
             figure(fit.as_ref().unwrap_or_else(|error| panic!("{name}: {error}")))
         };
         if const { ONLY.is_none() } {
@@ -135,6 +136,12 @@ impl Bench<'_> {
         let instructions =
             board.meter.instructions(|| native = fit(result, scratch, Exec::serial().portable()));
         board.bits(name, result);
+        if cfg!(any(unix, windows)) {
+            let (pruned, unpruned) = result.split_at_mut(result.len() / 2);
+            Run::whole(&options, &(*rows).into(), &mut *unpruned, &mut *scratch, Exec::serial().portable())
+                .unwrap();
+            assert!(pruned == unpruned, "{name} has other bits with constant options");
+        }
         // A chip's own level is the portable one.
         if cfg!(not(target_os = "none")) {
             native = fit(result, scratch, Exec::serial());
@@ -142,7 +149,7 @@ impl Bench<'_> {
         println!("figure: {name} {native} {tolerance}");
 
         if let (Some(stack), Some(instructions)) = (stack, instructions) {
-            let (result, scratch) = (8 * options.result_words(SHAPE), 8 * options.scratch_words(SHAPE, 1));
+            let (result, scratch) = (8 * P::LENS[0], 8 * P::LENS[1]);
             println!("footprint: {name}|{result}|{scratch}|{stack}|{instructions}");
             self.deepest = self.deepest.max(stack);
         }
@@ -171,27 +178,44 @@ fn assert_sizes_grow(name: &str, sizes: &dyn Fn(Shape) -> [usize; 2]) {
 #[derive(Clone, Copy)]
 struct Nothing;
 
+#[expect(clippy::extra_unused_type_parameters, reason = "`fixed!` names the float")]
+impl Nothing {
+    const fn branches<F>(&self, _: Shape) -> skerry_core::Branches {
+        skerry_core::Branches::NONE
+    }
+
+    const fn result_len<F>(&self, _: Shape) -> usize {
+        0
+    }
+
+    const fn scratch_len<F>(&self, _: Shape, _: usize) -> usize {
+        0
+    }
+}
+
 impl Algorithm<f32> for Nothing {
     type State = ();
     type Fit<S: AsRef<[u64]>> = ();
 
-    fn result_words(&self, _: Shape) -> usize {
-        0
-    }
-
-    fn scratch_words(&self, _: Shape, _: usize) -> usize {
-        0
-    }
+    skerry_core::const_sizes!(f32);
 
     fn begin(&self, _: &skerry::Input<'_, f32>) -> skerry::Result<()> {
         black_box(Ok(()))
     }
 
-    fn check_values(&self, _: &skerry::Input<'_, f32>, _: Exec<'_>) -> skerry::Result<()> {
+    fn check_values(
+        &self,
+        _: &skerry::Input<'_, f32>,
+        _: Exec<'_, impl skerry_core::Known>,
+    ) -> skerry::Result<()> {
         Ok(())
     }
 
-    fn advance(&self, (): &mut (), _: skerry_core::Job<'_, f32>) -> skerry::Result<skerry::Step> {
+    fn advance(
+        &self,
+        (): &mut (),
+        _: skerry_core::Job<'_, f32, impl skerry_core::Known>,
+    ) -> skerry::Result<skerry::Step> {
         Ok(skerry::Step::Done)
     }
 

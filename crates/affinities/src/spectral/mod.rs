@@ -7,7 +7,7 @@ mod run;
 mod subspace;
 
 pub use fit::SpectralEmbeddingFit;
-use skerry_core::{Float, Shape, calling_convention, seed_setters};
+use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 
 /// The smoothest functions on a symmetric [`Graph`](crate::Graph): the solutions of (D − W) x = λ D x with the
 /// smallest λ, where W holds the weights and D their row sums (Belkin and Niyogi, 2003).
@@ -67,6 +67,11 @@ impl SpectralEmbedding {
     }
 
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

@@ -3,7 +3,7 @@
 use core::{marker::PhantomData, ops::Range};
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Graph, Input, Job, Result, Shape, Source, Step, Stream, check,
+    Algorithm, Error, Exec, Float, Graph, Input, Job, Known, Result, Shape, Source, Step, Stream, check,
     const_sizes, layout,
     scratch::{all_of, max, round_up},
 };
@@ -105,7 +105,7 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
     }
 
     /// In a symmetric graph, the hashes of a row's edges out add up to those of its edges in. So do the totals.
-    fn check_values(&self, input: &Input<'_, F>, _: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, _: Exec<'_, impl Known>) -> Result<()> {
         let (graph, mut balance) = (graph_of(input)?, 0u64);
         for row in 0..graph.len() {
             let (targets, weights) = graph.row(row);
@@ -124,7 +124,8 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
         }
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (graph, exec) = (graph_of(&job.input)?, job.exec);
         let mut work = Work::<F>::carve(job.scratch, graph.len(), self.dimensions);
         let mut outcome = Outcome::<F>::carve(job.result, graph.len(), self.dimensions);

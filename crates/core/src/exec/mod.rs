@@ -5,6 +5,7 @@ mod workers;
 
 use core::{
     fmt,
+    marker::PhantomData,
     ops::ControlFlow,
     sync::atomic::{AtomicBool, Ordering},
 };
@@ -13,7 +14,10 @@ use fearless_simd::Level;
 pub use parts::Parts;
 pub use workers::Workers;
 
-use crate::{Error, Progress, Result};
+use crate::{
+    Error, Float, Progress, Result, Rows, check,
+    scope::{Branch, Columns, Known, THREADS, Unknown, WEIGHTS, pruned},
+};
 
 /// Hears of each step of a run, and may cancel it. Closures implement it.
 pub trait Observer: Sync {
@@ -27,7 +31,7 @@ impl<T: Fn(Progress) -> ControlFlow<()> + Sync> Observer for T {
     }
 }
 
-/// How work runs. Only the SIMD level can change a result.
+/// How work runs. Only the SIMD level can change a result. `K` is what is known of it at compile time.
 ///
 /// ```
 /// use core::ops::ControlFlow;
@@ -41,11 +45,12 @@ impl<T: Fn(Progress) -> ControlFlow<()> + Sync> Observer for T {
 /// assert_eq!(exec.workers(), 1);
 /// ```
 #[derive(Clone, Copy)]
-pub struct Exec<'a> {
+pub struct Exec<'a, K = Unknown> {
     level: Level,
     workers: Option<&'a dyn Workers>,
     count: usize,
     observer: Option<&'a dyn Observer>,
+    known: PhantomData<K>,
 }
 
 impl<'a> Exec<'a> {
@@ -57,6 +62,7 @@ impl<'a> Exec<'a> {
             workers: None,
             count: 1,
             observer: None,
+            known: PhantomData,
         }
     }
 
@@ -72,6 +78,15 @@ impl<'a> Exec<'a> {
         Self { workers: (count > 1).then_some(workers), count, ..Self::serial() }
     }
 
+    /// Says that rows have `N` columns, so that a model's loops over them are compiled for that number. It saves
+    /// instructions on a chip, and changes no bit. A call with other rows is an error.
+    #[inline]
+    pub fn columns<const N: usize>(self) -> Exec<'a, Columns<N>> {
+        self.within()
+    }
+}
+
+impl<'a, K: Known> Exec<'a, K> {
     /// Uses only arithmetic that gives the same bits on every target: no fused multiply-add.
     #[inline]
     pub fn portable(self) -> Self {
@@ -98,6 +113,59 @@ impl<'a> Exec<'a> {
         Self { workers: None, count: 1, ..self }
     }
 
+    /// No more than so many `workers`.
+    #[inline]
+    pub(crate) fn at_most(self, workers: usize) -> Self {
+        if workers > 1 { Self { count: self.count.min(workers), ..self } } else { self.unshared() }
+    }
+
+    /// The same, in another scope.
+    #[inline]
+    pub(crate) fn within<L: Known>(self) -> Exec<'a, L> {
+        let Self { level, workers, count, observer, .. } = self;
+        Exec { level, workers, count, observer, known: PhantomData }
+    }
+
+    /// The same, with nothing known.
+    #[inline]
+    pub fn erased(self) -> Exec<'a> {
+        self.within()
+    }
+
+    /// Whether a run may reach `BRANCH`. It is a constant, so the code that it guards is not linked if not.
+    #[inline(always)]
+    pub const fn reaches<const BRANCH: Branch>(&self) -> bool {
+        const { K::SCOPE.reaches(BRANCH) }
+    }
+
+    /// An error unless the input's `columns` are those that are known, if any are.
+    #[inline(always)]
+    pub fn check_columns(&self, columns: usize) -> Result<()> {
+        check::length("columns", columns, const { K::SCOPE.columns }.unwrap_or(columns))
+    }
+
+    /// The input's `columns`, as a constant if they are known.
+    #[inline(always)]
+    pub fn known_columns(&self, columns: usize) -> usize {
+        match const { K::SCOPE.columns } {
+            Some(known) if known == columns => known,
+            Some(_) => pruned(),
+            None => columns,
+        }
+    }
+
+    /// The input's `rows`, with their [columns](Self::known_columns) as a constant if they are known.
+    #[inline(always)]
+    pub fn known_rows<'r, F: Float>(&self, rows: Rows<'r, F>) -> Rows<'r, F> {
+        rows.with_columns(self.known_columns(rows.columns()))
+    }
+
+    /// The input's `weights`, as a constant if it can have none.
+    #[inline(always)]
+    pub fn known_weights<'w, F>(&self, weights: Option<&'w [F]>) -> Option<&'w [F]> {
+        if self.reaches::<WEIGHTS>() { weights } else { None }
+    }
+
     /// The SIMD level.
     #[inline]
     pub const fn level(&self) -> Level {
@@ -105,9 +173,9 @@ impl<'a> Exec<'a> {
     }
 
     /// The number of workers, which scratch sizes depend on.
-    #[inline]
+    #[inline(always)]
     pub const fn workers(&self) -> usize {
-        self.count
+        if self.reaches::<THREADS>() { self.count } else { 1 }
     }
 
     /// Tells the observer, and returns [`Error::Cancelled`] if it asks to stop.
@@ -158,10 +226,12 @@ impl<'a> Exec<'a> {
         mut tasks: impl Iterator<Item = T> + Send,
         work: impl Fn(T, &mut [u64]) + Sync,
     ) {
-        let share = locals.len() / self.count;
+        let share = locals.len() / self.workers();
         let busy = tasks.size_hint().1.map_or(self.count, |tasks| tasks.min(self.count));
         match self.workers {
-            Some(workers) if busy > 1 => workers::share(workers, busy, locals, share, &mut tasks, &work),
+            Some(workers) if self.reaches::<THREADS>() && busy > 1 => {
+                workers::share(workers, busy, locals, share, &mut tasks, &work);
+            }
             _ => tasks.for_each(|task| work(task, &mut locals[..share])),
         }
     }
@@ -193,7 +263,7 @@ impl Default for Exec<'_> {
     }
 }
 
-impl fmt::Debug for Exec<'_> {
+impl<K> fmt::Debug for Exec<'_, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Exec")
             .field("level", &self.level)
@@ -202,11 +272,15 @@ impl fmt::Debug for Exec<'_> {
     }
 }
 
-/// Runs fallible `work` on every one of `tasks`, as `exec` says. If any fails they run again in order, so that the
-/// error does not depend on the workers.
+/// Runs fallible `work` on every one of `tasks`, as `exec` says. If any fails on several workers they run again in
+/// order, so that the error does not depend on the workers.
 #[macro_export]
 macro_rules! try_tasks {
     ($exec:expr, $tasks:expr, $work:expr) => {
-        if $exec.all($tasks, |task| $work(task).is_ok()) { Ok(()) } else { $tasks.try_for_each($work) }
+        if $exec.workers() > 1 && $exec.all($tasks, |task| $work(task).is_ok()) {
+            Ok(())
+        } else {
+            $tasks.try_for_each($work)
+        }
     };
 }

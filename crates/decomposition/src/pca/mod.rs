@@ -10,7 +10,7 @@ mod run;
 pub use fit::PcaFit;
 pub use model::PcaModel;
 use skerry_core::{
-    Float, Result, Shape, calling_convention, check,
+    Branches, Float, Result, Shape, calling_convention, check,
     scratch::{any_of, max, min},
 };
 
@@ -77,6 +77,11 @@ impl Pca {
     /// The most iterations of block Lanczos, each of which reads the rows twice. The default is 300.
     pub const fn max_iterations(self, max_iterations: usize) -> Self {
         Self { max_iterations, ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Result, Rows, Shape, Step, Storage, check, const_sizes,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage, check, const_sizes,
     scratch::round_up,
 };
 
@@ -63,11 +63,12 @@ impl<F: Float> Algorithm<F> for Pca {
     }
 
     /// The first pass checks the values.
-    fn check_values(&self, _: &Input<'_, F>, _: Exec<'_>) -> Result<()> {
+    fn check_values(&self, _: &Input<'_, F>, _: Exec<'_, impl Known>) -> Result<()> {
         Ok(())
     }
 
-    fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let rows = job.input.rows()?;
         match state.read < rows.len() {
             true => self.read_rows(state, rows, job.scratch, job.exec),

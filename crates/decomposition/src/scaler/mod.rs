@@ -7,7 +7,7 @@ mod power;
 mod run;
 
 pub use model::ScalerModel;
-use skerry_core::{Float, Result, Shape, calling_convention, check, scratch::any_of};
+use skerry_core::{Branches, Float, Result, Shape, calling_convention, check, scratch::any_of};
 
 use self::power::Family;
 
@@ -120,6 +120,11 @@ impl Scaler {
     /// Whether each column is divided by its spread. On by default.
     pub const fn scale(self, scale: bool) -> Self {
         Self { scale, ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Result, Rows, Shape, Step, Storage,
+    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage,
     bytemuck::cast_slice_mut,
     check, const_sizes,
     scratch::{all_of, max, min, product, words},
@@ -48,7 +48,8 @@ impl<F: Float> Algorithm<F> for Scaler {
         self.check().map(|()| None)
     }
 
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        let exec = exec.erased();
         match self.method {
             // Their one pass checks the values.
             Method::Standard | Method::MinMax { .. } => Ok(()),
@@ -65,7 +66,8 @@ impl<F: Float> Algorithm<F> for Scaler {
         }
     }
 
-    fn advance(&self, state: &mut Option<usize>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut Option<usize>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (rows, shape, exec) = (job.input.rows()?, job.input.shape(), job.exec);
         let total = match self.method {
             Method::Standard | Method::MinMax { .. } => shape.rows,

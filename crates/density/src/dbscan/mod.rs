@@ -12,7 +12,7 @@ mod search;
 
 pub use fit::DbscanFit;
 use skerry_core::{
-    Float, Shape, calling_convention,
+    Branches, Float, Shape, calling_convention,
     scratch::{any_of, words},
 };
 use skerry_neighbors::{Metric, join::Join};
@@ -74,6 +74,11 @@ impl Dbscan {
     /// Whether to index the core rows too, so that [`DbscanFit::model`] can label new rows. The default is not to.
     pub const fn keep_model(self, keep_model: bool) -> Self {
         Self { keep_model, ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -3,7 +3,7 @@
 use core::ops::ControlFlow;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Result, Rows, Shape, Step, check, const_sizes, layout,
+    Algorithm, Error, Float, Input, Job, Known, Result, Rows, Shape, Step, check, const_sizes, layout,
     scratch::{all_of, any_of, take},
 };
 use skerry_neighbors::{
@@ -110,7 +110,8 @@ impl<F: Float> Algorithm<F> for Dbscan {
         Ok(State { stage, eps, cores: 0, clusters: 0 })
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (input, exec, shape) = (job.input, job.exec, job.input.shape());
         let (join, model_shape) = (Join::new(self.metric, shape), Self::model_shape(state, shape));
         match &mut state.stage {

@@ -7,7 +7,7 @@ mod select;
 mod tree;
 
 pub use fit::HdbscanFit;
-use skerry_core::{Float, Shape, calling_convention, scratch::any_of};
+use skerry_core::{Branches, Float, Shape, calling_convention, scratch::any_of};
 use skerry_neighbors::{Metric, SpanningTree};
 pub use tree::{Branch, CondensedTree};
 
@@ -107,6 +107,11 @@ impl Hdbscan {
     /// Whether to index the rows too, so that [`HdbscanFit::model`] can label new ones. The default is not to.
     pub const fn keep_model(self, keep_model: bool) -> Self {
         Self { keep_model, ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

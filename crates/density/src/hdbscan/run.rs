@@ -2,7 +2,9 @@
 
 use core::marker::PhantomData;
 
-use skerry_core::{Algorithm, Error, Float, Input, Job, Result, Shape, Step, Storage, check, const_sizes};
+use skerry_core::{
+    Algorithm, Error, Float, Input, Job, Known, Result, Shape, Step, Storage, check, const_sizes,
+};
 use skerry_neighbors::{Index, SpanningTree, SpanningTreeFit};
 
 use super::{
@@ -116,7 +118,8 @@ impl<F: Float> Algorithm<F> for Hdbscan {
         self.spanning_tree().begin(input).map(State::Spanning)
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (shape, index) = (job.input.shape(), model::index(self.metric));
         let outcome = Outcome::<F>::carve(job.result, self, shape);
         match state {

@@ -5,7 +5,8 @@ mod knee;
 use core::ops::ControlFlow;
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Owned, Result, Shape, Step, calling_convention, const_sizes,
+    Algorithm, Branches, Float, Input, Job, Known, Owned, Result, Shape, Step, calling_convention,
+    const_sizes,
     scratch::{all_of, max, min, take, take_ref, words},
 };
 use skerry_neighbors::{Metric, SpanningTree};
@@ -53,6 +54,11 @@ impl KDistances {
         Self { metric, ..self }
     }
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
+
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         words::<F>(shape.rows)
@@ -89,7 +95,8 @@ impl<F: Float> Algorithm<F> for KDistances {
         Ok((self.spanning_tree(input.shape()).begin(input)?, F::ZERO))
     }
 
-    fn advance(&self, (inner, eps): &mut Self::State, mut job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, (inner, eps): &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let mut job = job.erased();
         let shape = job.input.shape();
         let tree = match nest(self.spanning_tree(shape), inner, job.input, job.scratch, job.exec)? {
             ControlFlow::Continue(step) => return Ok(step),

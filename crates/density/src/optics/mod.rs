@@ -7,7 +7,7 @@ mod xi;
 
 pub use fit::OpticsFit;
 use skerry_core::{
-    Float, Shape, calling_convention,
+    Branches, Float, Shape, calling_convention,
     scratch::{all_of, any_of},
 };
 use skerry_neighbors::{CoreDistances, Frontier, Knn, Metric, Search};
@@ -91,6 +91,11 @@ impl Optics {
     /// Whether a cluster that ξ finds sheds the last rows that were reached from outside it, as by default.
     pub const fn predecessor_correction(self, predecessor_correction: bool) -> Self {
         Self { predecessor_correction, ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

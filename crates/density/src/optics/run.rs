@@ -2,7 +2,7 @@
 
 use core::{marker::PhantomData, ops::ControlFlow};
 
-use skerry_core::{Algorithm, Float, Input, Job, Result, Shape, Step, check, const_sizes};
+use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step, check, const_sizes};
 use skerry_neighbors::{CoreDistances, Frontier, Knn, Taken};
 
 use super::{Optics, OpticsFit, fit::Outcome};
@@ -40,7 +40,8 @@ impl<F: Float> Algorithm<F> for Optics {
         self.cores().begin(input).map(State::Cores)
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (input, exec, shape) = (job.input, job.exec, job.input.shape());
         let (outcome, frontier) =
             (Outcome::<F>::carve(job.result, shape.rows), Frontier::new(self.metric, shape));

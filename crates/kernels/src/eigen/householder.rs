@@ -3,7 +3,7 @@
 //! A reflection changes the matrix by −(u wᵀ + w uᵀ). That change waits until the next reflection needs its
 //! own product A u, so the matrix passes through the cache once for both.
 
-use skerry_core::{Exec, Float, layout, scratch::min};
+use skerry_core::{Exec, Float, Known, layout, scratch::min};
 
 use super::{group, load_group, negligible};
 use crate::{dispatch, distance::dot, simd::*};
@@ -31,7 +31,7 @@ layout! {
 
 impl<F: Float> Pending<'_, F> {
     /// Returns the values of `row` on and beside the diagonal, and leaves its u to the right of the diagonal.
-    pub(super) fn reflect(&mut self, matrix: &mut [F], row: usize, exec: Exec<'_>) -> (F, F) {
+    pub(super) fn reflect(&mut self, matrix: &mut [F], row: usize, exec: Exec<'_, impl Known>) -> (F, F) {
         if row == 0 {
             self.u.fill(F::ZERO);
             self.w.fill(F::ZERO);
@@ -70,7 +70,7 @@ impl<F: Float> Pending<'_, F> {
 }
 
 /// Turns `x` into the u that reflects it onto the first axis, and returns where on that axis it lands.
-fn make_reflection<F: Float>(x: &mut [F], exec: Exec<'_>) -> F {
+fn make_reflection<F: Float>(x: &mut [F], exec: Exec<'_, impl Known>) -> F {
     let Some((&mut head, tail)) = x.split_first_mut() else { return F::ZERO };
     let rest = dispatch!(exec, simd => dot(simd, tail, tail));
     if rest.sqrt() <= negligible() {

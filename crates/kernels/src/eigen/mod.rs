@@ -16,7 +16,7 @@ use core::ops::Range;
 
 use rotations::Rotations;
 use skerry_core::{
-    Exec, Float, layout,
+    Exec, Float, Known, layout,
     scratch::{min, product, round_up},
 };
 
@@ -79,7 +79,7 @@ pub fn eigen<F: Float, G: Float>(
     values: &mut [F],
     vectors: &mut [G],
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let (order, wanted) = (matrix.len().isqrt(), values.len());
     let mut stages = Eigen::carve(scratch, order, wanted);
@@ -124,7 +124,7 @@ impl<F: Float> Eigen<'_, F> {
     }
 
     /// Makes these `rows` tridiagonal. Calls must cover all rows, in order.
-    pub fn reduce(&mut self, matrix: &mut [F], rows: Range<usize>, exec: Exec<'_>) {
+    pub fn reduce(&mut self, matrix: &mut [F], rows: Range<usize>, exec: Exec<'_, impl Known>) {
         let order = self.values.len();
         let work = Work::<F>::carve(self.work, order, 0);
         let mut pending = householder::Pending::carve(work.reflections, order);
@@ -161,7 +161,7 @@ impl<F: Float> Eigen<'_, F> {
         matrix: &[F],
         wanted: Range<usize>,
         vectors: &mut [G],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let (order, group) = (self.values.len(), group::<F>());
         let work = Work::<F>::carve(self.work, order, wanted.len());

@@ -1,6 +1,6 @@
 //! Implicit QR steps on a tridiagonal matrix, and the log of their rotations.
 
-use skerry_core::{Exec, Float, layout};
+use skerry_core::{Exec, Float, Known, layout};
 
 use super::{group, load_group, negligible};
 use crate::{dispatch, simd::*};
@@ -90,7 +90,13 @@ impl<F: Float> Rotations<'_, F> {
     /// Applies every rotation, last first, to groups of vectors, and returns the number of rows that they mix.
     ///
     /// What the log has lost is computed again.
-    pub(super) fn undo(&mut self, diagonal: &[F], beside: &[F], lanes: &mut [F], exec: Exec<'_>) -> usize {
+    pub(super) fn undo(
+        &mut self,
+        diagonal: &[F],
+        beside: &[F],
+        lanes: &mut [F],
+        exec: Exec<'_, impl Known>,
+    ) -> usize {
         let (size, total, capacity) = (self.counts[0] as usize, self.counts[1], self.rows.len() as u64);
         for lap in (0..total.div_ceil(capacity)).rev() {
             let end = total.min((lap + 1) * capacity);

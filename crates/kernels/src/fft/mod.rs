@@ -10,7 +10,7 @@ mod complex;
 use core::f64::consts::TAU;
 
 pub use complex::{Cell, Complex};
-use skerry_core::{Exec, Float, layout};
+use skerry_core::{Exec, Float, Known, layout};
 
 use crate::{dispatch, simd::*};
 
@@ -85,13 +85,13 @@ impl<'a, F: Float> Fft<'a, F> {
     }
 
     /// Replaces the signal x by its spectrum, Xₖ = Σⱼ xⱼ exp(−2πi jk / n), with Xₖ at [`place`](Self::place)`(k)`.
-    pub fn forward(&self, cells: &mut [Cell], exec: Exec<'_>) {
+    pub fn forward(&self, cells: &mut [Cell], exec: Exec<'_, impl Known>) {
         let len = self.0.places.len();
         transform::<F, false>(&mut cells[..len], len, self.0.twiddles.as_chunks().0, exec);
     }
 
     /// Undoes [`forward`](Self::forward), but for a factor of n.
-    pub fn inverse(&self, cells: &mut [Cell], exec: Exec<'_>) {
+    pub fn inverse(&self, cells: &mut [Cell], exec: Exec<'_, impl Known>) {
         let len = self.0.places.len();
         transform::<F, true>(&mut cells[..len], len, self.0.twiddles.as_chunks().0, exec);
     }
@@ -119,7 +119,7 @@ fn transform<F: Float, const INVERSE: bool>(
     cells: &mut [Cell],
     block: usize,
     twiddles: &[[F; 2]],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let Some((_, radix)) = stages(block).next() else { return };
     let part = block / radix;

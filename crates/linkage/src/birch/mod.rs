@@ -6,7 +6,7 @@ mod summary;
 mod tree;
 
 pub use fit::BirchFit;
-use skerry_core::{Float, Result, Shape, Storage, calling_convention, check, scratch::min};
+use skerry_core::{Branches, Float, Result, Shape, Storage, calling_convention, check, scratch::min};
 pub use summary::BirchSummary;
 use tree::{Growth, Plan};
 
@@ -64,6 +64,11 @@ impl Birch {
     /// The most entries in a node of the tree that leads to the leaves, from 3 up. The default is 50.
     pub const fn branching(self, branching: usize) -> Self {
         Self { branching, ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -1,7 +1,8 @@
 //! The steps of BIRCH: summing up, merging the leaves, indexing them, and labelling the rows.
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, NOISE, Result, Rows, Shape, Step, const_sizes, layout, number_by_first_row,
+    Algorithm, Float, Input, Job, Known, NOISE, Result, Rows, Shape, Step, const_sizes, layout,
+    number_by_first_row,
     scratch::{any_of, min},
 };
 use skerry_neighbors::Index;
@@ -97,7 +98,8 @@ impl<F: Float> Algorithm<F> for Birch {
         Ok(State { stage: Stage::Summing { done: 0 }, growth, clusters: 0 })
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         if let Stage::Summing { done } = state.stage {
             return self.sum_up(state, done, job);
         }

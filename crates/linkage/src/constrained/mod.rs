@@ -4,7 +4,7 @@ mod edges;
 
 use edges::{Edges, Lists};
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Graph, Input, Job, Kind, Neighbors, Result, Shape, Step,
+    Algorithm, Branches, Error, Exec, Float, Graph, Input, Job, Kind, Known, Neighbors, Result, Shape, Step,
     calling_convention, check, const_sizes, layout, scratch::any_of,
 };
 use skerry_kernels::dispatch;
@@ -112,6 +112,11 @@ impl Linkage {
 }
 
 impl Constrained<'_> {
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
+
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         self.linkage.result_len::<F>(shape)
@@ -194,11 +199,13 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
         }
     }
 
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        let exec = exec.erased();
         self.linkage.check_values(input, exec)
     }
 
-    fn advance(&self, State(counts): &mut State, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, State(counts): &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (shape, method, exec) = (job.input.shape(), self.linkage.method, job.exec);
         let work = Work::<F>::carve(job.scratch, &self.linkage, shape, self.graph.len());
         let merges = Merges::carve(job.result, shape.rows);

@@ -3,7 +3,7 @@
 mod run;
 
 pub(crate) use run::to_heights;
-use skerry_core::{Float, Shape, calling_convention, scratch::any_of};
+use skerry_core::{Branches, Float, Shape, calling_convention, scratch::any_of};
 use skerry_neighbors::Metric;
 
 use crate::{
@@ -55,6 +55,11 @@ impl Linkage {
     /// Merges only along the edges of `graph`.
     pub const fn along(self, graph: Connectivity<'_>) -> Constrained<'_> {
         Constrained { linkage: self, graph }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -1,8 +1,8 @@
 //! The steps of building a dendrogram, by whichever engine suits the method and the input.
 
 use skerry_core::{
-    Algorithm, Distances, Error, Exec, Float, Input, Job, Kind, Result, Shape, Source, Step, const_sizes,
-    layout,
+    Algorithm, Distances, Error, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step,
+    const_sizes, layout,
     scratch::{all_of, any_of},
 };
 use skerry_neighbors::{Metric, SpanningTree};
@@ -211,7 +211,8 @@ impl<F: Float> Algorithm<F> for Linkage {
         Ok(State::default())
     }
 
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        let exec = exec.erased();
         input.check_values(exec)?;
         if let Some(row) =
             input.weights.and_then(|weights| weights.iter().position(|&weight| weight == F::ZERO))
@@ -229,7 +230,8 @@ impl<F: Float> Algorithm<F> for Linkage {
         (self.engine(shape.kind) == Engine::Matrix).then_some(Error::MatrixTooLarge { bytes })
     }
 
-    fn advance(&self, state: &mut State, mut job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let mut job = job.erased();
         let shape = job.input.shape();
         let small = stored(&job.input).filter(|distances| distances.len() <= small::MOST_ROWS);
         let step = match (self.engine(shape.kind), small) {

@@ -5,7 +5,8 @@ mod model;
 pub use model::CutModel;
 pub(crate) use model::{CutHeader, Payload};
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Result, Shape, Step, calling_convention, check, const_sizes,
+    Algorithm, Branches, Error, Float, Input, Job, Known, Result, Shape, Step, calling_convention, check,
+    const_sizes,
 };
 use skerry_neighbors::{Index, Metric, Search};
 
@@ -36,6 +37,11 @@ impl<'l> Placement<'l> {
     /// The distance between rows, which should be the dendrogram's. The default is Euclidean.
     pub const fn metric(self, metric: Metric) -> Self {
         Self { index: self.index.metric(metric), ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result, which is the model, that an input of `shape`, or a smaller one, needs.
@@ -75,7 +81,8 @@ impl<F: Float> Algorithm<F> for Placement<'_> {
         }
     }
 
-    fn advance(&self, state: &mut Self::State, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let Payload { labels, index } =
             Payload::carve(job.result, self.header(job.input.shape()).sizes::<F>());
         let step = self.index.advance(state, Job { result: index, ..job })?;

@@ -19,7 +19,7 @@ mod sample;
 pub use fit::GaussianMixtureFit;
 pub use model::GaussianMixtureModel;
 pub use round::GaussianMixtureRound;
-use skerry_core::{Float, Shape, calling_convention, seed_setters};
+use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 
 /// A Gaussian mixture: the density p(x) = Σⱼ πⱼ N(x; μⱼ, Σⱼ) under which the rows are most likely.
 ///
@@ -139,6 +139,11 @@ impl GaussianMixture {
     }
 
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use skerry_core::{Algorithm, Float, Input, Job, Result, Shape, Step, Stream, check, const_sizes};
+use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step, Stream, check, const_sizes};
 
 use super::{
     GaussianMixture, GaussianMixtureFit,
@@ -50,7 +50,8 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
         Ok(State { restart: 0, weight_unit: F::ONE, stage: Stage::Starting, best: Summary::default() })
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (shape, Job { input, result, scratch, exec }) = (job.input.shape(), job);
         let work = Work::<F>::carve(scratch, self, shape, exec.workers());
         let weights = Weights::in_units(input.weights, state.weight_unit);

@@ -21,7 +21,7 @@ pub use fit::KMeansFit;
 pub use model::KMeansModel;
 pub use round::KMeansRound;
 pub(crate) use run::State;
-use skerry_core::{Float, Shape, calling_convention, seed_setters};
+use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 
 /// k-means: the centres that minimise the *inertia*, Σᵢ wᵢ minⱼ ‖xᵢ − cⱼ‖².
 ///
@@ -144,6 +144,11 @@ impl KMeans {
     }
 
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
 };
 
 use super::{
@@ -59,7 +59,8 @@ impl<F: Float> Algorithm<F> for KMeans {
         Ok(State::default())
     }
 
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        let exec = exec.erased();
         input.check_values(exec)?;
         if self.cosine {
             check_directions(input.rows()?, NONZERO_ROW)?;
@@ -68,7 +69,8 @@ impl<F: Float> Algorithm<F> for KMeans {
         Ok(())
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (shape, Job { input, result, scratch, exec }) = (job.input.shape(), job);
         let work = Work::<F>::carve(scratch, self, shape, exec.workers());
         let first_step = state.restart == 0 && state.current.is_none();

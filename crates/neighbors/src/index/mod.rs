@@ -10,7 +10,8 @@ use header::Payload;
 pub use measured::MeasuredIndex;
 pub use model::IndexModel;
 use skerry_core::{
-    Algorithm, Float, Input, Job, Result, Rows, Shape, Step, calling_convention, check, const_sizes, layout,
+    Algorithm, Branches, Float, Input, Job, Known, Result, Rows, Shape, Step, calling_convention, check,
+    const_sizes, layout,
     model::Header,
     scratch::{any_of, min},
     seed_setters,
@@ -82,6 +83,11 @@ impl Index {
 
     seed_setters!();
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
+
     /// The words of result, which is the model, that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         self.header(shape).len::<F>()
@@ -138,7 +144,8 @@ impl<F: Float> Algorithm<F> for Index {
         Ok(0)
     }
 
-    fn advance(&self, done: &mut usize, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (rows, header, exec, step) = (job.input.rows()?, self.header(job.input.shape()), job.exec, *done);
         *done += 1;
         if step == 0 {

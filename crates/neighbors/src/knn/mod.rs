@@ -6,7 +6,7 @@ mod run;
 pub use fit::KnnFit;
 pub(crate) use fit::Outcome;
 pub(crate) use run::check_input;
-use skerry_core::{Float, Shape, calling_convention, seed_setters};
+use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 
 use crate::{Metric, Search};
 
@@ -54,6 +54,11 @@ impl Knn {
     }
 
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

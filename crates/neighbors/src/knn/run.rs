@@ -1,7 +1,7 @@
 //! The steps of finding a neighbour graph, by whichever method suits the input.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Kind, Result, Shape, Source, Step, check, const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step, check, const_sizes, layout,
     scratch::any_of,
 };
 
@@ -87,7 +87,8 @@ impl<F: Float> Algorithm<F> for Knn {
         Ok(0)
     }
 
-    fn advance(&self, done: &mut usize, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (Self { k, metric, .. }, shape, exec) = (*self, job.input.shape(), job.exec);
         let (mut outcome, step) = (Outcome::<F>::carve(job.result, shape.rows, k), *done);
         *done += 1;

@@ -3,7 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Owned, Result, Shape, Step, calling_convention, const_sizes,
+    Algorithm, Branches, Float, Input, Job, Known, Owned, Result, Shape, Step, calling_convention,
+    const_sizes,
     scratch::{any_of, take, take_ref, words},
 };
 
@@ -38,6 +39,11 @@ impl CoreDistances {
         Self { metric, ..self }
     }
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
+
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         words::<F>(shape.rows)
@@ -67,7 +73,8 @@ impl<F: Float> Algorithm<F> for CoreDistances {
         self.survey(input.shape()).check(input).map(|()| 0)
     }
 
-    fn advance(&self, done: &mut usize, mut job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let mut job = job.erased();
         let survey = self.survey(job.input.shape());
         let step = survey.advance(*done, &job.input, job.scratch, job.exec)?;
         *done += 1;

@@ -11,7 +11,7 @@ mod survey;
 
 pub use cores::{CoreDistances, CoreDistancesFit};
 pub use fit::SpanningTreeFit;
-use skerry_core::{Float, Shape, calling_convention};
+use skerry_core::{Branches, Float, Shape, calling_convention};
 
 use crate::Metric;
 
@@ -54,6 +54,11 @@ impl SpanningTree {
     /// The rows within a core distance, counting the row itself. The default of 1 gives the plain tree.
     pub const fn min_samples(self, min_samples: usize) -> Self {
         Self { min_samples, ..self }
+    }
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

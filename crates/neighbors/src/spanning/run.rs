@@ -1,7 +1,7 @@
 //! The steps of finding a spanning tree: a survey, then rounds that add edges, then sorting those.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Result, Shape, Source, Step, const_sizes,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Shape, Source, Step, const_sizes,
     scratch::{all_of, any_of, take},
 };
 use skerry_kernels::simd::HAS_VECTORS;
@@ -146,7 +146,8 @@ impl<F: Float> Algorithm<F> for SpanningTree {
         self.survey(input.shape()).check(input).map(|()| Stage::Surveying(0))
     }
 
-    fn advance(&self, stage: &mut Stage, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, stage: &mut Stage, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (survey, exec) = (self.survey(job.input.shape()), job.exec);
         let outcome = Outcome::<F>::carve(job.result, survey.rows);
         let len = match *stage {

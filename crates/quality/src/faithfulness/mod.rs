@@ -6,7 +6,7 @@ mod ranks;
 mod run;
 
 pub use fit::FaithfulnessFit;
-use skerry_core::{Float, Input, Rows, Shape, calling_convention, scratch::min, seed_setters};
+use skerry_core::{Branches, Float, Input, Rows, Shape, calling_convention, scratch::min, seed_setters};
 
 /// The input of [`Faithfulness`]: `rows`, with their places on a `map` as the input's start.
 pub fn mapped<'a, F: Float>(rows: impl Into<Rows<'a, F>>, map: impl Into<Rows<'a, F>>) -> Input<'a, F> {
@@ -59,6 +59,11 @@ impl Faithfulness {
     }
 
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

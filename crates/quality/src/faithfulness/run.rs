@@ -3,7 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
+    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, check, const_sizes,
+    layout,
 };
 use skerry_kernels::{
     dispatch,
@@ -52,12 +53,14 @@ impl<F: Float> Algorithm<F> for Faithfulness {
         check::rows(rows.len(), self.k.saturating_mul(2).saturating_add(1)).map(|()| None)
     }
 
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        let exec = exec.erased();
         Input::from(input.source).check_values(exec)?;
         map_of(input)?.check_as("a finite value of usual size in the map", exec)
     }
 
-    fn advance(&self, state: &mut Option<usize>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut Option<usize>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (rows, map, shape, exec) = (job.input.rows()?, map_of(&job.input)?, job.input.shape(), job.exec);
         let scored = shape.rows.min(self.sample);
         let outcome = Outcome::<F>::carve(job.result, scored);

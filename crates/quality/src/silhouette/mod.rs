@@ -5,7 +5,7 @@ mod run;
 mod sums;
 
 pub use fit::SilhouetteFit;
-use skerry_core::{Float, Shape, calling_convention, scratch::min, seed_setters};
+use skerry_core::{Branches, Float, Shape, calling_convention, scratch::min, seed_setters};
 
 /// The silhouette (Rousseeuw, 1987): how much nearer each row is to its own cluster than to the next.
 ///
@@ -47,6 +47,11 @@ impl<'l> Silhouette<'l> {
     }
 
     seed_setters!();
+
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {

@@ -3,7 +3,7 @@
 use core::{cmp::Ordering, marker::PhantomData};
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Result, Shape, Step, Stream, check, const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Shape, Step, Stream, check, const_sizes, layout,
     scratch::round_up, try_tasks,
 };
 use skerry_kernels::{
@@ -64,7 +64,8 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
         Ok(State { clustered, scored: clustered.min(self.sample), done: None })
     }
 
-    fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (samples, exec, scored) = (Samples::of(&job.input)?, job.exec, state.scored);
         let columns = job.input.shape().columns;
         let (outcome, mut work) =

@@ -6,8 +6,8 @@ use skerry_affinities::{
     Directed, Lists, LocalityRef, SpectralEmbedding, Symmetric, SymmetricRef, symmetrize,
 };
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Kind, Result, Rows, Shape, Source, Step, check, const_sizes, layout,
-    number_by_first_row,
+    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step, check, const_sizes,
+    layout, number_by_first_row,
     scratch::{any_of, min, product},
 };
 use skerry_mixture::KMeans;
@@ -108,14 +108,16 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
         Ok(State { stage, summary: Summary { vertices: shape.rows, ..Summary::default() } })
     }
 
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        let exec = exec.erased();
         match input.source {
             Source::Graph(_) => self.embedding(input.shape()).check_values(input, exec),
             _ => input.check_values(exec),
         }
     }
 
-    fn advance(&self, state: &mut State<F>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (step, next, name) = match &mut state.stage {
             Stage::Searching(inner) => {
                 (self.link(inner, &mut state.summary, job)?, Stage::Embedding(None), "spectral embedding")

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Owned, Progress, Result, Rows, Shape, Step, calling_convention,
-    check, const_sizes, layout, normalize,
+    Algorithm, Branches, Exec, Float, Input, Job, Known, Owned, Progress, Result, Rows, Shape, Step,
+    calling_convention, check, const_sizes, layout, normalize,
     scratch::{any_of, min},
     seed_setters,
 };
@@ -83,6 +83,11 @@ impl KMeansSweep {
         self.kmeans.clusters(clusters).seed(self.seed)
     }
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
+
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         Outcome::<F>::len(self.within(shape).most)
@@ -120,11 +125,13 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
         self.options(1).begin(input).map(|_| None)
     }
 
-    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_>) -> Result<()> {
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        let exec = exec.erased();
         self.options(1).check_values(input, exec)
     }
 
-    fn advance(&self, state: &mut Option<usize>, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut Option<usize>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let (all, exec, sweep) = (job.input.rows()?, job.exec, self.within(job.input.shape()));
         let shape = sampled(job.input.shape(), self.sample);
         let work = Work::<F>::carve(job.scratch, &sweep, shape, exec.workers());

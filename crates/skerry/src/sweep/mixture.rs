@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Owned, Progress, Result, Rows, Shape, Step, calling_convention, check,
-    const_sizes, layout,
+    Algorithm, Branches, Float, Input, Job, Known, Owned, Progress, Result, Rows, Shape, Step,
+    calling_convention, check, const_sizes, layout,
     scratch::{max, min},
     seed_setters,
 };
@@ -94,6 +94,11 @@ impl MixtureSweep {
         self.mixture.components(components).covariance(covariance).seed(self.seed)
     }
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+        Branches::NONE
+    }
+
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         Outcome::len(self.within(shape).most)
@@ -163,7 +168,8 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
         Ok(State { shape: first as usize, ..State::default() })
     }
 
-    fn advance(&self, state: &mut State, job: Job<'_, F>) -> Result<Step> {
+    fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        let job = job.erased();
         let sweep = self.within(job.input.shape());
         let observer = relay(job.exec, sweep.progress(state));
         let exec = job.exec.observed_by(&observer);

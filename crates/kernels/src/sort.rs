@@ -1,0 +1,70 @@
+//! Sorting, in little code where there are no vectors.
+
+use core::cmp::Ordering;
+
+use crate::simd::HAS_VECTORS;
+
+/// Sorts `items`. Only identical items may `compare` as equal, so that every target gives the same order.
+///
+/// The standard library's sort takes kilobytes for each use. On a chip, all uses of one type share a heapsort.
+///
+/// ```
+/// let mut values = [2.0f32, 0.5, 1.0];
+/// skerry_kernels::sort::sort_by(&mut values, f32::total_cmp);
+/// assert_eq!(values, [0.5, 1.0, 2.0]);
+/// ```
+#[inline]
+pub fn sort_by<T: Copy>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    if const { HAS_VECTORS } {
+        items.sort_unstable_by(compare);
+    } else {
+        heapsort(items, &|a, b| compare(a, b).is_lt());
+    }
+}
+
+/// [`sort_by`] a `key`, which must differ between items that do.
+#[inline]
+pub fn sort_by_key<T: Copy, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    sort_by(items, |a, b| key(a).cmp(&key(b)));
+}
+
+/// Williams's heapsort (1964), with Floyd's saving: a hole sinks to a leaf, and its item then rises.
+#[inline(never)]
+fn heapsort<T: Copy>(items: &mut [T], is_less: &dyn Fn(&T, &T) -> bool) {
+    let len = items.len();
+    for round in (0..len + len / 2).rev() {
+        // The first rounds build the heap, and each later one moves its top behind it.
+        let (top, end) = if round >= len { (round - len, len) } else { (0, round) };
+        if round < len {
+            items.swap(0, round);
+        }
+        let (item, mut hole) = (items[top], top);
+        while let child = 2 * hole + 1
+            && child < end
+        {
+            let child = child + usize::from(child + 1 < end && is_less(&items[child], &items[child + 1]));
+            (items[hole], hole) = (items[child], child);
+        }
+        while hole > top && is_less(&items[(hole - 1) / 2], &item) {
+            (items[hole], hole) = (items[(hole - 1) / 2], (hole - 1) / 2);
+        }
+        items[hole] = item;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use skerry_core::Stream;
+
+    #[test]
+    fn heapsort_agrees_with_the_standard_sort() {
+        let mut stream = Stream::new(0);
+        for len in 0..=64 {
+            let mut sorted: [usize; 64] = core::array::from_fn(|_| stream.below(40));
+            let mut expected = sorted;
+            super::heapsort(&mut sorted[..len], &|a, b| a < b);
+            expected[..len].sort_unstable();
+            assert_eq!(sorted, expected);
+        }
+    }
+}
