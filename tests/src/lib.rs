@@ -1,6 +1,7 @@
 //! What the tests of every crate share.
 
 pub mod conformance;
+pub mod fixed;
 pub mod maps;
 mod metrics;
 mod reference;
