@@ -53,7 +53,7 @@ pub fn fuzz(draw: &mut Draw) {
     }
 }
 
-/// A header and lines of plain numbers. Each line is a row with those numbers, unless a note counts it as a total.
+/// A header and lines of plain numbers. Each line is a row with those numbers, unless it is taken for a total.
 fn clean(draw: &mut Draw) {
     let (separator, end, columns) = (draw.pick(SEPARATORS), draw.pick(&LINE_ENDS[..3]), 1 + draw.below(5));
     let mut lines = Vec::new();
@@ -75,9 +75,8 @@ fn clean(draw: &mut Draw) {
     let options = InputOptions { columns: vec![format!("1-{columns}")], ..InputOptions::default() };
     let input = Input::read(Box::new(text.into_bytes()), &options, Latitude::AsGiven).unwrap();
     judge(&input, &options);
-    let totals = input.notes.iter().find_map(|note| note.strip_prefix("Skipped ")?.split_once(" row"));
-    let totals = totals.map_or(0, |(count, _)| count.replace(',', "").parse().unwrap());
-    assert_eq!(input.matrix().rows + totals, lines.len(), "a row was lost: {:?}", input.notes);
+    assert_eq!(input.table.numbers.rows, lines.len(), "a row was lost: {:?}", input.notes);
+    assert_eq!(input.matrix().rows + input.table.totals().len(), lines.len());
     let (value, mut rest) = (input.matrix().reader(), lines.iter());
     for row in 0..input.matrix().rows {
         let values = Vec::from_iter((0..columns).map(|column| value(row, column)));

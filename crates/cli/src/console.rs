@@ -16,9 +16,14 @@ impl Console {
     /// Prints a line, unless `--quiet` was given.
     pub fn say(self, message: impl Display) {
         if !self.quiet {
-            // With standard error gone there is nowhere to report its failure.
-            let _ = writeln!(io::stderr(), "{message}");
+            self.warn(message);
         }
+    }
+
+    /// Prints a line, even if `--quiet` was given.
+    pub fn warn(self, message: impl Display) {
+        // With standard error gone there is nowhere to report its failure.
+        let _ = writeln!(io::stderr(), "{message}");
     }
 
     /// A progress bar, if there is a terminal to show it. It clears itself when dropped.

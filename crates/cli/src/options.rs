@@ -55,7 +55,10 @@ pub struct RunOptions {
     /// How many threads to use, which never changes a result [default: one a core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZero<u16>>,
-    /// Print errors only
+    /// Use only arithmetic that gives the same bits on every processor, which is slower
+    #[arg(long)]
+    pub portable: bool,
+    /// Print only errors, and what changes the data
     #[arg(short, long)]
     pub quiet: bool,
 }

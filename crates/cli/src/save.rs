@@ -1,11 +1,35 @@
 //! `--save`: the stages that rows went through, gathered into a pipeline.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::OnceLock;
 
 use skerry::decomposition::{PcaModel, ScalerModel};
+use skerry::model::{Container, ModelError};
 use skerry::{Float, Pipeline, Result};
 
+use crate::failure::Failure;
 use crate::input::{Input, Wanted};
+use crate::output::{file, is_promised};
+
+/// Refuses a place for a model that is more likely a slip, which would lose another file.
+pub fn check_destination(path: &Path) -> Result<(), Failure> {
+    let holds_other = || {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(8).read_to_end(&mut start));
+        read.is_ok_and(|bytes| bytes > 0)
+            && matches!(Container::open(&start), Err(skerry::Error::Model(ModelError::NotAModel)))
+    };
+    let cause = match () {
+        () if is_promised(path) => "--save writes a model, not a table: give it a name such as model.skerry",
+        () if !file::is_standard(path) && path.is_file() && holds_other() => {
+            "--save replaces only a saved model"
+        }
+        () => return Ok(()),
+    };
+    Err(Failure::Usage(format!("cannot write {}: {cause}", path.display())))
+}
 
 /// What was done to the rows before the algorithm. Of each kind of stage, the first counts.
 #[derive(Debug, Default)]

@@ -12,10 +12,10 @@ use crate::failure::{Failure, Result};
 use crate::input::{Bytes, Input, InputOptions, Latitude, Matrix};
 use crate::memory::Buffer;
 use crate::options::{OutputOptions, RunOptions};
-use crate::output::{self, Block, Element, file};
+use crate::output::{self, Block, Element, Format, file};
 use crate::plot::{self, Coloring, Map, Panel};
 use crate::prepare::{describe, project};
-use crate::save::Stages;
+use crate::save::{self, Stages};
 use crate::translate::translate;
 
 /// `f32` or `f64`.
@@ -39,6 +39,7 @@ pub struct Session {
     /// What was done to the rows before the algorithm, for `--save`.
     pub stages: Stages,
     output: OutputOptions,
+    portable: bool,
 }
 
 impl Session {
@@ -58,11 +59,14 @@ impl Session {
             inputs,
             [&*output.output].into_iter().chain(output.plot.as_deref()).chain(output.save.as_deref()),
         )?;
-        output.save.as_deref().map(file::check_model_destination).transpose()?;
+        output.save.as_deref().map(save::check_destination).transpose()?;
+        Format::of(&output.output)?;
 
         let (input, console) = (Input::read(load()?, input, latitude)?, Console { quiet: run.quiet });
         let color = output.color.as_ref().map(|name| input.table.find(name, "--color")).transpose()?;
-        if !console.quiet {
+        if console.quiet {
+            input.notes.changes().for_each(|line| console.warn(line));
+        } else {
             input.account().into_iter().for_each(|line| console.say(line));
         }
         Ok(Self {
@@ -73,6 +77,7 @@ impl Session {
             components: None,
             stages: Stages::default(),
             output,
+            portable: run.portable,
         })
     }
 
@@ -114,7 +119,12 @@ impl Session {
             bar.iter().for_each(|bar| bar.show(stage, done, total));
             ControlFlow::Continue(())
         };
-        self.check(work(Exec::rayon().observed_by(&observer)))
+        self.check(work(self.exec().observed_by(&observer)))
+    }
+
+    /// How the library is to run: on all the threads, and with the arithmetic that `--portable` asks for.
+    pub fn exec(&self) -> Exec<'static> {
+        if self.portable { Exec::rayon().portable() } else { Exec::rayon() }
     }
 
     /// Puts a library error in the user's terms: lines, column names and options.

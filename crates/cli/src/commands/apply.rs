@@ -145,7 +145,7 @@ impl Options {
             session.write(&[Block::column("cluster", &labels)])
         } else if saved.is(ModelKind::GaussianMixture) {
             let model = self.opened(GaussianMixtureModel::<F, _>::from_bytes(model))?;
-            gmm::write(session, &model, rows, &session.check(model.predict(rows))?)
+            gmm::write(session, &model, rows, &session.check(model.predict_with(rows, session.exec()))?)
         } else if saved.is(ModelKind::Tsne) {
             let (model, results) = open!(TsneModel);
             let width = model.embedding().columns();
@@ -159,7 +159,7 @@ impl Options {
         } else {
             let index = self.opened(IndexModel::<F, _>::from_bytes(model))?;
             let k = self.neighbors.unwrap_or(index.shape().rows.min(15));
-            let found = session.check(index.query(rows, k))?;
+            let found = session.check(index.query_with(rows, k, session.exec()))?;
             let distances = knn::in_units(index.metric(), found.distances());
             session.write(&[
                 Block::numbered("neighbor", k, found.indices()),

@@ -8,7 +8,7 @@ use crate::explore;
 use crate::failure::{Failure, Result};
 use crate::input::{self, InputOptions, Latitude};
 use crate::options::{OutputOptions, RunOptions};
-use crate::output::file;
+use crate::output::{file, is_promised};
 use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
@@ -45,7 +45,7 @@ fn is_component(name: &str) -> bool {
 impl Options {
     pub fn run(&self) -> Result<()> {
         // Such a name is more likely a slip that would lose a table than a wish for a page.
-        if file::names_table(&self.output) {
+        if is_promised(&self.output) && !file::extension(&self.output).starts_with("htm") {
             return Err(Failure::Usage(
                 "explore writes a web page: give -o a name that ends in .html".into(),
             ));

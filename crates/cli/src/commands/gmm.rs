@@ -83,8 +83,8 @@ pub(super) fn write<F: Real>(
     if session.is_bare() {
         return session.write(&[labels]);
     }
-    let log_densities = session.check(model.log_densities(rows))?;
-    let probabilities = session.check(model.probabilities(rows))?;
+    let log_densities = session.check(model.log_densities_with(rows, session.exec()))?;
+    let probabilities = session.check(model.probabilities_with(rows, session.exec()))?;
     let names = (0..model.components()).map(|component| format!("p{component}"));
     session.write(&[
         labels,

@@ -34,6 +34,24 @@ pub struct Options {
     metric: MetricOption,
 }
 
+impl Options {
+    /// What to try when every row is noise.
+    fn advice(&self) -> String {
+        let samples = self.min_samples.unwrap_or(self.min_cluster_size);
+        let remedies = [
+            (!self.allow_single_cluster)
+                .then(|| "--allow-single-cluster, if the rows may be one group".into()),
+            (self.min_cluster_size > 2)
+                .then(|| format!("a --min-cluster-size under {}", self.min_cluster_size)),
+            (samples > 1).then(|| format!("a --min-samples under {samples}")),
+            self.max_cluster_size.map(|size| format!("a --max-cluster-size over {size}")),
+            Some("fewer columns, as --pca gives".into()),
+        ];
+        let remedies: Vec<String> = remedies.into_iter().flatten().collect();
+        format!("No group stands apart from the rest. Try {}.", remedies.join("; or "))
+    }
+}
+
 impl Command for Options {
     fn metric(&self) -> Metric {
         self.metric.metric
@@ -51,6 +69,9 @@ impl Command for Options {
         let fit = session.fit(hdbscan.keep_model(session.is_saving()), rows)?;
 
         session.console.say(account(fit.clusters(), fit.labels()));
+        if fit.clusters() == 0 {
+            session.console.say(self.advice());
+        }
         session.save::<F>(|| fit.model()?.to_bytes())?;
         session.plot(|| {
             Ok(vec![

@@ -93,7 +93,7 @@ impl Command for Options {
         let mut blocks = vec![Block::column("cluster", fit.labels())];
         let scores;
         if self.anomaly && !session.is_bare() {
-            scores = session.check(fit.model().anomaly_scores(rows))?;
+            scores = session.check(fit.model().anomaly_scores_with(rows, session.exec()))?;
             blocks.push(Block::column("anomaly", &scores));
         }
         session.write(&blocks)

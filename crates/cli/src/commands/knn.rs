@@ -36,8 +36,12 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        if session.is_saving() && session.input.kept().is_some() {
-            return Err(Failure::Usage("--save would number the rows differently after --missing drop: remove those rows from the table first".into()));
+        let (input, last) = (&session.input, rows.len().saturating_sub(1));
+        if session.is_saving() && input.table_row(last) != last {
+            if rows.len() + input.table.totals().len() < input.table.numbers.rows {
+                return Err(Failure::Usage("--save would number the rows differently after --missing drop: remove those rows from the table first".into()));
+            }
+            session.console.warn("The saved model numbers the rows without the totals.");
         }
         let search = if self.exact { Search::Exact } else { Search::Auto };
         let knn = Knn::new(self.neighbors).metric(self.metric()).search(search).recall(self.recall);
@@ -51,7 +55,7 @@ impl Command for Options {
         let distances = in_units(self.metric(), fit.distances());
         session.save::<F>(|| {
             let index = Index::new().metric(self.metric()).search(search).recall(self.recall);
-            index.seed(session.seed).fit(rows)?.to_bytes()
+            index.seed(session.seed).fit_with(rows, session.exec())?.to_bytes()
         })?;
         session.plot(|| Ok(vec![session.overview(rows, None)?, k_distances(&distances, self.neighbors)]))?;
         let blocks = [

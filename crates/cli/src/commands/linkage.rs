@@ -148,10 +148,13 @@ impl Command for Options {
         let heading = format!("{heading}: {}{suggested}", count(clusters, "cluster"));
         session.console.say(format_args!("{heading}."));
         if !session.console.quiet && (3..=SCORED_ROWS).contains(&rows.len()) {
-            let correlation = session.check(tree.cophenetic_correlation(rows, self.metric()))?;
+            let correlation =
+                session.check(tree.cophenetic_correlation_with(rows, self.metric(), session.exec()))?;
             session.console.say(format_args!("Cophenetic correlation {}.", rounded(correlation)));
         }
-        session.save::<F>(|| Placement::new(&tree.cut(cut)?).metric(self.metric()).fit(rows)?.to_bytes())?;
+        session.save::<F>(|| {
+            Placement::new(&tree.cut(cut)?).metric(self.metric()).fit_with(rows, session.exec())?.to_bytes()
+        })?;
         session.plot(|| {
             let labels = session.check(tree.cut(cut))?;
             let mut panels = vec![panel(session, heading, &tree, &labels, self.unit())?];

@@ -35,6 +35,10 @@ use crate::session::{Real, Session};
 pub struct Cli {
     #[command(subcommand)]
     command: Choice,
+    /// Use only arithmetic that gives the same bits on every processor, which is slower
+    // Clap hands this down to the command's own option of the same name.
+    #[arg(long, global = true)]
+    portable: bool,
 }
 
 #[derive(Debug, Subcommand)]

@@ -8,7 +8,7 @@ use skerry::quality::{Contingency, Dispersion, Faithfulness, Silhouette, mapped}
 
 use super::Command;
 use crate::failure::{Failure, Result};
-use crate::input::{self, Conventions, Input, Marks, Matrix, Table};
+use crate::input::{self, Conventions, Input, Marks, Matrix, Notes, Table};
 use crate::output::Block;
 use crate::session::{Real, Session};
 use crate::words::{count, grouped};
@@ -97,7 +97,8 @@ impl Command for Options {
 /// What `read` makes of a file that has a row for each of the input's.
 fn beside<T>(path: &Path, input: &Input, read: impl Fn(&Table, &Input) -> Result<T>) -> Result<T> {
     let attempt = || {
-        let table = Table::read(input::load(path)?, Conventions::new(&Marks::default()), &mut Vec::new())?;
+        let table =
+            Table::read(input::load(path)?, Conventions::new(&Marks::default()), &mut Notes::default())?;
         if table.numbers.rows != input.table.numbers.rows {
             let (found, wanted) = (count(table.numbers.rows, "row"), grouped(input.table.numbers.rows));
             return Err(Failure::Data(format!("it has {found}, but the input has {wanted}")));

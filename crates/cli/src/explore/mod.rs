@@ -44,7 +44,9 @@ fn write_rows<F: Real>(session: &Session, found: &Exploration<F>) -> Result<()> 
     let (mut mixture, mut probabilities) = (Vec::new(), Vec::new());
     for batch in found.reduced.chunks(BATCH_ROWS * width) {
         let batch: Vec<f32> = batch.iter().map(|value| value.as_f64() as f32).collect();
-        let odds = session.check(opinions.mixture.model().probabilities(Rows::packed(&batch, width)))?;
+        let odds = session.check(
+            opinions.mixture.model().probabilities_with(Rows::packed(&batch, width), session.exec()),
+        )?;
         for odds in odds.chunks(components) {
             let likeliest =
                 (0..components).fold(0, |best, next| if odds[next] > odds[best] { next } else { best });

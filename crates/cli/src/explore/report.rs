@@ -86,7 +86,7 @@ pub fn page<F: Real>(title: &str, session: &Session, found: &Exploration<F>) -> 
         ],
         atlas,
         profile: Profile::new(input, survey, &scaled, &members, &categories),
-        steps: input.notes.iter().cloned().chain(steps(input, found)).collect(),
+        steps: input.notes.all().into_iter().chain(steps(input, found)).collect(),
         used: format!("Used {}: {used}.", count(input.used.len(), "column")),
         left_out: input
             .left_out()

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::matrix::Matrix;
+use super::notes::Notes;
 use super::number::Marks;
 use super::table::Table;
 use crate::failure::{Failure, Result};
@@ -41,16 +42,18 @@ pub fn complete(
     (measured, weights): (&[usize], Option<usize>),
     marks: &Marks,
     (policy, is_fitting): (Option<Missing>, bool),
-    notes: &mut Vec<String>,
+    notes: &mut Notes,
 ) -> Result<Complete> {
     let (numbers, value) = (&table.numbers, table.numbers.reader());
     let used = &[measured, weights.as_slice()].concat();
     let is_gap = |cell: f64| cell.is_nan() || marks.has_number(cell);
+    let all_rows = || (0..numbers.rows).filter(|row| table.totals().binary_search(row).is_err());
+    let row_count = numbers.rows - table.totals().len();
     let gaps_in = |&column: &usize| match &table.sheet {
         Some(sheet) if !marks.has_numbers() => sheet.tallies[column].missing,
         // The library finds a NaN in its own first pass, so a matrix is searched only on request.
         None if policy.is_none() && !marks.has_numbers() && Some(column) != weights => 0,
-        _ => numbers.column(column).filter(|&cell| is_gap(cell)).count(),
+        _ => numbers.column(column).filter(|&cell| is_gap(cell)).count() - table.totals().len(),
     };
     let gaps: Vec<usize> = used.par_iter().map(gaps_in).collect();
     let cells = count(gaps.iter().sum(), "missing cell");
@@ -59,7 +62,7 @@ pub fn complete(
         list(gappy().map(|(&column, &gaps)| format!("{} in {}", grouped(gaps), table.mention(column))));
     let gap_in = |row: usize| used.iter().copied().find(|&column| is_gap(value(row, column)));
     let needs_values = is_fitting || policy == Some(Missing::Median);
-    if let Some((&column, _)) = gappy().find(|(_, gaps)| needs_values && **gaps == numbers.rows) {
+    if let Some((&column, _)) = gappy().find(|(_, gaps)| needs_values && **gaps == row_count) {
         return Err(Failure::Data(format!(
             "{} has no values: leave it out with --drop",
             table.mention(column)
@@ -67,31 +70,29 @@ pub fn complete(
     }
 
     let mut fills = vec![f64::NAN; used.len()];
-    let mut kept = None;
+    let mut kept: Option<Vec<usize>> = (row_count < numbers.rows).then(|| all_rows().collect());
     match policy {
         _ if gappy().next().is_none() => {
-            if weights.is_none() && used.iter().copied().eq(0..numbers.columns) {
+            if kept.is_none() && weights.is_none() && used.iter().copied().eq(0..numbers.columns) {
                 return Ok(Complete::default());
             }
         }
         None => {
-            let first = (0..numbers.rows).find_map(|row| Some(table.locate(row, gap_in(row)?)));
+            let first = all_rows().find_map(|row| Some(table.locate(row, gap_in(row)?)));
             return Err(Failure::Data(format!(
                 "{} has no value ({cells} in all): {REMEDY}",
                 first.unwrap_or_default()
             )));
         }
         Some(Missing::Drop) => {
-            let rows: Vec<usize> = (0..numbers.rows).filter(|&row| gap_in(row).is_none()).collect();
+            let rows: Vec<usize> = all_rows().filter(|&row| gap_in(row).is_none()).collect();
             if is_fitting && rows.is_empty() {
                 return Err(Failure::Data(format!(
                     "every row has a missing cell ({places}): try --missing median"
                 )));
             }
-            notes.push(format!(
-                "Left out {} with {cells}: {places}.",
-                count(numbers.rows - rows.len(), "row")
-            ));
+            notes
+                .change(format!("Left out {} with {cells}: {places}.", count(row_count - rows.len(), "row")));
             kept = Some(rows);
         }
         Some(Missing::Median) => {
@@ -103,7 +104,7 @@ pub fn complete(
                     );
                 },
             );
-            notes.push(format!("Filled {cells} with the column's median: {places}."));
+            notes.change(format!("Filled {cells} with the column's median: {places}."));
         }
     }
     let rows = kept.as_ref().map_or(numbers.rows, Vec::len);

@@ -4,9 +4,11 @@ mod encoding;
 mod layout;
 mod matrix;
 mod missing;
+mod notes;
 mod npy;
 mod number;
 mod records;
+mod remarks;
 mod roles;
 mod sample;
 mod scan;
@@ -18,6 +20,7 @@ mod wanted;
 pub use encoding::parse_encoding;
 pub use matrix::{Bytes, Matrix};
 pub use missing::{Missing, REMEDY};
+pub use notes::Notes;
 pub use npy::MAGIC;
 pub use number::{Decimal, Marks, read_either, trimmed};
 pub use roles::Role;
@@ -95,7 +98,7 @@ pub struct Input {
     /// The table's column for each column of [`Input::matrix`].
     pub used: Vec<usize>,
     /// What the reader skipped, filled or suspects, in sentences.
-    pub notes: Vec<String>,
+    pub notes: Notes,
     /// The marks for a missing value.
     pub marks: Marks,
     complete: missing::Complete,
@@ -104,7 +107,7 @@ pub struct Input {
 impl Input {
     /// Reads a table and picks its columns.
     pub fn read(bytes: Bytes, options: &InputOptions, latitude: Latitude) -> Result<Self> {
-        let (mut notes, marks) = (Vec::new(), Marks::new(&options.na));
+        let (mut notes, marks) = (Notes::default(), Marks::new(&options.na));
         let conventions = Conventions {
             marks: &marks,
             names: options.wanted.as_ref().map_or(&[], |wanted| &wanted.names),
@@ -124,7 +127,7 @@ impl Input {
         table: Table,
         (options, latitude): (&InputOptions, Latitude),
         mut marks: Marks,
-        mut notes: Vec<String>,
+        mut notes: Notes,
     ) -> Result<Self> {
         let (roles, mut used) = match &options.wanted {
             Some(wanted) => wanted.select(&table, &mut notes)?,
@@ -157,20 +160,20 @@ impl Input {
         used.iter()
             .chain(&weights)
             .try_for_each(|&column| check_numbers(&table, column, options.saved_decimal))?;
-        notes.extend(assumed_mark(&table, &used));
+        assumed_mark(&table, &used).into_iter().for_each(|note| notes.push(note));
 
         let tidy = latitude == Latitude::Tidy;
         if options.na.is_empty()
             && (tidy || table.sheet.is_some())
             && let Some((mark, is_evident)) = missing::suspected_mark(&table.numbers, &used)
         {
-            let outcome = if tidy && is_evident && !missing::is_also_a_value(&table.numbers, &used, mark) {
+            let suspicion = format!("{mark} looks like a mark for a missing value");
+            if tidy && is_evident && !missing::is_also_a_value(&table.numbers, &used, mark) {
                 marks = Marks::new(&[mark.to_string()]);
-                "and was taken as one; --na NA keeps it as a number".into()
+                notes.change(format!("{suspicion}, and was taken as one; --na NA keeps it as a number."));
             } else {
-                format!("but was used as a number; if it is one, add --na {mark}")
-            };
-            notes.push(format!("{mark} looks like a mark for a missing value, {outcome}."));
+                notes.push(format!("{suspicion}, but was used as a number; if it is one, add --na {mark}."));
+            }
         }
         let policy = options.missing.or(tidy.then_some(Missing::Median));
         let mut complete = missing::complete(
@@ -194,7 +197,7 @@ impl Input {
         self.complete.matrix.as_ref().unwrap_or(&self.table.numbers)
     }
 
-    /// The table's row for each row of [`Input::matrix`], if `--missing drop` left some out.
+    /// The table's row for each row of [`Input::matrix`], if totals or `--missing drop` left some out.
     pub fn kept(&self) -> Option<&[usize]> {
         self.complete.kept.as_deref()
     }
@@ -246,7 +249,7 @@ impl Input {
         if !reasons.is_empty() {
             lines.push(format!("Not computed on: {reasons}. --columns chooses otherwise."));
         }
-        lines.extend(self.notes.iter().cloned());
+        lines.extend(self.notes.all());
         lines
     }
 

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::layout::Layout;
 use super::number::{Decimal, Marks, read_either, trimmed};
 use super::records::{NO_SEPARATOR, Records, ends_line, line_at, line_ends, pieces};
+use super::remarks::{Remark, remark};
 use crate::failure::{Failure, Result};
 use crate::memory::Buffer;
 use crate::words::count;
@@ -133,6 +134,8 @@ pub struct Scan {
     pub empty_lines: usize,
     /// Where the first record starts that may be several rows, joined by stray quotes.
     pub joined: Option<usize>,
+    /// Where each comment and each remark starts.
+    pub remarks: Vec<usize>,
 }
 
 /// What one piece of the text held.
@@ -140,6 +143,8 @@ pub struct Scan {
 struct Piece {
     offsets: Vec<usize>,
     tallies: Vec<Tally>,
+    /// Where each record starts that was passed over as a likely remark.
+    remarks: Vec<(usize, Remark)>,
     /// Line ends inside quoted cells.
     inner_breaks: usize,
     /// Where the last record starts, if a quote in it may still be open.
@@ -151,7 +156,7 @@ struct Piece {
 }
 
 /// Reads rows under given conventions.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Scanner<'a> {
     /// The whole text.
     pub text: &'a [u8],
@@ -159,17 +164,24 @@ pub struct Scanner<'a> {
     pub layout: &'a Layout,
     /// The marks for missing.
     pub marks: &'a Marks,
-    /// Where the rows start that are to be passed over, ascending.
-    pub skipped: &'a [usize],
+    /// Where the totals start, ascending. They stay rows, but are not tallied and get no numbers.
+    pub totals: &'a [usize],
 }
 
 impl Scanner<'_> {
     /// Reads the rows in `range`, each column with its own decimal mark.
     pub fn scan(&self, range: Range<usize>, decimals: &[Decimal]) -> Result<Scan> {
-        self.scan_in_pieces(range, decimals, PIECE_BYTES)
+        self.scan_in_pieces(range, decimals, PIECE_BYTES, 0)
     }
 
-    fn scan_in_pieces(&self, range: Range<usize>, decimals: &[Decimal], size: usize) -> Result<Scan> {
+    /// Above the offset `footer`, a record that may be a remark is a row.
+    fn scan_in_pieces(
+        &self,
+        range: Range<usize>,
+        decimals: &[Decimal],
+        size: usize,
+        footer: usize,
+    ) -> Result<Scan> {
         let width = decimals.len();
         let ranges = pieces(self.text, range.clone(), size);
         let room: Vec<usize> =
@@ -177,17 +189,32 @@ impl Scanner<'_> {
         let mut values = Buffer::new::<f64>(room.iter().sum::<usize>().saturating_mul(width))?;
         let mut rest = values.values_mut::<f64>();
         let shares: Vec<_> = room.iter().filter_map(|rows| rest.split_off_mut(..rows * width)).collect();
-        let read: Vec<Piece> =
-            ranges.into_par_iter().zip(shares).map(|(piece, out)| self.read(piece, decimals, out)).collect();
+        let read: Vec<Piece> = ranges
+            .into_par_iter()
+            .zip(shares)
+            .map(|(piece, out)| self.read(piece, decimals, footer, out))
+            .collect();
 
         let last = read.len().saturating_sub(1);
         if read[..last].iter().any(|piece| piece.open_quote.is_some()) {
             // A cut fell on a line break inside a cell.
-            return self.scan_in_pieces(range, decimals, usize::MAX);
+            return self.scan_in_pieces(range, decimals, usize::MAX, footer);
         }
+        let last_row = read
+            .iter()
+            .filter_map(|piece| piece.ragged.map(|(at, _)| at).or(piece.offsets.last().copied()))
+            .max();
+        let remarks = || read.iter().flat_map(|piece| &piece.remarks);
+        let opening = remarks().find(|&&(at, kind)| Some(at) > last_row && kind != Remark::Lone);
+        let opening = opening.map_or(range.end, |&(at, _)| at);
+        if remarks().any(|&(at, kind)| at < opening && kind != Remark::Comment) {
+            drop(values);
+            return self.scan_in_pieces(range, decimals, size, opening);
+        }
+        let remarks: Vec<usize> = remarks().map(|&(at, _)| at).collect();
         let (mut offsets, mut tallies) = (Vec::new(), vec![Tally::default(); width]);
         let (mut from, mut inner_breaks, mut joined) = (0, 0, None);
-        for (piece, room) in read.into_iter().zip(room) {
+        for (piece, room) in read.into_iter().zip(&room) {
             self.check(&piece, range.end)?;
             let len = piece.offsets.len() * width;
             values.values_mut::<f64>().copy_within(from..from + len, offsets.len() * width);
@@ -197,12 +224,14 @@ impl Scanner<'_> {
             offsets.extend(piece.offsets);
             tallies.iter_mut().zip(piece.tallies).for_each(|(tally, later)| tally.absorb(later));
         }
-        let lines = line_ends(self.text[range].trim_ascii_end()) + 1;
-        let empty_lines = lines.saturating_sub(offsets.len() + inner_breaks + self.skipped.len());
-        Ok(Scan { values, offsets, tallies, empty_lines, joined })
+        let last_row = last_row.unwrap_or(range.start);
+        let lines = line_ends(&self.text[range.start..last_row]) + 1;
+        let comments = remarks.partition_point(|&at| at < last_row);
+        let empty_lines = lines.saturating_sub(offsets.len() + inner_breaks + comments);
+        Ok(Scan { values, offsets, tallies, empty_lines, joined, remarks })
     }
 
-    fn read(&self, range: Range<usize>, decimals: &[Decimal], out: &mut [f64]) -> Piece {
+    fn read(&self, range: Range<usize>, decimals: &[Decimal], footer: usize, out: &mut [f64]) -> Piece {
         let width = decimals.len();
         let named = self.layout.names.iter().rposition(|name| !name.is_empty());
         let needed = named.map_or(width, |last| last + 1);
@@ -223,12 +252,20 @@ impl Scanner<'_> {
                 }
             }
             let mut cells = record.iter().map(trimmed);
-            if record.as_slice().trim_ascii().is_empty() && self.layout.separator != NO_SEPARATOR
-                || self.skipped.binary_search(&offset).is_ok()
-            {
+            if record.as_slice().trim_ascii().is_empty() && self.layout.separator != NO_SEPARATOR {
+                continue;
+            }
+            let kind = remark(self.text, offset, record, needed, self.marks);
+            if let Some(kind) = kind.filter(|&kind| kind == Remark::Comment || offset >= footer) {
+                piece.remarks.push((offset, kind));
                 continue;
             }
             let Some(row) = rows.next() else { break };
+            if self.totals.binary_search(&offset).is_ok() {
+                row.fill(f64::NAN);
+                piece.offsets.push(offset);
+                continue;
+            }
             for ((value, tally), &decimal) in row.iter_mut().zip(&mut piece.tallies).zip(decimals) {
                 *value = tally.take(cells.next().unwrap_or_default(), offset, decimal, self.marks);
             }

@@ -6,22 +6,28 @@ use encoding_rs::Encoding;
 use super::encoding::{complaint, decode};
 use super::layout::Layout;
 use super::matrix::Matrix;
-use super::number::{Decimal, Marks};
-use super::records::{Records, line_at, pieces};
+use super::notes::Notes;
+use super::number::{Decimal, Marks, read_either, trimmed};
+use super::records::{Records, ends_line, line_at, pieces};
 use super::scan::{Example, Scan, Scanner, Tally};
 use super::totals;
 use crate::failure::{Failure, Result};
 use crate::memory::Buffer;
-use crate::words::count;
+use crate::words::{count, list, quoted};
 
 /// How much of the text a first guess at the decimal marks is made on.
 const GUESS_BYTES: usize = 32 << 10;
+
+/// The skipped lines that are named in notes. The others are counted.
+const NAMED_LINES: usize = 12;
 
 /// A table in delimited text. It keeps the text, from which names and labels are read when they are wanted.
 #[derive(Debug)]
 pub struct Sheet {
     text: Buffer,
     offsets: Vec<usize>,
+    /// The rows that sum up others, ascending. They have no numbers.
+    pub totals: Vec<usize>,
     /// Where the table lies in the text.
     pub layout: Layout,
     /// What each column holds.
@@ -60,11 +66,7 @@ impl<'a> Conventions<'a> {
 
 impl Sheet {
     /// Reads `bytes`, and returns every cell as a number too, NaN where it is none.
-    pub fn read(
-        bytes: &[u8],
-        conventions: Conventions<'_>,
-        notes: &mut Vec<String>,
-    ) -> Result<(Self, Matrix)> {
+    pub fn read(bytes: &[u8], conventions: Conventions<'_>, notes: &mut Notes) -> Result<(Self, Matrix)> {
         let Conventions { marks, names, decimal, usual_decimal, encoding, skips_sums } = conventions;
         let decoded = decode(bytes, encoding)?;
         let text = decoded.values::<u8>();
@@ -77,7 +79,7 @@ impl Sheet {
             )))
         })?;
 
-        let scanner = Scanner { text, layout: &layout, marks, skipped: &[] };
+        let scanner = Scanner { text, layout: &layout, marks, totals: &[] };
         let usual = usual_decimal.filter(|mark| mark.byte() != layout.separator).unwrap_or(Decimal::Point);
         let mut decimals = vec![decimal.unwrap_or(usual); layout.names.len()];
         // A guess from the first rows nearly always holds, so that the whole is read once.
@@ -96,23 +98,42 @@ impl Sheet {
         if let Some(complaint) = &encoding_complaint {
             notes.push(format!("Words may be garbled, since {complaint}."));
         }
-        notes.extend(scan.joined.map(|offset| {
-            let line = line_at(text, offset);
-            format!("A quote on line {line} takes lines that look like rows into one cell; if they are rows, remove it.")
-        }));
-        let skipped = if skips_sums { totals::find(&scanner, &scan, notes) } else { Vec::new() };
-        if !skipped.is_empty() {
-            drop(scan);
-            scan = Scanner { skipped: &skipped, ..scanner }.scan(layout.body.clone(), &decimals)?;
+        if let Some(line) = scan.joined.map(|offset| line_at(text, offset)) {
+            notes.change(format!("A quote on line {line} takes lines that look like rows into one cell; if they are rows, remove it."));
+        }
+        for &start in scan.remarks.iter().take(NAMED_LINES) {
+            let line = text[start..].split(|&byte| ends_line(byte)).next().unwrap_or_default();
+            let words = quoted(&String::from_utf8_lossy(line));
+            notes.change(format!("Skipped line {}, a remark: {words}.", line_at(text, start)));
+        }
+        if let more @ 1.. = scan.remarks.len().saturating_sub(NAMED_LINES) {
+            notes.change(format!("Skipped {} of that kind.", count(more, "more line")));
         }
         if scan.empty_lines > 0 {
             notes.push(format!("Skipped {} between the rows.", count(scan.empty_lines, "empty line")));
         }
-        let Scan { values, offsets, tallies, .. } = scan;
-        let numbers = Matrix::new::<f64>(values, offsets.len(), decimals.len());
+        let Scan { values, offsets, mut tallies, .. } = scan;
+        let mut numbers = Matrix::new::<f64>(values, offsets.len(), decimals.len());
+        let totals = if skips_sums { find_totals(&scanner, &offsets, &numbers, notes) } else { Vec::new() };
+        if !totals.is_empty() {
+            drop(numbers);
+            let starts: Vec<usize> = totals.iter().map(|&row| offsets[row]).collect();
+            let scan = Scanner { totals: &starts, ..scanner }.scan(layout.body.clone(), &decimals)?;
+            (numbers, tallies) =
+                (Matrix::new::<f64>(scan.values, offsets.len(), decimals.len()), scan.tallies);
+        }
         let mark_is_open = decimal.is_none() && !known;
         Ok((
-            Self { text: decoded, offsets, layout, tallies, decimals, mark_is_open, encoding_complaint },
+            Self {
+                text: decoded,
+                offsets,
+                totals,
+                layout,
+                tallies,
+                decimals,
+                mark_is_open,
+                encoding_complaint,
+            },
             numbers,
         ))
     }
@@ -170,6 +191,39 @@ impl Sheet {
             }
         }
     }
+}
+
+/// The rows that sum up others. They are noted, as is a last row that only may.
+fn find_totals(scanner: &Scanner<'_>, offsets: &[usize], numbers: &Matrix, notes: &mut Notes) -> Vec<usize> {
+    let Scanner { text, layout, .. } = scanner;
+    let labels = |row: usize| -> Vec<String> {
+        let mut records = Records::new(text, offsets[row]..layout.body.end, layout.separator);
+        let cells = records.read().into_iter().flat_map(|(_, record)| record.iter().map(trimmed));
+        cells
+            .filter(|cell| read_either(cell).is_none())
+            .map(|cell| String::from_utf8_lossy(cell).into())
+            .collect()
+    };
+    let mention = |row: usize| {
+        let label = labels(row).into_iter().find(|label| !label.is_empty());
+        let label = label.map_or_else(String::new, |label| format!(" ({})", quoted(&label)));
+        format!("line {}{label}", line_at(text, offsets[row]))
+    };
+    let totals::Totals { rows, doubtful } = totals::find(numbers, &labels);
+    if !rows.is_empty() {
+        // The list shows only its first few, and finding a line's number takes a pass over the text.
+        let places =
+            (0..rows.len()).map(|at| if at < NAMED_LINES { mention(rows[at]) } else { String::new() });
+        let (rows, places) = (count(rows.len(), "row"), list(places));
+        notes.change(format!("Skipped {rows} summing up the others: {places}. --keep-sums keeps such rows."));
+    }
+    if let Some(row) = doubtful {
+        notes.push(format!(
+            "Used {} as a row, though it looks like a total; if it is one, remove it.",
+            mention(row)
+        ));
+    }
+    rows
 }
 
 /// Each column's decimal mark, given how its cells read under `tried`, and whether the table settles on one.

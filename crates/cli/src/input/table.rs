@@ -7,6 +7,7 @@ use std::path::Path;
 use memmap2::Mmap;
 
 use super::matrix::{Bytes, Matrix};
+use super::notes::Notes;
 use super::npy;
 use super::number::trimmed;
 use super::roles::{self, Role};
@@ -54,7 +55,7 @@ pub struct Table {
 
 impl Table {
     /// Reads delimited text or a `.npy` matrix, told apart by content.
-    pub fn read(bytes: Bytes, conventions: Conventions<'_>, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn read(bytes: Bytes, conventions: Conventions<'_>, notes: &mut Notes) -> Result<Self> {
         if (*bytes).as_ref().starts_with(npy::MAGIC) {
             return Ok(Self { numbers: npy::read(bytes)?, sheet: None });
         }
@@ -63,6 +64,11 @@ impl Table {
             return Err(Failure::Data("the table has a header but no rows".into()));
         }
         Ok(Self { numbers, sheet: Some(sheet) })
+    }
+
+    /// The rows that sum up others, ascending.
+    pub fn totals(&self) -> &[usize] {
+        self.sheet.as_ref().map_or(&[], |sheet| &sheet.totals)
     }
 
     /// A column's cell in the header; empty if there is none.

@@ -1,76 +1,74 @@
-//! Rows that sum up other rows, known by their numbers.
+//! Rows that sum up other rows. The arithmetic must match: a label only lowers the evidence that it takes.
+//!
+//! Evidence is counted in digits. Five of them stand for odds of 1 in 100,000 that an ordinary row matches as well.
 
 use std::collections::BTreeSet;
 
-use super::number::{read_either, trimmed};
-use super::records::{Records, line_at};
-use super::scan::{Scan, Scanner};
-use crate::words::{count, list, quoted};
+use super::matrix::Matrix;
+use crate::summary::{extent, moments, quantile};
 
-/// How many rows at each end of a table may be a total of the whole.
-const END_ROWS: usize = 6;
 /// The share by which a total may miss its sum, because the cells were rounded.
-const ROUNDING: f64 = 1e-3;
-/// The terms from which one column's sum is a sign, and those of all columns from which the signs are no chance.
-const TERMS: [usize; 2] = [4, 10];
-/// A longer table is searched only if a row at one of its ends stands out.
-const ALWAYS_SEARCHED: usize = 200;
+const ROUNDING: f64 = 2e-3;
+/// The digits that make a total of any row, and of one with a total's label.
+const EVIDENT: f64 = 5.0;
+const LIKELY: f64 = 2.5;
+/// The rows at an end of the table among which its grand total stands.
+const END_ROWS: usize = 8;
+/// After so many rows without a subtotal, the search goes on only if the table ends with a likely total.
+const PATIENCE: usize = 1000;
+/// The sums that run at once: of all the rows, and of three levels of groups.
+const LEVELS: usize = 4;
+/// The most columns that are added up.
+const COLUMNS: usize = 64;
 
-/// Labels that name a total, and words that do so within a label.
-const LABELS: [&str; 6] = ["sum", "sums", "all", "overall", "somme", "suma"];
-const WORDS: [&str; 17] = [
-    "total",
-    "totals",
-    "subtotal",
-    "subtotals",
-    "totale",
-    "totaal",
-    "subtotaal",
-    "eindtotaal",
-    "gesamt",
-    "insgesamt",
-    "gesamtsumme",
-    "gesamtergebnis",
-    "summe",
-    "zwischensumme",
-    "endsumme",
-    "ergebnis",
-    "teilergebnis",
-];
-/// These name a summary only below a total: elsewhere, Max is a person.
-const STATISTICS: [&str; 14] = [
-    "mean",
-    "average",
-    "avg",
-    "median",
-    "min",
-    "minimum",
-    "max",
-    "maximum",
-    "count",
-    "std",
-    "stdev",
-    "sd",
-    "mittelwert",
-    "durchschnitt",
-];
+/// The ends of words that mark a total or an average within a label, and labels that do so alone.
+const WORDS: [&str; 10] =
+    ["total", "totals", "totale", "totaal", "gesamt", "summe", "ergebnis", "mean", "average", "median"];
+const LABELS: [&str; 8] = ["sum", "sums", "all", "overall", "avg", "somme", "suma", "mittelwert"];
 
-/// The cells of one column that have been added up, zeros aside.
-#[derive(Clone, Copy, Default)]
+/// What the search found.
+#[derive(Debug, Default)]
+pub struct Totals {
+    /// The rows that sum up others, ascending.
+    pub rows: Vec<usize>,
+    /// The last row, if it looks like a total but is not proven to be one.
+    pub doubtful: Option<usize>,
+}
+
+/// The totals among the rows of `numbers`. `labels` gives a row's cells, empty where they are numbers.
+pub fn find(numbers: &Matrix, labels: &dyn Fn(usize) -> Vec<String>) -> Totals {
+    let has_numbers = |&column: &usize| numbers.column(column).take(PATIENCE).any(|cell| !cell.is_nan());
+    let columns = (0..numbers.columns).filter(has_numbers).take(COLUMNS).collect();
+    let mut search = Search { numbers, labels, columns, trusts_labels: true };
+    let mut totals = search.run();
+    if !totals.is_empty() && search.is_a_category(&totals) {
+        search.trusts_labels = false;
+        totals = search.run();
+    }
+    let last = numbers.rows.checked_sub(1).filter(|last| !totals.contains(last));
+    Totals { doubtful: last.filter(|&last| search.is_doubtful(last)), rows: totals.into_iter().collect() }
+}
+
+/// The cells of one column that have been added up.
+#[derive(Clone, Copy)]
 struct Sum {
     value: f64,
-    largest: f64,
+    /// The sum of their sizes.
+    size: f64,
+    low: f64,
+    high: f64,
+    /// How many are not zero.
     terms: usize,
 }
 
 impl Sum {
+    const EMPTY: Self = Self { value: 0.0, size: 0.0, low: f64::INFINITY, high: f64::NEG_INFINITY, terms: 0 };
+
     fn add(&mut self, cell: f64) {
-        if cell.abs() > 0.0 {
-            *self = Self {
-                value: self.value + cell,
-                largest: self.largest.max(cell.abs()),
-                terms: self.terms + 1,
-            };
+        if !cell.is_nan() {
+            (self.value, self.size) = (self.value + cell, self.size + cell.abs());
+            (self.low, self.high) = (self.low.min(cell), self.high.max(cell));
+            self.terms += usize::from(cell != 0.0);
         }
     }
 
@@ -78,209 +76,190 @@ impl Sum {
         (self.value - cell).abs() < ROUNDING * cell.abs()
     }
 
-    /// Whether it has digits enough not to be met by chance, as a small count is.
-    fn is_fine(&self) -> bool {
-        self.value.abs() >= 100.0 || self.value.fract() != 0.0
+    /// How many times the largest term it is.
+    fn growth(&self) -> f64 {
+        self.value.abs() / self.high.max(-self.low)
     }
 
-    /// Whether a cell would seldom equal it by chance. Signed terms cancel, and in 1, 1, 2, 4 each is the sum so far.
+    /// The evidence that a `cell` which is this sum gives: the digits that agree, and how far it dwarfs the terms.
+    fn digits(&self, cell: f64) -> f64 {
+        let grain = [cell, self.low, self.high].map(last_digit).into_iter().fold(f64::INFINITY, f64::min);
+        (self.growth() * cell.abs() / grain.max((self.value - cell).abs())).log10()
+    }
+
+    /// Whether no plain series meets it: 3 follows 1 and 2, signed terms cancel, and 8 follows 1, 1, 2 and 4.
     fn is_telling(&self) -> bool {
-        let size = self.value.abs();
-        self.terms >= TERMS[0]
-            && size > self.largest
-            && (size - 2.0 * self.largest).abs() > 2.0 * ROUNDING * size
+        self.terms >= 4 && self.growth() > 1.0 && (self.growth() - 2.0).abs() > 4.0 * ROUNDING
     }
 }
 
-/// How far a row seems to be a total.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Finding {
-    Row,
-    Doubtful,
-    /// It is one if its label is no category of the table.
-    Named,
-    Total,
+/// The place value of the last digit that is not zero: 0.01 for 2.25, and 100 for 1,200.
+fn last_digit(value: f64) -> f64 {
+    if value == 0.0 {
+        return f64::INFINITY;
+    }
+    let text = format!("{:e}", value.abs());
+    let (digits, exponent) = text.split_once('e').unwrap_or_default();
+    let place = exponent.parse().unwrap_or(0) - digits.len().saturating_sub(2) as i32;
+    10f64.powi(place)
+}
+
+/// How well a row is the total of some others.
+#[derive(Clone, Copy, PartialEq)]
+enum Match {
+    No,
+    /// It repeats the only row, as the subtotal of a group of one does.
+    Repeat,
+    /// Well enough for a row that is labelled as a total.
+    Likely,
+    Evident,
+}
+
+impl Match {
+    fn of(cells: &[f64], sums: &[Sum]) -> Self {
+        let filled = || sums.iter().zip(cells).filter(|(_, cell)| cell.abs() > 0.0);
+        let mut equal: Vec<_> = filled().filter(|&(sum, &cell)| sum.is(cell)).collect();
+        // Beside its sums, a total has rates and means, which lie among those of its rows.
+        let is_stray = |&(sum, cell): &(&Sum, &f64)| !sum.is(*cell) && !(sum.low..=sum.high).contains(cell);
+        if equal.is_empty() || filled().filter(is_stray).count() > equal.len() {
+            return Self::No;
+        }
+        let share = equal.len() as f64 / filled().count() as f64;
+        // A copy of a column is no new evidence, and each column that could have matched is one more chance.
+        equal.sort_by(|a, b| a.1.total_cmp(b.1));
+        equal.dedup_by_key(|(_, cell)| **cell);
+        let evidence = |counts: fn(&Sum) -> bool| -> f64 {
+            let counted = equal.iter().filter(|(sum, _)| counts(sum));
+            counted.map(|&(sum, &cell)| sum.digits(cell) + share.log10()).sum()
+        };
+        match equal.iter().any(|(sum, _)| sum.terms > 1) {
+            true if evidence(Sum::is_telling) >= EVIDENT => Self::Evident,
+            true if share == 1.0 || evidence(|sum| sum.terms > 1) >= LIKELY => Self::Likely,
+            false if share == 1.0 => Self::Repeat,
+            _ => Self::No,
+        }
+    }
 }
 
 struct Search<'a> {
-    scanner: &'a Scanner<'a>,
-    scan: &'a Scan,
-    rows: usize,
-}
-
-/// Where the totals and subtotals of a table start, ascending. They are noted, as is a row that only may be one.
-pub fn find(scanner: &Scanner<'_>, scan: &Scan, notes: &mut Vec<String>) -> Vec<usize> {
-    let search = Search { scanner, scan, rows: scan.offsets.len() };
-    let mut ends = (0..search.rows).take(END_ROWS).chain((0..search.rows).rev().take(END_ROWS));
-    if search.rows > ALWAYS_SEARCHED && !ends.any(|row| search.stands_out(row)) {
-        return Vec::new();
-    }
-    let (mut totals, mut doubtful) = search.run(true);
-    if !totals.is_empty() && search.has_total_as_category(&totals) {
-        (totals, doubtful) = search.run(false);
-    }
-
-    if !totals.is_empty() {
-        // The list shows only its first few, and finding a line's number takes a pass over the text.
-        let places = totals
-            .iter()
-            .enumerate()
-            .map(|(at, &row)| if at < 12 { search.mention(row) } else { String::new() });
-        notes.push(format!(
-            "Skipped {} summing up the others: {}. --keep-sums keeps such rows.",
-            count(totals.len(), "row"),
-            list(places)
-        ));
-    }
-    notes.extend(doubtful.difference(&totals).map(|&row| {
-        format!(
-            "Used {} as a row, though it is the sum of others; if it is a total, remove it.",
-            search.mention(row)
-        )
-    }));
-    totals.into_iter().map(|row| scan.offsets[row]).collect()
+    numbers: &'a Matrix,
+    labels: &'a dyn Fn(usize) -> Vec<String>,
+    columns: Vec<usize>,
+    trusts_labels: bool,
 }
 
 impl Search<'_> {
-    /// The totals, and the rows that may be.
-    fn run(&self, trusts_names: bool) -> (BTreeSet<usize>, BTreeSet<usize>) {
-        let (mut totals, mut doubtful) = (BTreeSet::new(), BTreeSet::new());
-        self.sweep((0..self.rows).collect(), trusts_names, &mut totals, &mut doubtful);
-        if let Some(&last) = totals.last().filter(|&&last| last + END_ROWS >= self.rows) {
-            totals.extend((last + 1..self.rows).take_while(|&row| self.is_footer(row)));
-        }
-        let upwards = (0..self.rows).rev().filter(|row| !totals.contains(row)).collect();
-        self.sweep(upwards, trusts_names, &mut totals, &mut doubtful);
-        (totals, doubtful)
-    }
-
-    /// Whether other rows than the `totals` are as often named like them, as in a column of "all" and "some".
-    fn has_total_as_category(&self, totals: &BTreeSet<usize>) -> bool {
-        let step = self.rows.div_ceil(ALWAYS_SEARCHED);
-        let others = (0..self.rows).step_by(step).filter(|row| !totals.contains(row));
-        step * others.filter(|&row| self.labels(row).iter().any(|label| names_total(label))).count()
-            >= totals.len()
-    }
-
-    fn numbers(&self, row: usize) -> &[f64] {
-        let width = self.scan.tallies.len();
-        &self.scan.values.values()[row * width..][..width]
-    }
-
-    /// Each cell of a row, empty where it is a number.
-    fn labels(&self, row: usize) -> Vec<String> {
-        let Scanner { text, layout, .. } = self.scanner;
-        let mut records = Records::new(text, self.scan.offsets[row]..layout.body.end, layout.separator);
-        let cells = records.read().into_iter().flat_map(|(_, record)| record.iter().map(trimmed));
-        cells
-            .map(|cell| String::from_utf8_lossy(if read_either(cell).is_some() { b"" } else { cell }).into())
-            .collect()
-    }
-
-    fn mention(&self, row: usize) -> String {
-        let label = self.labels(row).into_iter().find(|label| !label.is_empty());
-        let label = label.map_or_else(String::new, |label| format!(" ({})", quoted(&label)));
-        format!("line {}{label}", line_at(self.scanner.text, self.scan.offsets[row]))
-    }
-
-    /// Whether a row is named as a total, or is far larger than a sample of the others.
-    fn stands_out(&self, row: usize) -> bool {
-        let sample = || (END_ROWS..self.rows - END_ROWS).step_by(self.rows / 64).map(|row| self.numbers(row));
-        let cells = || self.numbers(row).iter().enumerate().filter(|(_, cell)| cell.abs() > 0.0);
-        let large =
-            cells().filter(|&(at, cell)| !sample().any(|other| 2.0 * other[at].abs() > cell.abs())).count();
-        3 * large >= cells().count().max(1) || self.labels(row).iter().any(|label| names_total(label))
-    }
-
-    /// Whether a row below a total is one more summary, or a remark.
-    fn is_footer(&self, row: usize) -> bool {
-        let labels = self.labels(row);
-        let is_remark = labels.iter().filter(|label| !label.is_empty()).count() == 1
-            && self.numbers(row).iter().all(|cell| cell.is_nan());
-        is_remark || labels.iter().any(|label| is_among(label, &STATISTICS))
-    }
-
-    /// Goes through `rows`, and compares each with the sum of all before it, and of those since the last total.
-    fn sweep(
-        &self,
-        rows: Vec<usize>,
-        trusts_names: bool,
-        totals: &mut BTreeSet<usize>,
-        doubtful: &mut BTreeSet<usize>,
-    ) {
-        let mut whole = vec![Sum::default(); self.scan.tallies.len()];
-        let (mut group, mut previous) = (whole.clone(), None);
-        for (at, &row) in rows.iter().enumerate() {
-            let judge = |sums: &[Sum]| {
-                previous.map_or(Finding::Row, |previous| {
-                    self.judge([row, previous], sums, at + END_ROWS >= rows.len(), !totals.is_empty())
-                })
-            };
-            let finding = judge(&whole).max(judge(&group));
-            if finding == Finding::Total || finding == Finding::Named && trusts_names {
+    fn run(&self) -> BTreeSet<usize> {
+        let (rows, mut totals) = (self.numbers.rows, BTreeSet::new());
+        totals.extend(self.sweep(0..rows));
+        for row in rows.saturating_sub(END_ROWS).max(2)..rows {
+            if !totals.contains(&row) && self.is_statistic(row, &totals) {
                 totals.insert(row);
-                group.fill(Sum::default());
+            }
+        }
+        let above = self.sweep((0..rows).rev().filter(|row| !totals.contains(row)));
+        totals.extend(above);
+        totals
+    }
+
+    fn cells(&self, row: usize) -> Vec<f64> {
+        let value = self.numbers.reader();
+        self.columns.iter().map(|&column| value(row, column)).collect()
+    }
+
+    fn is_named(&self, row: usize) -> bool {
+        let names_total = |label: &String| {
+            let label = label.to_lowercase();
+            let is_gap = |c: char| !c.is_alphabetic();
+            LABELS.contains(&label.trim_matches(is_gap))
+                || label.split(is_gap).any(|word| WORDS.iter().any(|end| word.ends_with(end)))
+        };
+        self.trusts_labels && (self.labels)(row).iter().any(names_total)
+    }
+
+    /// Whether `row` is named as a total, or has no name where its `neighbor` has one.
+    fn is_labelled(&self, row: usize, neighbor: usize) -> bool {
+        let is_nameless = |row| (self.labels)(row).iter().all(String::is_empty);
+        self.is_named(row) || is_nameless(row) && !is_nameless(neighbor)
+    }
+
+    /// Whether other rows are as often named like the `totals`, as in a column of "all" and "some".
+    fn is_a_category(&self, totals: &BTreeSet<usize>) -> bool {
+        let step = self.numbers.rows.div_ceil(PATIENCE);
+        let label = |row| (self.labels)(row).concat();
+        let names: BTreeSet<String> = totals.iter().take(PATIENCE).map(|&row| label(row)).collect();
+        let others = (0..self.numbers.rows).step_by(step).filter(|row| !totals.contains(row));
+        step * others.filter(|&row| self.is_named(row) && names.contains(&label(row))).count() >= totals.len()
+    }
+
+    /// Those of `rows` that are the sum of all before them, or of those since an earlier total.
+    fn sweep(&self, rows: impl DoubleEndedIterator<Item = usize> + Clone) -> Vec<usize> {
+        let mut levels = vec![vec![Sum::EMPTY; self.columns.len()]];
+        let (mut totals, mut has_sum, mut previous, mut waited) = (Vec::new(), false, 0, 0);
+        for row in rows.clone() {
+            let cells = self.cells(row);
+            let mut matches = (0..levels.len()).rev().map(|level| (level, Match::of(&cells, &levels[level])));
+            let found = matches.find(|&(_, found)| found != Match::No);
+            if let Some((level, found)) = found
+                && (found == Match::Evident || self.is_labelled(row, previous))
+            {
+                // The first total closes the innermost group, and the sum of all the rows never starts again.
+                let closed = if totals.is_empty() { LEVELS - 1 } else { level.max(1) };
+                levels.resize(LEVELS, levels[0].clone());
+                levels[closed..].iter_mut().for_each(|sums| sums.fill(Sum::EMPTY));
+                totals.push(row);
+                (has_sum, waited) = (has_sum || found != Match::Repeat, 0);
                 continue;
             }
-            doubtful.extend((finding != Finding::Row && at + 1 == rows.len()).then_some(row));
-            for sums in [&mut whole, &mut group] {
-                sums.iter_mut().zip(self.numbers(row)).for_each(|(sum, &cell)| sum.add(cell));
-            }
-            previous = Some(row);
-        }
-    }
-
-    /// Whether `row` is the total that `sums` give, whose last term was the row `previous`.
-    fn judge(
-        &self,
-        [row, previous]: [usize; 2],
-        sums: &[Sum],
-        is_at_end: bool,
-        follows_total: bool,
-    ) -> Finding {
-        let cells = self.numbers(row);
-        let equal = || sums.iter().zip(cells).filter(|&(sum, &cell)| sum.is(cell)).map(|(sum, _)| sum);
-        let (matched, filled) = (equal().count(), cells.iter().filter(|cell| cell.abs() > 0.0).count());
-        // A total may give other columns their means.
-        if matched == 0 || 3 * matched < filled {
-            return Finding::Row;
-        }
-        let telling = || equal().filter(|sum| sum.is_telling());
-        let is_likely = telling().map(|sum| sum.terms).sum::<usize>() >= TERMS[1];
-        let is_evident = is_likely && telling().count() >= 2 && telling().any(Sum::is_fine);
-        let is_whole = |terms: usize| matched == filled && equal().all(|sum| sum.terms >= terms);
-        let is_sum = matched >= 2 && is_whole(2);
-        let changes = |is_sign: fn(&str) -> bool| {
-            self.labels(row)
-                .iter()
-                .zip(self.labels(previous))
-                .any(|(own, other)| is_sign(own) && !is_sign(&other))
-        };
-        let is_nameless = || self.labels(row).iter().all(String::is_empty) && changes(str::is_empty);
-        match () {
-            () if is_evident && is_at_end => Finding::Total,
-            () if (is_likely && (matched >= 2 || filled == 1) || is_sum && is_at_end) && is_nameless() => {
-                Finding::Total
-            }
-            // The subtotal of one row repeats it.
-            () if (is_likely || is_whole(if follows_total { 1 } else { 2 })) && changes(names_total) => {
-                Finding::Named
-            }
-            () if is_whole(3)
-                && (is_sum || is_likely)
-                && equal().all(|sum| sum.value.abs() > sum.largest) =>
+            levels
+                .iter_mut()
+                .for_each(|sums| sums.iter_mut().zip(&cells).for_each(|(sum, &cell)| sum.add(cell)));
+            (previous, waited) = (row, waited + 1);
+            let is_large =
+                |row| levels[0].iter().zip(self.cells(row)).any(|(sum, cell)| cell.abs() > sum.size / 2.0);
+            if waited == PATIENCE
+                && !rows.clone().rev().take(END_ROWS).any(|row| is_large(row) || self.is_named(row))
             {
-                Finding::Doubtful
+                break;
             }
-            () => Finding::Row,
         }
+        if has_sum { totals } else { Vec::new() }
     }
-}
 
-fn is_among(label: &str, names: &[&str]) -> bool {
-    names.contains(&label.to_lowercase().trim_matches(|c: char| !c.is_alphabetic()))
-}
+    /// Whether `row` holds one statistic of the rows above it: any below a total, or else an average by its label.
+    fn is_statistic(&self, row: usize, totals: &BTreeSet<usize>) -> bool {
+        let follows_total = totals.contains(&(row - 1));
+        if !follows_total && !self.is_named(row) {
+            return false;
+        }
+        let (mut filled, mut hits, mut digits) = (0, [0; 8], 0.0);
+        for (&column, cell) in self.columns.iter().zip(self.cells(row)).filter(|(_, cell)| !cell.is_nan()) {
+            let above = self.numbers.column(column).take(row).enumerate();
+            let above = above.filter(|(row, value)| !value.is_nan() && !totals.contains(row));
+            let mut values: Vec<f64> = above.map(|(_, value)| value).collect();
+            let (count, (mean, variance)) = (values.len() as f64, moments(&values));
+            let ((low, high), median) = (extent(values.iter().copied()), quantile(&mut values, 0.5));
+            let deviations = [variance, variance * count / (count - 1.0)].map(f64::sqrt);
+            let statistics = [mean, median, mean * count, low, high, count, deviations[0], deviations[1]];
+            let rounding = (last_digit(cell).min(1.0) / 2.0).max(1e-9 * cell.abs()) * (1.0 + 1e-9);
+            hits.iter_mut().zip(statistics).for_each(|(hits, value)| {
+                *hits += usize::from((value - cell).abs() <= rounding);
+            });
+            (filled, digits) = (filled + 1, digits + ((high - low) / rounding).log10().max(0.0));
+        }
+        let allowed = if follows_total { &hits[..] } else { &hits[..2] };
+        allowed.iter().any(|&hits| 3 * hits > 2 * filled) && (follows_total || digits >= LIKELY)
+    }
 
-fn names_total(label: &str) -> bool {
-    is_among(label, &LABELS) || label.split(|c: char| !c.is_alphabetic()).any(|word| is_among(word, &WORDS))
+    /// Whether the `last` row is the sum of a few small numbers, or is named as a total and has the size of one.
+    fn is_doubtful(&self, last: usize) -> bool {
+        let mut sums = vec![Sum::EMPTY; self.columns.len()];
+        let is_named = self.is_named(last);
+        for row in (0..last).filter(|_| is_named || last <= PATIENCE) {
+            sums.iter_mut().zip(self.cells(row)).for_each(|(sum, cell)| sum.add(cell));
+        }
+        let cells = self.cells(last);
+        let is_large = sums.iter().zip(&cells).any(|(sum, &cell)| sum.terms > 2 && cell > sum.high);
+        is_large && (is_named || Match::of(&cells, &sums) == Match::Likely)
+    }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Input;
+use super::notes::Notes;
 use super::roles::{self, Role};
 use super::table::{Table, loose};
 use crate::failure::{Failure, Result};
@@ -55,7 +56,7 @@ impl Wanted {
 
     /// Each column's role, and the table's column for each of the model's: by name, or in order where the
     /// model or the table has no names.
-    pub(super) fn select(&self, table: &Table, notes: &mut Vec<String>) -> Result<(Vec<Role>, Vec<usize>)> {
+    pub(super) fn select(&self, table: &Table, notes: &mut Notes) -> Result<(Vec<Role>, Vec<usize>)> {
         let (mut roles, columns) = (roles::guess(table), 0..table.numbers.columns);
         let unnamed = self.names.iter().all(String::is_empty)
             || columns.clone().all(|column| table.header(column).is_empty());

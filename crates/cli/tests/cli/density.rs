@@ -89,3 +89,9 @@ fn a_missing_weight_is_a_missing_cell() {
         "cluster,core\n0,1\n1,1\n2,1\n-1,0\n"
     );
 }
+
+#[test]
+fn hdbscan_says_what_to_try_when_all_is_noise() {
+    let said = Folder::with("t.csv", PAIRS).run("hdbscan t.csv --min-cluster-size 3").stderr;
+    assert!(said.contains("--allow-single-cluster") && said.contains("--min-cluster-size under 3"), "{said}");
+}

@@ -68,3 +68,58 @@ fn a_file_has_no_name_while_it_is_written() {
     file::write(&folder.path("out.csv"), |out| write!(out, "{} file", names())).unwrap();
     assert_eq!((folder.text("out.csv"), names()), ("1 file".into(), 1));
 }
+
+#[cfg(unix)]
+#[test]
+fn standard_output_by_name_adds_to_the_shells_file() {
+    let folder = Folder::with("t.csv", PAIRS);
+    std::os::unix::fs::symlink("/dev/stdout", folder.path("link")).unwrap();
+    for name in ["/dev/stdout", "/dev/fd/1", "link"] {
+        fs::write(folder.path("log"), "before\n").unwrap();
+        let log = fs::File::options().append(true).open(folder.path("log")).unwrap();
+        folder.command(&format!("kmeans t.csv -k 2 -o {name}")).stdout(log).output().unwrap();
+        assert!(folder.text("log").starts_with("before\nname,cluster\n"), "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_new_file_is_written_through() {
+    let folder = Folder::with("t.csv", PAIRS);
+    for (target, link) in [("new.csv", "near.csv"), ("near.csv", "far.csv"), ("loop.csv", "loop.csv")] {
+        std::os::unix::fs::symlink(target, folder.path(link)).unwrap();
+    }
+    folder.run("kmeans t.csv -k 2 -o far.csv");
+    assert!(folder.path("far.csv").is_symlink() && folder.text("new.csv").starts_with("name,cluster\n"));
+    folder.fails("kmeans t.csv -k 2 -o loop.csv", 1, "circle");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_replaced_file_keeps_its_owner() {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let folder = Folder::with("out.csv", "old");
+    // Only the superuser may give a file away. For anyone else, it stays their own.
+    let _ = chown(folder.path("out.csv"), Some(4321), Some(4321));
+    let owner = || fs::metadata(folder.path("out.csv")).map(|file| (file.uid(), file.gid())).unwrap();
+    let before = owner();
+    file::write(&folder.path("out.csv"), |out| out.write_all(b"new")).unwrap();
+    assert_eq!((owner(), folder.text("out.csv")), (before, "new".into()));
+}
+
+#[test]
+fn what_cannot_be_written_is_refused_before_the_input_is_read() {
+    let folder = Folder::with("locked.csv", "old");
+    let mut permissions = fs::metadata(folder.path("locked.csv")).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("locked.csv"), permissions).unwrap();
+    folder.fails("pca absent.csv -o locked.csv", 1, "cannot write locked.csv");
+    if cfg!(target_os = "linux") {
+        folder.fails("pca absent.csv -o /proc/out.csv", 1, "cannot write /proc/out.csv");
+    }
+    for option in ["-o out.ods", "-o out.JSON", "-o out.csv.zip", "--save out.pkl"] {
+        folder.fails(&format!("pca absent.csv {option}"), 2, "cannot write out.");
+    }
+    folder.fails("explore absent.csv -o out.pdf", 2, ".html");
+}

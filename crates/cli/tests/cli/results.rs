@@ -99,3 +99,27 @@ fn a_closed_pipe_is_not_an_error() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn a_total_keeps_its_place_and_is_reported_however_quiet() {
+    let folder = Folder::with("t.csv", PAIRS.replace("Cy", "Subtotal,10,11\nCy") + "Total,22,21\n");
+    let outcome = folder.run("kmeans t.csv --clusters 2 --quiet");
+    assert_eq!(outcome.stdout, "name,cluster\nAda,0\nBo,1\nSubtotal,\nCy,0\nDi,1\nTotal,\n");
+    assert!(outcome.stderr.starts_with("Skipped 2 rows summing up the others: line 4"));
+    assert_eq!(folder.run("kmeans t.csv --clusters 2 --keep-sums").numbers().len(), 6);
+}
+
+#[test]
+fn portable_gives_the_librarys_portable_bits() {
+    let table = blobs::<f32>(200, 20, 3, 0);
+    let exec = skerry::Exec::serial().portable();
+    let fit = skerry::decomposition::Pca::new(2).fit_with(&table, exec).unwrap();
+    let folder = Folder::with("t.npy", matrix(table.rows()));
+    for command in ["pca t.npy --portable --save m", "--portable pca t.npy", "apply m t.npy --portable"] {
+        folder.run(&format!("{command} -o out.npy"));
+        assert!(
+            folder.npy::<f32>("out.npy").1 == fit.model().transform_with(&table, exec).unwrap(),
+            "{command}"
+        );
+    }
+}

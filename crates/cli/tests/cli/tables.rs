@@ -142,12 +142,73 @@ fn a_total_is_known_by_its_numbers_whatever_its_label() {
         let total = format!("World,{a},{b},0.5\n");
         for (table, line) in [(format!("{total}{body}"), 2), (format!("{body}{total}"), rows + 2)] {
             let input = read(format!("name,a,b,rate\n{table}"));
-            assert_eq!(input.table.texts(0, 0..input.matrix().rows), vec!["shop"; rows]);
+            assert_eq!(input.table.texts(0, input.kept().unwrap().iter().copied()), vec!["shop"; rows]);
             assert_eq!(
-                input.notes,
+                input.notes.all(),
                 [format!(
                     r#"Skipped 1 row summing up the others: line {line} ("World"). --keep-sums keeps such rows."#
                 )]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_label_alone_makes_no_total() {
+    for label in ["Somme", "Average", "Mean", "Total", "\"Total, France\"", "Source: Ltd", "Note:", ""] {
+        let input = read(format!("{CLEAN}{label},2.5,70\n"));
+        assert_eq!(values(&input), [&VALUES[..], &[2.5, 70.0]].concat(), "{label}");
+    }
+    assert_eq!(read("rating,x\nPoor,1\nGood,5\nAverage,3\n").matrix().rows, 3);
+    assert!(refusal(format!("{CLEAN}Zoe,,\n")).contains("line 5"));
+    assert!(read(format!("{CLEAN}Total,9,5000\n")).notes.all()[0].contains("looks like a total"));
+}
+
+#[test]
+fn subtotals_are_found_beside_rates_at_every_level_and_on_either_side() {
+    let mut stream = skerry::Stream::new(0);
+    let line = |name: &str, rows: &[[f64; 12]]| {
+        let sum = |column: usize| rows.iter().map(|row| row[column]).sum::<f64>();
+        let cell = |column| sum(column) / if column < 2 { 1.0 } else { rows.len() as f64 };
+        format!("{name}{}", (0..12).map(|column| format!(",{:.1}", cell(column))).collect::<String>())
+    };
+    let rows = Vec::from_iter((0..1200).map(|_| [(); 12].map(|()| stream.below(30_000) as f64 / 10.0)));
+    let mut lines = Vec::new();
+    for land in rows.chunks(100) {
+        for county in land.chunks(20) {
+            lines.extend(county.chunks(1).map(|row| line("town", row)).chain([line("county", county)]));
+        }
+        lines.push(line("land", land));
+    }
+    lines.push(line("world", &rows));
+    for _ in ["below", "above"] {
+        let input = read(format!("name,a,b,c,d,e,f,g,h,i,j,k,l\n{}", lines.join("\n")));
+        let towns = (0..lines.len()).filter(|&row| lines[row].starts_with("town"));
+        assert_eq!(input.kept(), Some(&Vec::from_iter(towns)[..]));
+        lines.reverse();
+    }
+}
+
+#[test]
+fn random_rows_are_no_totals() {
+    let mut stream = skerry::Stream::new(0);
+    for table in 0..600 {
+        let (columns, top) = ([1, 2, 5, 40][table % 4], [2.0, 5.0, 12.0][table % 3]);
+        let mut cell = |_| format!(",{:.0}", (top * stream.unit::<f64>().powi(2)).exp() - 1.0);
+        let rows: String =
+            (0..30).map(|_| format!("a{}\n", (0..columns).map(&mut cell).collect::<String>())).collect();
+        assert_eq!(read(format!("name{}\n{rows}", ",x".repeat(columns))).kept(), None, "{rows}");
+    }
+}
+
+#[test]
+fn a_last_cell_may_have_any_lines() {
+    for note in ["one\ntwo\n", "\n\n", "a\n,,\n", "a\nTotal,4,4\n", "a\n\nSource: b", "\"\"\n\"\""] {
+        for end in ["", "\n", "\n,,\nA remark\n"] {
+            let input = read(format!("a,b,note\n1.5,2.5,x\n2.5,1.5,y\n3.5,9.5,\"{note}\"{end}"));
+            assert_eq!(
+                input.table.texts(2, 2..input.table.numbers.rows),
+                [note.replace("\"\"", "\"").trim()]
             );
         }
     }
@@ -159,7 +220,7 @@ fn a_sum_by_chance_is_a_row() {
     for rows in ["1,2\n2,4\n3,6\n", "1,1\n1,2\n2,1\n4,4\n", &doubling] {
         assert_eq!(read(format!("a,b\n{rows}")).matrix().rows, rows.lines().count());
     }
-    assert!(read("a,b\n1,1\n1,2\n2,1\n4,4\n").notes[0].starts_with("Used line 5 as a row"));
+    assert!(read("a,b\n1,1\n1,2\n2,1\n4,4\n").notes.all()[0].starts_with("Used line 5 as a row"));
     assert_eq!(read("firm,a,b\nShell,5,2\nTotal SA,5,9\nEni,1,1\nMax,3,3\n").matrix().rows, 4);
 }
 
@@ -173,7 +234,7 @@ fn another_encoding_is_asked_for_and_then_read() {
         let input = read_with(bytes, &options).unwrap();
         assert_eq!((values(&input), input.names()[1].as_str()), (VALUES.into(), "Größe"));
     }
-    assert!(read(b"name,x\nAda,1\nZo\xeb,2\n").notes[0].contains("line 3 is not UTF-8"));
+    assert!(read(b"name,x\nAda,1\nZo\xeb,2\n").notes.all()[0].contains("line 3 is not UTF-8"));
 }
 
 #[test]
@@ -272,7 +333,7 @@ fn rows_that_only_resemble_totals_are_kept() {
 #[test]
 fn a_list_in_a_cell_and_a_few_garbled_words_only_get_a_note() {
     let listed = read("score,comment\n5,\"Pros:\n1, cheap\n2, fast\"\n3,fine\n4,good\n2,poor\n1,bad\n");
-    assert!(listed.matrix().rows == 5 && listed.notes[0].starts_with("A quote on line 2"));
+    assert!(listed.matrix().rows == 5 && listed.notes.all()[0].starts_with("A quote on line 2"));
     assert_eq!(read(b"flat,a\n1\xba,2\nBajo,3\n\xc1tico,5\n").matrix().rows, 3);
 }
 
@@ -280,10 +341,10 @@ fn a_list_in_a_cell_and_a_few_garbled_words_only_get_a_note() {
 #[test]
 fn many_remarks_below_a_table_are_counted() {
     let rows = "Di,7,8\n".repeat(2000);
-    for line in ["# \"a\"\n", "Total:,1,2\n"] {
+    for line in ["# \"a\"\n", "Source: a census,,\n"] {
         let input = read(format!("{CLEAN}{rows}{}", line.repeat(100_000)));
         assert_eq!(input.matrix().rows, 2003);
-        assert_eq!(input.notes.last().unwrap(), "Skipped 99,992 more lines of that kind.");
+        assert_eq!(input.notes.all().last().unwrap(), "Skipped 99,988 more lines of that kind.");
     }
 }
 
@@ -316,7 +377,7 @@ fn a_long_table_is_read_whole_whatever_falls_on_the_cuts() {
         let wanted = (0..40_000).flat_map(|row| [row * 2, row % 7]).map(f64::from).chain([0.5, 1.0]);
         assert!(values(&input).into_iter().eq(wanted));
         assert_eq!(input.table.texts(1, [39_999, 40_000]), [note.trim_matches('"'), "end"]);
-        assert!(input.notes.is_empty(), "{:?}", input.notes);
+        assert!(input.notes.all().is_empty(), "{:?}", input.notes);
     }
 }
 
@@ -374,7 +435,7 @@ fn a_number_that_marks_missing_values_is_noticed() {
         if i.is_multiple_of(9) { "-200,-200\n".into() } else { format!("{}.5,{}\n", i % 13, 600 + i * 7) }
     };
     let text = format!("a,b\n{}", (0..60).map(row).collect::<String>());
-    assert!(read(&text).notes[0].contains("--na -200"));
+    assert!(read(&text).notes.all()[0].contains("--na -200"));
     let tidied = Input::read(Box::new(text), &InputOptions::default(), Latitude::Tidy).unwrap();
     assert!(values(&tidied).iter().all(|&value| value > 0.0));
 }
