@@ -8,6 +8,8 @@ mod finder;
 mod fuzzy;
 mod lists;
 mod locality;
+#[cfg(feature = "defmt")]
+mod logging;
 mod perplexity;
 mod spectral;
 mod start;

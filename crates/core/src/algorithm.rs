@@ -6,6 +6,7 @@ use crate::{Error, Exec, Float, Input, Known, Result, Shape, scope::Unknown};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Progress {
     /// What the run is doing, in a few lower-case words.
@@ -25,6 +26,7 @@ impl Progress {
 
 /// What one step left to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Step {
     /// There are more steps.
     Running(Progress),

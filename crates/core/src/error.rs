@@ -2,22 +2,27 @@
 
 use core::fmt;
 
-use crate::model::ModelError;
+use crate::{
+    decimal::{Rough, Shortest},
+    model::ModelError,
+};
 
 /// The result of a Skerry call.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
 /// Why a call failed. Rows and columns count from 0.
 ///
-/// Not converging is not an error: results report it.
+/// Not converging is not an error: results report it. Printing an error links none of core's float formatting.
 ///
 /// ```
 /// use skerry_core::Error;
 ///
 /// let error = Error::TooFewRows { needed: 4, given: 3 };
 /// assert_eq!(error.to_string(), "at least 4 rows are needed, but there are 3");
+/// assert_eq!(format!("{error:?}"), "TooFewRows { needed: 4, given: 3 }");
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's docs name its fields")]
 pub enum Error {
@@ -59,12 +64,14 @@ impl fmt::Display for Error {
             Self::NotFinite { row, column } => write!(f, "row {row}, column {column} is NaN or infinite"),
             Self::ValueTooLarge { row, column, limit } => write!(
                 f,
-                "row {row}, column {column} is beyond ±{limit:.0e}, where squares overflow: rescale the data"
+                "row {row}, column {column} is beyond ±{}, where squares overflow: rescale the data",
+                Rough(limit)
             ),
             Self::SpreadTooSmall { limit } => {
                 write!(
                     f,
-                    "the rows differ by less than {limit:.0e}, where squares underflow: rescale the data"
+                    "the rows differ by less than {}, where squares underflow: rescale the data",
+                    Rough(limit)
                 )
             }
             Self::InvalidValue { row, column, expected } => {
@@ -83,8 +90,11 @@ impl fmt::Display for Error {
             }
             Self::TooMany { what, limit, given } => write!(f, "{given} {what} are past the limit of {limit}"),
             Self::OutOfRange { name, given, min, max } => {
+                let is_open =
+                    (min.to_bits() == f64::MIN_POSITIVE.to_bits(), max.to_bits() == f64::MAX.to_bits());
+                let [given, min, max] = [given, min, max].map(Shortest);
                 write!(f, "{name} is {given}, but must be ")?;
-                match (min == f64::MIN_POSITIVE, max == f64::MAX) {
+                match is_open {
                     (true, true) => f.write_str("a number above 0"),
                     (true, false) => write!(f, "above 0 and at most {max}"),
                     (false, true) => write!(f, "a number from {min} up"),
@@ -113,4 +123,60 @@ impl fmt::Display for Error {
     }
 }
 
+// As derived, but for floats and text, which core prints with large tables.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        macro_rules! variants {
+            ($($variant:ident { $($field:ident $(as $shown:ident)?),* })*) => {
+                match *self {
+                    $(Self::$variant { $($field),* } => {
+                        write_struct(f, stringify!($variant), &[$((stringify!($field), &$($shown)?($field))),*])
+                    })*
+                    Self::Unsupported(reason) => f.debug_tuple("Unsupported").field(&Quoted(reason)).finish(),
+                    Self::Model(error) => f.debug_tuple("Model").field(&error).finish(),
+                }
+            };
+        }
+        variants! {
+            NotFinite { row, column }
+            ValueTooLarge { row, column, limit as Shortest }
+            SpreadTooSmall { limit as Shortest }
+            InvalidValue { row, column, expected as Quoted }
+            InvalidRow { row, expected as Quoted }
+            TooFewRows { needed, given }
+            Mismatch { what as Quoted, expected, given }
+            TooMany { what as Quoted, limit, given }
+            OutOfRange { name as Quoted, given as Shortest, min as Shortest, max as Shortest }
+            BufferTooSmall { buffer as Quoted, needed, given }
+            OutOfMemory { bytes }
+            MatrixTooLarge { bytes }
+            Cancelled {}
+        }
+    }
+}
+
+fn write_struct(f: &mut fmt::Formatter<'_>, name: &str, fields: &[(&str, &dyn fmt::Debug)]) -> fmt::Result {
+    fields.iter().fold(&mut f.debug_struct(name), |all, (name, value)| all.field(name, value)).finish()
+}
+
+struct Quoted(&'static str);
+
+impl fmt::Debug for Quoted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\"", self.0)
+    }
+}
+
 impl core::error::Error for Error {}
+
+#[cfg(all(test, feature = "std"))]
+#[test]
+fn errors_print_their_floats() {
+    use std::format;
+
+    let error = Error::OutOfRange { name: "eps", given: f64::NAN, min: 0.001, max: 1e300 };
+    assert_eq!(format!("{error}"), "eps is NaN, but must be from 0.001 to 1e300");
+    assert_eq!(format!("{error:?}"), r#"OutOfRange { name: "eps", given: NaN, min: 0.001, max: 1e300 }"#);
+    let error = Error::SpreadTooSmall { limit: 1e-15f32.into() };
+    assert!(format!("{error}").starts_with("the rows differ by less than 1e-15, where"));
+}

@@ -21,6 +21,7 @@ pub enum Source<'a, F> {
 
 /// The form of a [`Source`], as far as buffer sizes depend on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Kind {
     /// [`Source::Rows`].
@@ -43,6 +44,7 @@ pub enum Kind {
 /// assert_eq!(Input::from(Rows::from(&[[0.0f32; 6]; 512])).shape(), Shape::new(512, 6));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Shape {
     /// The number of samples.

@@ -10,6 +10,7 @@ extern crate std;
 mod algorithm;
 pub mod check;
 mod convention;
+mod decimal;
 mod distances;
 mod error;
 mod exec;
@@ -18,6 +19,8 @@ mod forest;
 mod graph;
 mod input;
 mod labels;
+#[cfg(feature = "defmt")]
+mod logging;
 mod matrices;
 pub mod model;
 pub mod plan;
@@ -29,6 +32,8 @@ pub mod scratch;
 mod storage;
 
 pub use algorithm::{Algorithm, Job, Progress, Step};
+#[cfg(feature = "defmt")]
+pub use defmt;
 pub use distances::{Distances, Measure};
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Parts, Workers};
@@ -51,7 +56,7 @@ pub mod common {
     pub use crate::{
         Distances, Error, Exec, Float, Graph, Input, Kind, Measure, NOISE, Neighbors, Observer, Owned,
         Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, fixed, include_model,
-        model::ModelError,
+        model::ModelError, scratch::any_of as longest,
     };
 }
 

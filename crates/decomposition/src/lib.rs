@@ -7,6 +7,8 @@ extern crate alloc;
 
 mod accumulator;
 mod columns;
+#[cfg(feature = "defmt")]
+mod logging;
 mod moments;
 mod pca;
 mod scaler;

@@ -9,6 +9,8 @@ mod dbscan;
 mod hdbscan;
 mod input;
 mod k_distances;
+#[cfg(feature = "defmt")]
+mod logging;
 mod model;
 mod nest;
 mod optics;

@@ -12,6 +12,8 @@ mod dendrogram;
 mod divisive;
 mod least;
 mod linkage;
+#[cfg(feature = "defmt")]
+mod logging;
 mod matrix;
 mod merging;
 mod method;

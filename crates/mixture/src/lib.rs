@@ -7,6 +7,8 @@ extern crate alloc;
 
 mod gaussian;
 mod kmeans;
+#[cfg(feature = "defmt")]
+mod logging;
 mod order;
 mod tally;
 mod weights;

@@ -11,6 +11,8 @@ mod frontier;
 mod index;
 pub mod join;
 mod knn;
+#[cfg(feature = "defmt")]
+mod logging;
 mod method;
 mod metric;
 mod norm;

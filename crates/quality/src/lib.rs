@@ -5,6 +5,8 @@
 mod contingency;
 mod dispersion;
 mod faithfulness;
+#[cfg(feature = "defmt")]
+mod logging;
 mod sample;
 mod silhouette;
 

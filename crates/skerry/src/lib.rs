@@ -7,6 +7,8 @@ extern crate alloc;
 
 #[cfg(all(feature = "alloc", feature = "all"))]
 pub mod explore;
+#[cfg(feature = "defmt")]
+mod logging;
 #[cfg(feature = "decomposition")]
 mod pipeline;
 #[cfg(all(feature = "affinities", feature = "mixture"))]

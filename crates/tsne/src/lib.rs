@@ -6,6 +6,8 @@ mod attraction;
 mod descent;
 mod fit;
 mod kernel;
+#[cfg(feature = "defmt")]
+mod logging;
 mod model;
 mod optimizer;
 mod options;

@@ -8,6 +8,8 @@ mod density;
 mod edges;
 mod epoch;
 mod fit;
+#[cfg(feature = "defmt")]
+mod logging;
 mod model;
 mod optimizer;
 mod options;

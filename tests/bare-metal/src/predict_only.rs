@@ -1,9 +1,9 @@
-//! Programs that only use saved models, whose code `./code-size` measures and searches.
+//! Programs that only use saved models or print their errors, whose code `./code-size` measures and searches.
 
-use core::hint::black_box;
+use core::{fmt, hint::black_box};
 
 use skerry::{
-    Exec, Pipeline, Result, Rows,
+    Error, Exec, Pipeline, Result, Rows,
     decomposition::PcaModel,
     density::DensityModel,
     include_model,
@@ -57,6 +57,17 @@ pub fn run() {
     if const { is_only("predict: every model") } {
         _ = black_box(every_model(saved, row.into(), scratch));
     }
+    if const { is_only("predict: printing an error") } {
+        let error = black_box(Error::Cancelled);
+        print(format_args!("{error} {error:?}"));
+    }
+    if const { is_only("predict: printing a float") } {
+        print(format_args!("{}", black_box(1.5)));
+    }
+}
+
+fn print(message: fmt::Arguments<'_>) {
+    crate::board::println!("{message}");
 }
 
 #[inline(never)]

@@ -6,6 +6,7 @@ use super::{ModelKind, VERSION};
 
 /// Why a saved model could not be loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's docs name its fields")]
 pub enum ModelError {

@@ -28,6 +28,7 @@ pub const fn check_keepable(keep_model: bool, shape: Shape) -> Result<()> {
 
 /// What a saved model is. The numbers are part of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[repr(u32)]
 pub enum ModelKind {
