@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use skerry::{
-    Error, Float, Input, Rows,
+    Error, Exec, Float, Input, Rows,
     mixture::{KMeans, Seeding},
 };
 use skerry_testkit::{
@@ -15,6 +15,8 @@ use skerry_tests::{assert_close, both_floats, for_all, levels, widen};
 both_floats!(
     labels_agree_with_the_model,
     bounds_change_nothing,
+    small_inputs_cluster_as_large_ones,
+    models_take_known_columns,
     inertia_never_rises,
     weights_count_as_copies,
     cosine_ignores_lengths,
@@ -54,8 +56,58 @@ fn bounds_change_nothing<F: Float>() {
             Ok(())
         },
     );
+    // Small inputs keep other bounds.
+    for_all(300, (tables::<F>(8..=300, 1..=16), 1..=8usize), |(table, clusters)| {
+        let options = KMeans::new(clusters).seeding(Seeding::Random).restarts(2).tolerance(0.0);
+        prop_assert!(same(&table, options, levels()[clusters % 2]));
+        Ok(())
+    });
     // So many centres that a group has several panels.
     assert!(same(&blobs(2000, 2, 5, 0), KMeans::new(300).restarts(1).tolerance(0.0), levels()[0]));
+}
+
+fn small_inputs_cluster_as_large_ones<F: Float>() {
+    for (rows, columns, clusters) in [(40, 1, 3), (200, 8, 4), (700, 16, 7), (2048, 2, 8)] {
+        let table = blobs::<F>(rows, columns, 5, 3);
+        // Columns of zeros change no distance, but so many make an input large.
+        let padded = Table::<F>::from_fn(rows, 17, |row, column| {
+            table.rows().row(row).get(column).map_or(0.0, |value| value.as_f64())
+        });
+        let weights: Vec<F> = (0..rows).map(|row| F::of_usize(row % 3)).collect();
+        for (seed, is_weighted) in [(0, false), (1, false), (2, true)] {
+            let [small, large] = [&table, &padded].map(|table| {
+                let input = if is_weighted { Input::from(table).weighted(&weights) } else { table.into() };
+                KMeans::new(clusters).restarts(1).tolerance(0.0).seed(seed).fit(input).unwrap()
+            });
+            assert_eq!((small.labels(), small.iterations()), (large.labels(), large.iterations()));
+            assert_close(&[small.inertia()], &[large.inertia().as_f64()], 1e-5);
+        }
+    }
+}
+
+fn models_take_known_columns<F: Float>() {
+    let (table, scratch) = (blobs::<F>(40, 3, 4, 0), &mut [0; 256]);
+    let fit = KMeans::new(4).fit(&table).unwrap();
+    let (mut model, mut plain) = (fit.model().to_owned().unwrap(), fit.model().to_owned().unwrap());
+    let (three, two) = (Exec::serial().columns::<3>(), Exec::serial().columns::<2>());
+    let (mut labels, mut scores, mut distances) = ([0; 40], [F::ZERO; 40], [F::ZERO; 160]);
+    model.predict_in(&table, &mut labels, scratch, three).unwrap();
+    model.anomaly_scores_in(&table, &mut scores, scratch, three).unwrap();
+    model.distances_in(&table, &mut distances, scratch, three).unwrap();
+    assert_eq!(labels, fit.labels());
+    assert_eq!(scores[..], model.anomaly_scores(&table).unwrap());
+    assert_eq!(distances[..], model.distances(&table).unwrap());
+
+    let refusals = [
+        model.predict_in(table.rows().slice(0..1), &mut labels[..1], scratch, two),
+        model.anomaly_scores_in(&table, &mut scores, scratch, two),
+        model.distances_in(&table, &mut distances, scratch, two),
+        model.learn_in(&table, scratch, two),
+    ];
+    assert!(refusals.iter().all(|call| matches!(call, Err(Error::Mismatch { expected: 2, given: 3, .. }))));
+    model.learn_in(&table, scratch, three).unwrap();
+    plain.learn(&table).unwrap();
+    assert_eq!(model.to_bytes(), plain.to_bytes());
 }
 
 fn inertia_never_rises<F: Float>() {

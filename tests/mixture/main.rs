@@ -1,6 +1,7 @@
 //! Tests of `skerry-mixture`.
 
 mod conformance;
+mod fixed;
 mod gaussian;
 mod kmeans;
 mod pitfalls;

@@ -81,6 +81,7 @@ impl<'a, F: Float> Centers<'a, F> {
     }
 
     /// Lays out at least one centre in `words`.
+    #[inline]
     pub fn prepare(centers: Rows<'_, F>, words: &'a mut [u64]) -> Self {
         let (count, columns) = (centers.len(), centers.columns());
         words[..Self::len(count, columns)].fill(0);
@@ -139,6 +140,7 @@ impl<'a, F: Float> Centers<'a, F> {
     }
 
     /// Writes each row's nearest centre, and its [`squared_distance`] to it, on the calling thread.
+    /// Rows have the columns that `exec` knows, if it does.
     #[inline]
     pub fn nearest(
         &self,
@@ -148,6 +150,7 @@ impl<'a, F: Float> Centers<'a, F> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) {
+        let rows = exec.known_rows(rows);
         if rows.columns() > NARROW {
             let outputs = labels.chunks_mut(BLOCK_ROWS).zip(squared.chunks_mut(BLOCK_ROWS));
             for (rows, (labels, squared)) in rows.chunks(BLOCK_ROWS).zip(outputs) {

@@ -3,6 +3,7 @@
 use core::cmp::Ordering;
 
 use skerry_core::{Float, Rows};
+use skerry_kernels::sort::sort_by;
 
 /// Writes the numbers of the `kept` centres to the front of `order`, sorted, and returns that part.
 pub(crate) fn by_coordinates<'o, F: Float>(
@@ -12,8 +13,11 @@ pub(crate) fn by_coordinates<'o, F: Float>(
 ) -> &'o [u32] {
     let kept = (0..centers.len()).filter(|&center| kept(center));
     let count = order.iter_mut().zip(kept).map(|(slot, center)| *slot = center as u32).count();
-    let key = |center: u32| (centers.row(center as usize), center);
-    order[..count].sort_unstable_by(|&a, &b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
+    let row = |center: u32| centers.row(center as usize);
+    sort_by(&mut order[..count], |&a, &b| {
+        let difference = row(a).iter().zip(row(b)).find(|(a, b)| a != b);
+        difference.map_or(a.cmp(&b), |(a, b)| if a < b { Ordering::Less } else { Ordering::Greater })
+    });
     &order[..count]
 }
 
@@ -22,4 +26,11 @@ pub(crate) fn gather<F: Float>(rows: Rows<'_, F>, order: &[u32], out: &mut [F]) 
     for (to, &from) in out.chunks_exact_mut(rows.columns()).zip(order) {
         to.copy_from_slice(rows.row(from as usize));
     }
+}
+
+/// [`gather`]s rows of so many `columns` in place, by way of as many `spare` values.
+#[inline(never)]
+pub(crate) fn permute<F: Float>(values: &mut [F], columns: usize, order: &[u32], spare: &mut [F]) {
+    spare.copy_from_slice(values);
+    gather(Rows::packed(spare, columns), order, values);
 }

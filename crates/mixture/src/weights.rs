@@ -1,6 +1,6 @@
 //! Sample weights.
 
-use skerry_core::{Float, Input, Result, Rows, Stream, check};
+use skerry_core::{Exec, Float, Input, Known, Result, Rows, Stream, check};
 
 /// Each row's weight, divided by the largest so that weighted sums neither overflow nor underflow.
 #[derive(Clone, Copy, Debug)]
@@ -22,7 +22,14 @@ impl<'a, F: Float> Weights<'a, F> {
         Self { values, unit, scale: F::ONE / unit }
     }
 
+    /// The same, as a constant if there can be none.
+    #[inline(always)]
+    pub fn known(self, exec: Exec<'_, impl Known>) -> Self {
+        Self { values: exec.known_weights(self.values), ..self }
+    }
+
     /// Whether every row counts once.
+    #[inline(always)]
     pub fn are_equal(&self) -> bool {
         self.values.is_none()
     }
@@ -57,7 +64,12 @@ pub(crate) fn piece<'a, F: Float>(input: Input<'a, F>) -> Result<(Rows<'a, F>, O
 
 /// An index drawn in proportion to its mass; one without mass only if none has any.
 pub(crate) fn draw<F: Float>(masses: impl Iterator<Item = F> + Clone, stream: &mut Stream) -> usize {
-    let (mut left, mut drawn) = (stream.unit::<F>() * masses.clone().sum::<F>(), 0);
+    draw_out_of(masses.clone().sum(), masses, stream)
+}
+
+/// [`draw`], where the `total` of the masses is at hand.
+pub(crate) fn draw_out_of<F: Float>(total: F, masses: impl Iterator<Item = F>, stream: &mut Stream) -> usize {
+    let (mut left, mut drawn) = (stream.unit::<F>() * total, 0);
     for (index, mass) in masses.enumerate().filter(|&(_, mass)| mass > F::ZERO) {
         (left, drawn) = (left - mass, index);
         if left < F::ZERO {

@@ -1,12 +1,20 @@
 //! Mini-batch k-means (Sculley, 2010): each centre is the running mean of the rows that it has won.
 
-use skerry_core::{Float, Shape, Stream, layout, scratch::min};
+use skerry_core::{
+    Float, Known, Shape, Stream, layout,
+    scope::{Branch, branch},
+    scratch::min,
+};
 
 use super::{
+    large::Large,
     lloyd::{Buffers, Lloyd, front, shape},
     mean::{Carries, RunningMean},
     scan::Scan,
 };
+
+/// Learning from mini-batches.
+pub(super) const BATCHES: Branch = branch("mini-batch k-means");
 
 /// The batches without a new low in the smoothed inertia after which a restart has converged.
 const PATIENCE: usize = 10;
@@ -30,11 +38,14 @@ pub(super) struct Trend<F> {
     since_least: usize,
 }
 
-impl<F: Float> Lloyd<'_, F> {
+impl<'a, F: Float, K: Known> Lloyd<'a, F, Large<'a, F>, K> {
     /// Learns from `size` rows drawn at random. Returns whether the inertia has stopped falling.
+    #[inline(never)]
     pub fn learn_batch(&mut self, size: usize, trend: &mut Trend<F>, stream: &Stream) -> bool {
-        let (all, clusters, columns) = (self.rows, self.kept.clusters, self.rows.columns());
-        let Buffers { centers, labels, squared, scan, shared, .. } = &mut self.buffers;
+        let (all, clusters, columns) = (self.rows(), self.kept.clusters, self.rows().columns());
+        let (all_weights, cosine) = (self.weights(), self.is_cosine());
+        let (Buffers { centers, squared, .. }, Large { scan, shared, .. }) =
+            (&mut self.buffers, &mut self.engine);
         let batch = Batch::<F>::carve(shared, shape(all), clusters, size);
         if trend.batches == 0 {
             batch.won.fill(F::ZERO);
@@ -46,11 +57,11 @@ impl<F: Float> Lloyd<'_, F> {
         for (row, weight) in batch.rows.chunks_exact_mut(columns).zip(&mut *batch.weights) {
             let drawn = stream.below(all.len());
             row.copy_from_slice(all.row(drawn));
-            *weight = self.weights.at(drawn);
+            *weight = all_weights.at(drawn);
         }
 
         let rows = front(batch.rows, batch.weights.len(), all);
-        let (labels, squared) = (&mut labels[..rows.len()], &mut squared[..rows.len()]);
+        let (labels, squared) = (&mut self.labels[..rows.len()], &mut squared[..rows.len()]);
         let mut scan = Scan::carve(scan, shape(rows), clusters, self.exec.workers());
         scan.nearest(rows, front(centers, clusters, all), labels, squared, self.exec);
         let (mut inertia, mut total) = (F::ZERO, F::ZERO);
@@ -58,7 +69,7 @@ impl<F: Float> Lloyd<'_, F> {
             let cluster = labels[index] as usize;
             let center = &mut centers[cluster * columns..][..columns];
             let mean = RunningMean::new(center, &mut batch.won[cluster], &mut carries, cluster);
-            mean.add(rows.row(index), weight, self.options.cosine);
+            mean.add(rows.row(index), weight, cosine);
             (inertia, total) = (inertia + weight * squared[index], total + weight);
         }
         let rate = (F::of(2.0) * F::of_usize(rows.len()) / F::of_usize(all.len())).min(F::ONE);

@@ -5,7 +5,7 @@
 //! and a group is searched only for the rows whose bounds then overlap. The bounds leave room for rounding, and
 //! exact distances settle close calls, so the labels are those of a search of every centre.
 
-use skerry_core::{Exec, Float, Rows, Shape, layout, scratch::min};
+use skerry_core::{Exec, Float, Known, Rows, Shape, layout, scratch::min};
 use skerry_kernels::{dispatch, distance::squared_distance, simd::*, tile::add_squared_gaps};
 
 use super::{
@@ -45,7 +45,7 @@ impl<F: Float> Bounds<'_, F> {
         centers: Rows<'_, F>,
         labels: &mut [i32],
         afresh: bool,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let mut groups = Groups::<F>::carve(self.groups, centers.len(), rows.columns());
         if afresh {
@@ -66,7 +66,7 @@ impl<F: Float> Bounds<'_, F> {
                 if afresh {
                     strips.fill(F::ZERO);
                 }
-                let mut block = Block { rows, labels, strips, own };
+                let mut block = Block { rows: exec.known_rows(rows), labels, strips, own };
                 dispatch!(wide exec, simd => search.block(simd, &mut block, list));
             }
         });

@@ -1,6 +1,12 @@
 //! Spherical k-means (Dhillon and Modha, 2001) is k-means on rows and centres of length 1.
 
-use skerry_core::{Error, Float, Result, Rows, normalize};
+use skerry_core::{
+    Error, Float, Result, Rows, normalize,
+    scope::{Branch, branch},
+};
+
+/// Cosine distance.
+pub(super) const COSINE: Branch = branch("spherical k-means");
 
 /// Writes `rows`, scaled to length 1, to the front of `units`.
 pub(super) fn directions<'u, F: Float>(rows: Rows<'_, F>, units: &'u mut [F]) -> Rows<'u, F> {

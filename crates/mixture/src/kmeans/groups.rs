@@ -1,12 +1,13 @@
 //! Centres in groups of neighbours, each a whole number of panels, and how far they have moved.
 
 use skerry_core::{
-    Exec, Float, Rows, layout,
+    Exec, Float, Known, Rows, layout,
     scratch::{max, min, round_up},
 };
 use skerry_kernels::{
     dispatch,
     distance::{dot, squared_distance},
+    sort::sort_by,
     tile::{panels_len, put_row},
 };
 
@@ -48,15 +49,14 @@ impl<F: Float> Groups<'_, F> {
     }
 
     /// Gives the centres their slots, by halving them again and again across their longest extent.
-    pub fn form(&mut self, centers: Rows<'_, F>, exec: Exec<'_>) {
+    pub fn form(&mut self, centers: Rows<'_, F>, exec: Exec<'_, impl Known>) {
         self.members.iter_mut().zip(0..).for_each(|(member, cluster)| *member = cluster);
         let mut span = self.size() * self.count().next_power_of_two();
         while span > self.size() {
             for members in self.members.chunks_mut(span).filter(|members| members.len() > span / 2) {
                 let (keys, axis) = (&mut *self.moves, &mut self.rows[..2 * centers.columns()]);
                 project(centers, members, axis, keys, exec);
-                members
-                    .sort_unstable_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]).then(a.cmp(&b)));
+                sort_by(members, |&a, &b| keys[a as usize].total_cmp(&keys[b as usize]).then(a.cmp(&b)));
             }
             span /= 2;
         }
@@ -72,7 +72,7 @@ impl<F: Float> Groups<'_, F> {
     }
 
     /// Takes the centres' new places, and notes how far each went.
-    pub fn follow(&mut self, centers: Rows<'_, F>, exec: Exec<'_>) {
+    pub fn follow(&mut self, centers: Rows<'_, F>, exec: Exec<'_, impl Known>) {
         let (slack, size) = (Slack::new(centers.columns()), self.size());
         self.drifts.fill(F::ZERO);
         for (slot, before) in self.rows.chunks_exact_mut(centers.columns()).enumerate() {
@@ -99,7 +99,13 @@ impl<F: Float> Groups<'_, F> {
 }
 
 /// Writes each member's place along the members' first principal axis, roughly, to `keys`.
-fn project<F: Float>(centers: Rows<'_, F>, members: &[u32], work: &mut [F], keys: &mut [F], exec: Exec<'_>) {
+fn project<F: Float>(
+    centers: Rows<'_, F>,
+    members: &[u32],
+    work: &mut [F],
+    keys: &mut [F],
+    exec: Exec<'_, impl Known>,
+) {
     const POWER_ITERATIONS: usize = 4;
     let (axis, gap) = work.split_at_mut(centers.columns());
     let (origin, count) = (centers.row(members[0] as usize), F::of_usize(members.len()));

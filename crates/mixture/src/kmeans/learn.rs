@@ -1,6 +1,6 @@
 //! Learning from a stream: each centre is the running mean of the rows that it has won.
 
-use skerry_core::{Exec, Float, Input, Result, Rows, Storage, allocating_forms, check, layout};
+use skerry_core::{Exec, Float, Input, Known, Result, Rows, Storage, allocating_forms, check, layout};
 
 use super::{
     KMeansModel,
@@ -26,7 +26,7 @@ impl<'s, F: Float> Lesson<'s, F> {
         model: &[u64],
         rows: Rows<'_, F>,
         scratch: &'s mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Self> {
         check::buffer("scratch", scratch.len(), Self::len(dims, rows.len(), exec.workers()))?;
         let lesson = Self::carve(scratch, dims, rows.len(), exec.workers());
@@ -82,7 +82,7 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
         &mut self,
         input: impl Into<Input<'a, F>>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (dims, (rows, weights)) = (self.0.header(), piece(input.into())?);
         let mut lesson = Lesson::new(dims, self.0.words(), rows, scratch, exec)?;

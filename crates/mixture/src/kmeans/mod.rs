@@ -6,15 +6,19 @@ mod cosine;
 mod estimate;
 mod fit;
 mod groups;
+mod large;
 mod learn;
 mod lloyd;
 mod mean;
 mod model;
+mod parts;
+mod pool;
 mod predict;
 mod round;
 mod run;
 mod scan;
 mod seeding;
+mod small;
 mod sums;
 
 pub use fit::KMeansFit;
@@ -132,7 +136,7 @@ impl KMeans {
     }
 
     /// Whether to skip the distances that bounds rule out, as by default. The result is the same either way.
-    /// Bounds take one value a row, and one more for every 16 clusters (8 in `f64`).
+    /// Bounds take one value a row, and one more for every 16 clusters (8 in `f64`); on small inputs, none.
     pub const fn bounds(self, bounds: bool) -> Self {
         Self { bounds, ..self }
     }
@@ -146,8 +150,16 @@ impl KMeans {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         Branches::NONE
+            .with(small::SMALL, self.is_small(Shape::new(1, shape.columns)))
+            .with(large::LARGE, !self.is_small(shape))
+            .with(large::BOUNDS, self.keeps_bounds())
+            .with(batches::BATCHES, self.batch.is_some())
+            .with(cosine::COSINE, self.cosine)
+            .with(seeding::PLUS_PLUS, matches!(self.seeding, Seeding::PlusPlus))
+            .with(seeding::RANDOM, matches!(self.seeding, Seeding::Random))
+            .with(pool::SAMPLED_POOL, pool::capacity(shape.rows, self.clusters) < shape.rows)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -157,7 +169,7 @@ impl KMeans {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        run::Work::<F>::len(self, shape, workers)
+        run::scratch_len::<F>(self, shape, workers)
     }
 
     /// The words of storage for a model of so many `columns`, as [`KMeansModel::copy_in`] needs.

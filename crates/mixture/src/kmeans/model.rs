@@ -141,6 +141,7 @@ impl Dims {
     }
 
     /// Lays out a model of `centers` that has seen no rows.
+    #[inline]
     pub fn write<'w, F: Float>(self, centers: Rows<'_, F>, words: &'w mut [u64]) -> Payload<'w, F> {
         words[..Payload::<F>::len(self.clusters, self.columns)].fill(0);
         let payload = Payload::carve(words, self.clusters, self.columns);

@@ -1,7 +1,7 @@
 //! What a model says of new rows.
 
 use skerry_core::{
-    Exec, Float, Result, Rows, allocating_forms, check, layout,
+    Exec, Float, Known, Result, Rows, allocating_forms, check, layout,
     scratch::{min, product},
 };
 use skerry_kernels::{
@@ -39,7 +39,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         labels: &mut [i32],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         self.0.header().predict(self.0.words(), rows.into(), labels, scratch, exec)
     }
@@ -56,11 +56,11 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         distances: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (dims, centers) = (self.0.header(), self.centers());
         dims.each_task(rows.into(), ("distances", distances, dims.clusters), scratch, exec, |rows, distances, _| {
-            dispatch!(exec, simd => for (row, distances) in rows.iter().zip(distances.chunks_exact_mut(dims.clusters)) {
+            dispatch!(exec, simd => for (row, distances) in exec.known_rows(rows).iter().zip(distances.chunks_exact_mut(dims.clusters)) {
                 for (center, distance) in centers.iter().zip(&mut *distances) {
                     *distance = squared_distance(simd, row, center);
                 }
@@ -83,7 +83,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         scores: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (dims, payload) = (self.0.header(), self.payload());
         let centers = dims.centers(payload.centers);
@@ -118,9 +118,10 @@ impl Dims {
         rows: Rows<'_, F>,
         labels: &mut [i32],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let centers = self.centers(payload);
+        exec.check_columns(self.columns)?;
+        let centers = Self { columns: exec.known_columns(self.columns), ..self }.centers(payload);
         // One narrow row, as from a sensor, needs neither scratch nor tasks.
         let is_plain = !self.cosine && self.columns <= NARROW && rows.columns() == self.columns;
         if is_plain && (rows.len(), labels.len()) == (1, 1) && rows.is_in_range() {
@@ -139,9 +140,10 @@ impl Dims {
         rows: Rows<'_, F>,
         (name, out, width): (&'static str, &mut [T], usize),
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         work: impl Fn(Rows<'_, F>, &mut [T], Local<'_, F>) + Sync,
     ) -> Result<()> {
+        exec.check_columns(self.columns)?;
         let needed = self.scratch_len::<F>(rows.len(), exec.workers());
         check::call((rows, self.columns), (name, out, width), (scratch, needed))?;
         rows.check(exec)?;

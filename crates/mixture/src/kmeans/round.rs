@@ -1,7 +1,7 @@
 //! One iteration of Lloyd's algorithm over rows that come in pieces.
 
 use skerry_core::{
-    Exec, Float, Input, Owned, Result, Storage, allocating_forms,
+    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms,
     model::{ModelKind, Stored},
     model_methods,
     scratch::product,
@@ -87,7 +87,7 @@ impl<F: Float, S: Storage> KMeansRound<F, S> {
         &mut self,
         input: impl Into<Input<'a, F>>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (dims, (rows, weights)) = (self.dims(), piece(input.into())?);
         let Tally { model, sums } = tally::write(&mut self.0);

@@ -3,24 +3,41 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, check, const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream,
+    bytemuck::cast_slice_mut,
+    check, const_sizes,
+    scope::pruned,
+    scratch::{all_of, product, take, words},
 };
 
 use super::{
-    KMeans, KMeansFit, Seeding,
+    KMeans, KMeansFit,
     batches::Trend,
-    cosine::{NONZERO_CENTER, NONZERO_ROW, check_directions, directions},
+    cosine::{COSINE, NONZERO_CENTER, NONZERO_ROW, check_directions, directions},
     fit::{Outcome, Summary},
-    lloyd::{Buffers, Kept, Lloyd},
+    large::{LARGE, Large},
+    lloyd::{self, Engine, Kept, Lloyd, convert},
     model::Dims,
+    small::{SMALL, Small},
 };
 use crate::weights::{Weights, finite};
 
-layout! {
-    pub(super) struct Work<F>(options: &KMeans, shape: Shape, workers: usize) {
-        directions: [F; if options.cosine { shape.rows } else { 0 }, shape.columns],
-        buffers: [u64; Buffers::<F>::len(options, shape, workers)],
-    }
+/// The words of scratch: the rows' directions under cosine distance, then a restart's buffers and its engine's.
+pub(super) const fn scratch_len<F: Float>(options: &KMeans, shape: Shape, workers: usize) -> usize {
+    let directions = if options.cosine { words::<F>(product(&[shape.rows, shape.columns])) } else { 0 };
+    let KMeans { clusters, .. } = *options;
+    all_of(&match options.is_small(shape) {
+        true => [
+            directions,
+            lloyd::scratch_len::<F, u8, F>(shape, clusters),
+            Small::<F>::len(shape.columns, clusters),
+        ],
+        false => [
+            directions,
+            lloyd::scratch_len::<F, i32, f64>(shape, clusters),
+            Large::<F>::len(options, shape, workers),
+        ],
+    })
 }
 
 /// Where a run stands.
@@ -34,8 +51,8 @@ pub struct State<F> {
     current: Option<Summary>,
     kept: Kept,
     trend: Trend<F>,
-    /// The best restart so far, and its inertia in the weights' unit.
-    best: (Summary, f64),
+    /// The best restart so far, and the bytes of its inertia in the weights' unit, as the engine adds that up.
+    best: (Summary, u64),
 }
 
 impl<F: Float> Algorithm<F> for KMeans {
@@ -60,9 +77,8 @@ impl<F: Float> Algorithm<F> for KMeans {
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
-        let exec = exec.erased();
         input.check_values(exec)?;
-        if self.cosine {
+        if exec.reaches::<COSINE>() && self.cosine {
             check_directions(input.rows()?, NONZERO_ROW)?;
             input.start.map_or(Ok(()), |start| check_directions(start, NONZERO_CENTER))?;
         }
@@ -70,38 +86,57 @@ impl<F: Float> Algorithm<F> for KMeans {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
-        let (shape, Job { input, result, scratch, exec }) = (job.input.shape(), job);
-        let work = Work::<F>::carve(scratch, self, shape, exec.workers());
+        let is_small = self.is_small(job.input.shape());
+        if job.exec.reaches::<SMALL>() && is_small {
+            self.step::<F, Small<'_, F>>(state, job)
+        } else if job.exec.reaches::<LARGE>() {
+            self.step::<F, Large<'_, F>>(state, job)
+        } else {
+            pruned()
+        }
+    }
+
+    fn has_preview(&self, state: &State<F>) -> bool {
+        state.restart > 0
+    }
+
+    fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> KMeansFit<F, S> {
+        KMeansFit { shape, cosine: self.cosine, summary: state.best.0, storage, float: PhantomData }
+    }
+}
+
+impl KMeans {
+    #[inline(never)]
+    fn step<'a, F: Float, E: Engine<'a, F>>(
+        &'a self,
+        state: &'a mut State<F>,
+        Job { input, result, mut scratch, exec }: Job<'a, F, impl Known>,
+    ) -> Result<Step> {
+        let (mut rows, weights) = (exec.known_rows(input.rows()?), exec.known_weights(input.weights));
         let first_step = state.restart == 0 && state.current.is_none();
         if first_step {
-            state.weight_unit = Weights::new(input.weights).unit;
-            if self.cosine {
-                directions(input.rows()?, work.directions);
-            }
+            state.weight_unit = Weights::new(weights).unit;
         }
-        let mut lloyd = Lloyd {
-            options: self,
-            rows: if self.cosine { Rows::packed(work.directions, shape.columns) } else { input.rows()? },
-            weights: Weights::in_units(input.weights, state.weight_unit),
-            buffers: Buffers::carve(work.buffers, self, shape, exec.workers()),
-            kept: &mut state.kept,
-            exec,
-        };
+        if exec.reaches::<COSINE>() && self.cosine {
+            let units = take(&mut scratch, rows.len() * rows.columns());
+            rows = if first_step { directions(rows, units) } else { Rows::packed(units, rows.columns()) };
+        }
+        let weights = Weights::in_units(weights, state.weight_unit);
+        let mut lloyd = Lloyd::<F, E, _>::new(self, (rows, weights), scratch, &mut state.kept, exec);
         if first_step && self.tolerance > 0.0 && self.batch.is_none() {
-            state.least_move = F::of(self.tolerance * lloyd.mean_variance().as_f64());
+            state.least_move = finite(F::of(self.tolerance)) * lloyd.mean_variance();
         }
 
         let mut stream = Stream::new(self.seed).keyed(state.restart as u64);
         match &mut state.current {
             None => {
-                self.seed_centers(&mut lloyd, input.start, &mut stream);
+                lloyd.seed(input.start, &mut stream);
                 (state.current, state.trend) = (Some(Summary::default()), Trend::default());
             }
             Some(current) if !current.converged && current.iterations < self.max_iterations => {
                 if let Some(size) = self.batch {
-                    current.converged = lloyd.learn_batch(size, &mut state.trend, &stream);
-                    let pass_ends = state.trend.batches.is_multiple_of(shape.rows.div_ceil(size));
+                    current.converged = E::learn_batch(&mut lloyd, size, &mut state.trend, &stream);
+                    let pass_ends = state.trend.batches.is_multiple_of(rows.len().div_ceil(size));
                     current.iterations += usize::from(pass_ends || current.converged);
                 } else {
                     current.iterations += 1;
@@ -112,11 +147,12 @@ impl<F: Float> Algorithm<F> for KMeans {
             Some(current) => {
                 lloyd.settle();
                 current.clusters = lloyd.kept.clusters;
-                let inertia =
-                    lloyd.buffers.totals[..current.clusters].iter().map(|[_, inertia]| inertia).sum();
-                if state.restart == 0 || inertia < state.best.1 {
-                    state.best = (*current, inertia);
-                    self.keep(&lloyd, inertia, Outcome::carve(result, shape, self.clusters));
+                let inertia: E::Total =
+                    lloyd.totals[..current.clusters].iter().map(|[_, inertia]| inertia).sum();
+                let least = &mut cast_slice_mut(core::slice::from_mut(&mut state.best.1))[0];
+                if state.restart == 0 || inertia < *least {
+                    (state.best.0, *least) = (*current, inertia);
+                    lloyd.keep(inertia, result);
                 }
                 (state.restart, state.current) = (state.restart + 1, None);
             }
@@ -130,56 +166,23 @@ impl<F: Float> Algorithm<F> for KMeans {
             _ => Step::running("k-means", state.restart, restarts),
         })
     }
-
-    fn has_preview(&self, state: &State<F>) -> bool {
-        state.restart > 0
-    }
-
-    fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> KMeansFit<F, S> {
-        KMeansFit { shape, cosine: self.cosine, summary: state.best.0, storage, float: PhantomData }
-    }
 }
 
-impl KMeans {
-    fn seed_centers<F: Float>(
-        &self,
-        lloyd: &mut Lloyd<'_, F>,
-        start: Option<Rows<'_, F>>,
-        stream: &mut Stream,
-    ) {
-        match (start, self.seeding) {
-            (Some(start), _) => {
-                self.copy_centers(start, lloyd.buffers.centers);
-                lloyd.restart(self.clusters);
-            }
-            (None, Seeding::PlusPlus) => lloyd.seed_greedily(stream),
-            (None, Seeding::Random) => lloyd.seed_at_random(stream),
-        }
-    }
-
-    /// Copies given centres, as directions if the distance is cosine.
-    pub(super) fn copy_centers<F: Float>(&self, given: Rows<'_, F>, centers: &mut [F]) {
-        if self.cosine {
-            directions(given, centers);
-        } else {
-            centers
-                .chunks_exact_mut(given.columns())
-                .zip(given.iter())
-                .for_each(|(to, from)| to.copy_from_slice(from));
-        }
-    }
-
+impl<'a, F: Float, E: Engine<'a, F>, K: Known> Lloyd<'a, F, E, K> {
     /// Makes a settled restart the result.
-    fn keep<F: Float>(&self, lloyd: &Lloyd<'_, F>, inertia: f64, outcome: Outcome<'_, F>) {
-        let (unit, centers) = (lloyd.weights.unit.as_f64(), lloyd.centers());
-        outcome.labels.copy_from_slice(lloyd.buffers.labels);
+    #[inline(never)]
+    fn keep(&self, inertia: E::Total, result: &mut [u64]) {
+        let (unit, centers): (E::Total, _) = (convert(self.weights().unit), self.centers());
+        let outcome = Outcome::<F>::carve(result, self.shape(), self.options.clusters);
+        outcome.labels.iter_mut().zip(&*self.labels).for_each(|(to, &label)| *to = label.into());
         // Between rows of length 1, the squared distance is twice the cosine distance.
-        outcome.inertia[0] = finite(F::of(inertia * unit * if self.cosine { 0.5 } else { 1.0 }));
-        let dims = Dims { clusters: centers.len(), columns: centers.columns(), cosine: self.cosine };
+        let scale = if self.is_cosine() { unit * E::Total::of(0.5) } else { unit };
+        outcome.inertia[0] = finite(convert(inertia * scale));
+        let dims = Dims { clusters: centers.len(), columns: centers.columns(), cosine: self.is_cosine() };
         let model = dims.write(centers, outcome.model);
-        for (cluster, &[weight, inertia]) in lloyd.buffers.totals[..centers.len()].iter().enumerate() {
+        for (cluster, &[weight, inertia]) in self.totals[..centers.len()].iter().enumerate() {
             (model.sizes[cluster], model.variances[cluster]) =
-                (F::of(weight * unit), F::of(inertia / weight));
+                (convert(weight * unit), convert(inertia / weight));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Each row's nearest centre by a search of them all, on every worker.
 
-use skerry_core::{Exec, Float, Rows, Shape, layout};
+use skerry_core::{Exec, Float, Known, Rows, Shape, layout};
 use skerry_kernels::nearest::Centers;
 
 /// The rows of one task.
@@ -21,9 +21,9 @@ impl<F: Float> Scan<'_, F> {
         centers: Rows<'_, F>,
         labels: &mut [i32],
         squared: &mut [F],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
-        let centers = Centers::prepare(centers, self.prepared);
+        let centers = Centers::prepare(exec.known_rows(centers), self.prepared);
         let tasks =
             rows.chunks(TASK_ROWS).zip(labels.chunks_mut(TASK_ROWS)).zip(squared.chunks_mut(TASK_ROWS));
         exec.for_each_with(self.locals, tasks, |((rows, labels), squared), local| {
