@@ -167,12 +167,49 @@ fn bad_options_and_values_are_named<F: Float>() {
     ));
 }
 
-#[test]
-fn a_column_whose_squares_underflow_is_refused() {
-    for scaler in [Scaler::standard(), Scaler::yeo_johnson()] {
-        let error = scaler.fit(&[[1.0, 1e-200], [2.0, 3e-200]]).err();
-        assert_eq!(error, Some(Error::SpreadTooSmall { limit: f64::SMALLEST_SPREAD }));
+/// A column in units of `size` gives what a constant one does.
+fn dead_columns_are_constant<F: Float>(size: f64) {
+    let table = blobs::<f64>(300, 4, 3, 0);
+    let with =
+        |size: f64| table.map::<F>(|_, column, value| (value + 50.0) * if column == 2 { size } else { 1.0 });
+    let (dead, constant) =
+        (with(size), table.map::<F>(|_, column, value| if column == 2 { 1.0 } else { value + 50.0 }));
+    let scalers =
+        [Scaler::standard(), Scaler::min_max(), Scaler::robust(), Scaler::box_cox(), Scaler::yeo_johnson()];
+    for scaler in scalers {
+        let [found, expected] =
+            [&dead, &constant].map(|rows| scaler.fit(rows).unwrap().transform(rows).unwrap());
+        assert_close(&found, &widen(&expected), 1e-6);
     }
+    let mut summary = skerry::decomposition::Accumulator::for_scaler(4).unwrap();
+    summary.add(&dead).unwrap();
+    assert_eq!(Scaler::standard().fit_accumulated(&summary).unwrap().scales()[2], F::ONE);
+
+    let pca = Pca::new(4).whiten(true);
+    let [found, expected] =
+        [&dead, &constant].map(|rows| pca.fit(rows).unwrap().model().transform(rows).unwrap());
+    assert_close(&found, &widen(&expected), 1e-4);
+    let mixture = skerry::mixture::GaussianMixture::new(3);
+    let [found, expected] = [&dead, &constant].map(|rows| mixture.fit(rows).unwrap());
+    assert_eq!(found.labels(), expected.labels());
+    assert_close(&[found.bic()], &[expected.bic()], 1e-5);
+    let explore = skerry::explore::Explore::new();
+    let [found, expected] = [&dead, &constant].map(|rows| explore.fit(rows.rows().slice(0..90)).unwrap());
+    assert_eq!((found.segments.labels(), found.steps), (expected.segments.labels(), expected.steps));
+
+    // If every column is that small, it is no reason to drop them.
+    let (usual, small) = (with(1.0), table.map::<F>(|_, _, value| (value + 50.0) * size));
+    assert!(matches!(Scaler::standard().fit(&small), Err(Error::SpreadTooSmall { .. })));
+    let [found, expected] =
+        [&small, &usual].map(|rows| Scaler::robust().fit(rows).unwrap().transform(rows).unwrap());
+    assert_close(&found, &widen(&expected), 1e-4);
+}
+
+#[test]
+fn a_column_that_underflows_is_constant() {
+    dead_columns_are_constant::<f32>(1e-34);
+    dead_columns_are_constant::<f64>(1e-140);
+    dead_columns_are_constant::<f64>(1e-200);
     // The squares of an `f32` have room in an `f64`.
     let rows = [[1.0f32, 1e-25], [2.0, 3e-25]];
     assert_close(

@@ -63,6 +63,9 @@ impl Summary {
             axis.iter().zip(&*model.mean).map(|(&entry, &mean)| (entry * mean * F::EPSILON).as_f64() / 2.0);
         let noise =
             error + (self.rows + self.dims.columns as f64) * half_steps.map(|step| step * step).sum::<f64>();
+        // Beside the others, a column that a scaler takes as constant has no variance.
+        let least = crate::Scaler::least_spread::<F>();
+        let noise = noise.max((self.rows * least * least).min(f64::EPSILON * self.total));
         let value = if value > noise { value.min(self.total) } else { 0.0 };
         let variance = value / (self.rows - 1.0);
         if F::of(variance) > F::ZERO {

@@ -37,12 +37,12 @@ struct Column<'a> {
     exec: Exec<'a>,
 }
 
-/// Fits a curve to `values`, and overwrites them.
-pub(super) fn fit(family: Family, values: &mut [f64], exec: Exec<'_>) -> Fitted {
+/// Fits a curve to `values`, and overwrites them. With a range under `least`, they count as constant.
+pub(super) fn fit(family: Family, values: &mut [f64], least: f64, exec: Exec<'_>) -> Fitted {
     let (low, high) = values.iter().fold((values[0], values[0]), |(low, high), &value| {
         (if value < low { value } else { low }, if value > high { value } else { high })
     });
-    if high - low <= 4.0 * f64::EPSILON * high.abs() {
+    if high - low < least || high - low <= 4.0 * f64::EPSILON * high.abs() {
         return Fitted {
             curve: Curve::new(family, 1.0, low.max(family.least_pivot())),
             mean: 0.0,

@@ -22,7 +22,8 @@ use self::power::Family;
 /// | [`box_cox`](Self::box_cox) | (x^λ − 1) / λ, standardised | `PowerTransformer` |
 /// | [`yeo_johnson`](Self::yeo_johnson) | the same of 1 + x, mirrored below 0 | `PowerTransformer` |
 ///
-/// A column without spread is centred and keeps a scale of 1.
+/// A column without spread is centred and keeps a scale of 1. So does one whose spread is under 1e-31 in `f32`, or
+/// 1e-130 in `f64`, beside a column with more.
 ///
 /// ```
 /// use skerry_decomposition::Scaler;

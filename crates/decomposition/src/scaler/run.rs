@@ -58,8 +58,7 @@ impl<F: Float> Algorithm<F> for Scaler {
                 self.dims(rows.columns()).check_values(rows, exec)?;
                 // Yeo-Johnson is linear near 0, where it squares the values as they are, in `f64`.
                 if self.method == Method::Power(Family::YeoJohnson) && size_of::<F>() == 8 {
-                    (0..rows.columns())
-                        .try_for_each(|column| rows.slice_columns(column..column + 1).check_spread())?;
+                    rows.check_spread()?;
                 }
                 Ok(())
             }
@@ -90,6 +89,7 @@ impl<F: Float> Algorithm<F> for Scaler {
             }
             Method::Robust { low, high } => {
                 *done = columns.end;
+                let least = least_spread_among(rows);
                 let outputs = model.centers.iter_mut().zip(model.scales);
                 for_columns(
                     rows,
@@ -99,12 +99,14 @@ impl<F: Float> Algorithm<F> for Scaler {
                     exec,
                     |values: &mut [F], (center, scale)| {
                         let [low, median, high] = percentiles(values, [low, 50.0, high]);
-                        (*center, *scale) = self.affine(median, high - low);
+                        (*center, *scale) =
+                            self.affine(median, if high - low < least { 0.0 } else { high - low });
                     },
                 );
             }
             Method::Power(family) => {
                 *done = columns.end;
+                let least = least_spread_among(rows);
                 let outputs = model.curves.iter_mut().zip(model.centers.iter_mut().zip(model.scales));
                 for_columns(
                     rows,
@@ -113,7 +115,7 @@ impl<F: Float> Algorithm<F> for Scaler {
                     job.scratch,
                     exec,
                     |values, (curve, (center, scale))| {
-                        let fitted = likelihood::fit(family, values, exec);
+                        let fitted = likelihood::fit(family, values, least, exec);
                         let (pivot, mean, deviation) = fitted.standardization(self.center, self.scale);
                         *curve = [fitted.curve.lambda, pivot];
                         (*center, *scale) = (F::of(mean), usable(deviation));
@@ -163,6 +165,12 @@ impl Scaler {
         Ok(ScalerModel::new(dims, result))
     }
 
+    /// The spread under which a column is constant: its digits underflow, or its squares do even in `f64`.
+    #[doc(hidden)]
+    pub fn least_spread<F: Float>() -> f64 {
+        (F::TINY / F::EPSILON).as_f64().max(f64::SMALLEST_SPREAD)
+    }
+
     /// One step of the pass over the rows. The last writes the model.
     fn read_rows<F: Float>(
         &self,
@@ -181,21 +189,23 @@ impl Scaler {
     }
 
     fn write_model<F: Float>(&self, moments: MomentsRef<'_, F>, model: Payload<'_, F>) -> Result<()> {
-        // Squares are in `f64`, so only `f64` rows can make them underflow.
-        let limit = (F::TINY / F::EPSILON).as_f64().max(f64::SMALLEST_SPREAD);
+        let limit = Self::least_spread::<F>();
+        let range = |column: usize| moments.highs[column].as_f64() - moments.lows[column].as_f64();
+        let widest = (0..moments.lows.len()).map(range).fold(0.0, f64::max);
         for (column, (center, scale)) in model.centers.iter_mut().zip(model.scales).enumerate() {
-            let least = moments.lows[column].as_f64();
-            let range = moments.highs[column].as_f64() - least;
+            let (least, is_constant) = (moments.lows[column].as_f64(), range(column) < limit);
             (*center, *scale) = match self.method {
-                Method::Standard | Method::MinMax { .. } if 0.0 < range && range < limit => {
+                Method::Standard | Method::MinMax { .. } if 0.0 < widest && widest < limit => {
                     return Err(Error::SpreadTooSmall { limit });
                 }
                 Method::Standard => {
-                    let variance = moments.scatter(column) / moments.count[0] as f64;
+                    let variance =
+                        if is_constant { 0.0 } else { moments.scatter(column) / moments.count[0] as f64 };
                     self.affine(moments.origin[column].as_f64(), Float::sqrt(variance))
                 }
                 Method::MinMax { low, high } => {
-                    let (center, scale) = self.affine::<F>(least, range);
+                    let (center, scale) =
+                        self.affine::<F>(least, if is_constant { 0.0 } else { range(column) });
                     model.target[0] = F::of(if self.center { low } else { 0.0 });
                     (center, if self.scale { usable(scale.as_f64() / (high - low)) } else { scale })
                 }
@@ -214,6 +224,13 @@ impl Scaler {
         let scaled = self.scale && spread > 4.0 * f64::EPSILON * center.abs();
         (if self.center { F::of(center) } else { F::ZERO }, if scaled { usable(spread) } else { F::ONE })
     }
+}
+
+/// [`Scaler::least_spread`], or 0 if every column is under it: then that is just the table's unit.
+fn least_spread_among<F: Float>(rows: Rows<'_, F>) -> f64 {
+    let least = Scaler::least_spread::<F>();
+    let differs = |row: &[F]| row.iter().zip(rows.row(0)).any(|(&a, &b)| (a - b).abs().as_f64() >= least);
+    if rows.iter().any(differs) { least } else { 0.0 }
 }
 
 /// The nearest value to `scale` that can be divided by.

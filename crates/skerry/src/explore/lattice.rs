@@ -6,6 +6,7 @@
 use alloc::vec::Vec;
 
 use skerry_core::{Float, Rows, Stream};
+use skerry_decomposition::Scaler;
 
 /// The steps of a table's columns, and whether its equal rows are more than chance.
 pub(super) struct Lattice {
@@ -22,6 +23,9 @@ impl Lattice {
             let mut levels: Vec<f64> = sample.iter().map(|&row| rows.row(row)[column].as_f64()).collect();
             levels.sort_unstable_by(f64::total_cmp);
             levels.dedup();
+            if levels[levels.len() - 1] - levels[0] < Scaler::least_spread::<F>() {
+                return 0.0;
+            }
             let gap = levels.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::INFINITY, f64::min);
             let places = (levels[levels.len() - 1] - levels[0]) / gap;
             has_fine_column |= levels.len() >= 20 && places > 2.0 * levels.len() as f64;
