@@ -18,6 +18,7 @@ both_floats!(
     k_is_found_with_and_without_a_sample,
     candidates_end_with_the_distinct_rows,
     bic_finds_the_size_and_shape,
+    a_plateau_hides_no_component,
     collapsed_mixtures_do_not_win,
     the_price_of_a_collapse_ignores_the_order_of_the_rows,
     wide_tables_need_no_room_for_whole_covariances,
@@ -73,6 +74,23 @@ fn bic_finds_the_size_and_shape<F: Float>() {
         let only = options.covariance(Covariance::Tied).fit(&table).unwrap();
         assert!(only.candidates().all(|candidate| candidate.covariance == Covariance::Tied));
     }
+}
+
+fn a_plateau_hides_no_component<F: Float>() {
+    // k-means cuts across two long, parallel groups, and EM leaves that start slowly.
+    let mut plateaus = 0;
+    for seed in [9, 15, 24] {
+        let table = blobs::<f64>(400, 2, 1, seed).map::<F>(|row, column, value| {
+            if column == 0 { 10.0 * value } else { 0.3 * value + (row % 2 * 3) as f64 }
+        });
+        let sweep = MixtureSweep::up_to(4).covariance(Covariance::Full);
+        let plain = skerry::mixture::GaussianMixture::new(2);
+        let [tight, loose] = [plain, plain.tolerance(MixtureSweep::TOLERANCE)]
+            .map(|options| options.fit(&table).unwrap().bic());
+        assert!(sweep.fit(&table).unwrap().chosen().bic <= tight);
+        plateaus += usize::from(loose > tight + 100.0);
+    }
+    assert!(plateaus > 0);
 }
 
 fn collapsed_mixtures_do_not_win<F: Float>() {

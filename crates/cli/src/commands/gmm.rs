@@ -46,8 +46,7 @@ impl Command for Options {
         let (components, covariance, chart) = match self.clusters {
             Some(components) => (components, self.covariance.unwrap_or_default(), None),
             None => {
-                let quicker = mixture.tolerance(self.tolerance.max(MixtureSweep::TOLERANCE));
-                let sweep = MixtureSweep::up_to(self.max_clusters).mixture(quicker).seed(session.seed);
+                let sweep = MixtureSweep::up_to(self.max_clusters).mixture(mixture).seed(session.seed);
                 let sweep =
                     session.fit(self.covariance.map_or(sweep, |only| sweep.covariance(only)), rows)?;
                 session.console.say(comparison(&sweep));

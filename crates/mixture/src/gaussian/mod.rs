@@ -138,6 +138,12 @@ impl GaussianMixture {
         Self { tolerance, ..self }
     }
 
+    /// Raises the tolerance to `least`, if it is under that.
+    #[doc(hidden)]
+    pub const fn tolerance_at_least(self, least: f64) -> Self {
+        self.tolerance(self.tolerance.max(least))
+    }
+
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.

@@ -57,22 +57,16 @@ pub struct MixtureSweep {
 }
 
 impl MixtureSweep {
-    /// The default tolerance of each fit. Surplus components converge slowly, and gain little by it.
+    /// The least tolerance of a fit with two or more components beyond the best so far. Surplus components converge
+    /// slowly, and gain little by it. The other fits keep their own, since a loose one can stop on a plateau.
     pub const TOLERANCE: f64 = 1e-5;
 
     /// Tries from 1 to `most` components, but no more than half as many as there are rows.
     pub const fn up_to(most: usize) -> Self {
-        Self {
-            most,
-            mixture: GaussianMixture::new(1).tolerance(Self::TOLERANCE),
-            only: None,
-            sample: 10_000,
-            seed: 0,
-        }
+        Self { most, mixture: GaussianMixture::new(1), only: None, sample: 10_000, seed: 0 }
     }
 
-    /// The options of each fit, but for its components, covariance and seed. Their tolerance replaces
-    /// [`TOLERANCE`](Self::TOLERANCE).
+    /// The options of each fit, but for its components, covariance and seed.
     pub const fn mixture(self, mixture: GaussianMixture) -> Self {
         Self { mixture, ..self }
     }
@@ -89,7 +83,7 @@ impl MixtureSweep {
 
     seed_setters!();
 
-    /// The options that the sweep uses for so many `components` of one shape.
+    /// The options for so many `components` of one shape.
     pub const fn options(&self, components: usize, covariance: Covariance) -> GaussianMixture {
         self.mixture.components(components).covariance(covariance).seed(self.seed)
     }
@@ -180,8 +174,12 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
         } else {
             let (tried, rows) = (&mut state.tried[state.shape], Rows::packed(work.sample, shape.columns));
             let options = self.options(*tried + 1, Covariance::ALL[state.shape]);
-            let fit = options.fit_in(rows, work.fit, work.scratch, exec)?;
             let scores = &mut Outcome::carve(job.result, sweep.most).scores[state.shape * sweep.most..];
+            let best_count =
+                |scores: &[_]| best(candidates(scores, state.shape)).map_or(0, |best| best.components);
+            let looks_ahead = *tried > best_count(&scores[..*tried]);
+            let options = if looks_ahead { options.tolerance_at_least(Self::TOLERANCE) } else { options };
+            let fit = options.fit_in(rows, work.fit, work.scratch, exec)?;
             let all_found = fit.components() > *tried;
             if all_found {
                 scores[*tried] = [
@@ -192,8 +190,7 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
                 ];
                 *tried += 1;
             }
-            let best = best(candidates(&scores[..*tried], state.shape)).map_or(0, |best| best.components);
-            if !all_found || *tried == sweep.most || *tried >= best + PATIENCE {
+            if !all_found || *tried == sweep.most || *tried >= best_count(&scores[..*tried]) + PATIENCE {
                 state.shape = if self.only.is_some() { SHAPES } else { state.shape + 1 };
             }
         }
