@@ -2,6 +2,7 @@
 
 mod conformance;
 mod fixed;
+mod forgetting;
 mod gaussian;
 mod kmeans;
 mod pitfalls;

@@ -5,6 +5,7 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+mod forgetting;
 mod gaussian;
 mod kmeans;
 #[cfg(feature = "defmt")]

@@ -94,7 +94,12 @@ impl<F: Float> Payload<'_, F> {
                 };
             }
         }
+        self.set_offsets(dims);
+    }
 
+    /// Derives the offsets from the weights and the factors.
+    pub fn set_offsets(&mut self, dims: Dims) {
+        let (columns, parameters) = (dims.columns, Rows::packed(self.parameters, dims.width()));
         let constant = F::of(-0.5 * Float::ln(TAU)) * F::of_usize(columns);
         for component in 0..dims.components {
             let diagonal = |i| inverse_factor(dims, self.triangles, self.axes, component, (i, i));

@@ -9,9 +9,10 @@ use super::{
     GaussianMixtureModel,
     factors::Factoring,
     model::{Carries, Dims, Payload, PayloadRef},
-    pass::{Evidence, Pass, totals_len},
+    pass::{Evidence, HEAD, Pass, totals_len},
 };
 use crate::{
+    forgetting::{Shares, follows},
     tally::check_room,
     weights::{Weights, piece},
 };
@@ -90,6 +91,8 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
         let (dims, past) = (self.0.header(), self.seen().as_f64());
         let lesson = Lesson::new(dims, self.0.words(), input.into(), scratch, exec)?;
         if lesson.totals[1] > 0.0 {
+            let resting_size = self.changing().1.resting_size[0].as_f64();
+            self.payload().hold_resting(dims, &mut lesson.totals[HEAD..], resting_size);
             let (mut model, carries) = self.changing();
             let before = model.parameters.iter().map(|parameter| past * parameter.as_f64());
             check_room(before.chain(lesson.totals[1..].iter().copied()))?;
@@ -101,15 +104,60 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
 
     /// Makes the model count as so many `rows` against what it learns next. Capping [`seen`](Self::seen) lets it
     /// follow a drift.
+    ///
+    /// A mode that pauses is kept, as in [`KMeansModel::count_as`](crate::KMeansModel::count_as). A component's size
+    /// is its weight times `seen`, so the weights of small ones may rise. A tied covariance is that of the active
+    /// components.
     pub fn count_as(&mut self, rows: F) -> Result<()> {
         check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
-        let (model, carries) = self.changing();
+        let (dims, seen) = (self.0.header(), self.seen());
+        let (mut model, carries) = self.changing();
         (model.seen[0], carries.seen[0]) = (rows, F::ZERO);
+        if rows < seen {
+            let size = |own: &[F]| own[0].as_f64() * seen.as_f64();
+            let shares = Shares::new(model.parameters.chunks_exact(dims.width()).map(size), rows.as_f64());
+            carries.resting_size[0] = F::of(shares.resting_size());
+            if shares.is_uneven {
+                for own in model.parameters.chunks_exact_mut(dims.width()) {
+                    own[0] = F::of(shares.of(size(own)) / rows.as_f64()).min(F::ONE);
+                }
+                model.set_offsets(dims);
+            }
+        }
         Ok(())
     }
 
     fn changing(&mut self) -> (Payload<'_, F>, Carries<'_, F>) {
         let (dims, (words, carries)) = (self.0.header(), self.0.words_and_carries());
         (Payload::carve(words, dims), Carries::carve(carries, dims))
+    }
+}
+
+impl<F: Float> PayloadRef<'_, F> {
+    /// Clears the `moments`, all but the share, of each resting component that is not to follow the mean of its new rows.
+    /// Distances are Mahalanobis's, by that component.
+    #[inline(never)]
+    fn hold_resting(&self, dims: Dims, moments: &mut [f64], resting_size: f64) {
+        let means = dims.means(self.parameters);
+        for (component, moments) in moments.chunks_exact_mut(dims.moments_len()).enumerate() {
+            let firsts = dims.firsts(moments);
+            let past = self.seen[0].as_f64() * self.parameters[component * dims.width()].as_f64();
+            let share = firsts[dims.columns];
+            if share == 0.0 || past + share >= resting_size {
+                continue;
+            }
+            let squared_length = |offset: &dyn Fn(usize) -> f64| {
+                let whitened = |i| {
+                    self.inverse_row(dims, component, i).map(|(j, value)| value.as_f64() * offset(j)).sum()
+                };
+                (0..dims.columns).map(whitened).map(|value: f64| value * value).sum::<f64>()
+            };
+            let gap = |other| squared_length(&|j| (means.row(other)[j] - means.row(component)[j]).as_f64());
+            let gaps = (0..dims.components).filter(|&other| other != component).map(gap);
+            if !follows(squared_length(&|j| firsts[j] / share), dims.columns as f64, gaps) {
+                moments.fill(0.0);
+                moments[dims.firsts_at() + dims.columns] = share;
+            }
+        }
     }
 }

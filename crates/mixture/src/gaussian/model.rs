@@ -33,6 +33,8 @@ layout! {
     pub(super) struct Carries<F>(dims: Dims) {
         parameters: [F; dims.components, dims.width()],
         seen: [F; 1],
+        /// The size under which a cluster [rests](crate::forgetting): 0 until the model forgets.
+        resting_size: [F; 1],
     }
 }
 

@@ -32,8 +32,13 @@ impl Dims {
     /// The first moments, followed by the total share.
     #[inline]
     pub(super) fn firsts(self, moments: &[f64]) -> &[f64] {
-        &moments[if self.covariance.is_matrix() { self.columns } else { 1 } * self.padded()..]
-            [..=self.columns]
+        &moments[self.firsts_at()..][..=self.columns]
+    }
+
+    /// Where those start.
+    #[inline]
+    pub(super) fn firsts_at(self) -> usize {
+        self.padded() * if self.covariance.is_matrix() { self.columns } else { 1 }
     }
 
     /// The second moment of columns `i` and `j` ≤ `i`.

@@ -14,10 +14,12 @@ const REGULARIZATION: f64 = 1e-6;
 
 impl<F: Float> Payload<'_, F> {
     /// The M step: the most likely parameters for the rows in `totals`. A model that is `learning` adds the rows
-    /// that it has seen, as if drawn from it. A component without rows keeps its shape. Returns whether anything changed.
+    /// that it has seen, as if drawn from it. A component without rows keeps its shape, and a resting one its
+    /// covariance. Returns whether anything changed.
     pub fn maximize(&mut self, dims: Dims, totals: &[f64], learning: Option<Carries<'_, F>>) -> bool {
+        let resting_size = learning.as_ref().map_or(0.0, |carries| carries.resting_size[0].as_f64());
         let (past, carries, seen_carry) = learning
-            .map_or((0.0, &mut [][..], None), |Carries { parameters, seen }| {
+            .map_or((0.0, &mut [][..], None), |Carries { parameters, seen, .. }| {
                 (self.seen[0].as_f64(), parameters, seen.first_mut())
             });
         let (columns, width) = (dims.columns, dims.width());
@@ -63,6 +65,7 @@ impl<F: Float> Payload<'_, F> {
                     |own: &[F], at, (i, j)| scatter(own, component, at, (i, j)) / share + added(i, j);
                 let variance = |own: &[F], i| covariance(own, dims.variance_at(i), (i, i));
                 match dims.covariance {
+                    _ if share < resting_size => {}
                     Covariance::Full => triangle.clone().for_each(|(i, j)| {
                         let value = covariance(own, place((i, j)), (i, j));
                         set((own, component), place((i, j)), value, kept, any);
@@ -105,8 +108,10 @@ impl<F: Float> Payload<'_, F> {
         let typical: F =
             self.regularization.iter().map(|&variance| variance / F::of_usize(dims.columns)).sum();
         let typical = if typical > F::ZERO { typical } else { F::ONE };
+        // A column whose squares underflow, or nearly so, is constant.
+        let least = least_variance::<F>().max(F::of(f64::SMALLEST_SPREAD * f64::SMALLEST_SPREAD));
         for variance in self.regularization.iter_mut() {
-            let own = *variance > F::ZERO && dims.covariance != Covariance::Spherical;
+            let own = *variance > least && dims.covariance != Covariance::Spherical;
             let share = F::of(REGULARIZATION) * if own { *variance } else { typical }.min(F::ONE);
             *variance = share.max(least_variance());
         }

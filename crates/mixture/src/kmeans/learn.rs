@@ -1,6 +1,8 @@
 //! Learning from a stream: each centre is the running mean of the rows that it has won.
 
-use skerry_core::{Exec, Float, Input, Known, Result, Rows, Storage, allocating_forms, check, layout};
+use skerry_core::{
+    Exec, Float, Input, Known, Result, Rows, Storage, add_carried, allocating_forms, check, layout,
+};
 
 use super::{
     KMeansModel,
@@ -8,7 +10,10 @@ use super::{
     mean::{Carries, RunningMean, approach},
     model::{Dims, Payload},
 };
-use crate::weights::{Weights, piece};
+use crate::{
+    forgetting::{Shares, follows},
+    weights::{Weights, piece},
+};
 
 layout! {
     /// A batch of rows, labelled by a model that is about to learn from them.
@@ -88,26 +93,58 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
         let mut lesson = Lesson::new(dims, self.0.words(), rows, scratch, exec)?;
         let (model, mut carries) = self.changing();
         lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+            let rests = model.sizes[cluster] + weight < carries.resting_size[0];
+            if rests {
+                let centers = dims.centers::<F>(model.centers).rows();
+                let away = |point: &[F]| squared_distance(centers.row(cluster), point).as_f64();
+                let gaps = (0..dims.clusters)
+                    .filter(|&other| other != cluster)
+                    .map(|other| away(centers.row(other)));
+                if !follows(away(row), model.variances[cluster].as_f64(), gaps) {
+                    return add_carried(&mut model.sizes[cluster], &mut carries.sizes[cluster], weight);
+                }
+            }
             dims.change(model.centers, cluster, |center: &mut [F]| {
-                let squared: F = center.iter().zip(row).map(|(&a, &b)| (a - b) * (a - b)).sum();
+                let squared = squared_distance(center, row);
                 let mean = RunningMean::new(center, &mut model.sizes[cluster], &mut carries, cluster);
                 let (share, variance) = (mean.add(row, weight, dims.cosine), &mut model.variances[cluster]);
-                // Welford's update.
-                approach(variance, &mut carries.variances[cluster], (F::ONE - share) * squared, share);
-                *variance = variance.max(F::ZERO);
+                if !rests {
+                    // Welford's update.
+                    approach(variance, &mut carries.variances[cluster], (F::ONE - share) * squared, share);
+                    *variance = variance.max(F::ZERO);
+                }
             });
         });
         Ok(())
     }
 
-    /// Makes the model count as so many `rows` against what it learns next, shared among the clusters as their
-    /// sizes are, or equally if they have none. Capping [`seen`](Self::seen) lets it follow a drift.
+    /// Makes the model count as so many `rows` against what it learns next. Capping [`seen`](Self::seen) lets it
+    /// follow a drift.
+    ///
+    /// The rows are shared among the clusters as their sizes are, but none falls below a tenth of an equal share, or
+    /// below what it had if that is less. Once a model has forgotten, a cluster under a fifth of an equal share
+    /// *rests*: it keeps its spread, and its centre follows only rows that are plainly its own. So a mode can pause
+    /// for any length of time.
+    ///
+    /// ```
+    /// let mut model = skerry_mixture::KMeans::new(2).fit(&[[0.0], [50.0]])?.model().to_owned()?;
+    /// model.learn(&[[0.0]; 998])?;
+    /// model.count_as(20.0)?;
+    /// assert_eq!(model.sizes(), [19.0, 1.0]);
+    /// # Ok::<(), skerry_mixture::Error>(())
+    /// ```
     pub fn count_as(&mut self, rows: F) -> Result<()> {
         check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
-        let (dims, seen) = (self.0.header(), self.seen());
+        let seen = self.seen();
         let (model, carries) = self.changing();
-        for size in model.sizes {
-            *size = rows * if seen > F::ZERO { *size / seen } else { F::ONE / F::of_usize(dims.clusters) };
+        if seen > F::ZERO {
+            let shares = Shares::new(model.sizes.iter().map(|size| size.as_f64()), rows.as_f64());
+            model.sizes.iter_mut().for_each(|size| *size = F::of(shares.of(size.as_f64())));
+            if rows < seen {
+                carries.resting_size[0] = F::of(shares.resting_size());
+            }
+        } else {
+            model.sizes.fill(rows / F::of_usize(model.sizes.len()));
         }
         carries.sizes.fill(F::ZERO);
         Ok(())
@@ -118,4 +155,8 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
             (self.0.header(), self.0.words_and_carries());
         (Payload::carve(words, clusters, columns), Carries::carve(carries, clusters, columns))
     }
+}
+
+fn squared_distance<F: Float>(a: &[F], b: &[F]) -> F {
+    a.iter().zip(b).map(|(&a, &b)| (a - b) * (a - b)).sum()
 }

@@ -10,6 +10,8 @@ layout! {
         centers: [F; clusters, columns],
         sizes: [F; clusters],
         variances: [F; clusters],
+        /// The size under which a cluster [rests](crate::forgetting): 0 until the model forgets.
+        resting_size: [F; 1],
     }
 }
 
