@@ -8,7 +8,12 @@ use skerry_testkit::{
 };
 use skerry_tests::both_floats;
 
-both_floats!(graphs_hold_their_recall, indexes_hold_their_recall, bounded_searches_stay_near_the_truth);
+both_floats!(
+    graphs_hold_their_recall,
+    every_query_holds_its_recall,
+    indexes_hold_their_recall,
+    bounded_searches_stay_near_the_truth
+);
 
 /// A curved sheet of 6 dimensions in 40 columns, noise that fills them all, and blobs too far apart for codes.
 fn easy_and_hard<F: Float>(rows: usize) -> [Table<F>; 3] {
@@ -32,7 +37,7 @@ fn graphs_hold_their_recall<F: Float>() {
             let distance = |a, b| check::distance(table.rows().row(a), table.rows().row(b));
             check::neighbor_graph(5000, found.neighbors(), distance, 1e-5).unwrap();
             let reached = check::recall(5000, found.neighbors(), exact.neighbors(), distance, 0.0);
-            assert!(1.0 - reached <= 1.2 * (1.0 - recall), "{reached} for {recall} at k = {k}");
+            assert!(reached >= recall, "{reached} for {recall} at k = {k}");
         }
     }
 }
@@ -53,8 +58,30 @@ fn indexes_hold_their_recall<F: Float>() {
         let distance = |query, row| check::distance(&point(queries.row(query)), &point(rows.row(row)));
         let [found, exact] = [Search::Approximate, Search::Exact].map(query);
         let reached = check::recall(rows.len(), found.neighbors(), exact.neighbors(), distance, 0.0);
-        assert!(reached >= 0.988, "{reached}");
+        assert!(reached >= 0.99, "{reached}");
     }
+}
+
+fn every_query_holds_its_recall<F: Float>() {
+    // The queries come from other groups than the indexed rows.
+    let (table, queries) = (blobs::<F>(4000, 64, 130, 0), blobs::<F>(100, 64, 100, 5));
+    let exact = Index::new().search(Search::Exact).fit(&table).unwrap().query(&queries, 200).unwrap();
+    for (recall, k, sure) in [(0.99, 15, 15), (0.99, 200, 198), (0.8, 15, 12), (0.0, 40, 1)] {
+        let index = Index::new().search(Search::Approximate).recall(recall).fit(&table).unwrap();
+        let found = index.query(&queries, k).unwrap();
+        for (found, exact) in found.indices().chunks(k).zip(exact.indices().chunks(200)) {
+            assert_eq!(found[..sure], exact[..sure], "at a recall of {recall}");
+        }
+    }
+
+    // 0.1.0 saved the share of its reach that a query was to search.
+    let mut saved = Index::new().search(Search::Exact).fit(&table).unwrap().to_bytes().unwrap();
+    let share = &mut saved[skerry::model::PREFIX_BYTES..][..4];
+    assert_eq!(share, 1.0f32.to_le_bytes());
+    share.copy_from_slice(&0.01f32.to_le_bytes());
+    skerry_tests::reseal(&mut saved);
+    let found = skerry::neighbors::IndexModel::<F>::load(&saved).unwrap().query(&queries, 200).unwrap();
+    assert_eq!(found.indices(), exact.indices());
 }
 
 fn bounded_searches_stay_near_the_truth<F: Float>() {
@@ -64,7 +91,7 @@ fn bounded_searches_stay_near_the_truth<F: Float>() {
     };
     let [found, exact] = both(&sheet);
     let distance = |a, b| check::distance(sheet.rows().row(a), sheet.rows().row(b));
-    assert!(check::recall(16_000, found.neighbors(), exact.neighbors(), distance, 0.0) >= 0.988);
+    assert!(check::recall(16_000, found.neighbors(), exact.neighbors(), distance, 0.0) >= 0.99);
 
     let [found, exact] = both(&noise);
     assert_eq!(found.neighbors().check(), Ok(()));

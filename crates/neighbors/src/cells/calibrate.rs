@@ -1,9 +1,6 @@
-//! Finding how thorough an approximate search must be, from the exact neighbours of a sample.
+//! Finding how thorough the search for an approximate graph must be, from the exact neighbours of a sample.
 
-use skerry_core::{
-    Exec, Float, Stream, bytemuck, layout,
-    scratch::{all_of, take},
-};
+use skerry_core::{Exec, Float, Stream, bytemuck, layout, scratch::take};
 use skerry_kernels::{
     codes::{dot, get_code},
     dispatch,
@@ -52,34 +49,13 @@ layout! {
     }
 }
 
-/// The words of scratch that [`for_queries`] needs.
-pub(crate) const fn scratch_len<F: Float>(plan: Plan, k: usize, workers: usize) -> usize {
-    all_of(&[Sample::len(plan, k), Sample::scratch_len::<F>(plan, k, workers)])
-}
-
-/// The least thoroughness with which queries find the share `recall` of their `k` nearest rows.
-pub(crate) fn for_queries<F: Float>(
-    searcher: &Searcher<'_, F>,
-    (k, recall, seed): (usize, f64, u64),
-    scratch: &mut [u64],
-    exec: Exec<'_>,
-) -> f32 {
-    if !is_worthwhile(searcher.cells.plan) {
-        return 1.0;
-    }
-    let (sample, scratch) = scratch.split_at_mut(Sample::len(searcher.cells.plan, k));
-    let mut sample = Sample::carve(sample, searcher.cells.plan, k);
-    sample.draw(searcher, seed, scratch, exec);
-    sample.thoroughness(recall)
-}
-
 impl Sample<'_> {
     /// The words of scratch that [`draw`](Self::draw) needs.
     pub const fn scratch_len<F: Float>(plan: Plan, k: usize, workers: usize) -> usize {
         Drawing::<F>::len(plan, k, workers)
     }
 
-    /// Searches one row from each stretch of the table exactly. The needs are those of a query.
+    /// Searches one row from each stretch of the table exactly.
     pub fn draw<F: Float>(
         &mut self,
         searcher: &Searcher<'_, F>,
@@ -100,7 +76,7 @@ impl Sample<'_> {
         exec.for_each_with(locals, (0..count).step_by(task_rows).zip(lists), |(first, lists), local| {
             let query =
                 |number| (searcher.points.row(sampled(first + number)), sampled(first + number) as u32);
-            searcher.nearest(&query, (k, 1.0), lists, local, exec);
+            searcher.nearest(&query, (k, 0), lists, local, exec);
         });
 
         cells.find_slots(slots);
@@ -122,10 +98,6 @@ impl Sample<'_> {
                 }
             },
         );
-        for (edge, need) in self.needs.iter_mut().enumerate() {
-            let radius = searcher.store.codec().units(keys[edge / k * k + k - 1]);
-            *need = self.gaps[edge][0] / radius.max(1.0);
-        }
     }
 
     /// The least share of the reach that meets the needs of the share `recall` of the edges.

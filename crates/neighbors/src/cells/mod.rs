@@ -6,8 +6,9 @@
 //! one than a bounding ball gives, because a cell is thin along any one direction.
 //!
 //! An exact search visits the cells whose gap is within the row's *reach*, the distance to its worst
-//! neighbour so far. An approximate one shrinks the reach by a factor that a sample shows to be enough
-//! ([`calibrate`]). Codes only select: what is reported is computed from the points.
+//! neighbour so far. An approximate graph shrinks the reach by a factor that a sample shows to be enough
+//! ([`calibrate`]). No sample speaks for new rows, so an approximate query reaches to the last neighbour that it
+//! must not miss. Codes only select: what is reported is computed from the points.
 
 pub(crate) mod build;
 pub(crate) mod calibrate;

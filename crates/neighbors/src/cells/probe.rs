@@ -32,7 +32,7 @@ layout! {
         lengths: [i32; queries],
         /// Only rows under this squared code distance are offered to a query.
         limits: [i32; queries],
-        /// The reach of each limit, or NaN for a query that is settled.
+        /// The gap under which a query visits a cell: at most the reach of its limit, and NaN for a query that is settled.
         reaches: [f32; queries],
         /// At [cell, query], the gap, or infinity once the cell is visited.
         gaps: [f32; plan.cells, queries],
@@ -59,11 +59,11 @@ impl<'a, F: Float> Searcher<'a, F> {
     }
 
     /// Fills the lists, of `k` entries, of up to [`BATCH`] queries. `query` gives each one's point, and a row
-    /// to leave out. A `thoroughness` of 1 is exact.
+    /// to leave out. All but the last `misses` entries, which are fewer than `k`, are exact.
     pub fn nearest<'q>(
         &self,
         query: &dyn Fn(usize) -> (&'q [F], u32),
-        (k, thoroughness): (usize, f32),
+        (k, misses): (usize, usize),
         (indices, keys): (&mut [u32], &mut [F]),
         scratch: &mut [u64],
         exec: Exec<'_>,
@@ -71,25 +71,23 @@ impl<'a, F: Float> Searcher<'a, F> {
         let (count, codec) = (keys.len() / k, self.store.codec());
         Best::clear(indices, keys);
         let mut batch = self.batch(&|number| query(number).0, count, BEYOND, scratch, exec);
-        batch.search(
-            self.cells,
-            (thoroughness, Offers::NearestFirst),
-            exec,
-            &mut |number, offered, limit| {
-                let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
-                let mut took = false;
-                dispatch!(exec, simd => offered.each(limit, #[inline(always)] |_, row, limit| {
-                    let key = squared_distance(simd, point, self.points.row(row as usize));
-                    if key <= best.worst() && row != left_out {
-                        best.offer(key, row);
-                        // Equal rows share a cell, and come in order, so later ones cannot enter.
-                        *limit = if best.worst() == F::ZERO { 0 } else { codec.limit(best.worst()) };
-                    }
-                    took |= key <= best.worst();
-                }));
-                took
-            },
-        );
+        batch.search(self.cells, Offers::NearestFirst, exec, &mut |number, offered, limit, reach| {
+            let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
+            let mut took = false;
+            dispatch!(exec, simd => offered.each(limit, #[inline(always)] |_, row, limit| {
+                let key = squared_distance(simd, point, self.points.row(row as usize));
+                if key <= best.worst() && row != left_out {
+                    best.offer(key, row);
+                    // Equal rows share a cell, and come in order, so later ones cannot enter.
+                    *limit = if best.worst() == F::ZERO { 0 } else { codec.limit(best.worst()) };
+                }
+                took |= key <= best.worst();
+            }));
+            if misses > 0 && best.worst() < F::INFINITY {
+                *reach = reach_of(codec.limit(best.keys[k - 1 - misses]));
+            }
+            took
+        });
     }
 
     /// Calls `visit` with the query, the row and the key of every pair whose key is at most `limit`, for up
@@ -104,7 +102,7 @@ impl<'a, F: Float> Searcher<'a, F> {
     ) {
         let code_limit = self.store.codec().limit(limit);
         let mut batch = self.batch(&|number| queries.row(number), queries.len(), code_limit, scratch, exec);
-        batch.search(self.cells, (1.0, Offers::All), exec, &mut |number, offered, code_limit| {
+        batch.search(self.cells, Offers::All, exec, &mut |number, offered, code_limit, _| {
             dispatch!(exec, simd => offered.each(code_limit, #[inline(always)] |_, row, _| {
                 let key = squared_distance(simd, queries.row(number), self.points.row(row as usize));
                 if key <= limit {
@@ -134,7 +132,7 @@ impl<'a, F: Float> Searcher<'a, F> {
             .iter_mut()
             .enumerate()
             .for_each(|(number, limit)| *limit = code_limit(offer(number, None)));
-        batch.search(self.cells, (1.0, Offers::Outside(groups)), exec, &mut |number, offered, limit| {
+        batch.search(self.cells, Offers::Outside(groups), exec, &mut |number, offered, limit, _| {
             let (point, mut bound) = (query(number), offer(number, None));
             *limit = code_limit(bound);
             dispatch!(exec, simd => offered.each(limit, #[inline(always)] |slot, row, limit| {
@@ -187,9 +185,9 @@ impl<'a, F: Float> Searcher<'a, F> {
 /// Hears of a query and perhaps a slot with its key, and answers with that query's bound.
 pub(crate) type Bidding<'a, F> = dyn FnMut(usize, Option<(usize, F)>) -> F + 'a;
 
-/// Hears of a query, some slots that are under its limit, and that limit, which it may lower. Says whether any was
-/// of use.
-type Offer<'a> = dyn FnMut(usize, Offered<'_>, &mut i32) -> bool + 'a;
+/// Hears of a query, some slots that are under its limit, and that limit and its reach, which it may lower. Says
+/// whether any was of use.
+type Offer<'a> = dyn FnMut(usize, Offered<'_>, &mut i32, &mut f32) -> bool + 'a;
 
 /// Some `lanes` of a run of slots from `first` on, with the run's squared code distances.
 struct Offered<'a> {
@@ -245,17 +243,12 @@ impl Groups<'_> {
 
 impl Batch<'_> {
     /// Visits each query's own cell, then those with small gaps, which tighten the limit, then the rest.
-    fn search(
-        &mut self,
-        cells: Cells<'_>,
-        (thoroughness, offers): (f32, Offers<'_>),
-        exec: Exec<'_>,
-        offer: &mut Offer<'_>,
-    ) {
+    fn search(&mut self, cells: Cells<'_>, offers: Offers<'_>, exec: Exec<'_>, offer: &mut Offer<'_>) {
         let count = self.lengths.len();
         self.find_gaps(cells, exec);
+        self.reaches.fill(f32::INFINITY);
         (0..count).for_each(|query| self.renew_reach(query));
-        for share in [0.0, thoroughness.min(0.25), thoroughness] {
+        for share in [0.0, 0.25, 1.0] {
             for cell in 0..cells.plan.cells {
                 let mut waiting = 0;
                 for first in (0..count).step_by(RUN) {
@@ -280,7 +273,8 @@ impl Batch<'_> {
     }
 
     fn renew_reach(&mut self, query: usize) {
-        self.reaches[query] = if self.limits[query] > 0 { reach_of(self.limits[query]) } else { f32::NAN };
+        let (limit, reach) = (self.limits[query], &mut self.reaches[query]);
+        *reach = if limit > 0 { reach.min(reach_of(limit)) } else { f32::NAN };
     }
 
     fn find_gaps(&mut self, cells: Cells<'_>, exec: Exec<'_>) {
@@ -322,6 +316,7 @@ impl Batch<'_> {
             distance_table(block, cells.panels(slots.clone()), self.table, exec);
             dispatch!(exec, simd => for (&query, distances) in visitors.iter().zip(self.table.chunks_exact_mut(slots.len())) {
                 let (query, limit) = (query as usize, &mut self.limits[query as usize]);
+                let reach = &mut self.reaches[query];
                 let mut is_picking = matches!(offers, Offers::NearestFirst);
                 for start in (0..slots.len()).step_by(RUN) {
                     let (first, run) = (slots.start + start, start..slots.len().min(start + RUN));
@@ -331,14 +326,14 @@ impl Batch<'_> {
                         let rest = &mut distances[start..];
                         while is_picking && let (lane, least) = nearest(simd, rest) && least < *limit {
                             rest[lane] = i32::MAX;
-                            is_picking = offer(query, Offered { cells: &cells, first: first + lane, lanes: 1, distances: &[least] }, limit);
+                            is_picking = offer(query, Offered { cells: &cells, first: first + lane, lanes: 1, distances: &[least] }, limit, reach);
                         }
                         lanes = under(simd, &distances[run.clone()], *limit);
                     } else if let (Offers::Outside(groups), 1..) = (offers, lanes) {
                         lanes &= groups.others(simd, query, first, run.len());
                     }
                     if lanes != 0 {
-                        offer(query, Offered { cells: &cells, first, lanes, distances: &distances[run] }, limit);
+                        offer(query, Offered { cells: &cells, first, lanes, distances: &distances[run] }, limit, reach);
                     }
                 }
             });

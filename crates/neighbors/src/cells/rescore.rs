@@ -122,7 +122,7 @@ impl<F: Float> Rescorer<'_, F> {
         let row_of = |query: usize| rows[unsettled[query] as usize];
         let query = |query| (self.searcher.points.row(row_of(query) as usize), row_of(query));
         let lists = (&mut local.indices[..count * k], &mut local.keys[..count * k]);
-        self.searcher.nearest(&query, (k, 1.0), lists, local.probe, self.exec);
+        self.searcher.nearest(&query, (k, 0), lists, local.probe, self.exec);
         for (query, &number) in unsettled.iter().enumerate() {
             write_answer(
                 &mut pools[number as usize * words..],

@@ -16,8 +16,9 @@ use crate::{
 
 layout! {
     pub(super) struct Payload / PayloadRef<F>(header: IndexHeader) {
-        /// The share of its reach within which a query visits cells: 1 for an exact index.
-        thoroughness: [f32; 1],
+        /// 1, which is never read: by a smaller number here, 0.1.0 shortens its searches. Then the share of its
+        /// neighbours that a query may miss.
+        leniency: [f32; 2],
         /// The points, unless they are in a tree.
         points: [F; header.copied_rows(), header.point_columns()],
         structure: [u64; match header.method {
@@ -72,7 +73,7 @@ impl IndexHeader {
     /// The tree in the `words` of an index that has one.
     #[inline(always)]
     pub(super) fn tree<'a, F: Float>(&self, words: &'a [u64]) -> Tree<'a, F> {
-        // It follows the thoroughness directly.
+        // It follows the leniency directly.
         Tree::new(self.tree_plan::<F>(), self.metric.norm(), &words[1..])
     }
 
@@ -106,8 +107,8 @@ impl<F: Float> Header<F> for IndexHeader {
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {
-        let PayloadRef { thoroughness, points, structure } = PayloadRef::<F>::carve(payload, *self);
-        (0.0..=1.0).contains(&thoroughness[0])
+        let PayloadRef { leniency, points, structure } = PayloadRef::<F>::carve(payload, *self);
+        leniency.iter().all(|share| (0.0..=1.0).contains(share))
             && dispatch!(Exec::serial(), _simd => F::all_within(points, F::LARGEST_INPUT))
             && match self.method {
                 Method::Scan => true,

@@ -11,25 +11,15 @@ pub use measured::MeasuredIndex;
 pub use model::IndexModel;
 use skerry_core::{
     Algorithm, Branches, Float, Input, Job, Known, Result, Rows, Shape, Step, calling_convention, check,
-    const_sizes, layout,
-    model::Header,
-    scratch::{any_of, min},
-    seed_setters,
+    const_sizes, layout, model::Header, scratch::any_of, seed_setters,
 };
 
 use crate::{
     Metric, Search,
-    cells::{
-        build::{self, Building},
-        calibrate,
-        probe::Searcher,
-    },
+    cells::build::{self, Building},
     method::Method,
     points, tree,
 };
-
-/// An approximate index holds its recall for this many neighbours, and nearly so for other counts.
-const CALIBRATED_NEIGHBORS: usize = 15;
 
 layout! {
     /// The scratch for building a tree.
@@ -75,8 +65,9 @@ impl Index {
         Self { search, ..self }
     }
 
-    /// The share of true neighbours that approximate queries aim at, for rows like the indexed ones. The
-    /// default is 0.99.
+    /// The share of its true neighbours that each approximate query finds at least, however unlike the indexed
+    /// rows it is. Of k neighbours, only the farthest ⌊(1 − `recall`) k⌋ may be missed. The default is 0.99, which
+    /// is exact for up to 100.
     pub const fn recall(self, recall: f64) -> Self {
         Self { recall, ..self }
     }
@@ -98,10 +89,7 @@ impl Index {
         let header = self.header(shape);
         let tree = Method::largest_tree::<F>(self.metric, shape.rows, header.point_columns());
         let cells = match header.method {
-            Method::Cells => any_of(&[
-                Building::<F>::len(header.plan(), workers),
-                calibrate::scratch_len::<F>(header.plan(), CALIBRATED_NEIGHBORS, workers),
-            ]),
+            Method::Cells => Building::<F>::len(header.plan(), workers),
             _ => 0,
         };
         any_of(&[Planting::<F>::len(self.metric, tree), cells])
@@ -160,7 +148,9 @@ impl<F: Float> Algorithm<F> for Index {
                 _ => payload.points,
             };
             points::place(self.metric, rows, points, exec);
-            payload.thoroughness[0] = 1.0;
+            let is_approximate = header.method == Method::Cells && self.search.is_approximate(rows.len());
+            let missed = if is_approximate { 1.0 - self.recall } else { 0.0 };
+            payload.leniency.copy_from_slice(&[1.0, missed as f32]);
             return Ok(Step::running("index", 0, 1));
         }
 
@@ -177,16 +167,13 @@ impl<F: Float> Algorithm<F> for Index {
                     return Ok(Step::running("index", step, steps));
                 }
             }
-            Method::Cells if step <= build::STEPS => {
+            Method::Cells => {
                 build::advance(step - 1, points, self.seed, (payload.structure, job.scratch), exec);
-                return Ok(Step::running("index", step, build::STEPS + 1));
+                if step < build::STEPS {
+                    return Ok(Step::running("index", step, build::STEPS));
+                }
             }
-            Method::Cells if self.search.is_approximate(rows.len()) && rows.len() > 1 => {
-                let request = (min(CALIBRATED_NEIGHBORS, rows.len() - 1), self.recall, self.seed);
-                let searcher = Searcher::new(points, payload.structure);
-                payload.thoroughness[0] = calibrate::for_queries(&searcher, request, job.scratch, exec);
-            }
-            _ => {}
+            Method::Scan => {}
         }
         Ok(Step::Done)
     }

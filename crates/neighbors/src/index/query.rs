@@ -68,7 +68,8 @@ impl<'a, F: Float> Queries<'a, F> {
                     }
                 }
                 Method::Cells => {
-                    let request = (k, PayloadRef::<F>::carve(words, header).thoroughness[0]);
+                    let missed = f64::from(PayloadRef::<F>::carve(words, header).leniency[1]) * k as f64;
+                    let request = (k, (missed as usize).min(k - 1));
                     let query = |number| (queries.row(number), NO_ROW);
                     self.searcher().nearest(&query, request, (indices, keys), search, exec);
                 }
