@@ -19,6 +19,7 @@ use skerry_core::{Float, Forest, Graph, Result, Shape, bytemuck::cast_slice_mut,
 pub fn components<F: Float>(graph: Graph<'_, F>, labels: &mut [i32]) -> Result<usize> {
     check::limit("rows", graph.len(), Shape::MAX_ROWS)?;
     check::length("labels", labels.len(), graph.len())?;
+    graph.check()?;
     let mut forest = Forest::new(cast_slice_mut(labels));
     for row in 0..graph.len() {
         let (targets, weights) = graph.row(row);

@@ -21,12 +21,11 @@ impl<'a, F: Float> Neighbors<'a, F> {
     /// `k` indices and distances a row. As an input, a row's list must leave the row itself out.
     pub fn new(indices: &'a [u32], distances: &'a [F], k: usize) -> Result<Self> {
         check::count("neighbors", k, 1, usize::MAX)?;
-        check::length("indices in whole rows", indices.len(), indices.len() / k * k)?;
-        check::length("distances", distances.len(), indices.len())?;
-        Ok(Self::packed(indices, distances, k))
+        let neighbors = Self::packed(indices, distances, k);
+        neighbors.check_lengths().map(|()| neighbors)
     }
 
-    /// As [`new`](Self::new), for buffers whose lengths are known to be right.
+    /// As [`new`](Self::new), for buffers whose lengths are known to be right. An algorithm checks them all the same.
     #[inline]
     pub fn packed(indices: &'a [u32], distances: &'a [F], k: usize) -> Self {
         Self { indices, distances, k: k.max(1) }
@@ -68,6 +67,7 @@ impl<'a, F: Float> Neighbors<'a, F> {
 
     /// Checks that each list names other rows, once each, at valid distances in ascending order.
     pub fn check(&self) -> Result<()> {
+        self.check_lengths()?;
         for row in 0..self.len() {
             let (indices, distances) = self.row(row);
             for (column, (&index, &distance)) in indices.iter().zip(distances).enumerate() {
@@ -83,6 +83,11 @@ impl<'a, F: Float> Neighbors<'a, F> {
             }
         }
         Ok(())
+    }
+
+    fn check_lengths(&self) -> Result<()> {
+        check::length("indices in whole rows", self.indices.len(), self.len() * self.k)?;
+        check::length("distances", self.distances.len(), self.indices.len())
     }
 }
 
@@ -104,24 +109,12 @@ pub struct Graph<'a, F> {
 impl<'a, F: Float> Graph<'a, F> {
     /// Row `i` has the edges `offsets[i]..offsets[i + 1]`. Weights are finite and not negative.
     pub fn new(offsets: &'a [u32], targets: &'a [u32], weights: &'a [F]) -> Result<Self> {
-        if offsets.first() != Some(&0) || !offsets.is_sorted() {
-            return Err(Error::Unsupported("a graph's offsets must start at 0 and never fall"));
-        }
-        check::length("targets", targets.len(), offsets[offsets.len() - 1] as usize)?;
-        check::length("weights", weights.len(), targets.len())?;
-        let graph = Self::packed(offsets, targets, weights);
-        for row in 0..graph.len() {
-            let (targets, weights) = graph.row(row);
-            if targets.iter().any(|&target| target as usize >= graph.len()) {
-                return Err(Error::InvalidRow { row, expected: "edges to rows that exist" });
-            } else if !weights.iter().all(|&weight| F::ZERO <= weight && weight <= F::LARGEST_INPUT) {
-                return Err(Error::InvalidRow { row, expected: "finite edge weights of 0 or more" });
-            }
-        }
-        Ok(graph)
+        let graph = Self { offsets, targets, weights };
+        graph.check().map(|()| graph)
     }
 
-    /// As [`new`](Self::new), for buffers known to hold a graph. Spare room after the last edge is ignored.
+    /// As [`new`](Self::new), for buffers known to hold a graph. Spare room after the last edge is ignored. An
+    /// algorithm [checks](Self::check) it all the same.
     #[inline]
     pub fn packed(offsets: &'a [u32], targets: &'a [u32], weights: &'a [F]) -> Self {
         let edges = offsets.last().map_or(0, |&end| end as usize).min(targets.len()).min(weights.len());
@@ -161,5 +154,27 @@ impl<'a, F: Float> Graph<'a, F> {
     pub fn row(&self, row: usize) -> (&'a [u32], &'a [F]) {
         let edges = self.offsets[row] as usize..self.offsets[row + 1] as usize;
         (&self.targets[edges.clone()], &self.weights[edges])
+    }
+
+    /// Checks that the offsets cover the edges in order, and that each edge has a row at its end and a valid weight.
+    ///
+    /// ```
+    /// assert!(skerry_core::Graph::packed(&[0, 5, 2], &[1, 0], &[1.0, 1.0]).check().is_err());
+    /// ```
+    pub fn check(&self) -> Result<()> {
+        if self.offsets.first() != Some(&0) || !self.offsets.is_sorted() {
+            return Err(Error::Unsupported("a graph's offsets must start at 0 and never fall"));
+        }
+        check::length("targets", self.targets.len(), self.offsets[self.len()] as usize)?;
+        check::length("weights", self.weights.len(), self.targets.len())?;
+        for row in 0..self.len() {
+            let (targets, weights) = self.row(row);
+            if targets.iter().any(|&target| target as usize >= self.len()) {
+                return Err(Error::InvalidRow { row, expected: "edges to rows that exist" });
+            } else if !weights.iter().all(|&weight| F::ZERO <= weight && weight <= F::LARGEST_INPUT) {
+                return Err(Error::InvalidRow { row, expected: "finite edge weights of 0 or more" });
+            }
+        }
+        Ok(())
     }
 }

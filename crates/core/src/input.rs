@@ -2,7 +2,7 @@
 
 use crate::{
     Distances, Error, Exec, Float, Graph, Known, Neighbors, Result, Rows, check,
-    scope::{DISTANCES, NEIGHBORS},
+    scope::{DISTANCES, GRAPH, NEIGHBORS},
 };
 
 /// The samples, in one of the forms that algorithms take.
@@ -158,7 +158,8 @@ impl<'a, F: Float> Input<'a, F> {
             Source::Rows(rows) => rows.check(exec).and_then(|()| rows.check_spread())?,
             Source::Distances(distances) if exec.reaches::<DISTANCES>() => distances.check()?,
             Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => neighbors.check()?,
-            _ => {} // a graph is checked when it is made
+            Source::Graph(graph) if exec.reaches::<GRAPH>() => graph.check()?,
+            _ => {}
         }
         if let Some(weights) = exec.known_weights(self.weights) {
             check::weights(weights)?;

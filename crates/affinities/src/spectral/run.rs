@@ -107,6 +107,7 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
     /// In a symmetric graph, the hashes of a row's edges out add up to those of its edges in. So do the totals.
     fn check_values(&self, input: &Input<'_, F>, _: Exec<'_, impl Known>) -> Result<()> {
         let (graph, mut balance) = (graph_of(input)?, 0u64);
+        graph.check()?;
         for row in 0..graph.len() {
             let (targets, weights) = graph.row(row);
             for (&target, weight) in targets.iter().zip(weights).filter(|&(_, &weight)| weight > F::ZERO) {
