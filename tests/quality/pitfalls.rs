@@ -49,7 +49,7 @@ fn given_distances_score_as_their_rows_do<F: Float>() {
     let table = blobs::<F>(700, 1, 3, 0).grouped(|row| [0, 1, 1, NOISE, 1, 1, 1, 1, 1, 2][row % 10]);
     let (options, gap) = (Silhouette::new(table.groups()), |a: &[F], b: &[F]| (a[0] - b[0]).abs());
     let given = options.fit(Distances::measured(table.rows(), &gap)).unwrap();
-    assert_close(given.scores(), &skerry_tests::widen(options.fit(&table).unwrap().scores()), 1e-4);
+    assert_close(given.scores(), &skerry_tests::widen(options.fit(&table).unwrap().scores()), 1e-5);
 
     let spoilt = |a: &[F], b: &[F]| {
         if (a, b) == (table.rows().row(4), table.rows().row(699)) { F::nan() } else { gap(a, b) }

@@ -105,17 +105,18 @@ impl<F: Float> Block<'_, F> {
         members: &Range<usize>,
         received: &mut [F],
     ) -> Result<[F; BLOCK_ROWS]> {
-        let mut sums = [F::ZERO; BLOCK_ROWS];
+        // One long sum in `f32` would lose the digits that the lanes of the other keep.
+        let mut sums = [0.0; BLOCK_ROWS];
         for member in members.clone() {
-            let mut across = F::ZERO;
+            let mut across = 0.0;
             for (sum, &row) in sums.iter_mut().zip(self.picked) {
-                let distance = distances.checked(row as usize, self.members[member] as usize)?;
+                let distance = distances.checked(row as usize, self.members[member] as usize)?.as_f64();
                 *sum += distance;
                 across += distance;
             }
-            received[member % STRETCH_ROWS] += across;
+            received[member % STRETCH_ROWS] += F::of(across);
         }
-        Ok(sums)
+        Ok(sums.map(F::of))
     }
 
     /// The summed distances from each row of the block to the `members`.
