@@ -150,7 +150,7 @@ fn bad_graphs_are_refused<F: Float>() {
 
 #[test]
 fn unchecked_graphs_and_lists_are_refused() {
-    use skerry::{Graph, Input, Neighbors, affinities, density::Dbscan, spectral, tsne::Tsne, umap::Umap};
+    use skerry::{Input, Neighbors, density::Dbscan, spectral, tsne::Tsne, umap::Umap};
 
     let graphs = [
         Graph::packed(&[0, 5, 2], &[1, 0], &[1.0f32, 1.0]),
@@ -162,16 +162,16 @@ fn unchecked_graphs_and_lists_are_refused() {
     ];
     for graph in graphs {
         let refusal = Some(graph.check().unwrap_err());
-        assert_eq!(affinities::components(graph, &mut [0; 2]).err(), refusal);
-        assert_eq!(affinities::SpectralEmbedding::new(1).fit(graph).err(), refusal);
+        assert_eq!(components(graph, &mut [0; 2]).err(), refusal);
+        assert_eq!(SpectralEmbedding::new(1).fit(graph).err(), refusal);
         assert_eq!(spectral::SpectralClustering::new(2).fit(graph).err(), refusal);
-        assert_eq!(Input::from(graph).check_values(skerry::Exec::serial()).err(), refusal);
+        assert_eq!(Input::from(graph).check_values(Exec::serial()).err(), refusal);
     }
     let indices = [1, 2, 0, 2, 1, 0, 2, 1, 0];
     for lists in
         [Neighbors::packed(&indices[..8], &[1.0f32; 3], 2), Neighbors::packed(&indices, &[1.0; 9], 2)]
     {
-        assert!(matches!(lists.check(), Err(skerry::Error::Mismatch { .. })));
+        assert!(matches!(lists.check(), Err(Error::Mismatch { .. })));
         assert!(Tsne::new().fit(lists).is_err() && Umap::new().fit(lists).is_err());
         assert!(Dbscan::new(1.0).fit(lists).is_err());
     }
