@@ -171,6 +171,30 @@ impl<const N: usize> Known for Columns<N> {
     const SCOPE: Scope = Scope { columns: Some(N), branches: None };
 }
 
+/// Inside the `impl` of a `Copy` enum, gives its variants their branches, as `pattern => BRANCH`.
+///
+/// `value.branch()` is what options declare. `value.known(exec)` is the value itself, which the compiler then knows
+/// to be one of the variants that were declared, so that it drops the code of the others from what follows.
+#[macro_export]
+macro_rules! narrow {
+    ($($variants:pat => $branch:ident),+ $(,)?) => {
+        #[doc(hidden)]
+        pub const fn branch(self) -> $crate::scope::Branch {
+            match self {
+                $($variants => $branch,)+
+            }
+        }
+
+        #[doc(hidden)]
+        #[inline(always)]
+        pub fn known(self, exec: $crate::Exec<'_, impl $crate::Known>) -> Self {
+            match self {
+                $($variants => if exec.reaches::<$branch>() { self } else { $crate::scope::pruned() },)+
+            }
+        }
+    };
+}
+
 /// Ends a `match` whose other arms are guarded by [`Exec::reaches`](crate::Exec::reaches).
 #[cold]
 #[inline(never)]

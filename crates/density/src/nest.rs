@@ -2,7 +2,7 @@
 
 use core::ops::ControlFlow;
 
-use skerry_core::{Algorithm, Exec, Float, Input, Job, Result, Step};
+use skerry_core::{Algorithm, Exec, Float, Input, Job, Known, Result, Step};
 
 /// Does one step of `options`, with its result at the front of `words` and its scratch behind. Breaks with
 /// the fit once it is done.
@@ -11,7 +11,7 @@ pub(crate) fn nest<'a, F: Float, A: Algorithm<F>>(
     state: &mut A::State,
     input: Input<'_, F>,
     words: &'a mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<ControlFlow<A::Fit<&'a [u64]>, Step>> {
     let (result, scratch) = words.split_at_mut(options.result_words(input.shape()));
     Ok(match options.advance(state, Job { input, result, scratch, exec })? {

@@ -85,7 +85,6 @@ impl<F: Float> Algorithm<F> for Summary<'_> {
     }
 
     fn advance(&self, (): &mut (), job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (rows, weights) = (job.input.rows()?, job.input.weights);
         let columns = rows.columns();
         let Outcome { sizes, centers, lows, highs } = Outcome::<F>::carve(job.result, self.clusters, columns);

@@ -56,8 +56,7 @@ impl<'a, F: Float> Pairs<'a, F> {
     ) -> Result<Self> {
         if let Source::Rows(rows) = input.source {
             let prepared = Prepared::carve(words, input.shape(), metric);
-            points::check(metric, rows)?;
-            points::place(metric, rows, prepared.points, exec);
+            points::prepare(metric, rows, prepared.points, exec)?;
             prepared.panels.fill(F::ZERO);
         }
         Self::resume(input, metric, words)

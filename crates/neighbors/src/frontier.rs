@@ -3,14 +3,15 @@
 use core::ops::Range;
 
 use skerry_core::{
-    Distances, Exec, Float, Input, Kind, Result, Rows, Shape, Source, layout, scratch::any_of,
+    Branches, Distances, Exec, Float, Input, Kind, Known, Result, Rows, Shape, Source, layout,
+    scratch::any_of,
 };
 use skerry_kernels::dispatch;
 
 use crate::{
     Metric,
     best::NO_ROW,
-    method::Method,
+    method::{Method, TREE},
     points,
     tree::{self, Tree, frontier::Marks},
 };
@@ -91,8 +92,12 @@ pub struct Frontier {
 impl Frontier {
     /// For an input of `shape` under `metric`, which given distances ignore.
     pub const fn new(metric: Metric, shape: Shape) -> Self {
-        // Given distances are their own keys, as Manhattan distances are.
-        Self { metric: if let Kind::Rows = shape.kind { metric } else { Metric::Manhattan }, shape }
+        Self { metric: metric.of(shape), shape }
+    }
+
+    /// The code that an input of this shape, or one with fewer rows, reaches.
+    pub const fn branches(&self) -> Branches {
+        self.metric.branches().with(TREE, self.uses_tree())
     }
 
     /// The words of scratch, which must be kept from building to the end of the walk.
@@ -111,14 +116,13 @@ impl Frontier {
         step: usize,
         input: &Input<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let work = Work::<F>::carve(scratch, self);
         if let (0, Source::Rows(rows)) = (step, input.source) {
-            points::check(self.metric, rows)?;
-            points::place(self.metric, rows, work.points, exec);
+            points::prepare(self.metric, rows, work.points, exec)?;
         }
-        if !self.uses_tree() {
+        if !(exec.reaches::<TREE>() && self.uses_tree()) {
             let list = List::<F>::carve(work.waiting, self.shape.rows);
             list.rows.iter_mut().zip(0..).for_each(|(row, number)| *row = number);
             [list.distances, list.keys].into_iter().for_each(|values| values.fill(F::INFINITY));
@@ -142,10 +146,10 @@ impl Frontier {
         turns: Range<usize>,
         radius: F,
         (input, scratch): (&Input<'_, F>, &mut [u64]),
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         visit: &mut dyn FnMut(Taken<F>) -> F,
     ) -> Result<()> {
-        let (metric, work) = (self.metric, Work::<F>::carve(scratch, self));
+        let (metric, work) = (self.metric.known(exec), Work::<F>::carve(scratch, self));
         let limit = metric.key_within(radius);
         let mut announce = |row: u32, source: u32, distance: F| {
             let offer = (source != NO_ROW).then_some((source as usize, distance));
@@ -162,7 +166,7 @@ impl Frontier {
             Source::Distances(distances) => Samples::Given(distances),
             _ => Samples::Points(points::view(metric, input.rows()?, work.points)),
         };
-        if self.uses_tree() {
+        if exec.reaches::<TREE>() && self.uses_tree() {
             let plan = self.largest_tree::<F>();
             let (tree, mut marks) =
                 (Tree::new(plan, metric.norm(), work.tree), Marks::carve(work.waiting, plan));
@@ -218,7 +222,13 @@ impl<F: Float> List<'_, F> {
         (best.1, source, best.0)
     }
 
-    fn offer(&mut self, waiting: usize, offer: &Offer<F>, samples: Samples<'_, F>, exec: Exec<'_>) {
+    fn offer(
+        &mut self,
+        waiting: usize,
+        offer: &Offer<F>,
+        samples: Samples<'_, F>,
+        exec: Exec<'_, impl Known>,
+    ) {
         let (from, norm) = (offer.source as usize, offer.metric.norm());
         let size =
             TASK_VALUES.div_ceil(if let Samples::Points(points) = samples { points.columns() } else { 32 });
@@ -231,7 +241,7 @@ impl<F: Float> List<'_, F> {
             dispatch!(exec, simd => for (((&row, distance), best_key), source) in rows.iter().zip(distances).zip(keys).zip(sources) {
                 if offer.floor_key < *best_key {
                     let key = match samples {
-                        Samples::Points(points) => norm.key(simd, points.row(from), points.row(row as usize)),
+                        Samples::Points(points) => norm.known(exec).key(simd, points.row(from), points.row(row as usize)),
                         Samples::Given(distances) => distances.between(from, row as usize).abs(),
                     };
                     offer.make(key, (distance, best_key, source));

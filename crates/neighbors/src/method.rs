@@ -1,6 +1,10 @@
 //! Choosing how to search.
 
-use skerry_core::{Float, scratch::min};
+use skerry_core::{
+    Branches, Float, Kind, Shape, narrow,
+    scope::{Branch, branch},
+    scratch::min,
+};
 use skerry_kernels::{distance::NARROW, simd::HAS_VECTORS};
 
 use crate::{Metric, norm::Norm, tree};
@@ -51,7 +55,25 @@ pub(crate) enum Method {
     Tree = 2,
 }
 
+pub(crate) const SCAN: Branch = branch("scan");
+pub(crate) const CELLS: Branch = branch("cells");
+pub(crate) const TREE: Branch = branch("k-d tree");
+
 impl Method {
+    narrow! {
+        Self::Scan => SCAN,
+        Self::Cells => CELLS,
+        Self::Tree => TREE,
+    }
+
+    /// The code that searching [`among`](Self::among) an input of `shape`, or one with fewer rows, reaches, and
+    /// listing its neighbours.
+    pub const fn branches(metric: Metric, shape: Shape) -> Branches {
+        let (metric, is_rows) = (metric.of(shape), matches!(shape.kind, Kind::Rows));
+        let method = Self::for_lists(metric, shape.rows, metric.point_columns(shape.columns));
+        metric.branches().with(SCAN, true).with(method.branch(), is_rows)
+    }
+
     /// Up to so many rows, looking at every pair takes moments, and no scratch.
     pub const FEW_ROWS: usize = 256;
 

@@ -2,7 +2,10 @@
 
 use core::f64::consts::FRAC_PI_2;
 
-use skerry_core::{Error, Float, Input, Result, Source, check};
+use skerry_core::{
+    Branches, Error, Float, Input, Kind, Result, Shape, Source, check, narrow,
+    scope::{Branch, branch},
+};
 use skerry_kernels::{distance::dot, simd::Simd};
 
 use crate::norm::Norm;
@@ -40,7 +43,34 @@ pub enum Metric {
     Haversine,
 }
 
+const EUCLIDEAN: Branch = branch("Euclidean metric");
+const DIRECTIONS: Branch = branch("cosine and correlation");
+const MINKOWSKI: Branch = branch("Minkowski metric");
+const HAVERSINE: Branch = branch("haversine");
+const PLAIN: Branch = branch("metrics that are their own keys");
+
 impl Metric {
+    narrow! {
+        Self::Euclidean => EUCLIDEAN,
+        Self::Cosine | Self::Correlation => DIRECTIONS,
+        Self::Minkowski(_) => MINKOWSKI,
+        Self::Haversine => HAVERSINE,
+        Self::Manhattan | Self::Chebyshev | Self::Hamming | Self::Jaccard => PLAIN,
+    }
+
+    /// What measures an input of `shape`. Given distances are their own keys, as Manhattan distances are.
+    #[doc(hidden)]
+    pub const fn of(self, shape: Shape) -> Self {
+        if let Kind::Rows = shape.kind { self } else { Self::Manhattan }
+    }
+
+    /// The code that comparing rows by this metric reaches.
+    #[doc(hidden)]
+    pub const fn branches(self) -> Branches {
+        let own = Branches::NONE.with(self.branch(), true).with(self.norm().branch(), true);
+        own.with(skerry_core::scope::OTHER_WIDTHS, matches!(self, Self::Haversine))
+    }
+
     /// Checks the metric's parameter, and that it suits rows of so many `columns`.
     pub fn check(self, columns: usize) -> Result<()> {
         match self {

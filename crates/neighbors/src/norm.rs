@@ -1,6 +1,9 @@
 //! Comparing points.
 
-use skerry_core::Float;
+use skerry_core::{
+    Float, narrow,
+    scope::{Branch, branch},
+};
 use skerry_kernels::{
     distance::{NARROW, squared_distance},
     math::{exp, ln},
@@ -50,7 +53,23 @@ pub(crate) fn out_of_line<S: Simd, T>(simd: S, work: impl FnOnce() -> T) -> T {
     simd.vectorize(work)
 }
 
+const SQUARED: Branch = branch("squared norm");
+const SUM: Branch = branch("sum norm");
+const MAX: Branch = branch("max norm");
+const POWER: Branch = branch("power norm");
+const MISMATCHES: Branch = branch("mismatches");
+const JACCARD: Branch = branch("Jaccard norm");
+
 impl Norm {
+    narrow! {
+        Self::Squared => SQUARED,
+        Self::Sum => SUM,
+        Self::Max => MAX,
+        Self::Power(_) => POWER,
+        Self::Mismatches => MISMATCHES,
+        Self::Jaccard => JACCARD,
+    }
+
     /// The key of `a` and `b`.
     #[inline(always)]
     pub fn key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {

@@ -1,6 +1,9 @@
 //! Searching by looking at every pair: for distances that give nothing to prune by.
 
-use skerry_core::{Exec, Float, Result, Rows, Source};
+use skerry_core::{
+    Exec, Float, Known, Result, Rows, Source,
+    scope::{DISTANCES, ROWS, pruned},
+};
 use skerry_kernels::{dispatch, simd::*};
 
 use crate::{best::Best, norm::Norm};
@@ -19,7 +22,7 @@ pub(crate) fn nearest<F: Float>(
     queries: Rows<'_, F>,
     own: Option<usize>,
     (indices, keys): (&mut [u32], &mut [F]),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let (k, block_rows) =
         (keys.len() / queries.len(), BLOCK_BYTES.div_ceil(size_of::<F>() * points.columns()));
@@ -32,6 +35,7 @@ pub(crate) fn nearest<F: Float>(
         }
         return;
     }
+    let (norm, points, queries) = (norm.known(exec), exec.known_rows(points), exec.known_rows(queries));
     dispatch!(exec, simd => for first in (0..points.len()).step_by(block_rows) {
         for (number, query) in queries.iter().enumerate() {
             let (mut best, own) = (Best::at(indices, keys, number, k), own.map(|first| first + number));
@@ -90,10 +94,10 @@ pub(crate) fn within<F: Float>(
     query: &[F],
     limit: F,
     visit: &mut dyn FnMut(u32, F),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     dispatch!(exec, simd => for (index, point) in points.iter().enumerate() {
-        let key = norm.inlined_key(simd, query, point);
+        let key = norm.known(exec).inlined_key(simd, query, point);
         if key <= limit {
             visit(index as u32, key);
         }
@@ -106,10 +110,10 @@ pub(crate) fn nearest_among<F: Float>(
     norm: Norm,
     (first, k): (usize, usize),
     (indices, keys): (&mut [u32], &mut [F]),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<()> {
     let distances = match source {
-        Source::Rows(points) => {
+        Source::Rows(points) if exec.reaches::<ROWS>() => {
             nearest(
                 norm,
                 points,
@@ -120,8 +124,8 @@ pub(crate) fn nearest_among<F: Float>(
             );
             return Ok(());
         }
-        Source::Distances(distances) => distances,
-        _ => unreachable!("other inputs are refused at the start"),
+        Source::Distances(distances) if exec.reaches::<DISTANCES>() => distances,
+        _ => pruned(),
     };
     Best::clear(indices, keys);
     for list in 0..keys.len() / k {

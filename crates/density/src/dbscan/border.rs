@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use skerry_core::{Float, NOISE};
+use skerry_core::{Float, Known, NOISE};
 use skerry_neighbors::join::{Candidates, GROUP, Pairs, Visitor};
 
 use super::{
@@ -19,8 +19,8 @@ pub(super) fn count_cores(marks: &[u32], counts: &mut [u32]) {
 }
 
 /// Labels each of the slots from `first` on with the root of its cluster, or as noise.
-pub(super) struct Attacher<'a, F: Float> {
-    pairs: &'a Pairs<'a, F>,
+pub(super) struct Attacher<'a, F: Float, K> {
+    pairs: &'a Pairs<'a, F, K>,
     /// For every slot; a core row's is its root.
     marks: &'a [u32],
     /// See [`count_cores`].
@@ -33,9 +33,9 @@ pub(super) struct Attacher<'a, F: Float> {
     nearest: [(F, u32); GROUP],
 }
 
-impl<'a, F: Float> Attacher<'a, F> {
+impl<'a, F: Float, K: Known> Attacher<'a, F, K> {
     pub fn new(
-        pairs: &'a Pairs<'a, F>,
+        pairs: &'a Pairs<'a, F, K>,
         (marks, cores_before): (&'a [u32], &'a [u32]),
         (first, labels): (usize, &'a mut [i32]),
     ) -> Self {
@@ -55,7 +55,7 @@ impl<'a, F: Float> Attacher<'a, F> {
     }
 }
 
-impl<F: Float> Visitor<F> for Attacher<'_, F> {
+impl<F: Float, K: Known> Visitor<F> for Attacher<'_, F, K> {
     #[inline(always)]
     fn begin(&mut self, group: Range<usize>) -> u64 {
         self.group = group.start - self.first;

@@ -2,14 +2,14 @@
 
 use core::ops::Range;
 
-use skerry_core::Float;
+use skerry_core::{Float, Known};
 use skerry_neighbors::join::{Candidates, GROUP, Pairs, Visitor};
 
 use super::mark::{ALONE, FRINGE};
 
 /// Marks each of the slots from `first` on as a core row, which is its own parent, or as not.
-pub(super) struct Counter<'a, F: Float> {
-    pairs: &'a Pairs<'a, F>,
+pub(super) struct Counter<'a, F: Float, K> {
+    pairs: &'a Pairs<'a, F, K>,
     weights: Option<&'a [F]>,
     min_samples: usize,
     first: usize,
@@ -19,9 +19,9 @@ pub(super) struct Counter<'a, F: Float> {
     totals: [f64; GROUP],
 }
 
-impl<'a, F: Float> Counter<'a, F> {
+impl<'a, F: Float, K: Known> Counter<'a, F, K> {
     pub fn new(
-        pairs: &'a Pairs<'a, F>,
+        pairs: &'a Pairs<'a, F, K>,
         weights: Option<&'a [F]>,
         min_samples: usize,
         (first, marks): (usize, &'a mut [u32]),
@@ -34,14 +34,15 @@ impl<'a, F: Float> Counter<'a, F> {
     /// Counts or weighs `candidates` for one query until it has enough, and says whether it has.
     #[inline(always)]
     fn add(&mut self, lane: usize, candidates: Candidates<F, impl Fn(usize) -> F>) -> bool {
-        if let (Some(count), None) = (candidates.count(), self.weights) {
+        let weights = self.pairs.exec().known_weights(self.weights);
+        if let (Some(count), None) = (candidates.count(), weights) {
             self.counts[lane] += count;
             return self.counts[lane] as usize >= self.min_samples;
         }
         for slot in candidates.slots() {
             if candidates.is_near(slot) {
                 self.counts[lane] += 1;
-                let enough = match self.weights {
+                let enough = match weights {
                     None => self.counts[lane] as usize >= self.min_samples,
                     Some(weights) => self.weigh(lane, weights[self.pairs.row(slot) as usize]),
                 };
@@ -59,7 +60,7 @@ impl<'a, F: Float> Counter<'a, F> {
     }
 }
 
-impl<F: Float> Visitor<F> for Counter<'_, F> {
+impl<F: Float, K: Known> Visitor<F> for Counter<'_, F, K> {
     #[inline(always)]
     fn begin(&mut self, group: Range<usize>) -> u64 {
         self.active = u64::MAX >> (64 - group.len());

@@ -13,14 +13,17 @@ mod search;
 pub use fit::DbscanFit;
 use skerry_core::{
     Branches, Float, Shape, calling_convention,
+    scope::{Branch, branch},
     scratch::{any_of, words},
 };
 use skerry_neighbors::{Metric, join::Join};
 
 use crate::{
     KDistances,
-    model::{Dims, Payload},
+    model::{self, Dims, Payload},
 };
+
+const CHOOSING: Branch = branch("choosing eps");
 
 /// Clusters of any shape: the regions where rows lie densely (Ester, Kriegel, Sander and Xu, 1996).
 ///
@@ -77,8 +80,12 @@ impl Dbscan {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        Join::new(self.metric, shape)
+            .branches()
+            .with(CHOOSING, self.eps.is_none())
+            .with_all(self.curve().branches::<F>(shape), self.eps.is_none())
+            .with_all(model::branches::<F>(self.metric, shape), self.keep_model)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

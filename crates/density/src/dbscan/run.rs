@@ -4,6 +4,7 @@ use core::ops::ControlFlow;
 
 use skerry_core::{
     Algorithm, Error, Float, Input, Job, Known, Result, Rows, Shape, Step, check, const_sizes, layout,
+    scope::pruned,
     scratch::{all_of, any_of, take},
 };
 use skerry_neighbors::{
@@ -12,14 +13,14 @@ use skerry_neighbors::{
 };
 
 use super::{
-    Dbscan, DbscanFit,
+    CHOOSING, Dbscan, DbscanFit,
     fit::Outcome,
     search::{Pass, Search, Searching},
 };
 use crate::{
     KDistances,
     input::check_input,
-    model::{self, Payload},
+    model::{self, MODEL, Payload},
     nest::nest,
 };
 
@@ -67,7 +68,7 @@ impl Dbscan {
 
     /// Copies the core rows and their labels, and returns the first state of their index.
     #[inline(never)]
-    fn start_model<F: Float>(&self, state: &State<F>, job: Job<'_, F>) -> Result<Stage<F>> {
+    fn start_model<F: Float>(&self, state: &State<F>, job: Job<'_, F, impl Known>) -> Result<Stage<F>> {
         let (rows, shape) = (job.input.rows()?, Self::model_shape(state, job.input.shape()));
         let outcome = Outcome::carve(job.result, self.slots(job.input.shape()), self.model_len::<F>(shape));
         outcome.model.fill(0);
@@ -111,11 +112,10 @@ impl<F: Float> Algorithm<F> for Dbscan {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (input, exec, shape) = (job.input, job.exec, job.input.shape());
         let (join, model_shape) = (Join::new(self.metric, shape), Self::model_shape(state, shape));
         match &mut state.stage {
-            Stage::Choosing(inner) => {
+            Stage::Choosing(inner) if exec.reaches::<CHOOSING>() => {
                 state.eps = match nest(self.curve(), inner, input, job.scratch, exec)? {
                     ControlFlow::Continue(step) => return Ok(step),
                     ControlFlow::Break(fit) => fit.eps(),
@@ -133,10 +133,9 @@ impl<F: Float> Algorithm<F> for Dbscan {
                 let (store, scratch) = job.scratch.split_at_mut(join.store_len::<F>());
                 let mut outcome = Outcome::carve(job.result, join.slots(), 0);
                 let search = Search {
-                    pairs: &join.pairs(built, &input, store)?,
+                    pairs: &join.pairs(built, &input, store, exec)?,
                     weights: input.weights,
                     min_samples: self.samples(shape),
-                    exec,
                 };
                 let work = Searching::carve(scratch, &join, exec.workers());
                 if let step @ Step::Running(_) = search.advance(pass, &mut outcome, work) {
@@ -144,12 +143,12 @@ impl<F: Float> Algorithm<F> for Dbscan {
                 }
                 let numbers = take(&mut &mut *job.scratch, join.slots());
                 (state.cores, state.clusters) = outcome.number(shape.rows, numbers);
-                if !self.keep_model {
+                if !(exec.reaches::<MODEL>() && self.keep_model) {
                     return Ok(Step::Done);
                 }
                 state.stage = self.start_model(state, job)?;
             }
-            Stage::Indexing(inner) => {
+            Stage::Indexing(inner) if exec.reaches::<MODEL>() => {
                 let model = Outcome::carve(job.result, join.slots(), self.model_len::<F>(model_shape)).model;
                 let result = Payload::<F>::carve(model, self.dims(model_shape)).index;
                 let Indexing { core_rows, scratch } =
@@ -157,6 +156,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
                 let input = Rows::packed(core_rows, shape.columns).into();
                 return model::index(self.metric).advance(inner, Job { input, result, scratch, exec });
             }
+            _ => pruned(),
         }
         Ok(Step::running("index", 1, 1))
     }

@@ -7,7 +7,7 @@
 use core::{iter::once, ops::Range};
 
 use skerry_core::{
-    Exec, Float, NOISE, Parts, Step, bytemuck, layout, number_by_first_row,
+    Float, Known, NOISE, Parts, Step, bytemuck, layout, number_by_first_row,
     scratch::{max, min},
 };
 use skerry_neighbors::join::{Join, Pairs};
@@ -56,14 +56,13 @@ pub(super) enum Pass {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Search<'a, F: Float> {
-    pub pairs: &'a Pairs<'a, F>,
+pub(super) struct Search<'a, F: Float, K> {
+    pub pairs: &'a Pairs<'a, F, K>,
     pub weights: Option<&'a [F]>,
     pub min_samples: usize,
-    pub exec: Exec<'a>,
 }
 
-impl<F: Float> Search<'_, F> {
+impl<F: Float, K: Known> Search<'_, F, K> {
     /// Does one step. After the last, [`Outcome::number`] makes the labels.
     // Out of line, so that its frame is not on the stack during the other stages.
     #[inline(never)]
@@ -107,47 +106,42 @@ impl<F: Float> Search<'_, F> {
     }
 
     fn count(&self, queries: Range<usize>, marks: &mut [u32], locals: &mut [u64]) {
-        let (Self { pairs, weights, min_samples, exec }, all) = (*self, 0..marks.len());
+        let (Self { pairs, weights, min_samples }, all) = (*self, 0..marks.len());
         let tasks =
             queries.clone().step_by(pairs.task_slots()).zip(marks[queries].chunks_mut(pairs.task_slots()));
-        exec.for_each_with(locals, tasks, |(first, marks), local| {
+        pairs.exec().for_each_with(locals, tasks, |(first, marks), local| {
             let queries = first..first + marks.len();
             let mut counter = Counter::new(pairs, weights, min_samples, (first, marks));
-            pairs.search(queries, all.clone(), &mut counter, local, exec);
+            pairs.search(queries, all.clone(), &mut counter, local);
         });
     }
 
     fn link_within(&self, queries: Range<usize>, region: usize, marks: &mut [u32], work: &mut Searching<'_>) {
         let stretches = work.stretches[queries.start / GRAIN..].chunks_mut(region / GRAIN);
         let tasks = queries.clone().step_by(region).zip(marks[queries].chunks_mut(region)).zip(stretches);
-        self.exec.for_each_with(work.locals, tasks, |((first, marks), stretches), local| {
+        self.pairs.exec().for_each_with(work.locals, tasks, |((first, marks), stretches), local| {
             let slots = first..first + marks.len();
             marks.iter_mut().for_each(|mark| *mark -= if is_core(*mark) { first as u32 } else { 0 });
             stretches.fill([0; 2]);
-            self.pairs.search(
-                slots.clone(),
-                slots,
-                &mut Linker::new(first, marks, stretches),
-                local,
-                self.exec,
-            );
+            self.pairs.search(slots.clone(), slots, &mut Linker::new(first, marks, stretches), local);
             link::flatten(marks, first as u32);
         });
     }
 
     fn link_across(&self, queries: Range<usize>, region: usize, marks: &mut [u32], work: &mut Searching<'_>) {
-        let (slots, task, count) = (marks.len(), self.pairs.task_slots(), forests(self.exec.workers()));
+        let (slots, task, count) =
+            (marks.len(), self.pairs.task_slots(), forests(self.pairs.exec().workers()));
         if queries.start == 0 {
             work.forests.chunks_exact_mut(slots).for_each(|forest| forest.copy_from_slice(marks));
             work.stretches.fill([0; 2]);
         }
         let forests = once(&mut *marks).chain(work.forests.chunks_exact_mut(slots));
         let tasks = forests.zip(work.stretches.chunks_exact_mut(slots.div_ceil(GRAIN))).enumerate();
-        self.exec.for_each_with(work.locals, tasks, |(number, (forest, stretches)), local| {
+        self.pairs.exec().for_each_with(work.locals, tasks, |(number, (forest, stretches)), local| {
             let mut linker = Linker::new(0, forest, stretches);
             for first in queries.clone().step_by(task).skip(number).step_by(count) {
                 let earlier = 0..first / region * region;
-                self.pairs.search(first..slots.min(first + task), earlier, &mut linker, local, self.exec);
+                self.pairs.search(first..slots.min(first + task), earlier, &mut linker, local);
             }
         });
         if queries.end == slots {
@@ -157,16 +151,16 @@ impl<F: Float> Search<'_, F> {
     }
 
     fn attach(&self, queries: Range<usize>, marks: &[u32], labels: &mut [i32], work: Searching<'_>) {
-        let (Self { pairs, exec, .. }, cores_before) = (*self, work.stretches.as_flattened_mut());
+        let (pairs, cores_before) = (self.pairs, work.stretches.as_flattened_mut());
         if queries.start == 0 {
             count_cores(marks, cores_before);
         }
         let tasks =
             queries.clone().step_by(pairs.task_slots()).zip(labels[queries].chunks_mut(pairs.task_slots()));
-        exec.for_each_with(work.locals, tasks, |(first, labels), local| {
+        pairs.exec().for_each_with(work.locals, tasks, |(first, labels), local| {
             let queries = first..first + labels.len();
             let mut attacher = Attacher::new(pairs, (marks, cores_before), (first, labels));
-            pairs.search(queries, 0..marks.len(), &mut attacher, local, exec);
+            pairs.search(queries, 0..marks.len(), &mut attacher, local);
         });
     }
 

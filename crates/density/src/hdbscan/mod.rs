@@ -110,8 +110,10 @@ impl Hdbscan {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.spanning_tree()
+            .branches::<F>(shape)
+            .with_all(model::branches::<F>(self.metric, shape), self.keep_model)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

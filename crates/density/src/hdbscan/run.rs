@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     input::check_input,
-    model::{self, Payload},
+    model::{self, MODEL, Payload},
 };
 
 /// How far a run has come.
@@ -119,7 +119,6 @@ impl<F: Float> Algorithm<F> for Hdbscan {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (shape, index) = (job.input.shape(), model::index(self.metric));
         let outcome = Outcome::<F>::carve(job.result, self, shape);
         match state {
@@ -133,7 +132,7 @@ impl<F: Float> Algorithm<F> for Hdbscan {
                 *state =
                     if self.keep_model { State::Indexing(index.begin(&input)?) } else { State::Extracting };
             }
-            State::Indexing(inner) => {
+            State::Indexing(inner) if job.exec.reaches::<MODEL>() => {
                 let result = Payload::<F>::carve(outcome.model, self.dims(shape)).index;
                 if let step @ Step::Running(_) = index.advance(inner, Job { result, ..job })? {
                     return Ok(step);

@@ -55,8 +55,8 @@ impl KDistances {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.spanning_tree(shape).branches::<F>(shape)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -95,8 +95,7 @@ impl<F: Float> Algorithm<F> for KDistances {
         Ok((self.spanning_tree(input.shape()).begin(input)?, F::ZERO))
     }
 
-    fn advance(&self, (inner, eps): &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let mut job = job.erased();
+    fn advance(&self, (inner, eps): &mut Self::State, mut job: Job<'_, F, impl Known>) -> Result<Step> {
         let shape = job.input.shape();
         let tree = match nest(self.spanning_tree(shape), inner, job.input, job.scratch, job.exec)? {
             ControlFlow::Continue(step) => return Ok(step),
@@ -104,7 +103,7 @@ impl<F: Float> Algorithm<F> for KDistances {
         };
         let curve = take(&mut job.result, shape.rows);
         curve.copy_from_slice(tree.core_distances());
-        curve.sort_unstable_by(F::total_cmp);
+        skerry_kernels::sort::sort_by(curve, F::total_cmp);
         *eps = knee::steady_eps(curve[knee::knee(curve)], curve, tree.weights());
         Ok(Step::Done)
     }

@@ -1,8 +1,9 @@
 //! The dimensions and the layout of a model.
 
 use skerry_core::{
-    Float, NOISE, Shape, layout,
+    Branches, Float, NOISE, Shape, layout,
     model::{Fields, Header, ModelKind},
+    scope::{Branch, branch},
 };
 use skerry_neighbors::{Index, IndexHeader, Metric, Search};
 
@@ -28,6 +29,13 @@ pub(crate) struct Dims {
 /// The options of a model's index.
 pub(crate) const fn index(metric: Metric) -> Index {
     Index::new().metric(metric).search(Search::Exact)
+}
+
+pub(crate) const MODEL: Branch = branch("density model");
+
+/// The code that making a model reaches.
+pub(crate) const fn branches<F: Float>(metric: Metric, shape: Shape) -> Branches {
+    index(metric).branches::<F>(shape).with(MODEL, true)
 }
 
 impl Dims {

@@ -2,7 +2,7 @@
 
 mod header;
 
-pub(crate) use header::{Dims, Payload, PayloadRef, index};
+pub(crate) use header::{Dims, MODEL, Payload, PayloadRef, branches, index};
 use skerry_core::{
     Error, Exec, Float, NOISE, Owned, Result, Rows, Shape, allocating_forms, check, layout, model::Stored,
     model_methods, scratch::min,

@@ -94,8 +94,11 @@ impl Optics {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.cores()
+            .branches::<F>(shape)
+            .with_all(self.nearest().branches::<F>(shape), true)
+            .with_all(Frontier::new(self.metric, shape).branches(), true)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -41,7 +41,6 @@ impl<F: Float> Algorithm<F> for Optics {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (input, exec, shape) = (job.input, job.exec, job.input.shape());
         let (outcome, frontier) =
             (Outcome::<F>::carve(job.result, shape.rows), Frontier::new(self.metric, shape));

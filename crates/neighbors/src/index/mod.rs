@@ -17,7 +17,7 @@ use skerry_core::{
 use crate::{
     Metric, Search,
     cells::build::{self, Building},
-    method::Method,
+    method::{CELLS, Method, TREE},
     points, tree,
 };
 
@@ -75,8 +75,8 @@ impl Index {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.metric.branches().with(self.header(shape).method.branch(), true)
     }
 
     /// The words of result, which is the model, that an input of `shape`, or a smaller one, needs.
@@ -133,11 +133,12 @@ impl<F: Float> Algorithm<F> for Index {
     }
 
     fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (rows, header, exec, step) = (job.input.rows()?, self.header(job.input.shape()), job.exec, *done);
+        let header =
+            IndexHeader { metric: header.metric.known(exec), method: header.method.known(exec), ..header };
         *done += 1;
         if step == 0 {
-            points::check(self.metric, rows)?;
+            points::check(self.metric, rows, exec)?;
             let words = &mut job.result[..Header::<F>::payload_len(&header)];
             exec.for_each(words.chunks_mut(1 << 16), |words| words.fill(0));
             let payload = Payload::<F>::carve(words, header);
@@ -157,7 +158,7 @@ impl<F: Float> Algorithm<F> for Index {
         let payload = Payload::<F>::carve(job.result, header);
         let points = Rows::packed(payload.points, header.point_columns());
         match header.method {
-            Method::Tree => {
+            Method::Tree if exec.reaches::<TREE>() => {
                 let plan = header.tree_plan::<F>();
                 let (work, steps) =
                     (Planting::<F>::carve(job.scratch, self.metric, plan), tree::build::steps(plan.rows));
@@ -167,13 +168,13 @@ impl<F: Float> Algorithm<F> for Index {
                     return Ok(Step::running("index", step, steps));
                 }
             }
-            Method::Cells => {
-                build::advance(step - 1, points, self.seed, (payload.structure, job.scratch), exec);
+            Method::Cells if exec.reaches::<CELLS>() => {
+                build::advance(step - 1, points, self.seed, (payload.structure, job.scratch), exec.erased());
                 if step < build::STEPS {
                     return Ok(Step::running("index", step, build::STEPS));
                 }
             }
-            Method::Scan => {}
+            _ => {}
         }
         Ok(Step::Done)
     }

@@ -51,7 +51,7 @@ impl<'a, F: Float> Queries<'a, F> {
         check::length("columns", rows.columns(), header.columns)?;
         check::buffer("scratch", scratch.len(), header.scratch_len::<F>(rows.len(), exec.workers()))?;
         rows.check(exec)?;
-        points::check(header.metric, rows)?;
+        points::check(header.metric, rows, exec)?;
         Ok(Self { header, words, rows, exec })
     }
 

@@ -12,7 +12,8 @@ use core::ops::Range;
 
 use grid::{AXES, Grid};
 use skerry_core::{
-    Distances, Exec, Float, Input, Job, Kind, Result, Rows, Shape, Source, Step, layout,
+    Branches, Distances, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step, layout,
+    scope::{Branch, DISTANCES, ROWS, branch, pruned},
     scratch::{any_of, min},
 };
 use skerry_kernels::dispatch;
@@ -22,7 +23,7 @@ pub(crate) use visitor::{Request, low_bits, overlap, pieces};
 use crate::{
     Metric,
     cells::{self, probe::Searcher},
-    method::Method,
+    method::{CELLS, Method, SCAN, TREE},
     norm::Norm,
     points,
     tree::{self, Tree},
@@ -30,6 +31,8 @@ use crate::{
 
 /// The samples whose measured distances one step checks.
 const CHECKED_ROWS: usize = 256;
+
+const GRID: Branch = branch("sorted grid");
 
 layout! {
     struct Store / StoreRef<F>(join: &Join) {
@@ -58,6 +61,13 @@ impl Join {
     /// For an input of `shape` under `metric`, which given distances ignore.
     pub const fn new(metric: Metric, shape: Shape) -> Self {
         Self { metric, shape }
+    }
+
+    /// The code that an input of this shape, or one with fewer rows, reaches.
+    pub const fn branches(&self) -> Branches {
+        let has_grid = matches!(self.shape.kind, Kind::Rows) && self.suits_grid();
+        let own = self.metric.of(self.shape).branches().with(GRID, has_grid).with(SCAN, !has_grid);
+        own.with(self.method().branch(), !has_grid || self.has_tree())
     }
 
     /// The slots: the rows, and under one method some that hold none.
@@ -96,60 +106,67 @@ impl Join {
 
     /// Does one step of building. The job's result is the store.
     #[inline(never)]
-    pub fn build<F: Float>(&self, built: &mut Built<F>, job: Job<'_, F>) -> Result<Step> {
+    pub fn build<F: Float>(&self, built: &mut Built<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
         let (step, exec) = (built.steps, job.exec);
         built.steps += 1;
-        if let Source::Distances(distances) = job.input.source {
+        if let (Source::Distances(distances), true) = (job.input.source, exec.reaches::<DISTANCES>()) {
             return check_measured(distances, step, exec);
         }
 
-        let (rows, store) = (job.input.rows()?, Store::<F>::carve(job.result, self));
+        let this = Self { metric: self.metric.known(exec), ..*self };
+        let (rows, store) = (exec.known_rows(job.input.rows()?), Store::<F>::carve(job.result, &this));
         if step == 0 {
-            points::check(self.metric, rows)?;
-            points::place(self.metric, rows, store.points, exec);
+            points::prepare(self.metric, rows, store.points, exec)?;
         }
         let (points, buffers) =
-            (points::view(self.metric, rows, store.points), (store.structure, job.scratch));
-        if step == 0 && self.suits_grid() {
-            let reach = if let Norm::Squared = self.metric.norm() { built.limit.sqrt() } else { built.limit };
-            built.grid = Grid::build(points, reach, self.has_tree(), buffers, exec);
+            (points::view(this.metric, rows, store.points), (store.structure, job.scratch));
+        if exec.reaches::<GRID>() && step == 0 && this.suits_grid() {
+            let reach = if let Norm::Squared = this.metric.norm() { built.limit.sqrt() } else { built.limit };
+            built.grid = Grid::build(points, reach, exec.reaches::<TREE>() && this.has_tree(), buffers, exec);
             return Ok(if built.grid.is_some() { Step::Done } else { Step::running("index", 0, 1) });
         }
-        let step = step - usize::from(self.suits_grid());
-        let steps = match self.method() {
+        let step = step - usize::from(this.suits_grid());
+        let steps = match this.method() {
             Method::Scan => return Ok(Step::Done),
-            Method::Tree => {
+            Method::Tree if exec.reaches::<TREE>() => {
                 tree::build::advance(step, points, buffers, exec);
                 tree::build::steps(self.shape.rows)
             }
-            Method::Cells => {
-                cells::build::advance(step, points, 0, buffers, exec);
+            Method::Cells if exec.reaches::<CELLS>() => {
+                cells::build::advance(step, points, 0, buffers, exec.erased());
                 cells::build::STEPS
             }
+            _ => pruned(),
         };
         Ok(if step + 1 < steps { Step::running("index", step + 1, steps) } else { Step::Done })
     }
 
     /// The pairs of `input`, once [`build`](Self::build) is done with `store`.
-    pub fn pairs<'a, F: Float>(
+    pub fn pairs<'a, F: Float, K: Known>(
         &self,
         built: &Built<F>,
         input: &Input<'a, F>,
         store: &'a [u64],
-    ) -> Result<Pairs<'a, F>> {
+        exec: Exec<'a, K>,
+    ) -> Result<Pairs<'a, F, K>> {
         let (norm, limit) = (self.metric.norm(), built.limit);
         if let Source::Distances(distances) = input.source {
-            return Ok(Pairs { norm, limit, slots: Slots::Given(distances) });
+            return Ok(Pairs { norm, limit, slots: Slots::Given(distances), exec });
         }
         let store = StoreRef::<F>::carve(store, self);
         let points = points::view(self.metric, input.rows()?, store.points);
         let slots = match (built.grid, self.method()) {
-            (Some(grid), _) => Slots::Grid(grid, store.structure),
+            (Some(grid), _) if exec.reaches::<GRID>() => Slots::Grid(grid, store.structure, points),
             (None, Method::Scan) => Slots::Scan(points),
-            (None, Method::Tree) => Slots::Tree(Tree::new(self.largest_tree::<F>(), norm, store.structure)),
-            (None, Method::Cells) => Slots::Cells(Searcher::new(points, store.structure)),
+            (None, Method::Tree) if exec.reaches::<TREE>() => {
+                Slots::Tree(Tree::new(self.largest_tree::<F>(), norm, store.structure))
+            }
+            (None, Method::Cells) if exec.reaches::<CELLS>() => {
+                Slots::Cells(Searcher::new(points, store.structure))
+            }
+            _ => pruned(),
         };
-        Ok(Pairs { norm, limit, slots })
+        Ok(Pairs { norm, limit, slots, exec })
     }
 
     const fn columns(&self) -> usize {
@@ -165,7 +182,9 @@ impl Join {
     }
 
     const fn suits_grid(&self) -> bool {
-        self.columns() <= AXES && !matches!(self.metric.norm(), Norm::Mismatches | Norm::Jaccard)
+        self.columns() <= AXES
+            && self.shape.rows <= grid::MOST_ROWS
+            && !matches!(self.metric.norm(), Norm::Mismatches | Norm::Jaccard)
     }
 
     /// Whether an input of this shape, or a smaller one, may be put in a tree.
@@ -196,7 +215,11 @@ impl Join {
 }
 
 /// Does one step of checking the distances that the caller's own measure gives, so that no search can fail.
-fn check_measured<F: Float>(distances: Distances<'_, F>, step: usize, exec: Exec<'_>) -> Result<Step> {
+fn check_measured<F: Float>(
+    distances: Distances<'_, F>,
+    step: usize,
+    exec: Exec<'_, impl Known>,
+) -> Result<Step> {
     let (all, check) = (distances.len(), |a, b| distances.checked(a, b).map(drop));
     let (mut rows, check_row) = (step * CHECKED_ROWS..all.min((step + 1) * CHECKED_ROWS), |a| {
         (a + 1..all).try_for_each(|b| check(a, b))
@@ -213,30 +236,37 @@ fn check_measured<F: Float>(distances: Distances<'_, F>, step: usize, exec: Exec
 
 /// A built [`Join`].
 #[derive(Clone, Copy, Debug)]
-pub struct Pairs<'a, F: Float> {
+pub struct Pairs<'a, F: Float, K> {
     norm: Norm,
     limit: F,
     slots: Slots<'a, F>,
+    exec: Exec<'a, K>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Slots<'a, F: Float> {
-    Grid(Grid, &'a [u64]),
+    Grid(Grid, &'a [u64], Rows<'a, F>),
     Tree(Tree<'a, F>),
     Cells(Searcher<'a, F>),
     Scan(Rows<'a, F>),
     Given(Distances<'a, F>),
 }
 
-impl<F: Float> Pairs<'_, F> {
+impl<'a, F: Float, K: Known> Pairs<'a, F, K> {
+    /// How its searches run.
+    #[inline(always)]
+    pub fn exec(&self) -> Exec<'a, K> {
+        self.exec
+    }
+
     /// The row in `slot`, or `u32::MAX` if it holds none. No visitor hears of such a slot.
     #[inline(always)]
     pub fn row(&self, slot: usize) -> u32 {
         match &self.slots {
-            Slots::Grid(grid, store) => grid.row(store, slot),
-            Slots::Tree(tree) => tree.row(slot),
-            Slots::Cells(searcher) => searcher.row(slot),
-            Slots::Scan(_) | Slots::Given(_) => slot as u32,
+            Slots::Grid(grid, store, _) if self.exec.reaches::<GRID>() => grid.row(store, slot),
+            Slots::Tree(tree) if self.exec.reaches::<TREE>() => tree.row(slot),
+            Slots::Cells(searcher) if self.exec.reaches::<CELLS>() => searcher.row(slot),
+            _ => slot as u32,
         }
     }
 
@@ -259,20 +289,31 @@ impl<F: Float> Pairs<'_, F> {
         among: Range<usize>,
         visitor: &mut impl Visitor<F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
     ) {
         if queries.is_empty() || among.is_empty() {
             return;
         }
-        let (request, norm) = (&Request { queries, among, limit: self.limit }, self.norm);
+        let (request, exec) = (&Request { queries, among, limit: self.limit }, self.exec);
         match &self.slots {
-            Slots::Grid(grid, store) => grid.search(store, norm, request, visitor, exec),
-            Slots::Tree(tree) => dispatch!(exec, simd => tree.join(simd, request, visitor)),
-            Slots::Cells(searcher) => searcher.join(request, visitor, scratch, exec),
-            Slots::Scan(points) => dispatch!(exec, simd => {
-                scan::search(request, visitor, #[inline(always)] |a, b| norm.key(simd, points.row(a), points.row(b)));
-            }),
-            Slots::Given(distances) => scan::search(request, visitor, |a, b| distances.between(a, b)),
+            Slots::Grid(grid, store, points) if exec.reaches::<GRID>() => {
+                grid.search((store, *points), self.norm.known(exec), request, visitor, exec)
+            }
+            Slots::Tree(tree) if exec.reaches::<TREE>() => {
+                dispatch!(exec, simd => tree.known(exec).join(simd, request, visitor))
+            }
+            Slots::Cells(searcher) if exec.reaches::<CELLS>() => {
+                searcher.join(request, visitor, scratch, exec.erased())
+            }
+            Slots::Scan(points) if exec.reaches::<ROWS>() && exec.reaches::<SCAN>() => {
+                dispatch!(exec, simd => {
+                    let (norm, points) = (self.norm.known(exec), exec.known_rows(*points));
+                    scan::search(request, visitor, #[inline(always)] |a, b| norm.key(simd, points.row(a), points.row(b)));
+                })
+            }
+            Slots::Given(distances) if exec.reaches::<DISTANCES>() => {
+                scan::search(request, visitor, |a, b| distances.between(a, b))
+            }
+            _ => pruned(),
         }
     }
 }

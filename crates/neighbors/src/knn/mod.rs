@@ -8,7 +8,7 @@ pub(crate) use fit::Outcome;
 pub(crate) use run::check_input;
 use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 
-use crate::{Metric, Search};
+use crate::{Metric, Search, method::Method};
 
 /// Each row's `k` nearest other rows, from rows or from [`Distances`](crate::Distances).
 ///
@@ -56,8 +56,8 @@ impl Knn {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        Method::branches(self.metric, shape)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

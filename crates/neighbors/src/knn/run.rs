@@ -2,6 +2,7 @@
 
 use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step, check, const_sizes, layout,
+    scope::{DISTANCES, pruned},
     scratch::any_of,
 };
 
@@ -9,7 +10,7 @@ use super::{Knn, KnnFit, Outcome};
 use crate::{
     Metric, Search,
     cells::{self, Plan, graph::Request},
-    method::Method,
+    method::{CELLS, Method, TREE},
     points, scan, tree,
 };
 
@@ -54,7 +55,7 @@ impl Knn {
         step: usize,
         source: Source<'_, F>,
         outcome: &mut Outcome<'_, F>,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
         let (size, rows) = (TASK_ROWS * self.k, outcome.indices.len() / self.k);
         let fill = |(first, lists): (usize, (&mut [u32], &mut [F]))| {
@@ -88,28 +89,27 @@ impl<F: Float> Algorithm<F> for Knn {
     }
 
     fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (Self { k, metric, .. }, shape, exec) = (*self, job.input.shape(), job.exec);
+        let metric = metric.of(shape).known(exec);
         let (mut outcome, step) = (Outcome::<F>::carve(job.result, shape.rows, k), *done);
         *done += 1;
-        if let Source::Distances(_) = job.input.source {
+        if let (Source::Distances(_), true) = (job.input.source, exec.reaches::<DISTANCES>()) {
             return self.scan(step, job.input.source, &mut outcome, exec);
         }
 
         let (rows, work) = (job.input.rows()?, Work::<F>::carve(job.scratch, self, shape, exec.workers()));
         let Some(step) = step.checked_sub(1) else {
-            points::check(metric, rows)?;
-            points::place(metric, rows, work.points, exec);
+            points::prepare(metric, rows, work.points, exec)?;
             return Ok(Step::running("neighbours", 0, 1));
         };
         let points = points::view(metric, rows, work.points);
         let progress = match Method::for_lists(metric, shape.rows, points.columns()) {
-            Method::Tree => {
+            Method::Tree if exec.reaches::<TREE>() => {
                 let lists = (&mut *outcome.indices, &mut *outcome.distances);
                 tree::graph::advance(step, (points, metric.norm(), k), lists, work.method, exec)
             }
             Method::Scan => self.scan(step, Source::Rows(points), &mut outcome, exec)?,
-            Method::Cells => {
+            Method::Cells if exec.reaches::<CELLS>() => {
                 let recall =
                     (self.search.is_approximate(shape.rows) && self.recall < 1.0).then_some(self.recall);
                 let lists = (&mut *outcome.indices, &mut *outcome.distances);
@@ -124,12 +124,13 @@ impl<F: Float> Algorithm<F> for Knn {
                     },
                     lists,
                     work.method,
-                    exec,
+                    exec.erased(),
                 )
             }
+            _ => pruned(),
         };
         if progress == Step::Done {
-            exec.for_each(outcome.distances.chunks_mut(1 << 16), |keys| metric.finish(keys));
+            exec.for_each(outcome.distances.chunks_mut(1 << 16), |keys| metric.known(exec).finish(keys));
         }
         Ok(progress)
     }

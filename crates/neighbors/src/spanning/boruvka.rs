@@ -6,7 +6,7 @@
 //!
 //! Equal weights need no order: the edges of a cycle all weigh the same, and the last is dropped.
 
-use skerry_core::{Exec, Float, Forest, Rows, layout};
+use skerry_core::{Exec, Float, Forest, Known, Rows, layout};
 
 use super::{run::Edges, survey::FindingsRef};
 use crate::best::NO_ROW;
@@ -82,7 +82,7 @@ impl<F: Float> Components<'_, F> {
         (findings, points): (&FindingsRef<'_, F>, Rows<'_, F>),
         edges: &mut Edges<'_, F>,
         search: impl FnOnce(Round<'_, F>),
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let (count, labels) = (edges.missing() + 1, &*self.labels);
         let candidates = Candidates { weights: self.weights, targets: self.targets, floors: self.floors };
@@ -120,7 +120,7 @@ impl<F: Float> Components<'_, F> {
     }
 
     /// Numbers the joined components from 0.
-    fn relabel(&mut self, count: usize, exec: Exec<'_>) {
+    fn relabel(&mut self, count: usize, exec: Exec<'_, impl Known>) {
         let mut next = 0;
         // A parent comes before its children, so it already holds their new label.
         for label in 0..count {

@@ -9,7 +9,7 @@ use skerry_core::{
 };
 
 use super::survey::Survey;
-use crate::Metric;
+use crate::{Metric, method::Method};
 
 /// Each row's *core distance*: the least radius that holds `min_samples` rows, counting the row itself.
 ///
@@ -40,8 +40,8 @@ impl CoreDistances {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        Method::branches(self.metric, shape)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -73,9 +73,8 @@ impl<F: Float> Algorithm<F> for CoreDistances {
         self.survey(input.shape()).check(input).map(|()| 0)
     }
 
-    fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let mut job = job.erased();
-        let survey = self.survey(job.input.shape());
+    fn advance(&self, done: &mut usize, mut job: Job<'_, F, impl Known>) -> Result<Step> {
+        let survey = self.survey(job.input.shape()).known(job.exec);
         let step = survey.advance(*done, &job.input, job.scratch, job.exec)?;
         *done += 1;
         if step == Step::Done {

@@ -13,7 +13,7 @@ pub use cores::{CoreDistances, CoreDistancesFit};
 pub use fit::SpanningTreeFit;
 use skerry_core::{Branches, Float, Shape, calling_convention};
 
-use crate::Metric;
+use crate::{Metric, method::Method};
 
 /// The exact minimum spanning tree of rows, or of [`Distances`](crate::Distances).
 ///
@@ -57,8 +57,8 @@ impl SpanningTree {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        Method::branches(self.metric, shape)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -1,6 +1,6 @@
 //! The survey and the searches of Borůvka's algorithm, over a k-d tree.
 
-use skerry_core::{Exec, Float, Rows, Step, layout, scratch::take};
+use skerry_core::{Exec, Float, Known, Rows, Step, layout, scratch::take};
 use skerry_kernels::{dispatch, simd::*};
 
 use super::{
@@ -23,7 +23,7 @@ pub(super) fn survey<F: Float>(
     step: usize,
     points: Rows<'_, F>,
     (findings, scratch): (Findings<'_, F>, &mut [u64]),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Step {
     let (plan, k, count) = (survey.tree::<F>(), survey.k(), survey.seeds());
     let (store, spare) = scratch.split_at_mut(Store::<F>::len(plan));
@@ -68,7 +68,7 @@ pub(super) fn search<F: Float>(
     cores: &[F],
     round: Round<'_, F>,
     (scratch, is_first): (&mut [u64], bool),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let beneath = Beneath::<F>::carve(scratch, tree.plan);
     if is_first {

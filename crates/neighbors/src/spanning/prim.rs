@@ -1,6 +1,9 @@
 //! Prim's algorithm: one tree grows by its lightest edge, in quadratic time and with nothing to build.
 
-use skerry_core::{Exec, Float, Parts, Result, Source, layout};
+use skerry_core::{
+    Exec, Float, Known, Parts, Result, Source, layout,
+    scope::{DISTANCES, ROWS, pruned},
+};
 use skerry_kernels::dispatch;
 
 use super::{boruvka::greater, run::Edges};
@@ -37,20 +40,23 @@ impl<F: Float> Outside<'_, F> {
         &mut self,
         (source, norm, cores): (Source<'_, F>, Norm, &[F]),
         edges: &mut Edges<'_, F>,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let grain = TASK_VALUES / if let Source::Rows(points) = source { points.columns() } else { 4 };
         for count in (1..=edges.missing()).rev().take(STEP_PAIRS.div_ceil(cores.len()).max(16)) {
             let (newest, parts) = (self.rows[count] as usize, Parts::new(count, grain, MOST_TASKS));
             let update = |(part, lightest): (Part<'_, F>, &mut u32)| {
                 *lightest = match source {
-                    Source::Rows(points) => {
+                    Source::Rows(points) if exec.reaches::<ROWS>() => {
+                        let (norm, points) = (norm.known(exec), exec.known_rows(points));
                         dispatch!(exec, simd => relax(part, newest, cores, #[inline(always)] |row| {
                             Ok(norm.inlined_key(simd, points.row(newest), points.row(row)))
                         }))?
                     }
-                    Source::Distances(given) => relax(part, newest, cores, |row| given.checked(newest, row))?,
-                    _ => unreachable!("other inputs are refused at the start"),
+                    Source::Distances(given) if exec.reaches::<DISTANCES>() => {
+                        relax(part, newest, cores, |row| given.checked(newest, row))?
+                    }
+                    _ => pruned(),
                 };
                 Ok(())
             };

@@ -2,9 +2,10 @@
 
 use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Known, Result, Shape, Source, Step, const_sizes,
+    scope::pruned,
     scratch::{all_of, any_of, take},
 };
-use skerry_kernels::simd::HAS_VECTORS;
+use skerry_kernels::sort::{sort_by, sort_by_key};
 
 use super::{
     SpanningTree, SpanningTreeFit,
@@ -16,12 +17,12 @@ use super::{
 };
 use crate::{
     cells::probe::Searcher,
-    method::Method,
+    method::{CELLS, Method, TREE},
     tree::{Tree, build::in_order},
 };
 
-/// The most edges that one task sorts. On a small chip, so few that the sort does not recurse.
-const SORTED_EDGES: usize = if HAS_VECTORS { 1 << 15 } else { 32 };
+/// The most edges that one task sorts.
+const SORTED_EDGES: usize = 1 << 15;
 
 /// The words of scratch for this survey's shape, or a smaller one.
 pub(super) const fn scratch_len<F: Float>(survey: Survey, workers: usize) -> usize {
@@ -67,7 +68,7 @@ impl<F: Float> Edges<'_, F> {
     }
 
     /// Puts the edges in the order of their keys, and equal ones in the order in which they were found.
-    fn sort(&mut self, mut scratch: &mut [u64], exec: Exec<'_>) {
+    fn sort(&mut self, mut scratch: &mut [u64], exec: Exec<'_, impl Known>) {
         let (order, number_bits) =
             (take::<u64>(&mut scratch, self.len), (self.len as u64).next_power_of_two() - 1);
         let (found, number) =
@@ -77,18 +78,19 @@ impl<F: Float> Edges<'_, F> {
         for ((entry, &key), number) in order.iter_mut().zip(&*found.weights).zip(0..) {
             *entry = in_order(key) & !number_bits | number;
         }
-        let (mut span, size) = (self.len.next_power_of_two(), SORTED_EDGES);
-        while span > size {
+        let mut span = self.len.next_power_of_two();
+        let size = if exec.workers() > 1 { SORTED_EDGES } else { span };
+        while exec.workers() > 1 && span > size {
             span /= 2;
             exec.for_each(order.chunks_mut(2 * span).filter(|part| part.len() > span), |part| {
                 part.select_nth_unstable(span);
             });
         }
-        exec.for_each(order.chunks_mut(size), <[u64]>::sort_unstable);
+        exec.for_each(order.chunks_mut(size), |order| sort_by(order, u64::cmp));
         if size_of::<F>() == 8 {
             // The numbers took the room of these keys' last bits.
             for run in order.chunk_by_mut(|a, b| a ^ b <= number_bits) {
-                run.sort_unstable_by_key(|&entry| (in_order(found.weights[number(entry)]), entry));
+                sort_by_key(run, |&entry| (in_order(found.weights[number(entry)]), entry));
             }
         }
         let sorted = self.outcome.edges.chunks_mut(size).zip(self.outcome.weights.chunks_mut(size));
@@ -107,8 +109,9 @@ fn grow<F: Float>(
     input: &Input<'_, F>,
     edges: &mut Edges<'_, F>,
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<()> {
+    let survey = survey.known(exec);
     let (findings, structure, spare) = survey.split::<F>(scratch);
     let (source, norm, is_first) =
         (survey.source(input, findings.points), survey.metric.norm(), edges.len == 0);
@@ -126,11 +129,20 @@ fn grow<F: Float>(
         components.start(findings.cores);
     }
     let search = |round: Round<'_, F>| match survey.method {
-        Method::Tree => {
+        Method::Tree if exec.reaches::<TREE>() => {
             let tree = Tree::new(survey.tree::<F>(), norm, structure);
             over_tree::search(&tree, findings.cores, round, (spare, is_first), exec);
         }
-        _ => over_cells::search(&Searcher::new(points, structure), findings.cores, round, spare, exec),
+        Method::Cells if exec.reaches::<CELLS>() => {
+            over_cells::search(
+                &Searcher::new(points, structure),
+                findings.cores,
+                round,
+                spare,
+                exec.erased(),
+            );
+        }
+        _ => pruned(),
     };
     components.round((&findings, points), edges, search, exec);
     Ok(())
@@ -147,8 +159,7 @@ impl<F: Float> Algorithm<F> for SpanningTree {
     }
 
     fn advance(&self, stage: &mut Stage, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
-        let (survey, exec) = (self.survey(job.input.shape()), job.exec);
+        let (survey, exec) = (self.survey(job.input.shape()).known(job.exec), job.exec);
         let outcome = Outcome::<F>::carve(job.result, survey.rows);
         let len = match *stage {
             Stage::Surveying(step) => match survey.advance(step, &job.input, job.scratch, exec)? {

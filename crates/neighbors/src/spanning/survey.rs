@@ -3,7 +3,8 @@
 //! What it finds is kept by *place*: a slot of the tree or of the cells, or under a scan the row itself.
 
 use skerry_core::{
-    Exec, Float, Input, Kind, Result, Rows, Shape, Source, Step, check, layout,
+    Exec, Float, Input, Kind, Known, Result, Rows, Shape, Source, Step, check, layout,
+    scope::DISTANCES,
     scratch::{all_of, any_of, max, min, product, take, words},
 };
 use skerry_kernels::simd::HAS_VECTORS;
@@ -12,7 +13,7 @@ use super::{over_cells, over_tree};
 use crate::{
     Metric, cells,
     knn::{self, Outcome},
-    method::Method,
+    method::{CELLS, Method, TREE},
     points, scan, tree,
 };
 
@@ -20,7 +21,7 @@ use crate::{
 const SEEDS: [usize; 2] = [4, 12];
 
 /// The rows of one task of a scan, and the rows of one step.
-const TASK_ROWS: usize = 16;
+const TASK_ROWS: usize = if HAS_VECTORS { 16 } else { 1 };
 const STEP_ROWS: usize = 1024;
 
 /// The dimensions of a survey.
@@ -64,6 +65,12 @@ impl Survey {
             Kind::Rows => survey,
             _ => Self { metric: Metric::Manhattan, method: Method::Scan, columns: 0, ..survey },
         }
+    }
+
+    /// The same survey, with what `exec` knows of it as constants.
+    #[inline(always)]
+    pub fn known(self, exec: Exec<'_, impl Known>) -> Self {
+        Self { metric: self.metric.known(exec), method: self.method.known(exec), ..self }
     }
 
     pub const fn with_seeds(self) -> Self {
@@ -167,25 +174,24 @@ impl Survey {
         step: usize,
         input: &Input<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
         let (findings, spare) = scratch.split_at_mut(Findings::<F>::len(*self));
         let mut findings = Findings::<F>::carve(findings, *self);
         let copy = core::mem::take(&mut findings.points);
         let Some(step) = step.checked_sub(1) else {
             if let Source::Rows(rows) = input.source {
-                points::check(self.metric, rows)?;
-                points::place(self.metric, rows, copy, exec);
+                points::prepare(self.metric, rows, copy, exec)?;
             }
             return Ok(Step::running("neighbours", 0, 1));
         };
         let source = self.source(input, copy);
         match (self.method, source) {
-            (Method::Tree, Source::Rows(points)) => {
+            (Method::Tree, Source::Rows(points)) if exec.reaches::<TREE>() => {
                 Ok(over_tree::survey(self, step, points, (findings, spare), exec))
             }
-            (Method::Cells, Source::Rows(points)) => {
-                Ok(over_cells::survey(self, step, points, (findings, spare), exec))
+            (Method::Cells, Source::Rows(points)) if exec.reaches::<CELLS>() => {
+                Ok(over_cells::survey(self, step, points, (findings, spare), exec.erased()))
             }
             _ => self.scan(step, source, (findings, spare), exec),
         }
@@ -205,7 +211,7 @@ impl Survey {
         points: Rows<'_, F>,
         cores: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let (k, norm) = (self.k(), self.metric.norm());
         let (lists, scratch) = scratch.split_at_mut(Outcome::<F>::len(self.rows, k));
@@ -221,7 +227,7 @@ impl Survey {
         step: usize,
         source: Source<'_, F>,
         (findings, spare): (Findings<'_, F>, &mut [u64]),
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
         if step == 0 {
             findings.rows.iter_mut().zip(0..).for_each(|(row, place)| *row = place);
@@ -231,6 +237,7 @@ impl Survey {
             return Ok(Step::Done);
         }
         if const { HAS_VECTORS }
+            && exec.reaches::<TREE>()
             && let Source::Rows(points) = source
             && Method::for_lists(self.metric, self.rows, self.columns) == Method::Tree
         {
@@ -258,7 +265,9 @@ impl Survey {
         });
         // In order, so that the error does not depend on the workers.
         let mut failed = cores.chunks_mut(TASK_ROWS).enumerate().filter(|(_, cores)| cores[0] == F::INFINITY);
-        failed.try_for_each(|task| find(task, locals))?;
+        if exec.reaches::<DISTANCES>() {
+            failed.try_for_each(|task| find(task, locals))?;
+        }
         Ok(if end < self.rows { Step::running("neighbours", end, self.rows) } else { Step::Done })
     }
 

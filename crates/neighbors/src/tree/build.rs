@@ -1,6 +1,6 @@
 //! Building the tree: halving an order of the rows, then copying the points in that order.
 
-use skerry_core::{Exec, Float, Rows, bytemuck};
+use skerry_core::{Exec, Float, Known, Rows, bytemuck};
 use skerry_kernels::distance::NARROW;
 
 use super::{Plan, Store};
@@ -24,7 +24,7 @@ pub(crate) fn advance<F: Float>(
     step: usize,
     points: Rows<'_, F>,
     (store, scratch): (&mut [u64], &mut [u64]),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let plan = Plan::new::<F>(points.len(), points.columns());
     let (halver, order) = (Halver::new(points), &mut scratch[..plan.rows]);
@@ -104,7 +104,12 @@ pub(crate) fn renumber<F: Float>(plan: Plan, store: &mut [u64], rows: &mut [u32]
 ///
 /// # Panics
 /// If `scratch` has fewer words than there are points. Only the first 16 columns count.
-pub fn kd_order<F: Float>(points: Rows<'_, F>, order: &mut [u32], scratch: &mut [u64], exec: Exec<'_>) {
+pub fn kd_order<F: Float>(
+    points: Rows<'_, F>,
+    order: &mut [u32],
+    scratch: &mut [u64],
+    exec: Exec<'_, impl Known>,
+) {
     let (halver, entries) = (Halver::new(points), &mut scratch[..points.len()]);
     (0..steps(points.len()) - 1).for_each(|step| halver.halve_large(step, entries, exec));
     exec.for_each(entries.chunks_mut(TASK_ROWS).zip(order.chunks_mut(TASK_ROWS)), |(entries, order)| {
@@ -138,7 +143,7 @@ impl<'a, F: Float> Halver<'a, F> {
     }
 
     /// Does one round of the halvings of more than a task's rows.
-    fn halve_large(&self, round: usize, entries: &mut [u64], exec: Exec<'_>) {
+    fn halve_large(&self, round: usize, entries: &mut [u64], exec: Exec<'_, impl Known>) {
         if round == 0 {
             entries.iter_mut().zip(0..).for_each(|(entry, row)| *entry = row);
         }

@@ -1,7 +1,7 @@
 //! The neighbour graph of the tree's own points, found a leaf at a time.
 
 use skerry_core::{
-    Exec, Float, Rows, Step,
+    Exec, Float, Known, Rows, Step,
     scratch::{all_of, any_of, min, product, round_up, take, words},
 };
 use skerry_kernels::{
@@ -38,7 +38,7 @@ pub(crate) fn advance<F: Float>(
     (points, norm, k): (Rows<'_, F>, Norm, usize),
     (indices, keys): (&mut [u32], &mut [F]),
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Step {
     let plan = Plan::new::<F>(points.len(), points.columns());
     let (store, mut spare) = scratch.split_at_mut(Store::<F>::len(plan));
@@ -75,7 +75,7 @@ fn deliver<F: Float>(
     lists: &[F],
     (first, k): (usize, usize),
     (indices, keys): (&mut [u32], &mut [F]),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let (size, count) = (list::len::<F>(k), keys.len() / k);
     dispatch!(exec, simd => for (rows, lists) in rows.chunks(64).zip(lists.chunks(64 * size)) {
@@ -96,7 +96,7 @@ fn deliver<F: Float>(
 
 impl<F: Float> Tree<'_, F> {
     /// Fills a [`list`] of the `k` nearest other points for each lane of `leaf`.
-    pub fn neighbors_of_leaf(&self, leaf: usize, k: usize, lists: &mut [F], exec: Exec<'_>) {
+    pub fn neighbors_of_leaf(&self, leaf: usize, k: usize, lists: &mut [F], exec: Exec<'_, impl Known>) {
         // Where the norm is a constant, no call is left in the loops, and values stay in registers.
         if HAS_VECTORS && self.norm == Norm::Squared {
             dispatch!(exec, simd => Self { norm: Norm::Squared, ..*self }.fill_lists(simd, leaf, k, lists));

@@ -18,7 +18,7 @@ pub(crate) mod walk;
 use core::ops::Range;
 
 use skerry_core::{
-    Exec, Float, bytemuck, layout,
+    Exec, Float, Known, bytemuck, layout,
     scratch::{max, product},
 };
 use skerry_kernels::{dispatch, simd::*};
@@ -119,6 +119,12 @@ impl<'a, F: Float> Tree<'a, F> {
     #[inline(always)]
     pub fn new(plan: Plan, norm: Norm, words: &'a [u64]) -> Self {
         Self { plan, norm, store: StoreRef::carve(words, plan) }
+    }
+
+    /// The same tree, with what `exec` knows of it as constants.
+    #[inline(always)]
+    pub fn known(&self, exec: Exec<'_, impl Known>) -> Self {
+        Self { norm: self.norm.known(exec), ..*self }
     }
 
     /// Whether a tree from an untrusted source is safe to search. Wrong boxes only make a search miss points, so

@@ -1,6 +1,6 @@
 //! Searching the tree for one new point.
 
-use skerry_core::{Exec, Float};
+use skerry_core::{Exec, Float, Known};
 use skerry_kernels::{dispatch, simd::*};
 
 use super::{Tree, list, walk::Seeker};
@@ -12,7 +12,7 @@ const SHORT: usize = 32;
 impl<F: Float> Tree<'_, F> {
     /// Fills `best` with the points nearest to `point`.
     #[inline]
-    pub fn nearest(&self, point: &[F], best: Best<'_, F>, exec: Exec<'_>) {
+    pub fn nearest(&self, point: &[F], best: Best<'_, F>, exec: Exec<'_, impl Known>) {
         let Best { indices, keys } = best;
         match keys.len() {
             1 => (keys[0], indices[0]) = self.very_nearest(point, exec),
@@ -25,7 +25,7 @@ impl<F: Float> Tree<'_, F> {
         }
     }
 
-    fn very_nearest(&self, point: &[F], exec: Exec<'_>) -> (F, u32) {
+    fn very_nearest(&self, point: &[F], exec: Exec<'_, impl Known>) -> (F, u32) {
         dispatch!(exec, simd => {
             let mut nearest = Nearest(F::INFINITY, NO_ROW);
             self.walk(simd, point, &mut nearest);
@@ -33,7 +33,7 @@ impl<F: Float> Tree<'_, F> {
         })
     }
 
-    fn few_nearest(&self, point: &[F], best: Best<'_, F>, exec: Exec<'_>) {
+    fn few_nearest(&self, point: &[F], best: Best<'_, F>, exec: Exec<'_, impl Known>) {
         dispatch!(exec, simd => {
             let (k, mut list) = (best.keys.len(), [F::ZERO; 2 * SHORT]);
             let list = &mut list[..list::len::<F>(k)];
@@ -42,18 +42,18 @@ impl<F: Float> Tree<'_, F> {
         });
     }
 
-    fn many_nearest(&self, point: &[F], mut best: Best<'_, F>, exec: Exec<'_>) {
+    fn many_nearest(&self, point: &[F], mut best: Best<'_, F>, exec: Exec<'_, impl Known>) {
         Best::clear(best.indices, best.keys);
         dispatch!(exec, simd => self.walk(simd, point, &mut best));
     }
 
     /// Calls `visit` with each row whose key to `point` is at most `limit`, and that key.
-    pub fn within(&self, point: &[F], limit: F, visit: &mut dyn FnMut(u32, F), exec: Exec<'_>) {
+    pub fn within(&self, point: &[F], limit: F, visit: &mut dyn FnMut(u32, F), exec: Exec<'_, impl Known>) {
         dispatch!(exec, simd => self.walk(simd, point, &mut Within { limit, visit }));
     }
 
     /// The number of rows whose key to `point` is at most `limit`.
-    pub fn count_within(&self, point: &[F], limit: F, exec: Exec<'_>) -> u32 {
+    pub fn count_within(&self, point: &[F], limit: F, exec: Exec<'_, impl Known>) -> u32 {
         let mut count = Count { limit, count: 0 };
         dispatch!(exec, simd => self.walk(simd, point, &mut count));
         count.count

@@ -1,8 +1,9 @@
 //! Sorting points into a grid.
 
-use skerry_core::{Exec, Float, Rows, bytemuck, scratch::take};
+use skerry_core::{Exec, Float, Known, Rows, bytemuck, scratch::take};
+use skerry_kernels::{simd::HAS_VECTORS, sort::sort_by};
 
-use super::{AXES, FEW_ROWS, Grid, Store, digit_bits};
+use super::{AXES, Entry, FEW_ROWS, Grid, Store, digit_bits};
 
 const TASK_ROWS: usize = 1 << 14;
 
@@ -16,7 +17,7 @@ struct Frame<F> {
     origin: [F; AXES],
     cells_per_unit: F,
     /// What a step along each column adds to an entry.
-    steps: [i64; AXES],
+    steps: [Entry; AXES],
     /// The bits of an entry that are in use.
     bits: u32,
     is_loose: bool,
@@ -30,41 +31,50 @@ impl Grid {
         reach: F,
         may_decline: bool,
         (store, mut scratch): (&mut [u64], &mut [u64]),
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Option<Self> {
         let (grid, frame) = Self::plan(points, reach);
         let Store { entries, columns } = Store::<F>::carve(store, grid.rows, grid.columns);
         let (entries, sentinels) = entries.split_at_mut(grid.rows);
-        sentinels.fill(i64::MAX);
+        sentinels.fill(Entry::MAX);
 
-        // The sort goes back and forth between the entries and the room of the columns.
-        let spare = &mut bytemuck::cast_slice_mut::<F, u8>(columns)[..size_of_val(entries)];
-        let (mut from, mut to): (&mut [i64], &mut [i64]) = (bytemuck::cast_slice_mut(spare), entries);
-        let passes = (frame.bits - grid.row_bits).div_ceil(digit_bits(grid.rows));
-        let digit = (frame.bits - grid.row_bits).div_ceil(passes);
-        if passes.is_multiple_of(2) {
-            (from, to) = (to, from);
-        }
-        let tasks = from.chunks_mut(TASK_ROWS).zip(points.chunks(TASK_ROWS)).enumerate();
-        exec.for_each(tasks, |(task, (entries, points))| {
-            for ((entry, point), row) in entries.iter_mut().zip(points.iter()).zip(task * TASK_ROWS..) {
-                *entry = row as i64;
-                for ((&value, origin), step) in point.iter().zip(frame.origin).zip(frame.steps) {
-                    *entry += (((value - origin) * frame.cells_per_unit).as_usize() as i64 + 1) * step;
+        let write = |entries: &mut [Entry]| {
+            let tasks = entries.chunks_mut(TASK_ROWS).zip(points.chunks(TASK_ROWS)).enumerate();
+            exec.for_each(tasks, |(task, (entries, points))| {
+                for ((entry, point), row) in entries.iter_mut().zip(points.iter()).zip(task * TASK_ROWS..) {
+                    *entry = row as Entry;
+                    for ((&value, origin), step) in point.iter().zip(frame.origin).zip(frame.steps) {
+                        *entry += (((value - origin) * frame.cells_per_unit).as_usize() as Entry + 1) * step;
+                    }
                 }
+            });
+        };
+        if const { HAS_VECTORS } {
+            // A radix sort goes back and forth between the entries and the room of the columns.
+            let spare = &mut bytemuck::cast_slice_mut::<F, u8>(columns)[..size_of_val(entries)];
+            let (mut from, mut to) = (bytemuck::cast_slice_mut::<u8, Entry>(spare), &mut *entries);
+            let passes = (frame.bits - grid.row_bits).div_ceil(digit_bits(grid.rows));
+            let digit = (frame.bits - grid.row_bits).div_ceil(passes);
+            if passes.is_multiple_of(2) {
+                (from, to) = (to, from);
             }
-        });
-        let counts = take(&mut scratch, 1 << digit);
-        for pass in 0..passes {
-            sort_by_digit(from, to, grid.row_bits + pass * digit, counts);
-            (from, to) = (to, from);
+            write(from);
+            let counts = take(&mut scratch, 1 << digit);
+            for pass in 0..passes {
+                sort_by_digit(from, to, grid.row_bits + pass * digit, counts);
+                (from, to) = (to, from);
+            }
+        } else {
+            write(entries);
+            sort_by(entries, Entry::cmp);
         }
 
-        let entries = bytemuck::cast_slice::<u64, i64>(&store[..grid.rows]);
         if may_decline && grid.is_crowded(entries, if frame.is_loose { LOOSE_CROWD } else { CROWD }) {
             return None;
         }
-        grid.gather(points, Store::carve(store, grid.rows, grid.columns), exec);
+        if const { HAS_VECTORS } {
+            grid.gather(points, Store::carve(store, grid.rows, grid.columns), exec);
+        }
         Some(grid)
     }
 
@@ -89,14 +99,16 @@ impl Grid {
         loop {
             let (cells_per_unit, is_loose) = (F::ONE / side, side > reach + reach);
             let mut grid = Self { rows, columns, row_bits, axes: 0, steps: [0; AXES] };
-            let (mut steps, mut end) = ([0; AXES], 1i64 << row_bits);
+            let (mut steps, mut end) = ([0; AXES], (1 as Entry) << row_bits);
             for column in (0..columns).filter(|&column| Some(column) != uncut) {
                 (steps[column], grid.steps[grid.axes]) = (end, end);
                 grid.axes += 1;
                 // An empty cell lies at each end of every axis.
-                end = end.saturating_mul((extents[column] * cells_per_unit).as_usize() as i64 + 3);
+                end = end.saturating_mul(
+                    Entry::try_from((extents[column] * cells_per_unit).as_usize() + 3).unwrap_or(Entry::MAX),
+                );
             }
-            if end < i64::MAX / 2 {
+            if end < Entry::MAX / 2 {
                 return (grid, Frame { origin, cells_per_unit, steps, bits: end.ilog2() + 1, is_loose });
             }
             side += side;
@@ -104,7 +116,7 @@ impl Grid {
     }
 
     /// Whether a typical row shares its cell with a `crowd`, or some rows with a far larger one.
-    fn is_crowded(&self, entries: &[i64], crowd: usize) -> bool {
+    fn is_crowded(&self, entries: &[Entry], crowd: usize) -> bool {
         // The pairs in a cell, counted among evenly spaced slots.
         let (spacing, mut pairs, mut run) = (crowd / 8, 0, 0u64);
         for (&entry, &later) in entries.iter().zip(&entries[spacing..]).step_by(spacing) {
@@ -114,7 +126,7 @@ impl Grid {
         pairs > 8 * (entries.len() / spacing) as u64
     }
 
-    fn gather<F: Float>(&self, points: Rows<'_, F>, store: Store<'_, F>, exec: Exec<'_>) {
+    fn gather<F: Float>(&self, points: Rows<'_, F>, store: Store<'_, F>, exec: Exec<'_, impl Known>) {
         let (stride, row_mask) = (self.rows + F::WIDE, self.steps[0] - 1);
         let mut columns = store.columns.chunks_exact_mut(stride).map(|column| {
             column[self.rows..].fill(F::ZERO);
@@ -137,9 +149,9 @@ impl Grid {
 }
 
 /// One pass of a radix sort: moves the entries in the order of their digit at `shift`, keeping that of equals.
-fn sort_by_digit(from: &[i64], to: &mut [i64], shift: u32, counts: &mut [u32]) {
+fn sort_by_digit(from: &[Entry], to: &mut [Entry], shift: u32, counts: &mut [u32]) {
     let mask = counts.len() - 1;
-    let digit = |entry: i64| (entry >> shift) as usize & mask;
+    let digit = |entry: Entry| (entry >> shift) as usize & mask;
     counts.fill(0);
     from.iter().for_each(|&entry| counts[digit(entry)] += 1);
     counts.iter_mut().fold(0, |before, count| before + core::mem::replace(count, before));

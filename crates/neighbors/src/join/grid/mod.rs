@@ -9,6 +9,7 @@ mod build;
 mod search;
 
 use skerry_core::{
+    bytemuck::cast_slice,
     layout,
     scratch::{all_of, max, min, words},
 };
@@ -21,15 +22,25 @@ pub(super) const AXES: usize = 3;
 /// ranges cost more to follow than the pairs that they save.
 pub(super) const FEW_ROWS: usize = 2048;
 
+/// A slot's cell, above its row. A 32-bit chip has too few rows to need more than one register for that.
+#[cfg(not(all(target_pointer_width = "32", target_os = "none")))]
+type Entry = i64;
+#[cfg(all(target_pointer_width = "32", target_os = "none"))]
+type Entry = i32;
+
+/// The most rows that leave an entry some bits for each axis.
+pub(super) const MOST_ROWS: usize = if size_of::<Entry>() == 4 { 1 << 20 } else { usize::MAX };
+
 /// The entries that a cursor passes at once.
 const STRIDE: usize = if HAS_VECTORS { 8 } else { 1 };
 
 layout! {
     pub(super) struct Store / StoreRef<F>(rows: usize, columns: usize) {
-        /// Each slot's cell, above its row. The greatest number follows the last.
-        entries: [i64; all_of(&[rows, STRIDE])],
+        /// The greatest number follows the last.
+        entries: [Entry; all_of(&[rows, STRIDE])],
         /// The points column by column, with room to load a vector at any slot. One column is stored as two.
-        columns: [F; max(columns, 2), all_of(&[rows, F::WIDE])],
+        /// Without vectors, the rows are read where they are.
+        columns: [F; if HAS_VECTORS { max(columns, 2) } else { 0 }, all_of(&[rows, F::WIDE])],
     }
 }
 
@@ -40,7 +51,7 @@ const fn digit_bits(rows: usize) -> u32 {
 
 /// The words of scratch that building needs.
 pub(super) const fn scratch_len(rows: usize) -> usize {
-    words::<u32>(1 << digit_bits(rows))
+    if HAS_VECTORS { words::<u32>(1 << digit_bits(rows)) } else { 0 }
 }
 
 /// The dimensions of a built grid.
@@ -52,17 +63,17 @@ pub(super) struct Grid {
     row_bits: u32,
     /// The columns that cells are cut along, and what a step along each adds to an entry.
     axes: usize,
-    steps: [i64; AXES],
+    steps: [Entry; AXES],
 }
 
 impl Grid {
     #[inline(always)]
     pub fn row(&self, store: &[u64], slot: usize) -> u32 {
-        (store[slot] & ((1 << self.row_bits) - 1)) as u32
+        (cast_slice::<u64, Entry>(store)[slot] & (self.steps[0] - 1)) as u32
     }
 
     #[inline(always)]
-    fn cell(&self, entry: i64) -> i64 {
+    fn cell(&self, entry: Entry) -> Entry {
         entry & -self.steps[0]
     }
 }

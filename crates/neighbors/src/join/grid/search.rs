@@ -2,10 +2,10 @@
 
 use core::ops::Range;
 
-use skerry_core::{Exec, Float};
-use skerry_kernels::{dispatch, distance::squared_distance, simd::*};
+use skerry_core::{Exec, Float, Known, Rows};
+use skerry_kernels::{dispatch, simd::*};
 
-use super::{Grid, STRIDE, StoreRef};
+use super::{Entry, Grid, STRIDE, StoreRef};
 use crate::{
     join::{Candidates, Request, Visitor, overlap, pieces},
     norm::Norm,
@@ -20,18 +20,21 @@ const LINES: [[i8; 2]; 9] = [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1],
 impl Grid {
     pub fn search<F: Float>(
         &self,
-        store: &[u64],
+        (store, points): (&[u64], Rows<'_, F>),
         norm: Norm,
         request: &Request<F>,
         visitor: &mut impl Visitor<F>,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let store = StoreRef::<F>::carve(store, self.rows, self.columns);
-        match self.columns {
+        let points = exec.known_rows(points);
+        match points.columns() {
             ..=2 => {
-                dispatch!(exec, simd => Search::<F, 2>::new(self, store, norm).run(simd, request, visitor));
+                dispatch!(exec, simd => Search::<F, 2>::new(self, store, points, norm.known(exec)).run(simd, request, visitor));
             }
-            _ => dispatch!(exec, simd => Search::<F, 3>::new(self, store, norm).run(simd, request, visitor)),
+            _ => {
+                dispatch!(exec, simd => Search::<F, 3>::new(self, store, points, norm.known(exec)).run(simd, request, visitor))
+            }
         }
     }
 }
@@ -39,26 +42,28 @@ impl Grid {
 struct Search<'a, F, const D: usize> {
     grid: Grid,
     norm: Norm,
-    entries: &'a [i64],
+    entries: &'a [Entry],
+    /// The points by slot where there are vectors, and otherwise by row.
     columns: [&'a [F]; D],
+    points: Rows<'a, F>,
 }
 
 impl<'a, F: Float, const D: usize> Search<'a, F, D> {
     #[inline(always)]
-    fn new(grid: &Grid, store: StoreRef<'a, F>, norm: Norm) -> Self {
-        let stride = grid.rows + F::WIDE;
+    fn new(grid: &Grid, store: StoreRef<'a, F>, points: Rows<'a, F>, norm: Norm) -> Self {
+        let stride = store.columns.len() / D;
         let columns = core::array::from_fn(|axis| &store.columns[axis * stride..][..stride]);
-        Self { grid: *grid, norm, entries: store.entries, columns }
+        Self { grid: *grid, norm, entries: store.entries, columns, points }
     }
 
     #[inline(always)]
     fn run<S: Simd, V: Visitor<F>>(&self, simd: S, request: &Request<F>, visitor: &mut V) {
         let ([step, second, third], Request { queries, among, .. }) = (self.grid.steps, request);
-        let slot_of = |cell: i64| self.entries.partition_point(|&entry| entry < cell);
+        let slot_of = |cell: Entry| self.entries.partition_point(|&entry| entry < cell);
         // For each line: what leads from a cell to the first of the three, and the slots that they last had.
         let (mut lines, mut count) = ([(0, 0, 0); LINES.len()], 0);
         for &[across, up] in &LINES[..3usize.pow(self.grid.axes as u32 - 1)] {
-            let offset = i64::from(across) * second + i64::from(up) * third;
+            let offset = Entry::from(across) * second + Entry::from(up) * third;
             if V::LOOKS_AHEAD || offset <= 0 {
                 let start = slot_of(self.grid.cell(self.entries[queries.start]) + offset - step);
                 lines[count] = (offset - step, start, start);
@@ -91,7 +96,7 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
 
     /// The first slot from `slot` on that is not before `cell`.
     #[inline(always)]
-    fn advance(&self, mut slot: usize, cell: i64) -> usize {
+    fn advance(&self, mut slot: usize, cell: Entry) -> usize {
         while self.entries[slot + STRIDE - 1] < cell {
             slot += STRIDE;
         }
@@ -139,14 +144,15 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
     /// A bit for each of `count` slots from `first` on whose key with `point` is within `limit`.
     #[inline(always)]
     fn within<S: Simd>(&self, simd: S, point: [F; D], first: usize, count: usize, limit: F) -> u32 {
+        if const { !HAS_VECTORS } {
+            let mut bits = 0;
+            for &entry in self.entries[first..first + count].iter().rev() {
+                bits = bits << 1 | u32::from(self.norm.key(simd, &point, &self.point_of(entry)) <= limit);
+            }
+            return bits;
+        }
         let mut others = self.columns;
         others.iter_mut().for_each(|column| *column = &column[first..first + F::WIDE]);
-        // Without vector registers, lanes past the count would cost as much as the others.
-        if !HAS_VECTORS && matches!(self.norm, Norm::Squared) {
-            let key = |lane: usize| squared_distance(simd, &point, &others.map(|column| column[lane]));
-            return (0..count.min(F::WIDE))
-                .fold(0, |bits, lane| bits | u32::from(key(lane) <= limit) << lane);
-        }
         let keys: Wide<F, S> = self.norm.keys(
             simd,
             0..D,
@@ -158,8 +164,19 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
 
     #[inline(always)]
     fn point(&self, slot: usize) -> [F; D] {
+        if const { !HAS_VECTORS } {
+            return self.point_of(self.entries[slot]);
+        }
         let mut point = [F::ZERO; D];
         point.iter_mut().zip(self.columns).for_each(|(value, column)| *value = column[slot]);
         point
+    }
+
+    #[inline(always)]
+    fn point_of(&self, entry: Entry) -> [F; D] {
+        let row = self.points.row((entry & (self.grid.steps[0] - 1)) as usize);
+        row.first_chunk()
+            .copied()
+            .unwrap_or_else(|| core::array::from_fn(|axis| if axis == 0 { row[0] } else { F::ZERO }))
     }
 }
