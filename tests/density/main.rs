@@ -2,6 +2,7 @@
 
 mod conformance;
 mod dbscan;
+mod fixed;
 mod hdbscan;
 mod naive;
 mod optics;

@@ -145,7 +145,9 @@ impl<P: Plan> Fixed<P> {
     #[inline(always)]
     fn pinned<'a>(input: &Input<'a, P::Float>, exec: Exec<'_, Self>) -> Input<'a, P::Float> {
         let source = match input.source {
-            Source::Rows(rows) if exec.reaches::<ROWS>() => Source::Rows(exec.known_rows(rows)),
+            Source::Rows(rows) if exec.reaches::<ROWS>() && rows.len() <= P::LIMITS.shape.rows => {
+                Source::Rows(exec.known_rows(rows))
+            }
             Source::Distances(distances) if exec.reaches::<DISTANCES>() => Source::Distances(distances),
             Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => Source::Neighbors(neighbors),
             Source::Graph(graph) if exec.reaches::<GRAPH>() => Source::Graph(graph),

@@ -73,17 +73,19 @@ pub const fn words<T>(count: usize) -> usize {
 /// If `rest` is too short. Entry points check the whole buffer first, so that this cannot happen.
 #[inline(always)]
 pub fn take<'a, T: Pod>(rest: &mut &'a mut [u64], count: usize) -> &'a mut [T] {
-    let (front, back) = core::mem::take(rest).split_at_mut(words::<T>(count));
+    let bytes = count * size_of::<T>();
+    let (front, back) = core::mem::take(rest).split_at_mut(bytes.div_ceil(8));
     *rest = back;
-    bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<u64, u8>(front)[..count * size_of::<T>()])
+    bytemuck::cast_slice_mut(&mut bytemuck::cast_slice_mut::<u64, u8>(front)[..bytes])
 }
 
 /// [`take`], for reading.
 #[inline(always)]
 pub fn take_ref<'a, T: Pod>(rest: &mut &'a [u64], count: usize) -> &'a [T] {
-    let (front, back) = rest.split_at(words::<T>(count));
+    let bytes = count * size_of::<T>();
+    let (front, back) = rest.split_at(bytes.div_ceil(8));
     *rest = back;
-    bytemuck::cast_slice(&bytemuck::cast_slice::<u64, u8>(front)[..count * size_of::<T>()])
+    bytemuck::cast_slice(&bytemuck::cast_slice::<u64, u8>(front)[..bytes])
 }
 
 /// Declares how a buffer of words is laid out.
@@ -148,11 +150,11 @@ macro_rules! layout {
                 0usize $(.saturating_add($crate::scratch::words::<$type>($crate::scratch::product(&[$($factor),+]))))+
             }
 
-            /// The fields, from the front of a buffer of at least that size.
+            /// The fields, from the front of a buffer of at least that size, which therefore did not saturate.
             #[inline(always)]
             $vis fn carve(mut buffer: $crate::scratch::$slice<'a, u64>, $($params)*) -> Self {
                 Self {
-                    $($field: $crate::scratch::$take(&mut buffer, $crate::scratch::product(&[$($factor),+])),)+
+                    $($field: $crate::scratch::$take(&mut buffer, 1usize $(.wrapping_mul($factor))+),)+
                     $(float: core::marker::PhantomData::<$marker>,)?
                 }
             }

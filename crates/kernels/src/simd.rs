@@ -187,12 +187,17 @@ pub fn lane_numbers<F: Float, S: Simd, V: SimdBase<S, Element = F>>(simd: S) -> 
 
 /// The positions of the set bits of `bits`, lowest first: the lanes of a mask's `to_bitmask()`.
 #[inline(always)]
-pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+pub fn set_bits(bits: u64) -> impl Iterator<Item = usize> {
+    // One register at a time: on a 64-bit target, `later` is always 0.
+    let (mut now, mut later, mut first) = (bits as usize, bits.unbounded_shr(usize::BITS) as usize, 0);
     core::iter::from_fn(
         #[inline(always)]
         move || {
-            let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
-            bits &= bits.wrapping_sub(1);
+            if usize::BITS < 64 && now == 0 {
+                (now, later, first) = (later, 0, 32);
+            }
+            let lowest = (now != 0).then_some(first + now.trailing_zeros() as usize);
+            now &= now.wrapping_sub(1);
             lowest
         },
     )

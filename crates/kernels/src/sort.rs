@@ -18,8 +18,14 @@ pub fn sort_by<T: Copy>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     if const { HAS_VECTORS } {
         items.sort_unstable_by(compare);
     } else {
-        heapsort(items, &|a, b| compare(a, b).is_lt());
+        heapsort(items, &(|a: &T, b: &T| compare(a, b).is_lt()) as &dyn Fn(&T, &T) -> bool);
     }
+}
+
+/// Sorts whole numbers. On a chip it has a heapsort of its own, which calls nothing.
+#[inline]
+pub fn sort<T: Copy + Ord>(items: &mut [T]) {
+    if const { HAS_VECTORS } { items.sort_unstable() } else { heapsort(items, T::lt) }
 }
 
 /// [`sort_by`] a `key`, which must differ between items that do.
@@ -30,7 +36,7 @@ pub fn sort_by_key<T: Copy, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
 
 /// Williams's heapsort (1964), with Floyd's saving: a hole sinks to a leaf, and its item then rises.
 #[inline(never)]
-fn heapsort<T: Copy>(items: &mut [T], is_less: &dyn Fn(&T, &T) -> bool) {
+fn heapsort<T: Copy>(items: &mut [T], is_less: impl Fn(&T, &T) -> bool) {
     let len = items.len();
     for round in (0..len + len / 2).rev() {
         // The first rounds build the heap, and each later one moves its top behind it.
@@ -62,7 +68,7 @@ mod tests {
         for len in 0..=64 {
             let mut sorted: [usize; 64] = core::array::from_fn(|_| stream.below(40));
             let mut expected = sorted;
-            super::heapsort(&mut sorted[..len], &|a, b| a < b);
+            super::heapsort(&mut sorted[..len], usize::lt);
             expected[..len].sort_unstable();
             assert_eq!(sorted, expected);
         }

@@ -240,7 +240,7 @@ fn measure<F: Float>(
             }
         }
         if !is_euclidean {
-            rows.iter_mut().for_each(|(_, row)| metric.finish(&mut row[places.clone()]));
+            rows.iter_mut().for_each(|(_, row)| metric.finish(&mut row[places.clone()], exec));
         }
     });
 }

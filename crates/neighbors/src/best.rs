@@ -1,6 +1,7 @@
 //! The best neighbours of one row so far.
 
 use skerry_core::Float;
+use skerry_kernels::simd::HAS_VECTORS;
 
 /// Stands for no row.
 pub(crate) const NO_ROW: u32 = u32::MAX;
@@ -49,7 +50,7 @@ impl<'a, F: Float> Best<'a, F> {
         if (key, index) >= (keys[place], indices[place]) {
             return;
         }
-        if place > FAR && key < keys[place - FAR] {
+        if HAS_VECTORS && place > FAR && key < keys[place - FAR] {
             let last = place;
             place = keys[..last - FAR].partition_point(|&other| other <= key);
             keys.copy_within(place..last, place + 1);

@@ -78,6 +78,7 @@ impl Method {
     pub const FEW_ROWS: usize = 256;
 
     /// The method for points of so many `columns`.
+    #[inline(always)]
     pub const fn choose(metric: Metric, columns: usize) -> Self {
         match metric.norm() {
             _ if columns <= Self::tree_columns(metric) => Self::Tree,
@@ -87,12 +88,14 @@ impl Method {
     }
 
     /// The method for relating so many `rows` to each other.
+    #[inline(always)]
     pub const fn among(metric: Metric, rows: usize, columns: usize) -> Self {
         if rows <= Self::FEW_ROWS { Self::Scan } else { Self::choose(metric, columns) }
     }
 
     /// The method for listing each row's neighbours. Vectors keep the tree's lists in order so quickly that it pays
     /// for any number of rows.
+    #[inline(always)]
     pub const fn for_lists(metric: Metric, rows: usize, columns: usize) -> Self {
         match Self::choose(metric, columns) {
             Self::Tree if HAS_VECTORS => Self::Tree,
@@ -101,6 +104,7 @@ impl Method {
     }
 
     /// The most columns at which the tree is the quickest.
+    #[inline(always)]
     const fn tree_columns(metric: Metric) -> usize {
         if let Norm::Squared = metric.norm() { 8 } else { NARROW }
     }

@@ -3,7 +3,7 @@
 use core::f64::consts::FRAC_PI_2;
 
 use skerry_core::{
-    Branches, Error, Float, Input, Kind, Result, Shape, Source, check, narrow,
+    Branches, Error, Exec, Float, Input, Kind, Known, Result, Shape, Source, check, narrow,
     scope::{Branch, branch},
 };
 use skerry_kernels::{distance::dot, simd::Simd};
@@ -103,6 +103,7 @@ impl Metric {
 
     /// How points are compared.
     #[doc(hidden)]
+    #[inline(always)]
     pub const fn norm(self) -> Norm {
         match self {
             Self::Euclidean | Self::Cosine | Self::Correlation | Self::Haversine | Self::Minkowski(2.0) => {
@@ -175,8 +176,8 @@ impl Metric {
     /// Turns keys into distances.
     #[inline]
     #[doc(hidden)]
-    pub fn finish<F: Float>(self, keys: &mut [F]) {
-        match self {
+    pub fn finish<F: Float>(self, keys: &mut [F], exec: Exec<'_, impl Known>) {
+        match self.known(exec) {
             // On its own, the usual case vectorises.
             Self::Euclidean => keys.iter_mut().for_each(|key| *key = key.sqrt()),
             _ => keys.iter_mut().for_each(|key| *key = self.distance(*key)),
@@ -184,6 +185,7 @@ impl Metric {
     }
 
     /// The largest key whose distance is at most `radius`, which is not negative.
+    #[inline]
     pub(crate) fn key_within<F: Float>(self, radius: F) -> F {
         let guess = match self {
             _ if self.distance(F::max_value()) <= radius => return F::max_value(),

@@ -1,4 +1,4 @@
-//! Every algorithm on the same 200 x 8 rows, within the same budgets of scratch and stack.
+//! Every algorithm with constant options on the same 200 x 8 rows, within the same budgets of scratch and stack.
 
 use core::{hint::black_box, iter::successors};
 
@@ -25,7 +25,9 @@ use crate::{
     is_only,
 };
 
-const SHAPE: Shape = Shape::new(200, 8);
+/// The shapes of the inputs, and their blobs.
+const TABLE: (Shape, usize) = (Shape::new(200, 8), 4);
+const FRAME: (Shape, usize) = (Shape::new(1024, 3), 20);
 const SCRATCH_BYTES: usize = 128 << 10;
 const STACK_BYTES: usize = 4 << 10;
 
@@ -36,46 +38,44 @@ const CHAOTIC: f32 = 0.05;
 
 /// Runs every algorithm.
 pub fn all(board: &mut Board) {
-    let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
-    fill_blobs(values, SHAPE.columns, 4);
-    let rows = Rows::new(values, SHAPE.columns).unwrap();
     let mut bench = Bench {
         board,
-        rows,
+        values: buffer!(f32; FRAME.0.rows * FRAME.0.columns),
         result: buffer!(u64; 8 << 10),
         scratch: buffer!(u64; SCRATCH_BYTES / 8),
         deepest: 0,
     };
 
     macro_rules! catalog {
-        ($($name:literal: $type:ty = $options:expr, $tolerance:expr, |$fit:ident| $figure:expr;)+) => {$(
+        ($($name:literal: $type:ty = $options:expr, $table:expr, $tolerance:expr, |$fit:ident| $figure:expr;)+) => {$(
             if const { is_chosen($name) } {
-                fixed!(Entry<f32>: $type = $options, SHAPE);
-                bench.measure::<Entry>($name, $tolerance, |$fit| $figure);
+                fixed!(Entry<f32>: $type = $options, $table.0);
+                bench.measure::<Entry>($name, $table.1, $tolerance, |$fit| $figure);
             }
         )+};
     }
     catalog! {
-        "nothing": Nothing = Nothing, CLOSE, |_fit| 1.0;
-        "standard scaler": Scaler = Scaler::standard(), CLOSE, |fit| sum(fit.scales());
-        "power scaler": Scaler = Scaler::yeo_johnson(), CLOSE, |fit| sum(fit.scales());
-        "PCA, 2 components": Pca = Pca::new(2), CLOSE, |fit| sum(fit.model().explained_variance());
-        "neighbour graph, k = 10": Knn = Knn::new(10), CLOSE, |fit| sum(fit.distances());
-        "neighbour index": Index = Index::new(), CLOSE, |fit| distance_to_origin(&fit.view());
-        "k-means, k = 4": KMeans = KMeans::new(4), CLOSE, |fit| fit.inertia();
-        "Gaussian mixture, k = 4": GaussianMixture = GaussianMixture::new(4), CLOSE, |fit| fit.log_likelihood();
-        "single linkage": Linkage = Linkage::new(Method::Single), CLOSE, |fit| sum(fit.heights());
-        "average linkage": Linkage = Linkage::new(Method::Average), CLOSE, |fit| sum(fit.heights());
-        "Ward linkage": Linkage = Linkage::new(Method::Ward), CLOSE, |fit| sum(fit.heights());
-        "DIANA": Linkage = Linkage::new(Method::Diana), CLOSE, |fit| sum(fit.heights());
-        "BIRCH, 64 leaves": Birch = Birch::new(4).leaves(64).branching(15), CLOSE, |fit| fit.threshold();
-        "DBSCAN": Dbscan = Dbscan::new(4.0), CLOSE, |fit| fit.core_rows().len() as f32;
-        "DBSCAN, choosing eps": Dbscan = Dbscan::auto(), CLOSE, |fit| fit.eps();
-        "HDBSCAN": Hdbscan = Hdbscan::new(20).min_samples(5), CLOSE, |fit| sum(fit.strengths());
-        "OPTICS": Optics = Optics::new(), CLOSE, |fit| sum(&fit.reachability()[1..]);
-        "spectral clustering, k = 4": SpectralClustering = SpectralClustering::new(4), CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
-        "t-SNE, perplexity 10, 40 iterations": Tsne = Tsne::new().perplexity(10.0).iterations(40).early_iterations(20), CHAOTIC, |fit| fit.kl_divergence();
-        "UMAP, 20 epochs": Umap = Umap::new().epochs(20), CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
+        "nothing": Nothing = Nothing, TABLE, CLOSE, |_fit| 1.0;
+        "standard scaler": Scaler = Scaler::standard(), TABLE, CLOSE, |fit| sum(fit.scales());
+        "power scaler": Scaler = Scaler::yeo_johnson(), TABLE, CLOSE, |fit| sum(fit.scales());
+        "PCA, 2 components": Pca = Pca::new(2), TABLE, CLOSE, |fit| sum(fit.model().explained_variance());
+        "neighbour graph, k = 10": Knn = Knn::new(10), TABLE, CLOSE, |fit| sum(fit.distances());
+        "neighbour index": Index = Index::new(), TABLE, CLOSE, |fit| distance_to_origin(&fit.view());
+        "k-means, k = 4": KMeans = KMeans::new(4), TABLE, CLOSE, |fit| fit.inertia();
+        "Gaussian mixture, k = 4": GaussianMixture = GaussianMixture::new(4), TABLE, CLOSE, |fit| fit.log_likelihood();
+        "single linkage": Linkage = Linkage::new(Method::Single), TABLE, CLOSE, |fit| sum(fit.heights());
+        "average linkage": Linkage = Linkage::new(Method::Average), TABLE, CLOSE, |fit| sum(fit.heights());
+        "Ward linkage": Linkage = Linkage::new(Method::Ward), TABLE, CLOSE, |fit| sum(fit.heights());
+        "DIANA": Linkage = Linkage::new(Method::Diana), TABLE, CLOSE, |fit| sum(fit.heights());
+        "BIRCH, 64 leaves": Birch = Birch::new(4).leaves(64).branching(15), TABLE, CLOSE, |fit| fit.threshold();
+        "DBSCAN": Dbscan = Dbscan::new(4.0), TABLE, CLOSE, |fit| fit.core_rows().len() as f32;
+        "DBSCAN, choosing eps": Dbscan = Dbscan::auto(), TABLE, CLOSE, |fit| fit.eps();
+        "HDBSCAN": Hdbscan = Hdbscan::new(20).min_samples(5), TABLE, CLOSE, |fit| sum(fit.strengths());
+        "OPTICS": Optics = Optics::new(), TABLE, CLOSE, |fit| sum(&fit.reachability()[1..]);
+        "spectral clustering, k = 4": SpectralClustering = SpectralClustering::new(4), TABLE, CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
+        "t-SNE, perplexity 10, 40 iterations": Tsne = Tsne::new().perplexity(10.0).iterations(40).early_iterations(20), TABLE, CHAOTIC, |fit| fit.kl_divergence();
+        "UMAP, 20 epochs": Umap = Umap::new().epochs(20), TABLE, CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
+        "DBSCAN of 1,024 x 3 points": Dbscan = Dbscan::new(1.5), FRAME, CLOSE, |fit| fit.core_rows().len() as f32;
     }
     assert!(bench.deepest <= STACK_BYTES, "an algorithm is over the budget of stack");
 }
@@ -110,7 +110,7 @@ type Fit<'a, P> = <<P as Plan>::Options as Algorithm<f32>>::Fit<&'a mut [u64]>;
 
 struct Bench<'a> {
     board: &'a mut Board,
-    rows: Rows<'a, f32>,
+    values: &'a mut [f32],
     result: &'a mut [u64],
     scratch: &'a mut [u64],
     /// The most stack that any algorithm has used.
@@ -119,12 +119,21 @@ struct Bench<'a> {
 
 impl Bench<'_> {
     #[inline(never)]
-    fn measure<P: Plan<Float = f32>>(&mut self, name: &str, tolerance: f32, figure: fn(&Fit<'_, P>) -> f32) {
+    fn measure<P: Plan<Float = f32>>(
+        &mut self,
+        name: &str,
+        blobs: usize,
+        tolerance: f32,
+        figure: fn(&Fit<'_, P>) -> f32,
+    ) {
         let options = P::OPTIONS;
-        let Self { board, rows, result, scratch, .. } = self;
+        let (Self { board, values, result, scratch, deepest }, shape) = (self, P::LIMITS.shape);
+        let values = &mut values[..shape.rows * shape.columns];
+        fill_blobs(values, shape.columns, blobs);
+        let rows = Rows::packed(values, shape.columns);
         let fit = |result: &mut [u64], scratch: &mut [u64], exec| {
             // What `fit_in` calls.
-            let fit = Run::whole(&Fixed::<P>::NEW, &black_box(*rows).into(), result, scratch, exec);
+            let fit = Run::whole(&Fixed::<P>::NEW, &black_box(rows).into(), result, scratch, exec);
             figure(fit.as_ref().unwrap_or_else(|error| panic!("{name}: {error}")))
         };
         if const { ONLY.is_none() } {
@@ -138,7 +147,7 @@ impl Bench<'_> {
         board.bits(name, result);
         if cfg!(any(unix, windows)) {
             let (pruned, unpruned) = result.split_at_mut(result.len() / 2);
-            Run::whole(&options, &(*rows).into(), &mut *unpruned, &mut *scratch, Exec::serial().portable())
+            Run::whole(&options, &rows.into(), &mut *unpruned, &mut *scratch, Exec::serial().portable())
                 .unwrap();
             assert!(pruned == unpruned, "{name} has other bits with constant options");
         }
@@ -149,9 +158,19 @@ impl Bench<'_> {
         println!("figure: {name} {native} {tolerance}");
 
         if let (Some(stack), Some(instructions)) = (stack, instructions) {
+            let mut longest = 0;
+            if const { ONLY.is_none() } {
+                let mut run =
+                    Run::new_in(Fixed::<P>::NEW, rows.into(), result, scratch, Exec::serial()).unwrap();
+                let mut is_done = false;
+                while !is_done {
+                    let step = board.meter.instructions(|| is_done = run.step() == Ok(skerry::Step::Done));
+                    longest = longest.max(step.unwrap_or(0));
+                }
+            }
             let (result, scratch) = (8 * P::LENS[0], 8 * P::LENS[1]);
-            println!("footprint: {name}|{result}|{scratch}|{stack}|{instructions}");
-            self.deepest = self.deepest.max(stack);
+            println!("footprint: {name}|{result}|{scratch}|{stack}|{instructions}|{longest}");
+            *deepest = stack.max(*deepest);
         }
     }
 }

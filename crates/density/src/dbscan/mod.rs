@@ -81,8 +81,7 @@ impl Dbscan {
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
-        Join::new(self.metric, shape)
-            .branches()
+        search::branches(&Join::new(self.metric, shape))
             .with(CHOOSING, self.eps.is_none())
             .with_all(self.curve().branches::<F>(shape), self.eps.is_none())
             .with_all(model::branches::<F>(self.metric, shape), self.keep_model)
@@ -121,6 +120,7 @@ impl Dbscan {
         }
     }
 
+    #[inline(always)]
     const fn slots(&self, shape: Shape) -> usize {
         Join::new(self.metric, shape).slots()
     }

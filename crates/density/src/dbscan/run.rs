@@ -36,6 +36,7 @@ layout! {
 pub struct State<F: Float> {
     stage: Stage<F>,
     eps: F,
+    slots: usize,
     cores: usize,
     clusters: usize,
 }
@@ -70,7 +71,7 @@ impl Dbscan {
     #[inline(never)]
     fn start_model<F: Float>(&self, state: &State<F>, job: Job<'_, F, impl Known>) -> Result<Stage<F>> {
         let (rows, shape) = (job.input.rows()?, Self::model_shape(state, job.input.shape()));
-        let outcome = Outcome::carve(job.result, self.slots(job.input.shape()), self.model_len::<F>(shape));
+        let outcome = Outcome::carve(job.result, state.slots, self.model_len::<F>(shape));
         outcome.model.fill(0);
         let model = Payload::<F>::carve(outcome.model, self.dims(shape));
         let copies = Indexing::<F>::carve(job.scratch, self.metric, shape, job.exec.workers()).core_rows;
@@ -108,12 +109,13 @@ impl<F: Float> Algorithm<F> for Dbscan {
             }
             None => Stage::Choosing(self.curve().begin(input)?),
         };
-        Ok(State { stage, eps, cores: 0, clusters: 0 })
+        Ok(State { stage, eps, slots: self.slots(shape), cores: 0, clusters: 0 })
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
         let (input, exec, shape) = (job.input, job.exec, job.input.shape());
-        let (join, model_shape) = (Join::new(self.metric, shape), Self::model_shape(state, shape));
+        let (join, model_shape) =
+            (Join::new(self.metric, shape).known(exec), Self::model_shape(state, shape));
         match &mut state.stage {
             Stage::Choosing(inner) if exec.reaches::<CHOOSING>() => {
                 state.eps = match nest(self.curve(), inner, input, job.scratch, exec)? {
@@ -164,7 +166,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
     fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> DbscanFit<F, S> {
         DbscanFit {
             rows: shape.rows,
-            slots: self.slots(shape),
+            slots: state.slots,
             cores: state.cores,
             clusters: state.clusters,
             eps: state.eps,

@@ -7,7 +7,8 @@
 use core::{iter::once, ops::Range};
 
 use skerry_core::{
-    Float, Known, NOISE, Parts, Step, bytemuck, layout, number_by_first_row,
+    Branches, Float, Known, NOISE, Parts, Step, bytemuck, layout, number_by_first_row,
+    scope::{Branch, branch},
     scratch::{max, min},
 };
 use skerry_neighbors::join::{Join, Pairs};
@@ -40,6 +41,13 @@ layout! {
         stretches: [Stretch; forests(workers), join.slots().div_ceil(GRAIN)],
         locals: [u64; workers, join.search_len()],
     }
+}
+
+const REGIONS: Branch = branch("several regions");
+
+/// The code that the searches of `join` reach.
+pub(super) const fn branches(join: &Join) -> Branches {
+    join.branches().with(REGIONS, join.slots() > REGION_TASKS * join.least_task_slots())
 }
 
 const fn forests(workers: usize) -> usize {
@@ -88,7 +96,7 @@ impl<F: Float, K: Known> Search<'_, F, K> {
                 if is_last { Pass::LinkAcross(0) } else { Pass::LinkWithin(end) }
             }
             Pass::LinkAcross(_) => {
-                if region < slots {
+                if self.pairs.exec().reaches::<REGIONS>() && region < slots {
                     self.link_across(queries, region, marks, &mut work);
                 }
                 if is_last { Pass::Attach(0) } else { Pass::LinkAcross(end) }

@@ -118,7 +118,7 @@ impl<F: Float> Tour<'_, F> {
             route[stops] = u64::from(remoteness) << 32 | cell as u64;
             stops += 1;
         }
-        skerry_kernels::sort::sort_by(&mut route[..stops], Ord::cmp);
+        skerry_kernels::sort::sort(&mut route[..stops]);
         stops
     }
 

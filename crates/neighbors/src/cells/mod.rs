@@ -49,6 +49,7 @@ impl Plan {
     /// Keeps the centres' sums of codes within 32 bits.
     const MOST_CELLS: usize = 4096;
 
+    #[inline]
     pub const fn new(rows: usize, columns: usize) -> Self {
         Self { rows, columns, cells: max(min(min(rows.isqrt(), rows / 128), Self::MOST_CELLS), 1) }
     }

@@ -100,7 +100,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
             && F::all_within(queries.row(0), F::LARGEST_INPUT)
         {
             header.tree(self.0.words()).nearest(queries.row(0), Best { indices, keys: distances }, exec);
-            header.metric.finish(distances);
+            header.metric.finish(distances, exec);
             return Ok(());
         }
         self.checked(queries, scratch, exec)?.nearest(k, indices, distances, scratch);

@@ -80,7 +80,7 @@ impl<'a, F: Float> Queries<'a, F> {
             {
                 scan::nearest(header.metric.norm(), self.indexed(), queries, None, (indices, keys), exec);
             }
-            header.metric.finish(keys);
+            header.metric.finish(keys, exec);
         });
     }
 

@@ -12,9 +12,10 @@ use core::ops::Range;
 
 use grid::{AXES, Grid};
 use skerry_core::{
-    Branches, Distances, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step, layout,
+    Branches, Distances, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step,
+    bytemuck::{cast_slice, cast_slice_mut},
     scope::{Branch, DISTANCES, ROWS, branch, pruned},
-    scratch::{any_of, min},
+    scratch::{all_of, any_of, min, words},
 };
 use skerry_kernels::dispatch;
 pub use visitor::{Candidates, GROUP, Visitor};
@@ -32,20 +33,21 @@ use crate::{
 /// The samples whose measured distances one step checks.
 const CHECKED_ROWS: usize = 256;
 
-const GRID: Branch = branch("sorted grid");
+/// The slots of one task in a grid.
+const GRID_TASK: usize = 64 * GROUP;
 
-layout! {
-    struct Store / StoreRef<F>(join: &Join) {
-        points: [F; points::copy_len(join.metric, join.shape.rows, join.shape.columns)],
-        structure: [u64; join.structure_len::<F>()],
-    }
-}
+const GRID: Branch = branch("sorted grid");
 
 /// The dimensions of a search for all the pairs within a radius, among rows or given distances.
 #[derive(Clone, Copy, Debug)]
 pub struct Join {
     metric: Metric,
     shape: Shape,
+    /// The method, unless a grid is used.
+    method: Method,
+    suits_grid: bool,
+    /// Whether an input of this shape, or a smaller one, may be put in a tree.
+    has_tree: bool,
 }
 
 /// How far the building of a [`Join`] has come.
@@ -59,33 +61,64 @@ pub struct Built<F> {
 
 impl Join {
     /// For an input of `shape` under `metric`, which given distances ignore.
+    #[inline(always)]
     pub const fn new(metric: Metric, shape: Shape) -> Self {
-        Self { metric, shape }
+        let (is_rows, columns) = (matches!(shape.kind, Kind::Rows), metric.point_columns(shape.columns));
+        let suits_grid = is_rows
+            && columns <= AXES
+            && shape.rows <= grid::MOST_ROWS
+            && !matches!(metric.norm(), Norm::Mismatches | Norm::Jaccard);
+        let has_tree = is_rows && shape.rows > if suits_grid { grid::FEW_ROWS } else { Method::FEW_ROWS };
+        let method = if has_tree { Method::among(metric, shape.rows, columns) } else { Method::Scan };
+        Self { metric: metric.of(shape), shape, method, suits_grid, has_tree }
     }
 
     /// The code that an input of this shape, or one with fewer rows, reaches.
     pub const fn branches(&self) -> Branches {
-        let has_grid = matches!(self.shape.kind, Kind::Rows) && self.suits_grid();
-        let own = self.metric.of(self.shape).branches().with(GRID, has_grid).with(SCAN, !has_grid);
-        own.with(self.method().branch(), !has_grid || self.has_tree())
+        let own = self.metric.branches().with(GRID, self.suits_grid).with(SCAN, !self.suits_grid);
+        own.with(self.method.branch(), self.has_tree)
+    }
+
+    /// The fewest slots in a [task](Pairs::task_slots), for this shape or one with fewer rows.
+    pub const fn least_task_slots(&self) -> usize {
+        if self.suits_grid && !self.has_tree { GRID_TASK } else { GROUP }
+    }
+
+    /// The same join, with what `exec` knows of it as constants.
+    #[inline(always)]
+    pub fn known(&self, exec: Exec<'_, impl Known>) -> Self {
+        let method = match self.method {
+            Method::Tree if exec.reaches::<TREE>() => Method::Tree,
+            Method::Cells if exec.reaches::<CELLS>() => Method::Cells,
+            _ => Method::Scan,
+        };
+        Self {
+            metric: self.metric.known(exec),
+            shape: self.shape,
+            method,
+            suits_grid: self.suits_grid && exec.reaches::<GRID>(),
+            has_tree: self.has_tree && exec.reaches::<TREE>(),
+        }
     }
 
     /// The slots: the rows, and under one method some that hold none.
+    #[inline(always)]
     pub const fn slots(&self) -> usize {
-        if let Method::Cells = self.method() { self.cells().slots() } else { self.shape.rows }
+        if let Method::Cells = self.method { self.cells().slots() } else { self.shape.rows }
     }
 
     /// The words that hold the slots.
+    #[inline(always)]
     pub const fn store_len<F: Float>(&self) -> usize {
-        Store::<F>::len(self)
+        all_of(&[self.points_len::<F>(), self.structure_len::<F>()])
     }
 
     /// The words of scratch that [`build`](Self::build) needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, workers: usize) -> usize {
         any_of(&[
             grid::scratch_len(self.shape.rows),
-            if self.has_tree() { tree::build::scratch_len(self.largest_tree::<F>()) } else { 0 },
-            if let Method::Cells = self.method() {
+            if self.has_tree { tree::build::scratch_len(self.largest_tree::<F>()) } else { 0 },
+            if let Method::Cells = self.method {
                 cells::build::Building::<F>::len(self.cells(), workers)
             } else {
                 0
@@ -94,14 +127,15 @@ impl Join {
     }
 
     /// The words of scratch that each [`Pairs::search`] needs.
+    #[inline(always)]
     pub const fn search_len(&self) -> usize {
-        if let Method::Cells = self.method() { cells::join::Local::len(self.cells()) } else { 0 }
+        if let Method::Cells = self.method { cells::join::Local::len(self.cells()) } else { 0 }
     }
 
     /// Starts building for a `radius`, which is not negative.
+    #[inline(always)]
     pub fn begin<F: Float>(&self, radius: F) -> Built<F> {
-        let limit = if let Kind::Rows = self.shape.kind { self.metric.key_within(radius) } else { radius };
-        Built { limit, steps: 0, grid: None }
+        Built { limit: self.metric.key_within(radius), steps: 0, grid: None }
     }
 
     /// Does one step of building. The job's result is the store.
@@ -113,20 +147,21 @@ impl Join {
             return check_measured(distances, step, exec);
         }
 
-        let this = Self { metric: self.metric.known(exec), ..*self };
-        let (rows, store) = (exec.known_rows(job.input.rows()?), Store::<F>::carve(job.result, &this));
+        let this = self.known(exec);
+        let (rows, (copy, structure)) =
+            (exec.known_rows(job.input.rows()?), job.result.split_at_mut(this.points_len::<F>()));
+        let copy: &mut [F] = cast_slice_mut(copy);
         if step == 0 {
-            points::prepare(self.metric, rows, store.points, exec)?;
+            points::prepare(self.metric, rows, copy, exec)?;
         }
-        let (points, buffers) =
-            (points::view(this.metric, rows, store.points), (store.structure, job.scratch));
-        if exec.reaches::<GRID>() && step == 0 && this.suits_grid() {
+        let (points, buffers) = (points::view(this.metric, rows, copy), (structure, job.scratch));
+        if step == 0 && this.suits_grid {
             let reach = if let Norm::Squared = this.metric.norm() { built.limit.sqrt() } else { built.limit };
-            built.grid = Grid::build(points, reach, exec.reaches::<TREE>() && this.has_tree(), buffers, exec);
+            built.grid = Grid::build(points, reach, this.has_tree, buffers, exec);
             return Ok(if built.grid.is_some() { Step::Done } else { Step::running("index", 0, 1) });
         }
-        let step = step - usize::from(this.suits_grid());
-        let steps = match this.method() {
+        let step = step - usize::from(this.suits_grid);
+        let steps = match this.method {
             Method::Scan => return Ok(Step::Done),
             Method::Tree if exec.reaches::<TREE>() => {
                 tree::build::advance(step, points, buffers, exec);
@@ -153,54 +188,43 @@ impl Join {
         if let Source::Distances(distances) = input.source {
             return Ok(Pairs { norm, limit, slots: Slots::Given(distances), exec });
         }
-        let store = StoreRef::<F>::carve(store, self);
-        let points = points::view(self.metric, input.rows()?, store.points);
-        let slots = match (built.grid, self.method()) {
-            (Some(grid), _) if exec.reaches::<GRID>() => Slots::Grid(grid, store.structure, points),
+        let (copy, structure) = store.split_at(self.points_len::<F>());
+        let points = points::view(self.metric, input.rows()?, cast_slice(copy));
+        let slots = match (built.grid, self.method) {
+            (Some(grid), _) if exec.reaches::<GRID>() => Slots::Grid(grid, structure, points),
             (None, Method::Scan) => Slots::Scan(points),
             (None, Method::Tree) if exec.reaches::<TREE>() => {
-                Slots::Tree(Tree::new(self.largest_tree::<F>(), norm, store.structure))
+                Slots::Tree(Tree::new(self.largest_tree::<F>(), norm, structure))
             }
             (None, Method::Cells) if exec.reaches::<CELLS>() => {
-                Slots::Cells(Searcher::new(points, store.structure))
+                Slots::Cells(Searcher::new(points, structure))
             }
             _ => pruned(),
         };
         Ok(Pairs { norm, limit, slots, exec })
     }
 
+    #[inline(always)]
     const fn columns(&self) -> usize {
         self.metric.point_columns(self.shape.columns)
     }
 
-    /// The method, unless a grid is used.
-    const fn method(&self) -> Method {
-        match self.shape.kind {
-            Kind::Rows => Method::among(self.metric, self.shape.rows, self.columns()),
-            _ => Method::Scan,
-        }
-    }
-
-    const fn suits_grid(&self) -> bool {
-        self.columns() <= AXES
-            && self.shape.rows <= grid::MOST_ROWS
-            && !matches!(self.metric.norm(), Norm::Mismatches | Norm::Jaccard)
-    }
-
-    /// Whether an input of this shape, or a smaller one, may be put in a tree.
-    const fn has_tree(&self) -> bool {
-        matches!(self.shape.kind, Kind::Rows)
-            && self.shape.rows > if self.suits_grid() { grid::FEW_ROWS } else { Method::FEW_ROWS }
+    /// The words at the front of the store that hold the points, unless the rows are their own.
+    #[inline(always)]
+    const fn points_len<F: Float>(&self) -> usize {
+        words::<F>(points::copy_len(self.metric, self.shape.rows, self.shape.columns))
     }
 
     const fn largest_tree<F: Float>(&self) -> tree::Plan {
         Method::largest_tree::<F>(self.metric, self.shape.rows, self.columns())
     }
 
+    #[inline(always)]
     const fn cells(&self) -> cells::Plan {
         cells::Plan::new(self.shape.rows, self.columns())
     }
 
+    #[inline(always)]
     const fn structure_len<F: Float>(&self) -> usize {
         any_of(&[
             if let Kind::Rows = self.shape.kind {
@@ -208,8 +232,8 @@ impl Join {
             } else {
                 0
             },
-            if self.has_tree() { tree::Store::<F>::len(self.largest_tree::<F>()) } else { 0 },
-            if let Method::Cells = self.method() { cells::Store::<F>::len(self.cells()) } else { 0 },
+            if self.has_tree { tree::Store::<F>::len(self.largest_tree::<F>()) } else { 0 },
+            if let Method::Cells = self.method { cells::Store::<F>::len(self.cells()) } else { 0 },
         ])
     }
 }
@@ -273,7 +297,7 @@ impl<'a, F: Float, K: Known> Pairs<'a, F, K> {
     /// The queries that make a task of a useful size: a multiple of [`GROUP`].
     pub fn task_slots(&self) -> usize {
         match self.slots {
-            Slots::Grid(..) => 64 * GROUP,
+            Slots::Grid(..) => GRID_TASK,
             Slots::Tree(_) | Slots::Cells(_) => 8 * GROUP,
             Slots::Scan(_) | Slots::Given(_) => GROUP,
         }

@@ -130,7 +130,7 @@ impl<F: Float> Algorithm<F> for Knn {
             _ => pruned(),
         };
         if progress == Step::Done {
-            exec.for_each(outcome.distances.chunks_mut(1 << 16), |keys| metric.known(exec).finish(keys));
+            exec.for_each(outcome.distances.chunks_mut(1 << 16), |keys| metric.finish(keys, exec));
         }
         Ok(progress)
     }

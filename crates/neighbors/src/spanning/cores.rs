@@ -78,7 +78,7 @@ impl<F: Float> Algorithm<F> for CoreDistances {
         let step = survey.advance(*done, &job.input, job.scratch, job.exec)?;
         *done += 1;
         if step == Step::Done {
-            survey.write_cores::<F>(job.scratch, take(&mut job.result, survey.rows));
+            survey.write_cores::<F>(job.scratch, take(&mut job.result, survey.rows), job.exec);
         }
         Ok(step)
     }

@@ -71,6 +71,7 @@ impl SpanningTree {
         run::scratch_len::<F>(self.survey(shape), workers)
     }
 
+    #[inline(always)]
     const fn survey(&self, shape: Shape) -> survey::Survey {
         survey::Survey::new(self.metric, self.min_samples, shape).with_seeds()
     }

@@ -5,7 +5,7 @@ use skerry_core::{
     scope::pruned,
     scratch::{all_of, any_of, take},
 };
-use skerry_kernels::sort::{sort_by, sort_by_key};
+use skerry_kernels::sort::{sort, sort_by_key};
 
 use super::{
     SpanningTree, SpanningTreeFit,
@@ -86,7 +86,7 @@ impl<F: Float> Edges<'_, F> {
                 part.select_nth_unstable(span);
             });
         }
-        exec.for_each(order.chunks_mut(size), |order| sort_by(order, u64::cmp));
+        exec.for_each(order.chunks_mut(size), sort);
         if size_of::<F>() == 8 {
             // The numbers took the room of these keys' last bits.
             for run in order.chunk_by_mut(|a, b| a ^ b <= number_bits) {
@@ -164,7 +164,7 @@ impl<F: Float> Algorithm<F> for SpanningTree {
         let len = match *stage {
             Stage::Surveying(step) => match survey.advance(step, &job.input, job.scratch, exec)? {
                 Step::Done => {
-                    survey.write_cores(job.scratch, outcome.cores);
+                    survey.write_cores(job.scratch, outcome.cores, exec);
                     0
                 }
                 running => {
@@ -176,7 +176,7 @@ impl<F: Float> Algorithm<F> for SpanningTree {
                 let mut edges = Edges { outcome, len };
                 if edges.missing() == 0 {
                     edges.sort(job.scratch, exec);
-                    survey.metric.finish(edges.outcome.weights);
+                    survey.metric.finish(edges.outcome.weights, exec);
                     return Ok(Step::Done);
                 }
                 grow(survey, &job.input, &mut edges, job.scratch, exec)?;

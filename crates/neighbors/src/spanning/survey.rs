@@ -51,6 +51,7 @@ layout! {
 }
 
 impl Survey {
+    #[inline(always)]
     pub const fn new(metric: Metric, min_samples: usize, shape: Shape) -> Self {
         let (rows, columns) = (shape.rows, metric.point_columns(shape.columns));
         let survey = Self {
@@ -110,6 +111,7 @@ impl Survey {
         cells::Plan::new(self.rows, self.columns)
     }
 
+    #[inline(always)]
     pub const fn places<F: Float>(&self) -> usize {
         match self.method {
             Method::Scan => self.rows,
@@ -272,14 +274,14 @@ impl Survey {
     }
 
     /// Writes each row's core distance.
-    pub fn write_cores<F: Float>(&self, scratch: &[u64], distances: &mut [F]) {
+    pub fn write_cores<F: Float>(&self, scratch: &[u64], distances: &mut [F], exec: Exec<'_, impl Known>) {
         let FindingsRef { rows, cores, .. } = FindingsRef::<F>::carve(scratch, *self);
         for (&row, &core) in rows.iter().zip(cores) {
             if let Some(distance) = distances.get_mut(row as usize) {
                 *distance = core;
             }
         }
-        self.metric.finish(distances);
+        self.metric.finish(distances, exec);
     }
 
     /// Keeps the core key and the seeds of one place, given its `neighbor` of each rank.

@@ -1,7 +1,7 @@
 //! Sorting points into a grid.
 
 use skerry_core::{Exec, Float, Known, Rows, bytemuck, scratch::take};
-use skerry_kernels::{simd::HAS_VECTORS, sort::sort_by};
+use skerry_kernels::{simd::HAS_VECTORS, sort::sort};
 
 use super::{AXES, Entry, FEW_ROWS, Grid, Store, digit_bits};
 
@@ -66,7 +66,7 @@ impl Grid {
             }
         } else {
             write(entries);
-            sort_by(entries, Entry::cmp);
+            sort(entries);
         }
 
         if may_decline && grid.is_crowded(entries, if frame.is_loose { LOOSE_CROWD } else { CROWD }) {

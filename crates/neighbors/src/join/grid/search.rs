@@ -116,18 +116,23 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
         if slots.len() > F::WIDE && visitor.wanting(slots.clone()) == 0 {
             return;
         }
-        for slots in pieces(slots, F::WIDE) {
+        for slots in pieces(slots, if HAS_VECTORS { F::WIDE } else { 31 }) {
             let (first, count) = (slots.start, slots.len());
             for lane in set_bits((visitor.wanting(slots) as u32).into()) {
                 let point = self.point(group + lane);
                 let count =
                     if V::LOOKS_AHEAD { count } else { count.min((group + lane).saturating_sub(first)) };
-                let bits = self.within(simd, point, first, count, limit);
+                // Without vectors, a key costs too much to compute before the visitor asks for it.
+                let bits = if HAS_VECTORS {
+                    self.within(simd, point, first, count, limit)
+                } else {
+                    (1 << count) - 1
+                };
                 if bits != 0 {
                     let candidates = Candidates::new(
                         first,
                         bits.into(),
-                        true,
+                        HAS_VECTORS,
                         limit,
                         #[inline(always)]
                         |slot| self.norm.key(simd, &point, &self.point(slot)),
@@ -144,13 +149,6 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
     /// A bit for each of `count` slots from `first` on whose key with `point` is within `limit`.
     #[inline(always)]
     fn within<S: Simd>(&self, simd: S, point: [F; D], first: usize, count: usize, limit: F) -> u32 {
-        if const { !HAS_VECTORS } {
-            let mut bits = 0;
-            for &entry in self.entries[first..first + count].iter().rev() {
-                bits = bits << 1 | u32::from(self.norm.key(simd, &point, &self.point_of(entry)) <= limit);
-            }
-            return bits;
-        }
         let mut others = self.columns;
         others.iter_mut().for_each(|column| *column = &column[first..first + F::WIDE]);
         let keys: Wide<F, S> = self.norm.keys(
