@@ -22,7 +22,7 @@ fn dbscan_links_every_search_that_its_shape_reaches() {
 fn hierarchies_link_every_search_that_their_shape_reaches() {
     let table = blobs::<f32>(300, 2, 3, 0).map(|_, _, value| value / 100.0);
     let (rows, few) = (table.rows(), table.rows().slice(0..50));
-    let distances = Distances::measured(rows, &|a, b| check::distance(a, b) as f32);
+    let distances = Distances::measured(rows, &|a: &[f32], b: &[f32]| check::distance(a, b) as f32);
     same_when_fixed!(Hdbscan = Hdbscan::new(10).metric(Metric::Haversine).keep_model(true), Shape::new(300, 2) => rows, few);
     same_when_fixed!(Optics = Optics::new().metric(Metric::Cosine), Shape::new(300, 2) => rows, few);
     same_when_fixed!(Optics = Optics::new(), Shape::distances(300) => distances);
@@ -36,5 +36,8 @@ fn inputs_outside_the_limits_are_refused() {
     assert_eq!(refusal((&[[0.0; 2]; 4]).into()), "4 rows are past the limit of 3");
     assert_eq!(refusal((&[[0.0; 1]; 3]).into()), "expected 2 columns, but got 1");
     assert!(refusal(Input::from(&[[0.0; 2]]).weighted(&[1.0])).contains("`weighted`"));
-    assert!(refusal(Distances::measured((&[[0.0; 2]]).into(), &|_, _| 0.0).into()).contains("another form"));
+    assert!(
+        refusal(Distances::measured((&[[0.0; 2]]).into(), &|_: &[f32], _: &[f32]| 0.0).into())
+            .contains("another form")
+    );
 }

@@ -18,14 +18,16 @@ pub fn dbscan_frame(board: &mut Board) {
     const FRAME: Shape = Shape::new(1024, 3);
     const LEN: usize = Dbscan::new(1.0).scratch_len::<f32>(FRAME, 1);
     const OBJECTS: Summary<'_> = Summary::new(&[], 20);
-    const { assert!(8 * LEN <= 24 << 10) };
+    // Result and scratch together take at most 16 bytes a point on a chip.
+    const WORDS: usize = LEN + Dbscan::new(1.0).result_len::<f32>(FRAME);
+    const { assert!(8 * WORDS <= FRAME.rows * if cfg!(target_os = "none") { 16 } else { 32 }) };
     let values = buffer!(f32; FRAME.rows * FRAME.columns);
     fill_blobs(values, FRAME.columns, 20);
     let (rows, scratch) = (Rows::new(values, FRAME.columns).unwrap(), buffer!(u64; LEN));
     let result = buffer!(u64; Dbscan::new(1.0).result_len::<f32>(FRAME));
 
     for (name, eps) in [("DBSCAN, eps 1.5", 1.5), ("DBSCAN, eps 4", 4.0)] {
-        board.instructions(name, 1, 2_000_000, || {
+        board.instructions(name, 1, 1_844_000, || {
             let fit =
                 black_box(Dbscan::new(eps)).fit_in(black_box(rows), &mut *result, scratch, Exec::serial());
             assert!(fit.unwrap().clusters() >= 20);
