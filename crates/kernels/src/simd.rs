@@ -1,8 +1,8 @@
 //! Run-time dispatch, and moving values in and out of vectors.
 //!
 //! `use skerry_kernels::simd::*` brings in the vector traits too. Vectors have a fixed number of lanes, so
-//! SIMD levels differ in only two ways: whether `mul_add` is fused, and [`fast_recip`]. Targets also
-//! disagree on `min` and `max` of NaN, or of 0 and −0: keep those out of results.
+//! SIMD levels differ only in whether `mul_add` is fused. Targets also disagree
+//! on `min` and `max` of NaN, or of 0 and −0: keep those out of results.
 
 use skerry_core::Float;
 #[doc(hidden)]
@@ -201,22 +201,6 @@ pub fn set_bits(bits: u64) -> impl Iterator<Item = usize> {
             lowest
         },
     )
-}
-
-/// 1 / `x`: to 11 bits for `f32` with AVX2, where that is quicker, and exactly otherwise.
-///
-/// Use it only beneath a plain [`dispatch!`]. The 11 bits differ between Intel's and AMD's processors.
-#[inline(always)]
-pub fn fast_recip<S: Simd, V: SimdFloat<S>>(x: V) -> V {
-    #[cfg(target_arch = "x86_64")]
-    if size_of::<V::Element>() == 4 && x.token().level().as_avx2().is_some() {
-        #[expect(
-            clippy::disallowed_methods,
-            reason = "this is the one place, away from the portable level"
-        )]
-        return x.approximate_recip();
-    }
-    x.recip()
 }
 
 /// Asks for the cache line of `value` ahead of its use, where the target can.

@@ -59,11 +59,11 @@ impl<F: Float> Kernel<F> {
         if self.is_cauchy { sum } else { sum * self.inverse_alpha }
     }
 
-    /// The terms for points that are `gaps` apart, to 11 bits or more.
+    /// The terms for points that are `gaps` apart.
     #[inline(always)]
     pub fn at<S: Simd>(self, gaps: &[Vector<F, S>]) -> Terms<Vector<F, S>> {
         let base = self.base::<S>(gaps);
-        let slope = fast_recip(base);
+        let slope = base.recip();
         Terms { similarity: if self.is_cauchy { slope } else { exp(ln(base) * -self.alpha) }, slope }
     }
 
