@@ -26,6 +26,7 @@ both_floats!(
     pieces_stay_whole,
     labels_are_valid,
     copies_form_no_islands,
+    given_lists_lose_their_copies,
     far_copies_are_a_cluster,
     few_distinct_rows_give_as_many_clusters
 );
@@ -84,6 +85,15 @@ fn copies_form_no_islands<F: Float>() {
             assert!(fit.embedding().iter().zip(&rows).all(|(own, &row)| own == fit.embedding().row(row)));
         }
     }
+}
+
+fn given_lists_lose_their_copies<F: Float>() {
+    let distinct = moons::<F>(300, 0.05, 0);
+    let table = picked(&distinct, &Vec::from_iter((0..900).map(|row| row % 300)));
+    let lists = Knn::new(29).fit(&table).unwrap();
+    let [given, alone] = [skerry::Input::from(lists.neighbors()), (&distinct).into()]
+        .map(|input| SpectralClustering::new(2).fit(input).unwrap());
+    assert!(given.labels() == alone.labels().repeat(3) && given.eigenvalues() == alone.eigenvalues());
 }
 
 fn far_copies_are_a_cluster<F: Float>() {

@@ -70,10 +70,6 @@ fn the_graph_is_the_dense_one<F: Float>() {
 
         let locality = symmetric.locality();
         prop_assert!((0..rows).all(|row| locality.order[locality.places[row] as usize] as usize == row));
-        let run = |row: usize| locality.copies().find(|run| run.contains(&(locality.places[row] as usize)));
-        for (a, b) in (0..rows).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            prop_assert_eq!(table.rows().row(a) == table.rows().row(b), run(a).is_some() && run(a) == run(b));
-        }
         Ok(())
     });
 }

@@ -7,6 +7,8 @@ use skerry_core::{
 };
 use skerry_neighbors::{IndexHeader, IndexModel};
 
+use crate::{isolated::Outskirts, related};
+
 /// The rows of one task.
 const TASK_ROWS: usize = 32;
 /// The header's numbers before the [`Placer`]'s: the index's, the dimensions and the neighbours.
@@ -45,7 +47,7 @@ pub struct Newcomer<'a, F> {
     pub map: Rows<'a, F>,
     /// The words of [`Placer::annex_len`].
     pub annex: &'a [u64],
-    /// Its nearest fitted rows, nearest first.
+    /// Its nearest fitted rows that have something in common with it, nearest first: one or more.
     pub neighbors: &'a [u32],
     /// Their distances, all above 0.
     pub distances: &'a [F],
@@ -122,7 +124,8 @@ impl<P> AtlasHeader<P> {
         placing_len::<F>(self.index, self.neighbors, local, rows, workers)
     }
 
-    /// Writes the `positions` of new `rows`. A row at distance 0 from a fitted one gets that one's position.
+    /// Writes the `positions` of new `rows`. A row at distance 0 from a fitted one gets that one's position, and one
+    /// that has nothing in common with any lies just outside the map.
     pub fn transform<F: Float>(
         &self,
         payload: &[u64],
@@ -142,6 +145,7 @@ impl<P> AtlasHeader<P> {
         let index = IndexModel::from_parts(self.index, self.atlas::<F>(payload).index);
         index.query_in(rows, k, work.neighbors, work.distances, work.rest, exec)?;
 
+        let unrelated = self.index.metric().unrelated_distance();
         let annex = &payload[self.atlas_len::<F>()..];
         let task_rows = min(TASK_ROWS, rows.len()).max(1);
         let lists = work.neighbors.chunks(task_rows * k).zip(work.distances.chunks(task_rows * k));
@@ -151,8 +155,10 @@ impl<P> AtlasHeader<P> {
             for (position, (neighbors, distances)) in positions.chunks_exact_mut(dimensions).zip(lists) {
                 if distances[0] == F::ZERO {
                     position.copy_from_slice(map.row(neighbors[0] as usize));
-                } else {
-                    let stream = Stream::new(neighbors[0].into()).keyed(neighbors[k - 1].into());
+                } else if let distances @ [_, ..] = related(distances, unrelated) {
+                    let neighbors = &neighbors[..distances.len()];
+                    let stream =
+                        Stream::new(neighbors[0].into()).keyed(neighbors[neighbors.len() - 1].into());
                     self.placer.place(
                         Newcomer { map, annex, neighbors, distances, stream },
                         position,
@@ -162,6 +168,14 @@ impl<P> AtlasHeader<P> {
                 }
             }
         });
+
+        let mut outskirts = None;
+        for (row, position) in positions.chunks_exact_mut(dimensions).enumerate() {
+            if work.distances[row * k] >= unrelated {
+                let outskirts = outskirts.get_or_insert_with(|| Outskirts::around(map.iter()));
+                outskirts.draw(Stream::new(0).keyed_by_row(rows.row(row)), position);
+            }
+        }
         Ok(())
     }
 
@@ -220,12 +234,13 @@ macro_rules! map_model_methods {
                 self.0.header().index.metric()
             }
 
-            /// The shape of the rows that it holds.
+            /// The shape of the rows that it holds: the fitted ones, without copies.
             pub fn shape(&self) -> $crate::Shape {
                 self.0.header().index.shape()
             }
 
-            /// The positions of the fitted rows.
+            /// The positions of the fitted rows, without copies: each distinct row is here once, in the order of
+            /// the first rows.
             pub fn embedding(&self) -> $crate::Rows<'_, F> {
                 self.0.header().positions(self.0.words())
             }
@@ -238,7 +253,8 @@ macro_rules! map_model_methods {
 
             skerry_core::allocating_forms! {
                 /// The positions of new rows, row after row. The map stands still, so each is independent of the
-                /// others. A fitted row gets its fitted position.
+                /// others. A fitted row gets its fitted position, and one that has nothing in common with any
+                /// fitted row lies just outside the map.
                 pub fn transform, transform_with(&self, rows) -> [F; self.0.header().dimensions]
                     = transform_in(scratch_len);
             }

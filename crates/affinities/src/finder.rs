@@ -1,6 +1,6 @@
 //! The options that every map has: how it finds neighbours, and whether it keeps a model.
 
-use skerry_core::{Float, Result, Shape, model::check_keepable};
+use skerry_core::{Float, Kind, Result, Shape, model::check_keepable};
 use skerry_neighbors::{Index, Metric, Search};
 
 use crate::Lists;
@@ -39,6 +39,11 @@ impl Finder {
         Lists::new(k).metric(self.metric).search(self.search).recall(self.recall).seed(seed)
     }
 
+    /// The distance from which rows of an input of `shape` are not linked. Given distances are used as they are.
+    pub fn unrelated_distance<F: Float>(&self, shape: Shape) -> F {
+        if shape.kind == Kind::Rows { self.metric.unrelated_distance() } else { F::INFINITY }
+    }
+
     /// The index for new rows.
     pub const fn index(&self, seed: u64) -> Index {
         Index::new().metric(self.metric).search(self.search).recall(self.recall).seed(seed)
@@ -66,6 +71,9 @@ impl Finder {
 macro_rules! finder_setters {
     () => {
         /// The distance between rows. The default is Euclidean. Given distances are used as they are.
+        ///
+        /// Rows that have [nothing in common](skerry_neighbors::Metric::unrelated_distance) are not linked, and a
+        /// row with no links lies just outside the map.
         pub const fn metric(mut self, metric: skerry_neighbors::Metric) -> Self {
             self.finder.metric = metric;
             self

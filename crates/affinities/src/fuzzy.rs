@@ -3,7 +3,7 @@
 use skerry_core::{Exec, Float, Neighbors, Result, check};
 use skerry_kernels::{dispatch, math::exp, simd::*};
 
-use crate::Directed;
+use crate::{Directed, related};
 
 /// σ is at least this share of the mean distance.
 const LEAST_SIGMA: f64 = 1e-3;
@@ -29,12 +29,13 @@ const MOST_STEPS: usize = 64;
 pub struct FuzzySet {
     local_connectivity: f64,
     union_share: f64,
+    unrelated_distance: f64,
 }
 
 impl FuzzySet {
     /// The default options.
     pub const fn new() -> Self {
-        Self { local_connectivity: 1.0, union_share: 1.0 }
+        Self { local_connectivity: 1.0, union_share: 1.0, unrelated_distance: f64::INFINITY }
     }
 
     /// Which neighbour's distance is ρ. Fractions interpolate. The default is 1.
@@ -48,9 +49,16 @@ impl FuzzySet {
         Self { union_share, ..self }
     }
 
+    /// The distance from which a neighbour weighs 0, and does not count among the k. The default is infinity.
+    /// umap-learn calls it `disconnection_distance`.
+    pub const fn unrelated_distance(self, unrelated_distance: f64) -> Self {
+        Self { unrelated_distance, ..self }
+    }
+
     /// An error if an option is out of range.
     pub fn check(&self) -> Result<()> {
         check::range("local_connectivity", self.local_connectivity, 0.0, f64::MAX)?;
+        check::range("unrelated_distance", self.unrelated_distance, 0.0, f64::INFINITY)?;
         check::range("union_share", self.union_share, 0.0, 1.0)
     }
 
@@ -64,7 +72,8 @@ impl FuzzySet {
         let k = directed.targets.len() / neighbors.len();
         // umap-learn takes the overall mean where ρ is 0. At any other connectivity, such rows have weights of 1.
         let overall_mean = (self.local_connectivity == 0.0).then(|| {
-            let means = (0..neighbors.len()).map(|row| mean(&neighbors.row(row).1[..k]).as_f64());
+            let means =
+                (0..neighbors.len()).map(|row| mean(self.related(&neighbors.row(row).1[..k])).as_f64());
             F::of(means.sum::<f64>() / neighbors.len() as f64)
         });
         directed.weigh(
@@ -90,6 +99,8 @@ impl FuzzySet {
         weights: &mut [F],
         exec: Exec<'_>,
     ) {
+        weights[..distances.len()].fill(F::ZERO);
+        let distances = self.related(distances);
         let (rho, weights) = (self.rho(distances), &mut weights[..distances.len()]);
         // Distances beyond ρ are measured in units of the farthest, so that no scale can overflow.
         let unit = distances.last().map_or(F::ONE, |&farthest| (farthest - rho).max(F::TINY));
@@ -98,6 +109,10 @@ impl FuzzySet {
         }
         let least_sigma = F::of(LEAST_SIGMA) * mean_distance.unwrap_or_else(|| mean(distances));
         dispatch!(exec, simd => decay(simd, weights, unit / least_sigma.max(unit * F::EPSILON).max(F::TINY)));
+    }
+
+    fn related<'a, F: Float>(&self, distances: &'a [F]) -> &'a [F] {
+        related(distances, F::of(self.unrelated_distance))
     }
 
     fn rho<F: Float>(&self, distances: &[F]) -> F {

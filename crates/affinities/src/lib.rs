@@ -4,8 +4,11 @@
 
 mod atlas;
 mod components;
+mod distinct;
 mod finder;
+mod front;
 mod fuzzy;
+mod isolated;
 mod lists;
 mod locality;
 #[cfg(feature = "defmt")]
@@ -17,8 +20,11 @@ mod symmetric;
 
 pub use atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placer, placing_len};
 pub use components::components;
+pub use distinct::Distinct;
 pub use finder::Finder;
+pub use front::{AllRows, AllRowsRef, Front, FrontState};
 pub use fuzzy::FuzzySet;
+pub use isolated::related;
 pub use lists::{Lists, ListsFit};
 pub use locality::{Locality, LocalityRef};
 pub use perplexity::calibrate;

@@ -8,7 +8,7 @@ use skerry_neighbors::{Knn, KnnFit, Metric, Search};
 
 use crate::Symmetric;
 
-/// The first stage of a map: `k` neighbours or more for each row, searched for among rows or distances, or
+/// A stage of a map: `k` neighbours or more for each row, searched for among rows or distances, or
 /// taken as the caller gave them. It runs inside the map's own [`Algorithm`].
 ///
 /// ```
@@ -22,14 +22,15 @@ use crate::Symmetric;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Lists {
-    k: usize,
+    pub(crate) k: usize,
+    pub(crate) metric: Metric,
     knn: Knn,
 }
 
 impl Lists {
     /// Lists of `k` neighbours.
     pub const fn new(k: usize) -> Self {
-        Self { k, knn: Knn::new(k) }
+        Self { k, metric: Metric::Euclidean, knn: Knn::new(k) }
     }
 
     /// The most neighbours that a row of an input of `shape` can have.
@@ -42,7 +43,7 @@ impl Lists {
 
     /// As [`Knn::metric`].
     pub const fn metric(self, metric: Metric) -> Self {
-        Self { knn: self.knn.metric(metric), ..self }
+        Self { metric, knn: self.knn.metric(metric), ..self }
     }
 
     /// As [`Knn::search`].

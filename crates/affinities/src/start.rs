@@ -45,7 +45,7 @@ layout! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Start {
-    dimensions: usize,
+    pub(crate) dimensions: usize,
     deviation: f64,
     init: Init,
     seed: u64,

@@ -79,6 +79,31 @@ impl<F: Float> Symmetric<'_, F> {
     pub fn check_size(rows: usize, k: usize) -> Result<()> {
         check::limit("edges", room(rows, k), u32::MAX as usize - 1)
     }
+
+    /// Moves the vertices that have no edges to the last places. The others keep their order.
+    #[inline(never)]
+    pub fn put_isolated_last(self) {
+        let (rows, edges) = (self.offsets.len() - 1, self.offsets[self.offsets.len() - 1]);
+        let is_isolated = |place: &usize| self.offsets[*place] == self.offsets[place + 1];
+        let linked = rows - (0..rows).filter(is_isolated).count();
+        if linked == rows {
+            return;
+        }
+        let Locality { order, places, work } = Locality::carve(self.locality, rows);
+        let mut next = [0, linked as u32];
+        for (place, moved) in work[..rows].iter_mut().enumerate() {
+            let next = &mut next[usize::from(is_isolated(&place))];
+            (*moved, *next) = (*next, *next + 1);
+        }
+        for place in (0..rows).filter(|&place| (work[place] as usize) < linked) {
+            self.offsets[work[place] as usize] = self.offsets[place];
+        }
+        self.offsets[linked..].fill(edges);
+        for place in self.targets[..edges as usize].iter_mut().chain(&mut *places) {
+            *place = work[*place as usize];
+        }
+        (0..).zip(&*places).for_each(|(row, &place)| order[place as usize] = row);
+    }
 }
 
 /// Turns the [`Directed`] lists at the front of `buffer` into a [`Symmetric`] graph, in place.
@@ -128,7 +153,15 @@ impl<'a, F: Float> SymmetricRef<'a, F> {
         Graph::packed(self.offsets, self.targets, self.weights)
     }
 
-    /// Which row is at which place, and which rows are equal.
+    /// The graph up to the last vertex that has edges: after [`put_isolated_last`](Symmetric::put_isolated_last),
+    /// the part that a map optimises.
+    pub fn linked(&self) -> Graph<'a, F> {
+        let edges = self.offsets[self.offsets.len() - 1];
+        let linked = self.offsets.partition_point(|&offset| offset < edges);
+        Graph::packed(&self.offsets[..=linked], self.targets, self.weights)
+    }
+
+    /// Which row is at which place.
     pub fn locality(&self) -> LocalityRef<'a> {
         LocalityRef::carve(self.locality, self.offsets.len() - 1)
     }

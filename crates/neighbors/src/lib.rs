@@ -7,6 +7,8 @@ extern crate alloc;
 
 mod best;
 mod cells;
+#[doc(hidden)]
+pub mod copies;
 mod frontier;
 mod index;
 pub mod join;
@@ -29,6 +31,6 @@ pub use method::Search;
 pub use metric::Metric;
 pub use skerry_core::common::*;
 pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFit};
-// What the crates above this one build on. With `points` and the hidden methods, it is no part of the API.
+// What the crates above this one build on. With `copies`, `points` and the hidden methods, it is no part of the API.
 #[doc(hidden)]
 pub use {index::IndexHeader, norm::Norm};

@@ -90,6 +90,25 @@ impl Metric {
         }
     }
 
+    /// The distance from which two rows have nothing in common: just under 1, to allow for rounding, for cosine,
+    /// correlation, Hamming and Jaccard, and infinity for the others.
+    ///
+    /// ```
+    /// use skerry_neighbors::{Knn, Metric};
+    ///
+    /// let fit = Knn::new(1).metric(Metric::Cosine).fit(&[[3.0, 1.0, 0.0], [0.0, 0.0, 7.0]])?;
+    /// assert!(fit.distances()[0] >= Metric::Cosine.unrelated_distance::<f32>());
+    /// # Ok::<(), skerry_neighbors::Error>(())
+    /// ```
+    pub fn unrelated_distance<F: Float>(self) -> F {
+        match self {
+            Self::Cosine | Self::Correlation | Self::Hamming | Self::Jaccard => {
+                F::ONE - F::of(64.0) * F::EPSILON
+            }
+            _ => F::INFINITY,
+        }
+    }
+
     /// Whether rows are moved onto the unit sphere, where this metric follows the Euclidean one.
     pub(crate) const fn is_spherical(self) -> bool {
         matches!(self, Self::Cosine | Self::Correlation | Self::Haversine)

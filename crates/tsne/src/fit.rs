@@ -1,6 +1,6 @@
 //! The result of t-SNE.
 
-use skerry_affinities::AtlasHeader;
+use skerry_affinities::{AllRowsRef, AtlasHeader};
 use skerry_core::{
     Float, Owned, Result, Rows, Shape, layout,
     model::{NOT_KEPT, Stored},
@@ -14,8 +14,8 @@ use crate::{
 };
 
 layout! {
-    /// An `Atlas` and its annex: the payload of the model.
-    pub(crate) struct Outcome / OutcomeRef<F>(tsne: &Tsne, shape: Shape) {
+    /// An `Atlas` and its annex: the payload of the model, for the distinct rows.
+    pub(crate) struct Outcome<F>(tsne: &Tsne, shape: Shape) {
         positions: [F; shape.rows, tsne.dimensions],
         index: [u64; tsne.finder.index_len::<F>(shape)],
         tree: [u64; if tsne.finder.keep_model { Nodes::<F>::len(shape.rows, width(tsne.dimensions)) } else { 0 }],
@@ -26,6 +26,8 @@ layout! {
 #[derive(Clone, Copy, Debug)]
 pub struct TsneFit<F, S = Owned> {
     pub(crate) options: Tsne,
+    pub(crate) rows: usize,
+    /// The shape of the distinct rows.
     pub(crate) shape: Shape,
     pub(crate) iterations: usize,
     pub(crate) divergence: F,
@@ -35,13 +37,11 @@ pub struct TsneFit<F, S = Owned> {
 impl<F: Float, S: AsRef<[u64]>> TsneFit<F, S> {
     /// Each row's position on the map.
     pub fn embedding(&self) -> Rows<'_, F> {
-        Rows::packed(
-            OutcomeRef::carve(self.storage.as_ref(), &self.options, self.shape).positions,
-            self.options.dimensions,
-        )
+        AllRowsRef::embedding(self.storage.as_ref(), self.rows, self.shape.rows, self.options.dimensions)
     }
 
-    /// KL(P ‖ Q), without exaggeration. It is measured once, at the end: in a preview it is 0.
+    /// KL(P ‖ Q), without exaggeration, over the distinct rows that have links. It is measured once, at the end: in
+    /// a preview it is 0.
     pub fn kl_divergence(&self) -> F {
         self.divergence
     }
@@ -58,7 +58,8 @@ impl<F: Float, S: AsRef<[u64]>> TsneFit<F, S> {
                 exaggeration: options.exaggeration as f32,
             },
         };
-        Ok(TsneModel(Stored::new(header, self.storage.as_ref())))
+        let payload = &self.storage.as_ref()[AllRowsRef::<F>::len(self.rows, options.dimensions)..];
+        Ok(TsneModel(Stored::new(header, payload)))
     }
 
     /// The iterations done.

@@ -52,6 +52,8 @@ pub(crate) struct Phase<F> {
 /// A map of points of width `W` under way.
 pub(crate) struct Optimizer<'a, F: Float, const W: usize> {
     pub graph: SymmetricRef<'a, F>,
+    /// The vertices that have edges, which come first. Only they are mapped here.
+    pub points: usize,
     pub work: Work<'a, F>,
     pub repeller: &'a mut Repeller<F>,
     pub dimensions: usize,
@@ -79,7 +81,7 @@ impl<F: Float, const W: usize> Optimizer<'_, F, W> {
     }
 
     fn settle(&mut self) {
-        unite_copies::<F, W>(self.graph, self.work.positions);
+        pad::<F, W>(self.points, self.work.positions);
         self.work.velocities.fill(F::ZERO);
         self.work.gains.fill(F::ONE);
         let parts = self.work.positions.as_chunks::<W>().0.chunks(LIGHT_TASK_POINTS);
@@ -91,7 +93,7 @@ impl<F: Float, const W: usize> Optimizer<'_, F, W> {
     /// Does one iteration.
     pub fn iterate(&mut self, phase: Phase<F>) {
         let (bounds, exec, offsets) = (self.bounds(), self.exec, self.graph.offsets);
-        let edges = edges::<F, W>(self.graph, self.work.positions, self.repeller);
+        let edges = edges::<F, W>(self.graph, &self.work.positions[..self.points * W], self.repeller);
         let (pushes, similarity) = self.repeller.repel(edges.points, bounds, self.work.repulsion, exec);
         let kernel = edges.kernel;
         let of_pull = phase.exaggeration / F::of(2.0);
@@ -110,7 +112,7 @@ impl<F: Float, const W: usize> Optimizer<'_, F, W> {
                 }
             });
         });
-        unite_copies::<F, W>(self.graph, self.work.gradient);
+        pad::<F, W>(self.points, self.work.gradient);
 
         let (descent, size) =
             (Descent::new(phase.rate, phase.momentum, self.dimensions, bounds), LIGHT_TASK_POINTS * W);
@@ -126,7 +128,7 @@ impl<F: Float, const W: usize> Optimizer<'_, F, W> {
     /// KL(P ‖ Q) = Σ p ln(p / w) + ln Z.
     pub fn divergence(&mut self) -> F {
         let (bounds, exec, offsets) = (self.bounds(), self.exec, self.graph.offsets);
-        let edges = edges::<F, W>(self.graph, self.work.positions, self.repeller);
+        let edges = edges::<F, W>(self.graph, &self.work.positions[..self.points * W], self.repeller);
         let (count, (_, similarity)) =
             (edges.points.len(), self.repeller.repel(edges.points, bounds, self.work.repulsion, exec));
         let sums = &mut self.work.gradient[..count.div_ceil(TASK_POINTS)];
@@ -138,29 +140,27 @@ impl<F: Float, const W: usize> Optimizer<'_, F, W> {
                 }
             });
         });
-        let mean = sums.iter().copied().sum::<F>() / F::of_usize(2 * count);
-        (mean + (mean_similarity(similarity, count) / F::of(2.0)).ln()).max(F::ZERO)
+        // The weights add up to less than 2n if some point has only the edges that others gave it.
+        let weight = F::of(self.graph.graph().weights().iter().map(|weight| weight.as_f64()).sum());
+        let mean = sums.iter().copied().sum::<F>() / weight;
+        (mean + (mean_similarity(similarity, count) * (F::of_usize(count) / weight)).ln()).max(F::ZERO)
     }
 
     /// Writes the positions to `map`, in the order of the rows.
     pub fn publish(&self, map: &mut [F]) {
-        let (points, dimensions) = (self.work.positions.as_chunks::<W>().0, self.dimensions);
+        let (points, dimensions) = (&self.work.positions.as_chunks::<W>().0[..self.points], self.dimensions);
         let tasks = map
             .chunks_mut(LIGHT_TASK_POINTS * dimensions)
             .zip(self.graph.locality().places.chunks(LIGHT_TASK_POINTS));
         self.exec.for_each(tasks, |(map, places)| {
             for axis in 0..dimensions {
                 for (row, &place) in map.chunks_exact_mut(dimensions).zip(places) {
-                    row[axis] = points[place as usize][axis];
+                    if let Some(point) = points.get(place as usize) {
+                        row[axis] = point[axis];
+                    }
                 }
             }
         });
-    }
-
-    /// Builds the tree in which new rows find their repulsion.
-    pub fn plant(&mut self, nodes: &mut [u64]) {
-        let points = edges::<F, W>(self.graph, self.work.positions, self.repeller).points;
-        repulsion::plant(points, self.work.repulsion, nodes, self.exec);
     }
 
     fn bounds(&self) -> Bounds<F, W> {
@@ -173,7 +173,7 @@ fn edges<'a, F: Float, const W: usize>(
     positions: &'a [F],
     repeller: &Repeller<F>,
 ) -> Edges<'a, F, W> {
-    let points = &positions.as_chunks().0[..graph.offsets.len() - 1];
+    let points = positions.as_chunks().0;
     Edges { points, targets: graph.targets, weights: graph.weights, kernel: repeller.kernel }
 }
 
@@ -182,14 +182,8 @@ fn mean_similarity<F: Float>(similarity: F, points: usize) -> F {
     (similarity / F::of_usize(points)).max(F::of(1e-30))
 }
 
-/// Gives equal rows the mean of their `values`, so that they move as one, and the padding those of the last.
-fn unite_copies<F: Float, const W: usize>(graph: SymmetricRef<'_, F>, values: &mut [F]) {
-    let (values, padding) = values.as_chunks_mut::<W>().0.split_at_mut(graph.offsets.len() - 1);
-    for run in graph.locality().copies() {
-        let run = &mut values[run];
-        let mean = |axis: usize| run.iter().map(|point| point[axis]).sum::<F>() / F::of_usize(run.len());
-        let mean = core::array::from_fn(mean);
-        run.fill(mean);
-    }
-    padding.fill(values[values.len() - 1]);
+/// Gives the padding after so many `points` the `values` of the last.
+fn pad<F: Float, const W: usize>(points: usize, values: &mut [F]) {
+    let (values, padding) = values.as_chunks_mut::<W>().0.split_at_mut(points);
+    padding.fill(values[points - 1]);
 }

@@ -1,9 +1,9 @@
 //! The options of t-SNE, and the sizes that follow from them.
 
-use skerry_affinities::{Finder, Init, Lists, Start, finder_setters, placing_len};
+use skerry_affinities::{AllRows, Finder, Front, Init, Lists, Start, finder_setters, placing_len};
 use skerry_core::{
     Branches, Float, Result, Shape, calling_convention, check,
-    scratch::{max, min},
+    scratch::{all_of, max, min},
     seed_setters,
 };
 use skerry_neighbors::Index;
@@ -26,7 +26,8 @@ pub(crate) const EXAGGERATION: [f64; 2] = [1e-3, 1e3];
 /// map has its own, qᵢⱼ ∝ 1 / (1 + ‖yᵢ − yⱼ‖²), and gradient descent minimises KL(P ‖ Q) = Σ pᵢⱼ ln(pᵢⱼ / qᵢⱼ).
 ///
 /// The input is rows, [`Distances`](crate::Distances) or [`Neighbors`](crate::Neighbors), with a start of the
-/// caller's through [`Input::starting_at`](crate::Input::starting_at). Equal rows get the same position.
+/// caller's through [`Input::starting_at`](crate::Input::starting_at). Only the distinct rows are mapped: a
+/// copy gets the position of its first row, and changes nothing for the others.
 ///
 /// ```
 /// use skerry_tsne::Tsne;
@@ -88,7 +89,8 @@ impl Tsne {
     }
 
     /// How many neighbours each row has in effect, from 1 to the number of other rows. Three times as many
-    /// are weighed. The default is 30, or a third of the other rows (or given neighbours) if that is less.
+    /// are weighed. The default is 30, or a third of the other distinct rows (or given neighbours) if that is less.
+    /// That third also replaces a perplexity for which only the copies would leave enough rows.
     pub const fn perplexity(self, perplexity: f64) -> Self {
         self.perplexities(&[perplexity])
     }
@@ -168,7 +170,7 @@ impl Tsne {
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
-        Outcome::<F>::len(self, shape)
+        all_of(&[AllRows::<F>::len(shape.rows, self.dimensions), Outcome::<F>::len(self, shape)])
     }
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
@@ -198,8 +200,7 @@ impl Tsne {
             if self.repulsion == Repulsion::Grid { 2 } else { 3 },
         )?;
         check::count("perplexities", self.given_perplexities.unwrap_or(1), 1, MOST_PERPLEXITIES)?;
-        let (perplexities, count) = self.perplexities_for(shape);
-        for &perplexity in &perplexities[..count] {
+        for &perplexity in &self.perplexities[..self.given_perplexities.unwrap_or(0)] {
             check::range("perplexity", perplexity, 1.0, Lists::most(shape) as f64)?;
         }
         self.learning_rate
@@ -220,23 +221,29 @@ impl Tsne {
 
     /// The perplexities for an input of `shape`, and how many there are.
     pub(crate) const fn perplexities_for(&self, shape: Shape) -> ([f64; MOST_PERPLEXITIES], usize) {
-        match self.given_perplexities {
-            Some(count) => (self.perplexities, min(count, MOST_PERPLEXITIES)),
-            None => {
-                let third = Lists::most(shape) as f64 / NEIGHBORS_PER_PERPLEXITY as f64;
-                ([third.clamp(1.0, DEFAULT_PERPLEXITY as f64); MOST_PERPLEXITIES], 1)
+        let most = Lists::most(shape) as f64;
+        let third = (most / NEIGHBORS_PER_PERPLEXITY as f64).max(1.0);
+        let Some(count) = self.given_perplexities else {
+            return ([third.min(DEFAULT_PERPLEXITY as f64); MOST_PERPLEXITIES], 1);
+        };
+        let (mut perplexities, mut at) = (self.perplexities, 0);
+        while at < MOST_PERPLEXITIES {
+            if perplexities[at] > most {
+                perplexities[at] = third;
             }
+            at += 1;
         }
+        (perplexities, min(count, MOST_PERPLEXITIES))
     }
 
-    /// The neighbours that each row weighs.
+    /// The neighbours that each row weighs. A lone row has one, which is missing.
     pub(crate) const fn neighbors(&self, shape: Shape) -> usize {
         let ((perplexities, mut count), mut most) = (self.perplexities_for(shape), 1);
         while count > 0 {
             count -= 1;
             most = max(most, (perplexities[count] * NEIGHBORS_PER_PERPLEXITY as f64 + 0.5) as usize);
         }
-        min(most, Lists::most(shape))
+        min(most, max(Lists::most(shape), 1))
     }
 
     pub(crate) const fn early(&self) -> usize {
@@ -246,18 +253,15 @@ impl Tsne {
         }
     }
 
-    pub(crate) const fn lists(&self, shape: Shape) -> Lists {
-        self.finder.lists(self.neighbors(shape), self.seed)
-    }
-
     /// The index of the model, if there is to be one.
     pub(crate) const fn index(&self) -> Option<Index> {
         self.finder.kept_index(self.seed)
     }
 
-    /// A start small enough that the first forces are linear (Kobak and Berens, 2019).
-    pub(crate) const fn starter(&self) -> Start {
-        Start::new(self.dimensions, 1e-4).init(self.init).seed(self.seed)
+    pub(crate) const fn front(&self, shape: Shape) -> Front {
+        // A start small enough that the first forces are linear (Kobak and Berens, 2019).
+        let start = Start::new(self.dimensions, 1e-4).init(self.init).seed(self.seed);
+        Front { finder: self.finder, start, k: self.neighbors(shape), seed: self.seed }
     }
 }
 

@@ -1,10 +1,10 @@
-//! The steps of a t-SNE run: place the start, find neighbours, weigh them, and descend.
+//! The steps of a t-SNE run: find the distinct rows' start and neighbours, weigh those, and descend.
 
-use skerry_affinities::{Atlas, Directed, Lists, StartState, Symmetric, SymmetricRef, calibrate, symmetrize};
+use skerry_affinities::{AllRows, FrontState, Symmetric, SymmetricRef, calibrate, related, symmetrize};
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, Result, Shape, Step, Stream, const_sizes, layout, scratch::any_of,
+    Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, const_sizes, layout,
+    scratch::any_of,
 };
-use skerry_neighbors::Index;
 
 use crate::{
     Tsne, TsneFit,
@@ -12,23 +12,11 @@ use crate::{
     kernel::Kernel,
     optimizer::{self, Optimizer, Phase},
     points::width,
-    repulsion::Repeller,
+    repulsion::{Repeller, plant},
 };
 
 layout! {
-    /// The scratch until the neighbours are weighed.
-    struct Searching<F>(tsne: &Tsne, shape: Shape, workers: usize) {
-        /// The search's scratch, and then the [`Directed`] lists.
-        front: [u64; any_of(&[
-            tsne.lists(shape).scratch_len::<F>(shape, workers),
-            Directed::<F>::len(shape.rows, tsne.neighbors(shape)),
-        ])],
-        lists: [u64; tsne.lists(shape).result_len::<F>(shape)],
-    }
-}
-
-layout! {
-    /// The scratch from then on. The graph grows out of the directed lists, over the search.
+    /// The scratch once the neighbours are weighed. The graph grows out of the directed lists, over the search.
     struct Descending<F>(tsne: &Tsne, shape: Shape, workers: usize) {
         graph: [u64; Symmetric::<F>::len(shape.rows, tsne.neighbors(shape))],
         optimizer: [u64; optimizer::Work::<F>::len(shape.rows, width(tsne.dimensions), tsne.repulsion, workers)],
@@ -36,19 +24,12 @@ layout! {
 }
 
 pub(crate) const fn scratch_len<F: Float>(tsne: &Tsne, shape: Shape, workers: usize) -> usize {
-    any_of(&[
-        tsne.starter().scratch_len::<F>(shape, workers),
-        tsne.finder.index_scratch_len::<F>(shape, workers),
-        Searching::<F>::len(tsne, shape, workers),
-        Descending::<F>::len(tsne, shape, workers),
-    ])
+    any_of(&[tsne.front(shape).scratch_len::<F>(shape, workers), Descending::<F>::len(tsne, shape, workers)])
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Stage {
-    Index,
-    Start,
-    Search,
+    Front,
     Weigh,
     Symmetrize,
     Descend,
@@ -58,9 +39,7 @@ enum Stage {
 #[derive(Clone, Copy, Debug)]
 pub struct State<F: Float> {
     stage: Stage,
-    index: Option<<Index as Algorithm<F>>::State>,
-    start: StartState<F>,
-    lists: <Lists as Algorithm<F>>::State,
+    front: FrontState<F>,
     repeller: Repeller<F>,
     iterations: usize,
     divergence: F,
@@ -75,10 +54,8 @@ impl<F: Float> Algorithm<F> for Tsne {
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         self.check(input.shape())?;
         Ok(State {
-            stage: Stage::Index,
-            lists: self.lists(input.shape()).begin(input)?,
-            index: self.index().map(|index| index.begin(&input.source.into())).transpose()?,
-            start: self.starter().begin(input)?,
+            stage: Stage::Front,
+            front: self.front(input.shape()).begin(input)?,
             repeller: Repeller::new(
                 self.repulsion,
                 F::of(self.angle * Float::sqrt(self.dimensions as f64)),
@@ -90,39 +67,37 @@ impl<F: Float> Algorithm<F> for Tsne {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let mut job = job.erased();
-        let (shape, job) = (job.input.shape(), &mut job);
-        let (step, next) = match state.stage {
-            Stage::Index => (self.build_index(state, job)?, Stage::Start),
-            Stage::Start => {
-                let positions = Outcome::<F>::carve(job.result, self, shape).positions;
-                let start = &mut state.start;
-                (self.starter().advance(start, &job.input, positions, job.scratch, job.exec)?, Stage::Search)
-            }
-            Stage::Search => (self.search_neighbors(state, job)?, Stage::Weigh),
+        let job = job.erased();
+        let (mut all_rows, result) = AllRows::<F>::split(job.result, job.input.shape().rows, self.dimensions);
+        let (shape, job) = (state.front.shape(), &mut Job { result, ..job });
+        let step;
+        (step, state.stage) = match state.stage {
+            Stage::Front => match self.front(shape).advance(&mut state.front, all_rows.numbers, job)? {
+                Step::Done => (Step::running("affinities", 0, 2), Stage::Weigh),
+                running => return Ok(running),
+            },
             Stage::Weigh => {
                 self.weigh(state, job);
-                (Step::Done, Stage::Symmetrize)
+                (Step::running("affinities", 1, 2), Stage::Symmetrize)
             }
             Stage::Symmetrize => {
                 let k = self.neighbors(shape);
                 symmetrize::<F>(job.scratch, shape.rows, k, |out, back| out + back, job.exec);
-                (Step::Done, Stage::Descend)
+                Symmetric::<F>::carve(job.scratch, shape.rows, k).put_isolated_last();
+                (Step::running("t-SNE", 0, self.iterations), Stage::Descend)
             }
-            Stage::Descend if width(self.dimensions) == 2 => return Ok(self.descend::<F, 2>(state, job)),
-            Stage::Descend => return Ok(self.descend::<F, 4>(state, job)),
+            Stage::Descend if width(self.dimensions) == 2 => {
+                (self.descend::<F, 2>(state, job), Stage::Descend)
+            }
+            Stage::Descend => (self.descend::<F, 4>(state, job), Stage::Descend),
         };
-        if step != Step::Done {
-            return Ok(step);
+        if self.has_preview(state) {
+            let positions = Outcome::<F>::carve(job.result, self, shape).positions;
+            SymmetricRef::carve(job.scratch, shape.rows, self.neighbors(shape))
+                .place_isolated(positions, self.seed);
+            all_rows.spread(Rows::packed(positions, self.dimensions));
         }
-        state.stage = next;
-        Ok(match next {
-            Stage::Weigh => Step::running("affinities", 0, 2),
-            Stage::Symmetrize => Step::running("affinities", 1, 2),
-            Stage::Descend => Step::running("t-SNE", 0, self.iterations),
-            Stage::Search => Step::running("neighbours", 0, 1),
-            _ => Step::running("starting", 0, 1),
-        })
+        Ok(step)
     }
 
     fn has_preview(&self, state: &State<F>) -> bool {
@@ -130,77 +105,75 @@ impl<F: Float> Algorithm<F> for Tsne {
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> TsneFit<F, S> {
-        TsneFit { options: *self, shape, iterations: state.iterations, divergence: state.divergence, storage }
+        let State { iterations, divergence, .. } = *state;
+        TsneFit {
+            options: *self,
+            rows: shape.rows,
+            shape: state.front.shape(),
+            iterations,
+            divergence,
+            storage,
+        }
     }
 }
 
 impl Tsne {
-    /// A step of building the index, if the model is kept. The last clears the rest of the result.
-    #[inline(never)]
-    fn build_index<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Result<Step> {
-        let shape = job.input.shape();
-        let Outcome { index: result, tree, .. } = Outcome::<F>::carve(job.result, self, shape);
-        let inner = Job { input: job.input.source.into(), result, scratch: job.scratch, exec: job.exec };
-        let index = self.index().zip(state.index.as_mut());
-        let step = index.map_or(Ok(Step::Done), |(index, state)| index.advance(state, inner))?;
-        if step == Step::Done {
-            tree.fill(0);
-            Atlas::<F>::clear(job.result, shape.rows, self.dimensions);
-        }
-        Ok(step)
-    }
-
-    #[inline(never)]
-    fn search_neighbors<F: Float>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Result<Step> {
-        let (shape, exec) = (job.input.shape(), job.exec);
-        let work = Searching::<F>::carve(job.scratch, self, shape, exec.workers());
-        let inner = Job { input: job.input, result: work.lists, scratch: work.front, exec };
-        self.lists(shape).advance(&mut state.lists, inner)
-    }
-
     #[inline(never)]
     fn weigh<F: Float>(&self, state: &State<F>, job: &mut Job<'_, F>) {
-        let (shape, exec) = (job.input.shape(), job.exec);
-        let work = Searching::<F>::carve(job.scratch, self, shape, exec.workers());
-        let found = self.lists(shape).conclude(&state.lists, shape, &*work.lists);
+        let (shape, exec) = (state.front.shape(), job.exec);
         let (perplexities, count) = self.perplexities_for(shape);
-        let perplexities = &perplexities.map(F::of)[..count];
-        let weigh = |distances: &[F], weights: &mut [F]| calibrate(distances, perplexities, weights, exec);
-        let mut directed = Directed::carve(work.front, shape.rows, self.neighbors(shape));
-        directed.weigh(found.neighbors(&job.input), weigh, exec);
+        let (perplexities, unrelated) =
+            (&perplexities.map(F::of)[..count], self.finder.unrelated_distance(shape));
+        let weigh = |distances: &[F], weights: &mut [F]| {
+            calibrate(related(distances, unrelated), perplexities, weights, exec);
+        };
+        self.front(shape).weigh(
+            &state.front,
+            job.input.source,
+            job.scratch,
+            exec,
+            |neighbors, mut directed| {
+                directed.weigh(neighbors, weigh, exec);
+            },
+        );
     }
 
     /// Does one iteration, or after the last, completes the result.
     #[inline(never)]
     fn descend<F: Float, const W: usize>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Step {
-        let (shape, exec) = (job.input.shape(), job.exec);
+        let (shape, exec) = (state.front.shape(), job.exec);
         let outcome = Outcome::<F>::carve(job.result, self, shape);
         let work = Descending::<F>::carve(job.scratch, self, shape, exec.workers());
-        let mut optimizer = Optimizer::<F, W> {
-            graph: SymmetricRef::carve(work.graph, shape.rows, self.neighbors(shape)),
-            work: optimizer::Work::carve(work.optimizer, shape.rows, W, self.repulsion, exec.workers()),
-            repeller: &mut state.repeller,
-            dimensions: self.dimensions,
-            exec,
-        };
-        if state.iterations == 0 {
-            optimizer.load(outcome.positions);
-        }
-        if state.iterations == self.iterations {
-            optimizer.publish(outcome.positions);
-            state.divergence = optimizer.divergence();
-            if !outcome.tree.is_empty() {
-                optimizer.plant(outcome.tree);
+        let graph = SymmetricRef::carve(work.graph, shape.rows, self.neighbors(shape));
+        let (points, repeller) = (graph.linked().len(), &mut state.repeller);
+        if points > 0 {
+            let work = optimizer::Work::carve(work.optimizer, points, W, self.repulsion, exec.workers());
+            let mut optimizer =
+                Optimizer::<F, W> { graph, points, work, repeller, dimensions: self.dimensions, exec };
+            if state.iterations == 0 {
+                optimizer.load(outcome.positions);
             }
-            return Step::Done;
+            if state.iterations < self.iterations {
+                if state.iterations > 0 && state.iterations == self.early() {
+                    optimizer.shake(Stream::new(self.seed).keyed(1));
+                }
+                optimizer.iterate(self.phase(state.iterations, points));
+                optimizer.publish(outcome.positions);
+                state.iterations += 1;
+                return Step::running("t-SNE", state.iterations, self.iterations);
+            }
+            state.divergence = optimizer.divergence();
         }
-        if state.iterations > 0 && state.iterations == self.early() {
-            optimizer.shake(Stream::new(self.seed).keyed(1));
+        state.iterations = self.iterations;
+        if !outcome.tree.is_empty() {
+            plant::<F, W>(
+                Rows::packed(outcome.positions, self.dimensions),
+                work.optimizer,
+                outcome.tree,
+                exec,
+            );
         }
-        optimizer.iterate(self.phase(state.iterations, shape.rows));
-        optimizer.publish(outcome.positions);
-        state.iterations += 1;
-        Step::running("t-SNE", state.iterations, self.iterations)
+        Step::Done
     }
 
     fn phase<F: Float>(&self, iteration: usize, rows: usize) -> Phase<F> {

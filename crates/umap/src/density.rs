@@ -3,7 +3,7 @@
 //! A point's squared radius is the mean squared length of its edges: weighted by their memberships in the input,
 //! and by the curve in the map. The logarithms of the two are what is correlated.
 
-use skerry_affinities::{Directed, LocalityRef};
+use skerry_affinities::{Directed, LocalityRef, related};
 use skerry_core::{Exec, Float, Neighbors, bytemuck::cast_slice_mut, layout};
 use skerry_kernels::{dispatch, math::ln, simd::*};
 
@@ -16,7 +16,7 @@ use crate::{
 
 layout! {
     pub(crate) struct Density<F>(rows: usize) {
-        /// Each slot's standardised log radius in the input. Those with no edges, or only edges to equal rows,
+        /// Each slot's standardised log radius in the input. Those with no edges of any length
         /// have infinity, and stay out of the correlation.
         wanted: [F; slots::<F>(rows)],
         /// Each slot's log radius in the map.
@@ -26,7 +26,7 @@ layout! {
     }
 }
 
-/// Writes each place's standardised log radius in the input to `radii`, working in `totals`.
+/// Writes each row's standardised log radius in the input to `radii`, working in `totals`.
 pub(crate) fn input_radii<F: Float>(
     neighbors: Neighbors<'_, F>,
     directed: &Directed<'_, F>,
@@ -36,16 +36,19 @@ pub(crate) fn input_radii<F: Float>(
 ) {
     let (rows, k) = (radii.len(), directed.targets.len() / radii.len());
     let order = LocalityRef::carve(directed.locality, rows).order;
-    let longest = (0..rows).fold(F::TINY, |longest, row| longest.max(neighbors.row(row).1[k - 1]));
+    let farthest = |row| related(&neighbors.row(row).1[..k], F::INFINITY).last().copied();
+    let longest = (0..rows).filter_map(farthest).fold(F::TINY, F::max);
     radii.fill(F::ZERO);
     totals.fill(F::ZERO);
     for (place, &row) in order.iter().enumerate() {
-        for (edge, &distance) in (place * k..).zip(&neighbors.row(row as usize).1[..k]) {
+        for (edge, &distance) in (place * k..).zip(related(&neighbors.row(row as usize).1[..k], F::INFINITY))
+        {
             let other = directed.targets[edge] as usize;
             let back = (other * k..(other + 1) * k).find(|&back| directed.targets[back] as usize == place);
             let weight = combine(directed.weights[edge], back.map_or(F::ZERO, |back| directed.weights[back]));
             // An edge in both lists reaches its far end from there.
             for end in [Some(place), back.is_none().then_some(other)].into_iter().flatten() {
+                let end = order[end] as usize;
                 radii[end] += weight * (distance / longest) * (distance / longest);
                 totals[end] += weight;
             }

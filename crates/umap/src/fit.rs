@@ -1,6 +1,6 @@
 //! The result of UMAP.
 
-use skerry_affinities::{AtlasHeader, AtlasRef};
+use skerry_affinities::{AllRowsRef, AtlasHeader};
 use skerry_core::{
     Float, Owned, Result, Rows, Shape,
     model::{NOT_KEPT, Stored},
@@ -12,6 +12,8 @@ use crate::{Umap, UmapModel, curve::Curve, model::Settling};
 #[derive(Clone, Copy, Debug)]
 pub struct UmapFit<F, S = Owned> {
     pub(crate) options: Umap,
+    pub(crate) rows: usize,
+    /// The shape of the distinct rows.
     pub(crate) shape: Shape,
     pub(crate) curve: Curve<F>,
     pub(crate) epochs: usize,
@@ -21,8 +23,7 @@ pub struct UmapFit<F, S = Owned> {
 impl<F: Float, S: AsRef<[u64]>> UmapFit<F, S> {
     /// The map: a position for each row.
     pub fn embedding(&self) -> Rows<'_, F> {
-        let atlas = AtlasRef::carve(self.storage.as_ref(), self.shape.rows, self.options.dimensions, 0);
-        Rows::packed(atlas.positions, self.options.dimensions)
+        AllRowsRef::embedding(self.storage.as_ref(), self.rows, self.shape.rows, self.options.dimensions)
     }
 
     /// The a and b of the curve 1 / (1 + a d²ᵇ), fitted to the minimum distance and the spread.
@@ -32,7 +33,7 @@ impl<F: Float, S: AsRef<[u64]>> UmapFit<F, S> {
 
     /// The rows in each neighbourhood, counting the row itself.
     pub fn neighbors(&self) -> usize {
-        self.options.k(self.shape) + 1
+        (self.options.k(self.shape) + 1).min(self.shape.rows)
     }
 
     /// The epochs that have run.
@@ -48,6 +49,7 @@ impl<F: Float, S: AsRef<[u64]>> UmapFit<F, S> {
             neighbors: self.options.k(self.shape),
             placer: Settling::new(&self.options, self.curve),
         };
-        Ok(UmapModel(Stored::new(header, self.storage.as_ref())))
+        let payload = &self.storage.as_ref()[AllRowsRef::<F>::len(self.rows, self.options.dimensions)..];
+        Ok(UmapModel(Stored::new(header, payload)))
     }
 }

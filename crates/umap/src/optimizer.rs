@@ -68,7 +68,7 @@ impl<'a, F: Float> Optimizer<'a, F> {
         Self { umap, rows, k, buffers: Buffers::carve(scratch, umap, rows, k, exec.workers()), moves, exec }
     }
 
-    /// Takes in the `graph` and any input `radii`, which are over places, and the `start`, which is over rows.
+    /// Takes in the `graph`, which is over places, and the `start` and any input `radii`, which are over rows.
     pub fn load(&mut self, graph: Graph<'_, F>, order: &[u32], start: &[F], radii: &[F]) {
         let (dimensions, buffers) = (self.umap.dimensions, &mut self.buffers);
         Edges::carve(buffers.edges, self.rows, self.k).build(graph, self.exec);
@@ -82,7 +82,10 @@ impl<'a, F: Float> Optimizer<'a, F> {
         if self.umap.is_densmap() {
             let wanted = Density::<F>::carve(buffers.density, self.rows).wanted;
             wanted.fill(F::INFINITY);
-            wanted.iter_mut().zip(places).for_each(|(wanted, &place)| *wanted = radii[place as usize]);
+            wanted
+                .iter_mut()
+                .zip(places)
+                .for_each(|(wanted, &place)| *wanted = radii[order[place as usize] as usize]);
         }
     }
 
@@ -138,7 +141,7 @@ impl<'a, F: Float> Optimizer<'a, F> {
         *self.moves += 1;
     }
 
-    /// Writes the map in the order of rows, times `unit`, with equal rows at the mean of their positions.
+    /// Writes the map in the order of rows, times `unit`. Rows at places beyond its own are left alone.
     pub fn publish(&mut self, locality: LocalityRef<'_>, unit: F, map: &mut [F]) {
         let (dimensions, [positions, _]) =
             (self.umap.dimensions, current_and_next(self.buffers.positions, *self.moves));
@@ -146,11 +149,14 @@ impl<'a, F: Float> Optimizer<'a, F> {
         let at = |place: usize| &positions[slots[place] as usize * dimensions..][..dimensions];
         let tasks = map.chunks_mut(TASK_ROWS * dimensions).zip(locality.places.chunks(TASK_ROWS));
         self.exec.for_each(tasks, |(map, places)| {
-            for (position, &place) in map.chunks_exact_mut(dimensions).zip(places) {
+            for (position, &place) in map
+                .chunks_exact_mut(dimensions)
+                .zip(places)
+                .filter(|(_, place)| (**place as usize) < slots.len())
+            {
                 position.iter_mut().zip(at(place as usize)).for_each(|(to, &from)| *to = from * unit);
             }
         });
-        locality.merge_copies(map, dimensions);
     }
 }
 

@@ -1,7 +1,11 @@
 //! The options of UMAP, and the sizes that follow from them.
 
-use skerry_affinities::{Atlas, Finder, FuzzySet, Lists, finder_setters, placing_len};
-use skerry_core::{Branches, Float, Result, Shape, calling_convention, check, scratch::min, seed_setters};
+use skerry_affinities::{AllRows, Atlas, Finder, Front, FuzzySet, Lists, finder_setters, placing_len};
+use skerry_core::{
+    Branches, Float, Result, Shape, calling_convention, check,
+    scratch::{all_of, max, min},
+    seed_setters,
+};
 use skerry_neighbors::Index;
 
 use crate::{UmapFit, model::Local, run};
@@ -36,8 +40,8 @@ pub enum Init {
 /// −Σᵢⱼ [wᵢⱼ ln qᵢⱼ + γ m (Dᵢ + Dⱼ) / 4n × ln(1 − qᵢⱼ)]
 ///
 /// The input is rows, [`Distances`](crate::Distances) or [`Neighbors`](crate::Neighbors). A start given through
-/// [`Input::starting_at`](crate::Input::starting_at) is centred and scaled, and keeps its shape. Equal rows get
-/// the same position.
+/// [`Input::starting_at`](crate::Input::starting_at) is centred and scaled, and keeps its shape. Only the distinct
+/// rows are mapped: a copy gets the position of its first row, and changes nothing for the others.
 ///
 /// ```
 /// use skerry_umap::Umap;
@@ -104,7 +108,7 @@ impl Umap {
     }
 
     /// The rows in a neighbourhood, from 2 up, counting the row itself as umap-learn does. The default is 15,
-    /// or as many as the input has if that is fewer.
+    /// or as many as the input has if that is fewer. It never exceeds the distinct rows.
     pub const fn neighbors(self, neighbors: usize) -> Self {
         Self { neighbors: Some(neighbors), ..self }
     }
@@ -182,7 +186,8 @@ impl Umap {
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
-        Atlas::<F>::len(shape.rows, self.dimensions, self.finder.index_len::<F>(shape))
+        let atlas = Atlas::<F>::len(shape.rows, self.dimensions, self.finder.index_len::<F>(shape));
+        all_of(&[AllRows::<F>::len(shape.rows, self.dimensions), atlas])
     }
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
@@ -214,10 +219,10 @@ impl Umap {
         self.fuzzy_set().check()
     }
 
-    /// The other rows in a neighbourhood.
+    /// The other rows in a neighbourhood. A lone row has one, which is missing.
     pub(crate) const fn k(&self, shape: Shape) -> usize {
         let neighbors = if let Some(neighbors) = self.neighbors { neighbors } else { 15 };
-        min(neighbors.saturating_sub(1), Lists::most(shape))
+        min(neighbors.saturating_sub(1), max(Lists::most(shape), 1))
     }
 
     pub(crate) const fn epochs_for(&self, rows: usize) -> usize {
@@ -242,8 +247,8 @@ impl Umap {
         FuzzySet::new().local_connectivity(self.local_connectivity).union_share(self.union_share)
     }
 
-    pub(crate) const fn lists(&self, shape: Shape) -> Lists {
-        self.finder.lists(self.k(shape), self.seed)
+    pub(crate) const fn front(&self, shape: Shape) -> Front {
+        Front { finder: self.finder, start: self.starter(), k: self.k(shape), seed: self.seed }
     }
 
     /// The index of the model, if there is to be one.

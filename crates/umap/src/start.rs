@@ -1,7 +1,7 @@
 //! Shaping the start of a map.
 
 use skerry_affinities::{SpectralEmbedding, SpectralEmbeddingFit, Start};
-use skerry_core::{Float, Input, Kind, Shape, Stream, scratch::min};
+use skerry_core::{Float, Kind, Shape, Stream, scratch::min};
 
 use crate::{Init, Umap};
 
@@ -35,15 +35,9 @@ impl Umap {
 
     /// The passes of smoothing along the graph. Without them, a cluster that starts spread among others ends in
     /// pieces; with too many, the start's global structure is lost.
-    pub(crate) fn smoothing_passes<F: Float>(&self, input: &Input<'_, F>) -> usize {
-        let shape = input.shape();
+    pub(crate) fn smoothing_passes(&self, shape: Shape, is_given: bool) -> usize {
         match self.init {
-            _ if input.start.is_some()
-                || self.spectral(shape).is_some()
-                || self.epochs_for(shape.rows) == 0 =>
-            {
-                0
-            }
+            _ if is_given || self.spectral(shape).is_some() || self.epochs_for(shape.rows) == 0 => 0,
             Init::Random => min(shape.rows.isqrt(), 100),
             _ => min(shape.rows.isqrt() / 2, 32),
         }

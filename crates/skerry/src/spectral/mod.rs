@@ -1,12 +1,16 @@
 //! Spectral clustering, from the neighbour graph, its spectral embedding and k-means.
 
-mod distinct;
 mod fit;
+mod heavy;
 mod run;
 
 pub use fit::SpectralClusteringFit;
 use skerry_affinities::{Lists, SpectralEmbedding};
-use skerry_core::{Branches, Float, Shape, calling_convention, scratch::min, seed_setters};
+use skerry_core::{
+    Branches, Float, Shape, calling_convention,
+    scratch::{max, min},
+    seed_setters,
+};
 use skerry_mixture::KMeans;
 use skerry_neighbors::{Metric, Search};
 
@@ -18,7 +22,7 @@ use skerry_neighbors::{Metric, Search};
 /// a symmetric [`Graph`](crate::Graph) of your own weights.
 ///
 /// The graph is built on the distinct rows, so that copies do not fill each other's lists, and equal rows share a
-/// cluster. Given neighbours are used as they are. Clusters are numbered in the order of their first rows. If the
+/// cluster. Given lists lose their copies. Clusters are numbered in the order of their first rows. If the
 /// graph has more components than clusters are asked for, the smallest join the largest: more neighbours would
 /// link them.
 ///
@@ -110,14 +114,11 @@ impl SpectralClustering {
         run::scratch_len::<F>(self, shape, workers)
     }
 
-    /// The other rows in a neighbourhood.
+    /// The other rows in a neighbourhood. A lone row has one, which is missing.
     const fn k(&self, shape: Shape) -> usize {
-        let neighbors = if let Some(neighbors) = self.neighbors {
-            neighbors
-        } else {
-            min(10, skerry_core::scratch::max(2, shape.rows / 2))
-        };
-        min(neighbors.saturating_sub(1), Lists::most(shape))
+        let neighbors =
+            if let Some(neighbors) = self.neighbors { neighbors } else { min(10, max(2, shape.rows / 2)) };
+        min(neighbors.saturating_sub(1), max(Lists::most(shape), 1))
     }
 
     /// Choosing needs one more, to see the jump after the last.

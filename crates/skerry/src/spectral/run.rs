@@ -3,32 +3,24 @@
 use core::marker::PhantomData;
 
 use skerry_affinities::{
-    Directed, Lists, LocalityRef, SpectralEmbedding, Symmetric, SymmetricRef, symmetrize,
+    Distinct, Lists, LocalityRef, SpectralEmbedding, Symmetric, SymmetricRef, related, symmetrize,
 };
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step, check, const_sizes,
-    layout, number_by_first_row,
+    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step,
+    bytemuck::cast_slice_mut,
+    check, const_sizes, layout, number_by_first_row,
     scratch::{any_of, min, product},
 };
 use skerry_mixture::KMeans;
 
 use super::{
     SpectralClustering, SpectralClusteringFit,
-    distinct::{Distinct, spread},
     fit::{Outcome, Summary},
+    heavy::free_heavy_rows,
 };
 
 /// In choosing the clusters, eigenvalues under this share of the last are all much like 0.
 const NEGLIGIBLE: f64 = 0.005;
-
-layout! {
-    struct Searching<F>(options: &SpectralClustering, shape: Shape, workers: usize) {
-        directed: [u64; Directed::<F>::len(shape.rows, options.k(shape))],
-        distinct: [u64; Distinct::<F>::len(shape)],
-        result: [u64; options.lists(shape).result_len::<F>(shape)],
-        scratch: [u64; options.lists(shape).scratch_len::<F>(shape, workers)],
-    }
-}
 
 layout! {
     struct Embedding<F>(options: &SpectralClustering, shape: Shape, workers: usize) {
@@ -65,7 +57,11 @@ pub(super) const fn scratch_len<F: Float>(
 ) -> usize {
     let clusters = min(options.clusters, shape.rows);
     any_of(&[
-        if is_graph(shape) { 0 } else { Searching::<F>::len(options, shape, workers) },
+        if is_graph(shape) {
+            0
+        } else {
+            Distinct::scratch_len::<F>(&options.lists(shape), shape, workers, 0)
+        },
         Embedding::<F>::len(options, shape, workers),
         Clustering::<F>::len(options.kmeans(clusters), shape.rows, clusters, workers),
     ])
@@ -74,7 +70,8 @@ pub(super) const fn scratch_len<F: Float>(
 /// Each stage starts when it first gets a step.
 #[derive(Clone, Copy, Debug)]
 enum Stage<F: Float> {
-    Searching(Option<<Lists as Algorithm<F>>::State>),
+    Copies(Distinct),
+    Searching(Distinct),
     Embedding(Option<<SpectralEmbedding as Algorithm<F>>::State>),
     Clustering(Option<<KMeans as Algorithm<F>>::State>),
 }
@@ -103,7 +100,8 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
             Stage::Embedding(None)
         } else {
             check::count("neighbors", self.neighbors.unwrap_or(2), 2, Lists::most(shape) + 1)?;
-            Stage::Searching(Some(self.lists(shape).begin(input)?))
+            self.lists(shape).begin(input)?;
+            Stage::Copies(Distinct::new(shape))
         };
         Ok(State { stage, summary: Summary { vertices: shape.rows, ..Summary::default() } })
     }
@@ -119,8 +117,15 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
         let job = job.erased();
         let (step, next, name) = match &mut state.stage {
-            Stage::Searching(inner) => {
-                (self.link(inner, &mut state.summary, job)?, Stage::Embedding(None), "spectral embedding")
+            Stage::Copies(distinct) => {
+                let (shape, source) = (job.input.shape(), job.input.source);
+                let numbers = cast_slice_mut(Outcome::<F>::carve(job.result, shape.rows, 0).labels);
+                let step = distinct.find(&self.lists(shape), source, numbers, job.scratch, job.exec)?;
+                state.summary.vertices = distinct.shape().rows;
+                (step, Stage::Searching(*distinct), "neighbours")
+            }
+            Stage::Searching(distinct) => {
+                (self.link(distinct, job)?, Stage::Embedding(None), "spectral embedding")
             }
             Stage::Embedding(inner) => {
                 (self.embed(inner, &mut state.summary, job)?, Stage::Clustering(None), "k-means")
@@ -150,45 +155,25 @@ impl Summary {
 }
 
 impl SpectralClustering {
-    /// Finds every row's neighbours. If that shows copies, it starts again on the distinct rows.
+    /// A step of finding the distinct rows' neighbours. The last makes their graph.
     #[inline(never)]
-    fn link<F: Float>(
-        &self,
-        state: &mut Option<<Lists as Algorithm<F>>::State>,
-        summary: &mut Summary,
-        job: Job<'_, F>,
-    ) -> Result<Step> {
-        let (source, whole, exec) = (job.input.source, job.input.shape(), job.exec);
-        let (shape, lists) = (summary.shape(whole), self.lists(summary.shape(whole)));
-        let Searching { directed, distinct, result, scratch, .. } =
-            Searching::<F>::carve(job.scratch, self, whole, exec.workers());
-        let (mut distinct, is_second) = (Distinct::<F>::carve(distinct, whole), shape.rows < whole.rows);
-        let mut search =
-            |input: Input<'_, F>| lists.begin_or_advance(state, Job { input, result, scratch, exec });
-        let (step, last) =
-            if is_second { distinct.as_input(source, shape.rows, search) } else { search(job.input) }?;
-        if step != Step::Done {
-            return Ok(step);
+    fn link<F: Float>(&self, distinct: &mut Distinct, job: Job<'_, F>) -> Result<Step> {
+        let (source, shape, exec) = (job.input.source, distinct.shape(), job.exec);
+        let lists = self.lists(shape);
+        let step = distinct.search(&lists, source, job.scratch, exec)?;
+        if step == Step::Done {
+            let numbers = cast_slice_mut(Outcome::<F>::carve(job.result, job.input.shape().rows, 0).labels);
+            let halves = |distances: &[F], weights: &mut [F]| {
+                weights.fill(F::ZERO);
+                weights[..related(distances, F::INFINITY).len()].fill(F::of(0.5));
+            };
+            distinct.weigh(&lists, source, job.scratch, exec, |neighbors, mut directed| {
+                directed.weigh(neighbors, halves, exec);
+                free_heavy_rows(directed, numbers, shape.rows);
+            });
+            symmetrize::<F>(job.scratch, shape.rows, self.k(shape), |a, b| a + b, exec);
         }
-        let found = lists.conclude(&last, shape, &*result);
-        let neighbors = found.neighbors(&job.input);
-        if !is_second && !matches!(source, Source::Neighbors(_)) {
-            let numbers = Outcome::<F>::carve(job.result, whole.rows, 0).labels;
-            // Where all rows are equal there is nothing to tell apart, and any graph will do.
-            let vertices = distinct.find(source, neighbors, numbers);
-            if 1 < vertices && vertices < whole.rows {
-                (summary.vertices, *state) = (vertices, None);
-                return Ok(Step::running("distinct rows", 0, 1));
-            }
-        }
-        let (k, halves) = (self.k(shape), |_: &[F], weights: &mut [F]| weights.fill(F::of(0.5)));
-        let mut directed = Directed::carve(directed, shape.rows, k);
-        directed.weigh(neighbors, halves, exec);
-        if is_second {
-            distinct.free_heavy_rows(directed, shape.rows);
-        }
-        symmetrize::<F>(job.scratch, shape.rows, k, |a, b| a + b, exec);
-        Ok(Step::Done)
+        Ok(step)
     }
 
     #[inline(never)]
@@ -211,7 +196,7 @@ impl SpectralClustering {
             let outcome = Outcome::<F>::carve(job.result, rows, self.eigenvectors(shape));
             copy_rows(fit.embedding(), own_graph.map(|symmetric| symmetric.locality()), outcome.embedding);
             outcome.eigenvalues.copy_from_slice(fit.eigenvalues());
-            let clusters = if self.choose {
+            let clusters = if self.choose && shape.rows > 1 {
                 before_largest_jump(fit.eigenvalues())
             } else {
                 self.clusters.min(shape.rows)
@@ -255,13 +240,21 @@ impl SpectralClustering {
     }
 }
 
-/// Copies the `embedding`, from places to rows if there is a `locality`, with equal rows at their mean.
+/// Copies the `embedding`, from places to rows if there is a `locality`.
 fn copy_rows<F: Float>(embedding: Rows<'_, F>, locality: Option<LocalityRef<'_>>, out: &mut [F]) {
     let columns = embedding.columns();
     for (row, out) in out.chunks_exact_mut(columns).take(embedding.len()).enumerate() {
         out.copy_from_slice(embedding.row(locality.map_or(row, |locality| locality.places[row] as usize)));
     }
-    locality.iter().for_each(|locality| locality.merge_copies(out, columns));
+}
+
+/// Gives each row the `columns` values of its distinct row, which are at the front of `values`.
+fn spread<F: Copy>(values: &mut [F], columns: usize, numbers: &[i32]) {
+    // Backwards, since no row comes before its distinct row's place.
+    for (row, &number) in numbers.iter().enumerate().rev() {
+        let from = number as usize * columns;
+        values.copy_within(from..from + columns, row * columns);
+    }
 }
 
 /// The count, from 2 up, after which the `eigenvalues` grow by the largest factor. Of equals, the largest.

@@ -7,8 +7,8 @@ mod tree;
 use grid::{Frame, Grid, Plan};
 pub(crate) use pairs::repel_point;
 use skerry_core::{
-    Exec, Float, layout,
-    scratch::{max, min},
+    Exec, Float, Rows, layout,
+    scratch::{max, min, take},
 };
 
 pub(crate) use tree::{Nodes, Tree};
@@ -168,14 +168,20 @@ impl<F: Float> Repeller<F> {
     }
 }
 
-/// Builds a sorted tree over `points` in `nodes`, with room for one word a point in `order`.
+/// Builds the tree in which new rows find their repulsion from the `map`. It takes less `scratch` than descending.
+#[inline(never)]
 pub(crate) fn plant<F: Float, const W: usize>(
-    points: &[[F; W]],
-    order: &mut [u64],
+    map: Rows<'_, F>,
+    mut scratch: &mut [u64],
     nodes: &mut [u64],
     exec: Exec<'_>,
 ) {
-    let order = &mut order[..points.len()];
+    let (order, points) =
+        (take(&mut scratch, map.len()), take(&mut scratch, map.len() * W).as_chunks_mut::<W>().0);
+    for (point, position) in points.iter_mut().zip(map.iter()) {
+        *point = core::array::from_fn(|axis| position.get(axis).copied().unwrap_or(F::ZERO));
+    }
+    nodes.fill(0);
     tree::sort(points, order, exec);
     Nodes::carve(nodes, points.len(), W).refit(points, order, exec);
 }

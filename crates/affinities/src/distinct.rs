@@ -1,0 +1,215 @@
+//! Setting copies aside. They would fill each other's neighbour lists, and those of the rows around them.
+
+use skerry_core::{
+    Algorithm, Distances, Exec, Float, Input, Job, Kind, Neighbors, Result, Rows, Shape, Source, Step,
+    layout,
+    scratch::{all_of, any_of, product, take},
+};
+use skerry_neighbors::copies::{self, first_rows};
+
+use crate::{Directed, Lists};
+
+/// A sample's number is kept as two digits in this base, which either float holds exactly.
+const BASE: usize = 1 << 16;
+
+/// The entries of given lists.
+const fn entries(shape: Shape) -> usize {
+    if let Kind::Neighbors(k) = shape.kind { product(&[shape.rows, k]) } else { 0 }
+}
+
+layout! {
+    /// The input without its copies. It lies at the end of the scratch, and is written only if there are some.
+    struct Gathered<F>(shape: Shape) {
+        /// The values of each distinct row, or its number among the samples of given distances.
+        values: [F; shape.rows, if matches!(shape.kind, Kind::Distances) { 2 } else { shape.columns }],
+        indices: [u32; entries(shape)],
+        distances: [F; entries(shape)],
+    }
+}
+
+layout! {
+    struct Searching<F>(lists: &Lists, shape: Shape, workers: usize) {
+        /// The search's scratch, and then the [`Directed`] lists.
+        front: [u64; any_of(&[lists.scratch_len::<F>(shape, workers), Directed::<F>::len(shape.rows, lists.k)])],
+        found: [u64; lists.result_len::<F>(shape)],
+    }
+}
+
+/// The state of a run that finds the *distinct rows* of an input, and then their neighbours.
+///
+/// Rows that the metric cannot tell apart, or at a given distance of 0, make one distinct row. Those are numbered
+/// in the order of their first rows. Given lists lose their copies, and may end in *missing* entries, which lead to
+/// the row itself at an infinite distance.
+///
+/// Every call takes the same input and scratch.
+///
+/// ```
+/// use skerry_affinities::{Distinct, Exec, Input, Lists, Step};
+///
+/// let (input, lists, exec) = (Input::from(&[[0.0f32], [5.0], [-0.0], [7.0]]), Lists::new(1), Exec::serial());
+/// let mut scratch = vec![0; Distinct::scratch_len::<f32>(&lists, input.shape(), 1, 0)];
+/// let (mut distinct, mut numbers) = (Distinct::new(input.shape()), [0; 4]);
+/// while distinct.find(&lists, input.source, &mut numbers, &mut scratch, exec)? != Step::Done {}
+/// while distinct.search(&lists, input.source, &mut scratch, exec)? != Step::Done {}
+/// assert_eq!(numbers, [0, 1, 0, 2]);
+/// distinct.weigh(&lists, input.source, &mut scratch, exec, |found, _| assert_eq!(found.indices(), [1, 2, 1]));
+/// # Ok::<(), skerry_affinities::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Distinct {
+    shape: Shape,
+    steps: usize,
+    search: Option<Option<usize>>,
+}
+
+impl Distinct {
+    /// Before the first step, on an input of `shape`.
+    pub const fn new(shape: Shape) -> Self {
+        Self { shape, steps: 0, search: None }
+    }
+
+    /// The words of scratch for an input of `shape`, or a smaller one, with `lent` words for other work on the
+    /// distinct rows.
+    pub const fn scratch_len<F: Float>(lists: &Lists, shape: Shape, workers: usize, lent: usize) -> usize {
+        let finding = copies::scratch_len::<F>(lists.metric, shape);
+        all_of(&[
+            any_of(&[finding, lent, Searching::<F>::len(lists, shape, workers)]),
+            Gathered::<F>::len(shape),
+        ])
+    }
+
+    /// The shape of the input, without its copies once they are found.
+    pub const fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// A step of finding copies. After the last, `numbers` has the distinct row that each row is.
+    #[inline(never)]
+    pub fn find<F: Float>(
+        &mut self,
+        lists: &Lists,
+        source: Source<'_, F>,
+        numbers: &mut [u32],
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Step> {
+        let (mut gathered, mut scratch) = Gathered::split(source, scratch);
+        let step = copies::advance(self.steps, (source, lists.metric), numbers, scratch, exec)?;
+        self.steps += 1;
+        if step == Step::Done {
+            self.shape.rows = first_rows(numbers).count();
+            if self.shape.rows < numbers.len() {
+                gathered.fill(source, numbers, take(&mut scratch, self.shape.rows));
+            }
+        }
+        Ok(step)
+    }
+
+    /// Calls `work` with the distinct rows as an input, and with the scratch that is free.
+    pub fn lend<F: Float, T>(
+        &self,
+        source: Source<'_, F>,
+        scratch: &mut [u64],
+        work: impl FnOnce(Input<'_, F>, &mut [u64]) -> T,
+    ) -> T {
+        let (rows, (gathered, scratch)) = (self.shape.rows, Gathered::<F>::split(source, scratch));
+        let packed = |columns| Rows::packed(&gathered.values[..rows * columns], columns);
+        let sample = |digits: &[F]| digits[0].as_usize() * BASE + digits[1].as_usize();
+        let measure;
+        let input = match source {
+            _ if rows == Input::from(source).shape().rows => source.into(),
+            Source::Distances(all) => {
+                measure = move |a: &[F], b: &[F]| all.between(sample(a), sample(b));
+                Distances::measured(packed(2), &measure).into()
+            }
+            Source::Neighbors(given) => {
+                let (k, entries) = (given.k(), ..rows * given.k());
+                Neighbors::packed(&gathered.indices[entries], &gathered.distances[entries], k).into()
+            }
+            _ => packed(self.shape.columns).into(),
+        };
+        work(input, scratch)
+    }
+
+    /// A step of finding the distinct rows' neighbours, with `lists` that suit their [`shape`](Self::shape).
+    #[inline(never)]
+    pub fn search<F: Float>(
+        &mut self,
+        lists: &Lists,
+        source: Source<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<Step> {
+        if self.shape.rows == 1 {
+            return Ok(Step::Done);
+        }
+        { *self }.lend(source, scratch, |input, scratch| {
+            let Searching { front, found, .. } =
+                Searching::<F>::carve(scratch, lists, self.shape, exec.workers());
+            Ok(lists
+                .begin_or_advance(&mut self.search, Job { input, result: found, scratch: front, exec })?
+                .0)
+        })
+    }
+
+    /// Calls `weigh` with the neighbours that were found, and with [`Directed`] lists at the front of the scratch.
+    #[inline(never)]
+    pub fn weigh<F: Float>(
+        &self,
+        lists: &Lists,
+        source: Source<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_>,
+        weigh: impl FnOnce(Neighbors<'_, F>, Directed<'_, F>),
+    ) {
+        self.lend(source, scratch, |input, scratch| {
+            let Searching { front, found, .. } =
+                Searching::<F>::carve(scratch, lists, self.shape, exec.workers());
+            let (found, missing) =
+                (lists.conclude(&self.search.flatten(), self.shape, &*found), [F::INFINITY]);
+            let neighbors = if self.shape.rows == 1 {
+                Neighbors::packed(&[0], &missing, 1)
+            } else {
+                found.neighbors(&input)
+            };
+            weigh(neighbors, Directed::carve(front, self.shape.rows, lists.k));
+        });
+    }
+}
+
+impl<'a, F: Float> Gathered<'a, F> {
+    /// Carves it from the end of `scratch`, and returns the rest too.
+    fn split(source: Source<'_, F>, scratch: &'a mut [u64]) -> (Self, &'a mut [u64]) {
+        let shape = Input::from(source).shape();
+        let (rest, own) = scratch.split_at_mut(scratch.len() - Self::len(shape));
+        (Self::carve(own, shape), rest)
+    }
+
+    /// Takes in each distinct row's first. `listed_by` has room for a number for each.
+    fn fill(&mut self, source: Source<'_, F>, numbers: &[u32], listed_by: &mut [u32]) {
+        listed_by.fill(u32::MAX);
+        for (number, row) in first_rows(numbers).enumerate() {
+            let digits = [row / BASE, row % BASE].map(F::of_usize);
+            let values = match source {
+                Source::Rows(rows) => rows.row(row),
+                Source::Neighbors(given) => {
+                    self.contract(given.row(row), number as u32, numbers, listed_by);
+                    continue;
+                }
+                _ => &digits,
+            };
+            self.values[number * values.len()..][..values.len()].copy_from_slice(values);
+        }
+    }
+
+    /// Writes the list of the distinct row `own`, in which each other distinct row counts once.
+    fn contract(&mut self, list: (&[u32], &[F]), own: u32, numbers: &[u32], listed_by: &mut [u32]) {
+        listed_by[own as usize] = own;
+        let entries = list.0.iter().zip(list.1).map(|(&row, &distance)| (numbers[row as usize], distance));
+        let mut fresh =
+            entries.filter(|&(other, _)| core::mem::replace(&mut listed_by[other as usize], own) != own);
+        for entry in (own as usize * list.0.len()..).take(list.0.len()) {
+            (self.indices[entry], self.distances[entry]) = fresh.next().unwrap_or((own, F::INFINITY));
+        }
+    }
+}
