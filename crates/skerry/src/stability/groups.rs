@@ -3,10 +3,9 @@
 use alloc::{vec, vec::Vec};
 
 use skerry_core::{Exec, Float, Forest, Result, Rows, check};
-use skerry_neighbors::{Knn, Search};
 
-/// The links of each row, and the fewest rows of a group that can be judged.
-pub(super) const LINKS: usize = 10;
+use super::links::{self, LINKS, Link};
+
 /// Links across a border, as a share of those across a middle, from which the border is no gap.
 pub(super) const LEAKY: f64 = 0.25;
 /// A straggler's last link is over so many times as long as is usual in its group.
@@ -45,42 +44,60 @@ pub(super) fn count<F: Float>(rows: Rows<'_, F>, labels: &[i32]) -> Result<usize
 }
 
 impl Space {
-    pub fn new<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Self> {
+    /// Links join distinct rows. A *spike* is a group that only its copies make large enough to judge. They are
+    /// its neighbours, so it links to no other point. A map draws it as a few rows, which cling to the nearest
+    /// island however far that is, so there no links to it count either.
+    pub fn new<F: Float>(rows: Rows<'_, F>, labels: &[i32], is_map: bool, exec: Exec<'_>) -> Result<Self> {
         let (count, group_of) = (count(rows, labels)?, |row: usize| usize::try_from(labels[row]).ok());
-        let mut members = vec![Vec::new(); count];
-        (0..rows.len()).for_each(|row| group_of(row).into_iter().for_each(|group| members[group].push(row)));
+        let by_group = |rows: &mut dyn Iterator<Item = usize>| {
+            let mut members = vec![Vec::new(); count];
+            rows.for_each(|row| group_of(row).into_iter().for_each(|group| members[group].push(row)));
+            members
+        };
+        let distinct = links::distinct_rows(rows, |row| labels[row], exec)?;
+        let (all, members) = (by_group(&mut (0..rows.len())), by_group(&mut distinct.iter().copied()));
 
         let (mut groups, mut upper) = (Vec::new(), vec![false; rows.len()]);
-        for members in &members {
-            groups.push(Group::measure(rows, members, &mut upper));
+        for (all, members) in all.iter().zip(&members) {
+            groups.push(Group::measure(rows, all, &mut upper));
+            if members.len() < all.len() {
+                // The middle halves the distinct rows.
+                Group::measure(rows, members, &mut upper);
+            }
         }
+
+        let is_spike = |group: usize| members[group].len() < LINKS && all[group].len() >= LINKS;
+        let in_spike = |row: usize| group_of(row).is_some_and(is_spike);
+        let (mut links, mut reach) = (links::among(rows, &distinct, exec)?, vec![0.0; rows.len()]);
+        links.iter().for_each(|link| reach[link.from] = link.length);
+        links.retain(|link| link.length == 0.0 || !(in_spike(link.from) || is_map && in_spike(link.to)));
 
         // A link that leaves a group for noise counts as one to a further group, which has no middle.
         let k = LINKS.min(rows.len() - 1);
-        let knn = Knn::new(k).search(Search::Exact).fit_with(rows, exec)?;
         let (mut middles, mut borders) = (vec![0usize; count], vec![0usize; count * (count + 1)]);
         let mut close_borders = borders.clone();
-        let reach = |row: usize| knn.distances()[row * k + k - 1].as_f64();
         let usual: Vec<f64> = members
             .iter()
-            .map(|rows| super::median(rows.iter().map(|&row| reach(row))).unwrap_or(0.0))
+            .map(|rows| super::median(rows.iter().map(|&row| reach[row])).unwrap_or(0.0))
             .collect();
         let mut parents = vec![0; rows.len()];
         let mut forest = Forest::new(&mut parents);
-        for (at, &other) in knn.indices().iter().enumerate() {
-            match (group_of(at / k), group_of(other as usize)) {
+        for Link { from, to, length } in links {
+            match (group_of(from), group_of(to)) {
                 (Some(a), Some(b)) if a == b => {
-                    middles[a] += usize::from(upper[at / k] != upper[other as usize]);
-                    forest.join((at / k) as u32, other);
+                    middles[a] += usize::from(upper[from] != upper[to]);
+                    forest.join(from as u32, to as u32);
                 }
                 (a, b) => {
-                    let is_close = a.is_some_and(|own| reach(at / k) <= STRAGGLING * usual[own]);
+                    let is_close = a.is_some_and(|own| reach[from] <= STRAGGLING * usual[own]);
+                    // A point that two groups share stands for a whole list of copies.
+                    let weight = if length == 0.0 && in_spike(from) { k } else { 1 };
                     for (from, to) in [(a, b), (b, a)] {
                         let Some(border) = from.map(|from| from * (count + 1) + to.unwrap_or(count)) else {
                             continue;
                         };
-                        borders[border] += 1;
-                        close_borders[border] += usize::from(is_close);
+                        borders[border] += weight;
+                        close_borders[border] += weight * usize::from(is_close);
                     }
                 }
             }
@@ -90,17 +107,21 @@ impl Space {
         (0..rows.len()).for_each(|row| piece_sizes[forest.root(row as u32) as usize] += 1);
         // However few links cross a middle, one row's worth may cross a border by chance.
         let leak = |borders: &[usize], a: usize, b: usize| {
-            borders[a * (count + 1) + b] as f64 / middles[a].min(middles[b]).max(2 * LINKS) as f64
+            let narrower =
+                [a, b].into_iter().filter(|&group| !is_spike(group)).map(|group| middles[group]).min();
+            borders[a * (count + 1) + b] as f64 / narrower.unwrap_or(0).max(2 * LINKS) as f64
         };
         for (index, group) in groups.iter_mut().enumerate() {
             let leaks: f64 = (0..count)
-                .filter(|&other| members[other].len() >= LINKS)
+                .filter(|&other| all[other].len() >= LINKS)
                 .map(|other| leak(&borders, index, other))
                 .sum();
-            let to_noise = borders[index * (count + 1) + count] as f64 / (k * group.rows.max(1)) as f64;
+            let linked = if is_spike(index) { group.rows } else { members[index].len() };
+            let to_noise = borders[index * (count + 1) + count] as f64 / (k * linked.max(1)) as f64;
             group.apart = group.is_judged() && group.rows < rows.len() && leaks + to_noise < LEAKY;
-            group.thin = 20 * middles[index] < k * group.rows;
-            group.together = members[index].iter().any(|&row| 10 * piece_sizes[row] >= 9 * group.rows);
+            group.thin = !is_spike(index) && 20 * middles[index] < k * linked;
+            group.together =
+                is_spike(index) || members[index].iter().any(|&row| 10 * piece_sizes[row] >= 9 * linked);
         }
         let [leaks, close_leaks] = [borders, close_borders]
             .map(|borders| (0..count * count).map(|at| leak(&borders, at / count, at % count)).collect());
@@ -177,7 +198,7 @@ impl Group {
         axis.iter_mut().for_each(|value| *value /= scale);
         let mut order: Vec<(f64, usize)> = members.iter().map(|&row| (along(row, &axis), row)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        order[members.len() / 2..].iter().for_each(|&(_, row)| upper[row] = true);
+        order.iter().enumerate().for_each(|(rank, &(_, row))| upper[row] = rank >= members.len() / 2);
 
         let radius =
             members.iter().map(|&row| length(offset(row))).sum::<f64>() / members.len().max(1) as f64;

@@ -4,6 +4,7 @@
 
 mod borders;
 mod groups;
+mod links;
 
 use alloc::vec::Vec;
 
@@ -18,6 +19,7 @@ use skerry_tsne::{Init, Tsne, TsneFit};
 /// under a quarter of those that cross a cut through the middle of it or of the group beyond. A slice of one cloud
 /// has about as many across its border as across its middle. A group is *together* if its own links join nine
 /// tenths of it. Groups that touch may still have a valley at their [`Border`]. Rows with a negative label are in no group.
+/// Links join distinct rows, so copies neither crowd out a row's neighbours nor pass for a gap.
 ///
 /// It allocates, and costs six maps, so give it a sample of a thousand rows or two.
 ///
@@ -55,7 +57,7 @@ impl Stability {
         Self { perplexities: [10.0, 30.0, 100.0], seed: 0 }
     }
 
-    /// The perplexities, ascending; 10, 30 and 100 by default. For few rows, they shrink until the last is a third
+    /// The perplexities, ascending; 10, 30 and 100 by default. For few distinct rows, they shrink until the last is a third
     /// of them, though not below 5 where that fits.
     pub const fn perplexities(self, perplexities: [f64; 3]) -> Self {
         Self { perplexities, ..self }
@@ -83,7 +85,8 @@ impl Stability {
         {
             check::range("each perplexity in turn", asked, least, f64::MAX)?;
         }
-        let most = (rows.len() - 1) as f64 / 3.0;
+        let distinct = links::distinct_rows(rows, |_| 0, exec)?.len();
+        let most = ((distinct - 1) as f64 / 3.0).max(1.0);
         let shrink = (most / self.perplexities[2]).min(1.0);
         let mut maps = Vec::new();
         for seed in [self.seed, self.seed.wrapping_add(1)] {
@@ -121,7 +124,7 @@ impl Stability {
 /// # Ok::<(), skerry::Error>(())
 /// ```
 pub fn borders<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<Option<Border>>> {
-    Ok(borders::weakest(rows, labels, &Space::new(rows, labels, exec)?))
+    Ok(borders::weakest(rows, labels, &Space::new(rows, labels, false, exec)?))
 }
 
 /// The groups in the input, and on each map.
@@ -131,8 +134,8 @@ fn spaces<F: Float>(
     labels: &[i32],
     exec: Exec<'_>,
 ) -> Result<(Space, Vec<Space>)> {
-    let maps = maps.iter().map(|map| Space::new(map.fit.embedding(), labels, exec));
-    Ok((Space::new(rows, labels, exec)?, maps.collect::<Result<_>>()?))
+    let maps = maps.iter().map(|map| Space::new(map.fit.embedding(), labels, true, exec));
+    Ok((Space::new(rows, labels, false, exec)?, maps.collect::<Result<_>>()?))
 }
 
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -187,7 +190,7 @@ pub struct GroupStability {
 impl GroupStability {
     fn of_each<F: Float>(rows: Rows<'_, F>, labels: &[i32], input: &Space, maps: &[Space]) -> Vec<Self> {
         // Along one column or among a few rows, few links cross any cut, and chance leaves gaps that none cross.
-        let is_chancy = |group: usize| rows.columns() == 1 || input.groups[group].rows < 2 * groups::LINKS;
+        let is_chancy = |group: usize| rows.columns() == 1 || input.groups[group].rows < 2 * links::LINKS;
         let one = |(group, border): (usize, Option<Border>)| Self {
             rows: input.groups[group].rows,
             separate: input.groups[group].apart
@@ -205,7 +208,7 @@ impl GroupStability {
             _ if self.holds() => Standing::Holds,
             Some(border) if border.is_clear() => Standing::Distinct,
             Some(border) if border.is_likely() || self.separate => Standing::Faint,
-            None if self.rows < groups::LINKS => Standing::TooSmall,
+            None if self.rows < links::LINKS => Standing::TooSmall,
             _ => Standing::Slice,
         }
     }
