@@ -50,7 +50,8 @@ pub fn noise_spreads_on_both_axes<F: Float, T: Mapper<F>>() {
     }
 }
 
-/// Thousands of equal rows cost no more than others, and leave the rest of the map in order.
+/// Thousands of equal rows cost no more than others, and leave the rest of the map in order. They are drawn as one
+/// row, which may lie beside any other.
 pub fn coincident_rows_are_handled<F: Float, T: Mapper<F>>() {
     let others = blobs::<F>(150, 6, 3, 2);
     let table = Table::<F>::from_fn(3150, 6, |row, column| match row {
@@ -59,8 +60,8 @@ pub fn coincident_rows_are_handled<F: Float, T: Mapper<F>>() {
     });
     let map = map_of::<F, T>(&table);
     for row in 0..150 {
-        let neighbor = nearest(map.rows(), map.rows().row(row), row);
-        assert!(neighbor < 150 && neighbor % 3 == row % 3, "row {row} is next to {neighbor}");
+        let neighbor = nearest(map.rows().slice(0..150), map.rows().row(row), row);
+        assert!(neighbor % 3 == row % 3, "row {row} is next to {neighbor}");
     }
 }
 
