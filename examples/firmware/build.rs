@@ -3,4 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=memory.x");
     println!("cargo::rustc-link-arg=-Tlink.x");
+    println!("cargo::rustc-link-arg-bin=logging=-Tdefmt.x");
 }

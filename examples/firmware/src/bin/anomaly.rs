@@ -8,12 +8,12 @@
 #![no_std]
 #![no_main]
 
-use semihosting::{println, process::exit};
+use semihosting::println;
 use skerry::{
     Exec, Pipeline, Result, Shape, Stream, include_model,
     mixture::{GaussianMixture, GaussianMixtureModel},
 };
-use skerry_firmware as _;
+use skerry_firmware::finish;
 use static_cell::ConstStaticCell;
 
 static SAVED: &[u8] = include_model!("../../pump.skerry");
@@ -72,5 +72,5 @@ fn reading(time: u64) -> [f32; COLUMNS] {
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let anomalies = watch((0..3000).map(reading)).inspect_err(|error| println!("{error}"));
-    exit(if anomalies == Ok(2) { 0 } else { 1 })
+    finish(anomalies == Ok(2))
 }

@@ -2,24 +2,27 @@
 #![no_std]
 #![no_main]
 
-use semihosting::{println, process::exit};
+use semihosting::println;
 use skerry::{
     Exec, Result, Shape, Stream,
     density::{Dbscan, Summary},
+    fixed, longest,
 };
-use skerry_firmware as _;
+use skerry_firmware::finish;
 use static_cell::ConstStaticCell;
 
 /// The most points in a frame, each x, y and z in metres. Smaller frames fit the same buffers.
 const FRAME: Shape = Shape::new(1024, 3);
-const MOST_OBJECTS: usize = 64;
-const DBSCAN: Dbscan = Dbscan::new(0.8).min_samples(5);
+const MOST_OBJECTS: usize = 32;
+
+fixed!(Grouping<f32>: Dbscan = Dbscan::new(0.8).min_samples(5), FRAME);
+/// A summary's options hold the labels of a frame, so only its sizes are constants.
 const SUMMARY: Summary<'_> = Summary::new(&[], MOST_OBJECTS);
 
 struct Buffers {
-    labels: [u64; DBSCAN.result_len::<f32>(FRAME)],
+    labels: [u64; Grouping::RESULT_LEN],
     objects: [u64; SUMMARY.result_len::<f32>(FRAME)],
-    scratch: [u64; DBSCAN.scratch_len::<f32>(FRAME, 1)],
+    scratch: [u64; longest(&[Grouping::SCRATCH_LEN, SUMMARY.scratch_len::<f32>(FRAME, 1)])],
 }
 
 static BUFFERS: ConstStaticCell<Buffers> =
@@ -29,13 +32,15 @@ static POINTS: ConstStaticCell<[[f32; 3]; FRAME.rows]> = ConstStaticCell::new([[
 /// Reports the objects among the `points` of one frame, and returns their number.
 fn detect(points: &[[f32; 3]], buffers: &mut Buffers) -> Result<usize> {
     let Buffers { labels, objects, scratch } = buffers;
-    let fit = DBSCAN.fit_in(points, labels, scratch, Exec::serial())?;
+    let fit = Grouping::fit_in(points, labels, scratch, Exec::serial())?;
     let objects =
         Summary::new(fit.labels(), fit.clusters()).fit_in(points, objects, scratch, Exec::serial())?;
     for (object, size) in objects.sizes().iter().enumerate() {
         let (center, length) =
             (objects.centers().row(object), objects.highs().row(object)[0] - objects.lows().row(object)[0]);
-        println!("  {size} points at ({:.1}, {:.1}), {length:.1} m long", center[0], center[1]);
+        // Printing floats would take over 10 KB of flash.
+        let [x, y, length] = [center[0], center[1], length].map(|metres| (100.0 * metres) as i32);
+        println!("  {size} points at ({x}, {y}) cm, {length} cm long");
     }
     Ok(fit.clusters())
 }
@@ -60,8 +65,8 @@ fn main() -> ! {
         sense(frame, points);
         println!("frame {frame}");
         if detect(points, buffers).inspect_err(|error| println!("{error}")) != Ok(3) {
-            exit(1);
+            finish(false);
         }
     }
-    exit(0)
+    finish(true)
 }
