@@ -5,6 +5,7 @@ mod fixed;
 mod forgetting;
 mod gaussian;
 mod kmeans;
+mod one_row;
 mod pitfalls;
 mod reference;
 mod streams;

@@ -77,10 +77,17 @@ pub(crate) fn merge<F: Float, H: Summed<F>, S: Storage>(
     add(write(round).sums, read(&other).sums)
 }
 
+/// Adds the `others` to the `sums`. After an error, those are as they were.
 pub(crate) fn add(sums: &mut [f64], others: &[f64]) -> Result<()> {
-    check_room(sums.iter().zip(others).map(|(sum, other)| sum + other))?;
+    check_sums(sums, others).map(|()| add_unchecked(sums, others))
+}
+
+pub(crate) fn check_sums(sums: &[f64], others: &[f64]) -> Result<()> {
+    check_room(sums.iter().zip(others).map(|(sum, other)| sum + other))
+}
+
+pub(crate) fn add_unchecked(sums: &mut [f64], others: &[f64]) {
     sums.iter_mut().zip(others).for_each(|(sum, other)| *sum += other);
-    Ok(())
 }
 
 /// An error unless all the `sums` that a call would make are finite. Huge weights times huge squares are not.

@@ -3,7 +3,7 @@
 //! With Σ = L Lᵀ, ln πN(x) = offset − ‖L⁻¹(x − μ)‖² / 2. Vectors run across rows.
 
 use skerry_core::{
-    Exec, Float, Rows,
+    Exec, Float, Known, Rows,
     bytemuck::cast_slice_mut,
     scratch::{product, round_up, words},
 };
@@ -14,13 +14,16 @@ use skerry_kernels::{
 
 use super::{
     Covariance,
-    factors::{CORNER, STRIP, in_corner},
     lanes::{Lanes, Many, One, lanes},
     model::{Dims, PayloadRef},
+    triangle::{CORNER, STRIP, each_pair, in_corner, triangle_len},
 };
 
 /// The components whose distances are taken together.
 const TOGETHER: usize = if HAS_VECTORS { 4 } else { 1 };
+
+/// The most columns whose gaps a chip's registers hold.
+const HELD: usize = 16;
 
 /// A vector's worth of rows, column by column, and what the model makes of them.
 pub(super) struct Panel<'a, F> {
@@ -67,14 +70,15 @@ impl<'a, F: Float> Panel<'a, F> {
 
     /// Scores [`lanes`] rows from `first` on. Past the last row, that one repeats.
     #[inline(never)]
-    pub fn score(
+    pub fn score<K: Known>(
         &mut self,
         dims: Dims,
         model: &PayloadRef<'_, F>,
         rows: Rows<'_, F>,
         first: usize,
-        exec: Exec<'_>,
+        exec: Exec<'_, K>,
     ) {
+        let (dims, rows) = (dims.known(exec), exec.known_rows(rows));
         for lane in 0..lanes::<F>() {
             let row = rows.row((first + lane).min(rows.len() - 1));
             for (column, &value) in self.values.chunks_exact_mut(lanes::<F>()).zip(row) {
@@ -85,9 +89,44 @@ impl<'a, F: Float> Panel<'a, F> {
             self.distances(Many(simd), dims, model);
             self.normalize(Many(simd), model.offsets);
         } else {
-            self.distances(One(simd), dims, model);
+            match const { K::SCOPE.columns } {
+                Some(..=HELD) if dims.covariance == Covariance::Full => self.held_distances(One(simd), dims, model),
+                _ => self.distances(One(simd), dims, model),
+            }
             self.normalize(One(simd), model.offsets);
         });
+    }
+
+    /// Gives each of up to [`lanes`] rows wholly to the component of its label.
+    #[inline(always)]
+    pub fn assign(&mut self, labels: &[i32]) {
+        self.shares.fill(F::ZERO);
+        for (lane, &label) in labels.iter().take(lanes::<F>()).enumerate() {
+            self.shares[label as usize * lanes::<F>() + lane] = F::ONE;
+        }
+    }
+
+    /// [`distances`](Self::distances) of one row to full components, in a constant number of columns. No loop is left
+    /// over those, so the gaps stay in registers.
+    #[inline(always)]
+    fn held_distances(&mut self, on: impl Lanes<F>, dims: Dims, model: &PayloadRef<'_, F>) {
+        let (values, mut triangles) = (&self.values[..dims.columns], model.triangles);
+        for (squared, own) in self.shares.iter_mut().zip(model.parameters.chunks_exact(dims.width())) {
+            let (mut gaps, mut sum) = ([F::ZERO; HELD], on.splat(F::ZERO));
+            let mut triangle;
+            (triangle, triangles) = triangles.split_at(triangle_len(dims.columns));
+            unrolled(
+                dims.columns,
+                #[inline(always)]
+                |column| gaps[column] = values[column] - own[1 + column],
+            );
+            unrolled(
+                dims.columns.div_ceil(STRIP),
+                #[inline(always)]
+                |strip| _ = whiten_strip::<_, _, true>(on, &mut triangle, strip, &gaps, &mut sum),
+            );
+            on.put(sum, core::slice::from_mut(squared));
+        }
     }
 
     /// Each component's squared Mahalanobis distance.
@@ -145,58 +184,69 @@ impl<'a, F: Float> Panel<'a, F> {
 /// Returns the squared length of the product.
 #[inline(always)]
 fn whiten<F: Float, L: Lanes<F>>(on: L, triangles: &mut &[F], gaps: &[F], whitened: &mut [F]) -> L::V {
-    let (lanes, zero) = (lanes::<F>(), on.splat(F::ZERO));
-    let mut squared = zero;
-    let strips = gaps.chunks_exact(STRIP * lanes).zip(whitened.chunks_exact_mut(STRIP * lanes));
-    for (strip, (own_gaps, whitened)) in strips.enumerate() {
-        let (corner, rest) = triangles.split_at(CORNER);
-        let (squares, rest) = rest.split_at(strip * STRIP * STRIP);
-        *triangles = rest;
-
-        let mut sums = [zero; STRIP];
-        each_pair(
-            #[inline(always)]
-            |i, j| {
-                if j <= i {
-                    let (gap, factor) = (on.get(&own_gaps[j * lanes..]), on.splat(corner[in_corner(i, j)]));
-                    sums[i] = if j == 0 { gap * factor } else { on.mul_add(gap, factor, sums[i]) };
-                }
-            },
-        );
-        for (square, gaps) in squares.chunks_exact(STRIP * STRIP).zip(gaps.chunks_exact(STRIP * lanes)) {
-            each_pair(
-                #[inline(always)]
-                |i, j| {
-                    sums[i] =
-                        on.mul_add(on.get(&gaps[j * lanes..]), on.splat(square[j * STRIP + i]), sums[i]);
-                },
-            );
-        }
+    let (lanes, mut squared) = (lanes::<F>(), on.splat(F::ZERO));
+    for (strip, whitened) in whitened[..gaps.len()].chunks_exact_mut(STRIP * lanes).enumerate() {
+        let sums = whiten_strip::<_, _, false>(on, triangles, strip, gaps, &mut squared);
         unrolled(
             STRIP,
             #[inline(always)]
-            |i| {
-                squared = on.mul_add(sums[i], sums[i], squared);
-                on.put(sums[i], &mut whitened[i * lanes..]);
-            },
+            |i| on.put(sums[i], &mut whitened[i * lanes..]),
         );
     }
     squared
 }
 
-/// Each row `i` of a strip, with each column `j` of a square of it, column by column.
+/// Multiplies `gaps` by the `strip` of this number, which is taken off the front of `triangles`, and adds the squares
+/// of the products to `squared`.
 #[inline(always)]
-fn each_pair(mut body: impl FnMut(usize, usize)) {
-    // Two short loops are unrolled where one of 16 is not.
+fn whiten_strip<F: Float, L: Lanes<F>, const IS_UNROLLED: bool>(
+    on: L,
+    triangles: &mut &[F],
+    strip: usize,
+    gaps: &[F],
+    squared: &mut L::V,
+) -> [L::V; STRIP] {
+    let lanes = lanes::<F>();
+    let (corner, rest) = triangles.split_at(CORNER);
+    let (squares, rest) = rest.split_at(strip * STRIP * STRIP);
+    *triangles = rest;
+
+    let (mut sums, own_gaps) = ([on.splat(F::ZERO); STRIP], &gaps[strip * STRIP * lanes..][..STRIP * lanes]);
+    each_pair(
+        #[inline(always)]
+        |i, j| {
+            if j <= i {
+                let (gap, factor) = (on.get(&own_gaps[j * lanes..]), on.splat(corner[in_corner(i, j)]));
+                sums[i] = if j == 0 { gap * factor } else { on.mul_add(gap, factor, sums[i]) };
+            }
+        },
+    );
+    if IS_UNROLLED {
+        unrolled(
+            strip,
+            #[inline(always)]
+            |at| add_square(on, &squares[at * STRIP * STRIP..], &gaps[at * STRIP * lanes..], &mut sums),
+        );
+    } else {
+        for (square, gaps) in squares.chunks_exact(STRIP * STRIP).zip(gaps.chunks_exact(STRIP * lanes)) {
+            add_square(on, square, gaps, &mut sums);
+        }
+    }
     unrolled(
         STRIP,
         #[inline(always)]
-        |j| {
-            unrolled(
-                STRIP,
-                #[inline(always)]
-                |i| body(i, j),
-            );
+        |i| *squared = on.mul_add(sums[i], sums[i], *squared),
+    );
+    sums
+}
+
+/// Adds the product of a `square` of a strip and its `gaps`.
+#[inline(always)]
+fn add_square<F: Float, L: Lanes<F>>(on: L, square: &[F], gaps: &[F], sums: &mut [L::V; STRIP]) {
+    each_pair(
+        #[inline(always)]
+        |i, j| {
+            sums[i] = on.mul_add(on.get(&gaps[j * lanes::<F>()..]), on.splat(square[j * STRIP + i]), sums[i])
         },
     );
 }

@@ -1,44 +1,16 @@
 //! From the parameters to what scoring reads: inverse Cholesky factors, scales and offsets.
 
-use core::f64::consts::TAU;
-
-use skerry_core::{Exec, Float, Rows, layout, scratch::product};
+use skerry_core::{Exec, Float, Known, bytemuck::cast_slice_mut, layout};
 use skerry_kernels::cholesky;
 
 use super::{
     Covariance,
     model::{Dims, Payload, PayloadRef},
+    triangle::{CORNER, STRIP, in_corner, position, strip_at, triangle_len},
 };
 
-/// A triangle is packed in strips of so many rows. Each strip holds its corner on the diagonal, then all that lies
-/// to the left, both column by column.
-pub(super) const STRIP: usize = 4;
-/// The values in a strip's corner.
-pub(super) const CORNER: usize = STRIP * (STRIP + 1) / 2;
-
-/// The values in a packed triangle.
-#[inline]
-pub(super) const fn triangle_len(columns: usize) -> usize {
-    let strips = columns.div_ceil(STRIP);
-    product(&[strips, strips.saturating_mul(STRIP * STRIP / 2).saturating_add(CORNER - STRIP * STRIP / 2)])
-}
-
-/// Where row `i` and column `j` ≤ `i` are in a packed triangle.
-#[inline]
-const fn position(i: usize, j: usize) -> usize {
-    let (first, row) = (i / STRIP * STRIP, i % STRIP);
-    triangle_len(first)
-        + match j.checked_sub(first) {
-            Some(column) => in_corner(row, column),
-            None => CORNER + j * STRIP + row,
-        }
-}
-
-/// Where row `i` and column `j` ≤ `i` are in a strip's corner.
-#[inline(always)]
-pub(super) const fn in_corner(i: usize, j: usize) -> usize {
-    j * STRIP - j * (j + 1) / 2 + i
-}
+/// ln 2π.
+const LN_TAU: f64 = 1.837_877_066_409_345_6;
 
 /// The largest value in an inverse factor, under which whitening any input gives a finite sum.
 pub(super) fn largest_factor<F: Float>() -> F {
@@ -51,7 +23,7 @@ pub(super) fn least_variance<F: Float>() -> F {
 }
 
 /// The share by which a matrix's diagonal is raised before it is factored, to stay clear of its own rounding.
-fn least_lift<F: Float>() -> F {
+pub(super) fn least_lift<F: Float>() -> F {
     F::of(32.0) * F::EPSILON
 }
 
@@ -63,50 +35,64 @@ layout! {
 
 impl<F: Float> Payload<'_, F> {
     /// Derives all that scoring reads. Each worker needs a [`Factoring`] in `scratch`.
-    pub fn factor(&mut self, dims: Dims, scratch: &mut [u64], exec: Exec<'_>) {
+    #[inline(never)]
+    pub fn factor(&mut self, dims: Dims, scratch: &mut [u64], exec: Exec<'_, impl Known>) {
+        let dims = dims.known(exec);
         let (columns, width) = (dims.columns, dims.width());
-        let tasks = self
-            .triangles
-            .chunks_exact_mut(triangle_len(columns))
-            .zip(self.parameters.chunks_exact_mut(width));
-        let exec_for_size = if columns < 16 { exec.alone() } else { exec };
-        exec_for_size.for_each_with(scratch, tasks, |(triangle, parameters), local| {
-            let matrix = Factoring::carve(local, dims).matrix;
-            invert_factor(&mut parameters[1 + columns..], matrix, columns, exec);
-            triangle.fill(F::ZERO);
-            for i in 0..columns {
-                (0..=i).for_each(|j| triangle[position(i, j)] = matrix[i * columns + j]);
-            }
-        });
-        if dims.covariance == Covariance::Tied {
-            (1..dims.components)
-                .for_each(|own| self.parameters.copy_within(1 + columns..width, own * width + 1 + columns));
+        if dims.covariance.is_matrix() {
+            let tasks = self
+                .triangles
+                .chunks_exact_mut(triangle_len(columns))
+                .zip(self.parameters.chunks_exact_mut(width));
+            let exec_for_size = if columns < 16 { exec.alone() } else { exec };
+            exec_for_size.for_each_with(scratch, tasks, |(triangle, own), local| {
+                factor_into(triangle, &mut own[1 + columns..], columns, local, exec);
+            });
         }
-
-        let parameters = Rows::packed(self.parameters, width);
-        for (axes, own) in self.axes.chunks_exact_mut(columns).zip(parameters.iter()) {
-            let (mean, origin) = (&own[1..=columns], &parameters.row(0)[1..]);
-            for (i, axis) in axes.iter_mut().enumerate() {
-                *axis = if dims.covariance == Covariance::Tied {
-                    [(0..=i).map(|j| self.triangles[position(i, j)] * (mean[j] - origin[j])).sum(), F::ONE]
-                } else {
-                    [mean[i], F::ONE / own[dims.variance_at(i)].max(least_variance()).sqrt()]
-                };
+        for component in 0..dims.components {
+            if dims.covariance == Covariance::Tied {
+                self.parameters.copy_within(1 + columns..width, component * width + 1 + columns);
             }
+            self.set_axes(dims, component);
+            self.set_offset(dims, component, self.log_peak(dims, component));
         }
-        self.set_offsets(dims);
     }
 
-    /// Derives the offsets from the weights and the factors.
-    pub fn set_offsets(&mut self, dims: Dims) {
-        let (columns, parameters) = (dims.columns, Rows::packed(self.parameters, dims.width()));
-        let constant = F::of(-0.5 * Float::ln(TAU)) * F::of_usize(columns);
-        for component in 0..dims.components {
-            let diagonal = |i| inverse_factor(dims, self.triangles, self.axes, component, (i, i));
-            let log_determinant: F = (0..columns).map(|i| diagonal(i).ln()).sum();
-            self.offsets[component] =
-                parameters.row(component)[0].max(F::TINY).ln() + log_determinant + constant;
+    /// Derives a component's centre and scale in each column, unless its covariance is full.
+    #[inline(always)]
+    pub fn set_axes(&mut self, dims: Dims, component: usize) {
+        if dims.covariance == Covariance::Full {
+            return;
         }
+        let own = &self.parameters[component * dims.width()..];
+        let (mean, origin) = (&own[1..], &self.parameters[1..]);
+        for (i, axis) in self.axes[component * dims.columns..][..dims.columns].iter_mut().enumerate() {
+            *axis = if dims.covariance == Covariance::Tied {
+                [(0..i + 1).map(|j| self.triangles[position(i, j)] * (mean[j] - origin[j])).sum(), F::ONE]
+            } else {
+                [mean[i], F::ONE / own[dims.variance_at(i)].max(least_variance()).sqrt()]
+            };
+        }
+    }
+
+    /// The logarithm of a component's density at its mean.
+    #[inline(always)]
+    pub fn log_peak(&self, dims: Dims, component: usize) -> F {
+        // A logarithm is taken only when one more factor could take the product out of the float's range.
+        let (mut log, mut product) = (F::of(-0.5 * LN_TAU) * F::of_usize(dims.columns), F::ONE);
+        for i in 0..dims.columns {
+            product *= inverse_factor(dims, self.triangles, self.axes, component, (i, i));
+            if i + 1 == dims.columns || product > F::of(1e15) || product < F::of(1e-15) {
+                log += core::mem::replace(&mut product, F::ONE).max(F::TINY).min(F::max_value()).ln();
+            }
+        }
+        log
+    }
+
+    /// Derives a component's offset from its weight and its [`log_peak`](Self::log_peak).
+    #[inline(always)]
+    pub fn set_offset(&mut self, dims: Dims, component: usize, log_peak: F) {
+        self.offsets[component] = self.parameters[component * dims.width()].max(F::TINY).ln() + log_peak;
     }
 }
 
@@ -129,6 +115,7 @@ impl<F: Float> PayloadRef<'_, F> {
     }
 }
 
+#[inline(always)]
 fn inverse_factor<F: Float>(
     dims: Dims,
     triangles: &[F],
@@ -143,34 +130,71 @@ fn inverse_factor<F: Float>(
     }
 }
 
-/// Writes the lower triangle of `covariance` to `matrix`, with its diagonal raised by the share `lift`.
-pub(super) fn lifted<F: Float>(covariance: &[F], matrix: &mut [F], order: usize, lift: F) {
-    matrix.copy_from_slice(covariance);
-    for variance in matrix.iter_mut().step_by(order + 1) {
+/// Writes the Cholesky factor of `covariance`, with its diagonal raised by the share `lift`, to the lower triangle of
+/// `matrix`. Returns whether it has one.
+#[inline(never)]
+pub(super) fn factor_lifted<F: Float>(
+    covariance: &[F],
+    matrix: &mut [F],
+    order: usize,
+    lift: F,
+    exec: Exec<'_, impl Known>,
+) -> bool {
+    let order = exec.known_columns(order);
+    let matrix = &mut matrix[..order * order];
+    matrix.copy_from_slice(&covariance[..order * order]);
+    for i in 0..order {
+        let variance = &mut matrix[i * (order + 1)];
         *variance = variance.max(least_variance()) * (F::ONE + least_lift::<F>() + lift);
     }
+    cholesky::factor(matrix, order, exec)
 }
 
-/// Writes L⁻¹ to the lower triangle of `matrix`. A collapsed `covariance` has its diagonal raised until it has one,
-/// and stays so.
-fn invert_factor<F: Float>(covariance: &mut [F], matrix: &mut [F], order: usize, exec: Exec<'_>) {
+/// Writes L⁻¹ to a packed `triangle`, by way of a [`Factoring`] in `scratch`. A collapsed `covariance` has its diagonal
+/// raised until it has one, and stays so.
+#[inline(never)]
+pub(super) fn factor_into<F: Float>(
+    triangle: &mut [F],
+    covariance: &mut [F],
+    order: usize,
+    scratch: &mut [u64],
+    exec: Exec<'_, impl Known>,
+) {
+    let order = exec.known_columns(order);
+    let (matrix, covariance) =
+        (&mut cast_slice_mut(scratch)[..order * order], &mut covariance[..order * order]);
     let mut lift = F::ZERO;
     while lift < F::of_usize(order) {
-        lifted(covariance, matrix, order, lift);
-        if cholesky::factor(matrix, order, exec) {
+        if factor_lifted(covariance, matrix, order, lift, exec) {
             cholesky::invert(matrix, order, exec);
-            if (0..order).all(|i| F::all_within(&matrix[i * order..][..=i], largest_factor())) {
-                let raised = |variance: F| (variance * (F::ONE + lift)).min(F::max_value());
-                covariance.iter_mut().step_by(order + 1).for_each(|variance| *variance = raised(*variance));
+            pack(matrix, order, triangle);
+            if F::all_within(triangle, largest_factor()) {
+                for i in (0..order).take_while(|_| lift > F::ZERO) {
+                    let variance = &mut covariance[i * (order + 1)];
+                    *variance = (*variance * (F::ONE + lift)).min(F::max_value());
+                }
                 return;
             }
         }
         lift = (lift + least_lift::<F>()) * F::of(8.0);
     }
     // Only the variances can be trusted.
-    matrix.fill(F::ZERO);
-    (0..matrix.len()).filter(|at| at % (order + 1) != 0).for_each(|at| covariance[at] = F::ZERO);
-    for at in (0..matrix.len()).step_by(order + 1) {
-        matrix[at] = F::ONE / covariance[at].max(least_variance()).sqrt();
+    triangle.fill(F::ZERO);
+    for (i, row) in covariance.chunks_exact_mut(order).enumerate() {
+        let variance = row[i];
+        row.fill(F::ZERO);
+        (row[i], triangle[position(i, i)]) = (variance, F::ONE / variance.max(least_variance()).sqrt());
+    }
+}
+
+/// Copies the lower triangle of `matrix`, and leaves the padding as it is.
+#[inline(always)]
+fn pack<F: Float>(matrix: &[F], order: usize, triangle: &mut [F]) {
+    for (i, row) in matrix.chunks_exact(order).enumerate() {
+        let (first, own) = (i / STRIP * STRIP, i % STRIP);
+        let (corner, left) = triangle[strip_at(i / STRIP)..].split_at_mut(CORNER);
+        let squares = left.chunks_exact_mut(STRIP * STRIP).zip(row[..first].chunks_exact(STRIP));
+        squares.for_each(|(square, values)| (0..STRIP).for_each(|j| square[j * STRIP + own] = values[j]));
+        (0..own + 1).for_each(|j| corner[in_corner(own, j)] = row[first + j]);
     }
 }

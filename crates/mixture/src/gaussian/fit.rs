@@ -1,11 +1,10 @@
 //! The result of fitting a Gaussian mixture.
 
-use core::marker::PhantomData;
-
 use skerry_core::{Float, Owned, layout};
 
 use super::{
     GaussianMixtureModel,
+    likelihood::Likelihood,
     model::{Dims, Payload},
 };
 use crate::weights::finite;
@@ -13,22 +12,24 @@ use crate::weights::finite;
 layout! {
     pub(super) struct Outcome / OutcomeRef<F>(rows: usize, dims: Dims) {
         labels: [i32; rows],
-        /// The mean log-likelihood.
-        score: [F; 1],
         model: [u64; Payload::<F>::len(dims)],
     }
 }
 
 /// How a start ended.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Summary {
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Summary<F> {
     pub components: usize,
     pub iterations: usize,
     pub converged: bool,
-    /// The mean over the rows.
-    pub log_likelihood: f64,
-    /// The rows' total weight.
-    pub weight: f64,
+    pub likelihood: Likelihood<F>,
+}
+
+impl<F: Float> Summary<F> {
+    /// That of a start with no iterations yet.
+    pub fn new(components: usize) -> Self {
+        Self { components, iterations: 0, converged: false, likelihood: Likelihood::ZERO }
+    }
 }
 
 /// The result of [`GaussianMixture`](super::GaussianMixture). Everything in it belongs to the best restart.
@@ -36,9 +37,10 @@ pub(super) struct Summary {
 pub struct GaussianMixtureFit<F, S = Owned> {
     pub(super) rows: usize,
     pub(super) dims: Dims,
-    pub(super) summary: Summary,
+    pub(super) summary: Summary<F>,
+    /// What the weights in the summary were divided by.
+    pub(super) weight_unit: F,
     pub(super) storage: S,
-    pub(super) float: PhantomData<F>,
 }
 
 impl<F: Float, S: AsRef<[u64]>> GaussianMixtureFit<F, S> {
@@ -49,12 +51,12 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureFit<F, S> {
 
     /// The weighted mean of the rows' log-densities under the model.
     pub fn log_likelihood(&self) -> F {
-        self.outcome().score[0]
+        self.summary.likelihood.mean()
     }
 
     /// The Bayesian information criterion, −2 ln L + p ln n, where weights count as rows. Lower is better.
     pub fn bic(&self) -> f64 {
-        self.criterion(Float::ln(self.summary.weight))
+        self.criterion(Float::ln(self.weight()))
     }
 
     /// Akaike's information criterion, −2 ln L + 2p. Lower is better.
@@ -82,8 +84,12 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureFit<F, S> {
         GaussianMixtureModel::new(self.dims, self.outcome().model)
     }
 
+    fn weight(&self) -> f64 {
+        self.summary.likelihood.weight::<f64>() * self.weight_unit.as_f64()
+    }
+
     fn criterion(&self, penalty: f64) -> f64 {
-        let misfit = -2.0 * self.summary.weight * self.summary.log_likelihood;
+        let misfit = -2.0 * self.weight() * self.summary.likelihood.mean::<f64>();
         finite(penalty * self.model().free_parameters() as f64 + misfit)
     }
 

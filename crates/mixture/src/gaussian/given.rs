@@ -1,11 +1,10 @@
 //! Parameters that the caller gives, as a model or as a start.
 
-use skerry_core::{Error, Exec, Float, Result, Rows, Storage, check};
-use skerry_kernels::cholesky;
+use skerry_core::{Error, Exec, Float, Known, Result, Rows, Storage, bytemuck::cast_slice_mut, check};
 
 use super::{
     Covariance, GaussianMixture, GaussianMixtureModel,
-    factors::{Factoring, lifted},
+    factors::{Factoring, factor_lifted},
     model::{Dims, Payload},
 };
 
@@ -49,12 +48,13 @@ impl GaussianMixture {
         check::buffer("model", storage.as_ref().len(), dims.storage_len::<F>())?;
         check::buffer("scratch", scratch.len(), Factoring::<F>::len(dims))?;
         parameters.check(exec)?;
-        self.start_at(dims, parameters, storage.as_mut(), scratch, exec.alone())?;
+        dims.start_at(parameters, self.regularization.map(F::of), storage.as_mut(), scratch, exec.alone())?;
         storage.as_mut()[Payload::<F>::len(dims)..dims.storage_len::<F>()].fill(0);
         Ok(GaussianMixtureModel::new(dims, storage))
     }
 
     /// Checks the options that a model depends on.
+    #[inline]
     pub(super) fn checked_dims(&self, columns: usize) -> Result<Dims> {
         check::count("components", self.components, 1, usize::MAX)?;
         check::range("regularization", self.regularization.unwrap_or(0.0), 0.0, 1e30)?;
@@ -64,58 +64,61 @@ impl GaussianMixture {
         }
         Ok(self.dims(columns))
     }
-
-    /// Lays out a model with `given` parameters, of the right shape and finite, if they describe a mixture.
-    #[inline(never)]
-    pub(super) fn start_at<F: Float>(
-        &self,
-        dims: Dims,
-        given: Rows<'_, F>,
-        words: &mut [u64],
-        scratch: &mut [u64],
-        exec: Exec<'_>,
-    ) -> Result<()> {
-        let (matrix, columns) = (Factoring::<F>::carve(scratch, dims).matrix, dims.columns);
-        for (row, own) in given.iter().enumerate() {
-            let covariance = &own[1 + columns..];
-            let require =
-                |holds, expected| if holds { Ok(()) } else { Err(Error::InvalidRow { row, expected }) };
-            require(
-                own[0] >= F::ZERO && given.iter().any(|own| own[0] > F::ZERO),
-                "a component's weight above 0",
-            )?;
-            require(
-                (0..columns).all(|i| own[dims.variance_at(i)] > F::ZERO),
-                "a component's variances above 0",
-            )?;
-            if dims.covariance.is_matrix() {
-                let symmetric = (0..columns).flat_map(|i| (0..i).map(move |j| (i, j))).all(|(i, j)| {
-                    let size = (own[dims.variance_at(i)] + own[dims.variance_at(j)]) * F::of(1e-4);
-                    (covariance[i * columns + j] - covariance[j * columns + i]).abs() <= size
-                });
-                lifted(covariance, matrix, columns, F::of(1024.0) * F::EPSILON);
-                let valid = symmetric && cholesky::factor(matrix, columns, exec);
-                require(valid, "a component's covariance that is symmetric and positive definite")?;
-            }
-            let shared = dims.covariance != Covariance::Tied || *covariance == given.row(0)[1 + columns..];
-            require(shared, "the first component's covariance, as they are tied")?;
-        }
-        words[..Payload::<F>::len(dims)].fill(0);
-        let mut model = Payload::carve(words, dims);
-        let total: F = given.iter().map(|own| own[0]).sum();
-        for (own, given) in model.parameters.chunks_exact_mut(given.columns()).zip(given.iter()) {
-            own.copy_from_slice(given);
-            own[0] /= total;
-        }
-        model.seen[0] = F::of_usize(dims.components * (columns + 1));
-        model.choose_regularization(dims, self.regularization);
-        model.factor(dims, scratch, exec);
-        Ok(())
-    }
 }
 
 impl Dims {
+    /// Lays out a model with `given` parameters, of the right shape and finite, if they describe a mixture.
+    #[inline(never)]
+    pub(super) fn start_at<F: Float>(
+        self,
+        given: Rows<'_, F>,
+        regularization: Option<F>,
+        words: &mut [u64],
+        scratch: &mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> Result<()> {
+        let dims = self.known(exec);
+        let (columns, width) = (dims.columns, dims.width());
+        words[..Payload::<F>::len(dims)].fill(0);
+        let mut model = Payload::of(words, dims, exec);
+        let total: F = given.iter().map(|own| own[0]).sum();
+        for (row, own) in model.parameters.chunks_exact_mut(width).enumerate() {
+            own.copy_from_slice(given.row(row));
+            let covariance = &own[1 + columns..];
+            let (mut is_positive, mut is_symmetric) = (true, true);
+            for i in 0..columns {
+                is_positive &= own[dims.variance_at(i)] > F::ZERO;
+                for j in (0..i).take_while(|_| dims.covariance.is_matrix()) {
+                    let size = (own[dims.variance_at(i)] + own[dims.variance_at(j)]) * F::of(1e-4);
+                    is_symmetric &=
+                        (own[dims.covariance_at(i, j)] - own[dims.covariance_at(j, i)]).abs() <= size;
+                }
+            }
+            let lift = F::of(1024.0) * F::EPSILON;
+            let expected = if own[0] < F::ZERO || given.iter().all(|own| own[0] <= F::ZERO) {
+                "a component's weight above 0"
+            } else if !is_positive {
+                "a component's variances above 0"
+            } else if dims.covariance.is_matrix()
+                && !(is_symmetric && factor_lifted(covariance, cast_slice_mut(scratch), columns, lift, exec))
+            {
+                "a component's covariance that is symmetric and positive definite"
+            } else if dims.covariance == Covariance::Tied && *covariance != given.row(0)[1 + columns..] {
+                "the first component's covariance, as they are tied"
+            } else {
+                own[0] /= total;
+                continue;
+            };
+            return Err(Error::InvalidRow { row, expected });
+        }
+        model.seen[0] = F::of_usize(dims.components * (columns + 1));
+        model.choose_regularization(dims, regularization, exec);
+        model.factor(dims, scratch, exec);
+        Ok(())
+    }
+
     /// Checks the shape of a table of parameters.
+    #[inline]
     pub(super) fn check_table<F: Float>(self, parameters: Rows<'_, F>) -> Result<()> {
         check::length("components", parameters.len(), self.components)?;
         check::length("parameters of a component", parameters.columns(), self.width())

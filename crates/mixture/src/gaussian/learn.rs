@@ -1,54 +1,63 @@
 //! Learning from a stream: online EM (Cappé and Moulines, 2009), with the model itself as the past's statistics.
 
-use skerry_core::{
-    Exec, Float, Input, Result, Storage, allocating_forms, check, layout,
-    scratch::{any_of, product},
-};
+use skerry_core::{Exec, Float, Input, Known, Result, Rows, Storage, allocating_forms, check, scratch::max};
 
 use super::{
     GaussianMixtureModel,
-    factors::Factoring,
     model::{Carries, Dims, Payload, PayloadRef},
-    pass::{Evidence, HEAD, Pass, totals_len},
+    parameters::round_carried,
+    pass::{Evidence, Totals},
+    update::Update,
 };
 use crate::{
-    forgetting::{Shares, follows},
+    forgetting::Shares,
     tally::check_room,
     weights::{Weights, piece},
 };
 
-layout! {
-    /// All that one iteration needs beside the model.
-    pub(super) struct Lesson<F>(dims: Dims, rows: usize, workers: usize) {
-        totals: [f64; totals_len(dims)],
-        scratch: [u64; any_of(&[Pass::<F>::len(dims, rows, workers), product(&[workers, Factoring::<F>::len(dims)])])],
-    }
+/// The words of scratch for learning from so many `rows`, or from one.
+#[inline]
+pub(super) const fn scratch_len<F: Float>(dims: Dims, rows: usize, workers: usize) -> usize {
+    max(Totals::<F, f64>::len(dims, rows, workers), Update::<F>::len(dims))
 }
 
-impl<'s, F: Float> Lesson<'s, F> {
-    /// Checks a piece of a stream, and sums it under `model`.
-    pub fn new(
-        dims: Dims,
-        model: &[u64],
-        input: Input<'_, F>,
-        scratch: &'s mut [u64],
-        exec: Exec<'_>,
-    ) -> Result<Self> {
+/// A piece of a stream.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a, F> {
+    rows: Rows<'a, F>,
+    weights: Option<&'a [F]>,
+}
+
+impl<'a, F: Float> Piece<'a, F> {
+    /// Checks an `input`, and that the `scratch` is enough to learn from it.
+    #[inline(always)]
+    pub fn new(dims: Dims, input: Input<'a, F>, scratch: &[u64], exec: Exec<'_, impl Known>) -> Result<Self> {
         let (rows, weights) = piece(input)?;
+        exec.check_columns(dims.columns)?;
         check::length("columns", rows.columns(), dims.columns)?;
-        check::buffer("scratch", scratch.len(), Self::len(dims, rows.len(), exec.workers()))?;
+        check::buffer(
+            "scratch",
+            scratch.len(),
+            scratch_len::<F>(dims.known(exec), rows.len(), exec.workers()),
+        )?;
         rows.check(exec)?;
-        let weights = Weights::new(weights);
-        let evidence = Evidence { dims, model: PayloadRef::carve(model, dims), rows, weights, labels: None };
-        Ok(Self::of(evidence, weights.unit.as_f64(), scratch, exec))
+        Ok(Self { rows, weights })
     }
 
-    /// Sums the `evidence`, counted `gain` times.
-    pub fn of(evidence: Evidence<'_, F>, gain: f64, scratch: &'s mut [u64], exec: Exec<'_>) -> Self {
-        let lesson = Self::carve(scratch, evidence.dims, evidence.rows.len(), exec.workers());
-        lesson.totals.fill(0.0);
-        evidence.add_to(lesson.totals, gain, lesson.scratch, exec);
-        lesson
+    /// Sums it under `model`. Also returns its weighted sum of log-densities, and its weight.
+    pub fn totals<'s>(
+        self,
+        dims: Dims,
+        model: &[u64],
+        scratch: &'s mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> (Totals<'s, F, f64>, [f64; 2]) {
+        let (rows, weights) = (self.rows, Weights::new(self.weights));
+        let evidence = Evidence { dims, model: PayloadRef::carve(model, dims), rows, weights, labels: None };
+        let unit = weights.unit.as_f64();
+        let totals = evidence.totals(unit, scratch, exec);
+        let head = [totals.likelihood.total(), totals.likelihood.weight()].map(|sum| unit * sum);
+        (totals, head)
     }
 }
 
@@ -57,7 +66,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     /// [`GaussianMixture::learning_scratch_len`](super::GaussianMixture::learning_scratch_len) gives it at compile
     /// time.
     pub fn learning_scratch_len(&self, rows: usize, workers: usize) -> usize {
-        Lesson::<F>::len(self.0.header(), rows, workers)
+        scratch_len::<F>(self.0.header(), rows, workers)
     }
 
     /// The total weight of the rows that the model stands for, against which new rows count.
@@ -70,7 +79,8 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
     allocating_forms! {
         /// Learns from one row or a batch, with or without weights. Components keep their numbers.
         ///
-        /// Each call factors the covariances anew, so batches are cheaper than single rows.
+        /// One row changes only the components that it counts for, and costs a few times what scoring it does. A batch
+        /// factors every covariance anew.
         ///
         /// ```
         /// let mut model = skerry_mixture::GaussianMixture::new(1).fit(&[[0.0], [2.0]])?.model().to_owned()?;
@@ -86,18 +96,40 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
         &mut self,
         input: impl Into<Input<'a, F>>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
+    ) -> Result<()> {
+        let piece = Piece::new(self.0.header(), input.into(), scratch, exec)?;
+        if piece.rows.len() != 1 {
+            return self.learn_batch(piece, scratch, exec);
+        }
+        let (dims, weight) = (self.0.header(), piece.weights.map_or(F::ONE, |weights| weights[0]));
+        if weight > F::ZERO {
+            let (mut model, mut carries) = self.changing();
+            model.learn_row(&mut carries, dims, (piece.rows, weight), scratch, exec.alone());
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn learn_batch(
+        &mut self,
+        piece: Piece<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (dims, past) = (self.0.header(), self.seen().as_f64());
-        let lesson = Lesson::new(dims, self.0.words(), input.into(), scratch, exec)?;
-        if lesson.totals[1] > 0.0 {
-            let resting_size = self.changing().1.resting_size[0].as_f64();
-            self.payload().hold_resting(dims, &mut lesson.totals[HEAD..], resting_size);
+        let (totals, [_, weight]) = piece.totals(dims, self.0.words(), scratch, exec);
+        if weight > 0.0 {
             let (mut model, carries) = self.changing();
             let before = model.parameters.iter().map(|parameter| past * parameter.as_f64());
-            check_room(before.chain(lesson.totals[1..].iter().copied()))?;
-            model.maximize(dims, lesson.totals, Some(carries));
-            model.factor(dims, lesson.scratch, exec);
+            check_room(before.chain(totals.moments.iter().copied()))?;
+            let resting_size = carries.resting_size[0].as_f64();
+            model.view().hold_resting(dims, totals.moments, resting_size);
+            model.maximize::<f64, true>(dims, totals.moments, (carries.parameters, resting_size), exec);
+            // The weights add up to 1 only roughly, so the components' shares are no count of a long past.
+            model.seen[0] = round_carried(past + weight, &mut carries.seen[0], 1.0, F::max_value());
+            model.factor(dims, totals.scratch, exec);
+            carries.log_peaks.fill(F::ZERO);
         }
         Ok(())
     }
@@ -111,7 +143,7 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
     pub fn count_as(&mut self, rows: F) -> Result<()> {
         check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
         let (dims, seen) = (self.0.header(), self.seen());
-        let (mut model, carries) = self.changing();
+        let (mut model, mut carries) = self.changing();
         (model.seen[0], carries.seen[0]) = (rows, F::ZERO);
         if rows < seen {
             let size = |own: &[F]| own[0].as_f64() * seen.as_f64();
@@ -121,7 +153,7 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
                 for own in model.parameters.chunks_exact_mut(dims.width()) {
                     own[0] = F::of(shares.of(size(own)) / rows.as_f64()).min(F::ONE);
                 }
-                model.set_offsets(dims);
+                (0..dims.components).for_each(|component| model.reweigh(dims, component, &mut carries));
             }
         }
         Ok(())
@@ -130,34 +162,5 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
     fn changing(&mut self) -> (Payload<'_, F>, Carries<'_, F>) {
         let (dims, (words, carries)) = (self.0.header(), self.0.words_and_carries());
         (Payload::carve(words, dims), Carries::carve(carries, dims))
-    }
-}
-
-impl<F: Float> PayloadRef<'_, F> {
-    /// Clears the `moments`, all but the share, of each resting component that is not to follow the mean of its new rows.
-    /// Distances are Mahalanobis's, by that component.
-    #[inline(never)]
-    fn hold_resting(&self, dims: Dims, moments: &mut [f64], resting_size: f64) {
-        let means = dims.means(self.parameters);
-        for (component, moments) in moments.chunks_exact_mut(dims.moments_len()).enumerate() {
-            let firsts = dims.firsts(moments);
-            let past = self.seen[0].as_f64() * self.parameters[component * dims.width()].as_f64();
-            let share = firsts[dims.columns];
-            if share == 0.0 || past + share >= resting_size {
-                continue;
-            }
-            let squared_length = |offset: &dyn Fn(usize) -> f64| {
-                let whitened = |i| {
-                    self.inverse_row(dims, component, i).map(|(j, value)| value.as_f64() * offset(j)).sum()
-                };
-                (0..dims.columns).map(whitened).map(|value: f64| value * value).sum::<f64>()
-            };
-            let gap = |other| squared_length(&|j| (means.row(other)[j] - means.row(component)[j]).as_f64());
-            let gaps = (0..dims.components).filter(|&other| other != component).map(gap);
-            if !follows(squared_length(&|j| firsts[j] / share), dims.columns as f64, gaps) {
-                moments.fill(0.0);
-                moments[dims.firsts_at() + dims.columns] = share;
-            }
-        }
     }
 }

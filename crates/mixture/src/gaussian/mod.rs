@@ -7,19 +7,31 @@ mod fit;
 mod given;
 mod lanes;
 mod learn;
+mod likelihood;
 mod model;
 mod moments;
 mod parameters;
 mod pass;
 mod predict;
+mod rank_one;
+mod resting;
 mod round;
 mod run;
 mod sample;
+mod spacing;
+mod triangle;
+mod update;
 
 pub use fit::GaussianMixtureFit;
 pub use model::GaussianMixtureModel;
 pub use round::GaussianMixtureRound;
-use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
+use skerry_core::{
+    Branches, Float, Shape, calling_convention,
+    scope::{Branch, branch},
+    seed_setters,
+};
+
+use crate::KMeans;
 
 /// A Gaussian mixture: the density p(x) = Σⱼ πⱼ N(x; μⱼ, Σⱼ) under which the rows are most likely.
 ///
@@ -79,6 +91,13 @@ impl Covariance {
             Self::Diagonal => columns,
             Self::Spherical => 1,
         }
+    }
+
+    const fn branch(self) -> Branch {
+        branch(
+            ["full covariance", "tied covariance", "diagonal covariance", "spherical covariance"]
+                [self as usize],
+        )
     }
 
     #[inline]
@@ -147,8 +166,11 @@ impl GaussianMixture {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        KMeans::new(self.components)
+            .branches::<F>(shape)
+            .with(self.covariance.branch(), true)
+            .with(em::WIDE_TOTALS, em::has_wide_totals(shape.rows))
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -158,7 +180,7 @@ impl GaussianMixture {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        em::Work::<F>::len(self, shape, workers)
+        em::scratch_len::<F>(self.dims(shape.columns), shape, workers)
     }
 
     /// The words of storage for a model of so many `columns`, as [`GaussianMixtureModel::copy_in`] needs.
@@ -175,7 +197,7 @@ impl GaussianMixture {
     /// The words of scratch that a model or a round needs to learn from rows of `shape`, or fewer. They are enough
     /// for every other call on either.
     pub const fn learning_scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        learn::Lesson::<F>::len(self.dims(shape.columns), shape.rows, workers)
+        learn::scratch_len::<F>(self.dims(shape.columns), shape.rows, workers)
     }
 
     /// The words of storage for a [`GaussianMixtureRound`] of so many `columns`.

@@ -1,15 +1,13 @@
 //! A fitted mixture, and how it is stored.
 
 use skerry_core::{
-    Float, Owned, Rows, layout,
+    Exec, Float, Known, Owned, Rows, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
+    scope::pruned,
 };
 
-use super::{
-    Covariance, GaussianMixture,
-    factors::{largest_factor, triangle_len},
-};
+use super::{Covariance, GaussianMixture, factors::largest_factor, triangle::triangle_len};
 
 layout! {
     pub(super) struct Payload / PayloadRef<F>(dims: Dims) {
@@ -35,6 +33,25 @@ layout! {
         seen: [F; 1],
         /// The size under which a cluster [rests](crate::forgetting): 0 until the model forgets.
         resting_size: [F; 1],
+        /// The error that each full component's factor may still gather before it is derived anew.
+        leeways: [F; dims.components],
+        /// The logarithm of each component's density at its mean, or 0 if that is yet to be derived.
+        log_peaks: [F; dims.components],
+    }
+}
+
+impl<'a, F: Float> Payload<'a, F> {
+    /// [`carve`](Self::carve), compiled once for all the stages of a fit.
+    #[inline(never)]
+    pub fn of(words: &'a mut [u64], dims: Dims, exec: Exec<'_, impl Known>) -> Self {
+        Self::carve(words, dims.known(exec))
+    }
+
+    /// The same fields, for reading.
+    #[inline(always)]
+    pub fn view(&self) -> PayloadRef<'_, F> {
+        let Self { regularization, parameters, offsets, triangles, axes, seen } = self;
+        PayloadRef { regularization, parameters, offsets, triangles, axes, seen }
     }
 }
 
@@ -145,6 +162,20 @@ pub(super) struct Dims {
 }
 
 impl Dims {
+    /// The same, with whatever `exec` knows as constants.
+    #[inline(always)]
+    pub fn known(self, exec: Exec<'_, impl Known>) -> Self {
+        use Covariance::{Diagonal, Full, Spherical, Tied};
+        let covariance = match self.covariance {
+            Full if exec.reaches::<{ Full.branch() }>() => Full,
+            Tied if exec.reaches::<{ Tied.branch() }>() => Tied,
+            Diagonal if exec.reaches::<{ Diagonal.branch() }>() => Diagonal,
+            Spherical if exec.reaches::<{ Spherical.branch() }>() => Spherical,
+            _ => pruned(),
+        };
+        Self { columns: exec.known_columns(self.columns), covariance, ..self }
+    }
+
     /// The parameters of one component.
     #[inline]
     pub const fn width(self) -> usize {
@@ -177,10 +208,22 @@ impl Dims {
         1 + self.columns + column * step
     }
 
+    /// Where its covariance of columns `i` and `j` is. Without a matrix, they must be the same column.
+    #[inline]
+    pub const fn covariance_at(self, i: usize, j: usize) -> usize {
+        if self.covariance.is_matrix() {
+            1 + self.columns + i * self.columns + j
+        } else {
+            self.variance_at(i)
+        }
+    }
+
+    #[inline]
     pub fn means<F: Float>(self, parameters: &[F]) -> Rows<'_, F> {
         self.part(parameters, 1, self.columns)
     }
 
+    #[inline]
     fn part<F: Float>(self, parameters: &[F], first: usize, len: usize) -> Rows<'_, F> {
         Rows::packed(parameters, self.width()).slice_columns(first..first + len)
     }

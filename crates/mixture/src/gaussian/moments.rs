@@ -1,50 +1,99 @@
 //! The sums of the M step: each component's weighted moments about its present mean.
 //!
-//! A row x with share s becomes a = √s (x − μ, 1). The sum of a aᵀ then holds the second moments, with the first
-//! moments and the total share in one more row. Rows whose probability is far below rounding are passed over.
+//! Each sum takes the rows of a block in order, from 0, and is then added to that of the part. Vectors gather the block
+//! first; without them a row is added as it comes, in little memory and with the same bits.
 
 use skerry_core::{
-    Float, Rows, layout,
+    Exec, Float, Known, Rows, layout,
     scratch::{min, product, round_up},
 };
-use skerry_kernels::simd::*;
+use skerry_kernels::{dispatch, simd::*};
 
-use super::model::Dims;
+use super::{model::Dims, spacing::BAND};
+use crate::weights::Weights;
 
 /// The rows that are scored and then summed while they are in the cache.
 pub(super) const BLOCK: usize = 128;
-/// The rows of the sums that are taken together: a multiple of every vector's lanes.
-const BAND: usize = 8;
 
-impl Dims {
-    /// The length of a row of moments.
-    #[inline]
-    pub(super) const fn padded(self) -> usize {
-        round_up(self.columns.saturating_add(1), BAND)
+/// The probability, far below rounding, up to which a row does not count for a component.
+pub(super) fn negligible<F: Float>() -> F {
+    F::EPSILON / F::of(16.0)
+}
+
+/// A block of rows, and what is needed to add it.
+pub(super) struct Batch<'a, F> {
+    pub dims: Dims,
+    /// The model's, for its means.
+    pub parameters: &'a [F],
+    pub rows: Rows<'a, F>,
+    pub weights: Weights<'a, F>,
+    /// Whether it begins its part.
+    pub is_first: bool,
+}
+
+/// A way to add blocks to the `moments` of a part, which start at 0.
+pub(super) trait Summing<'a, F: Float> {
+    /// Gets ready for a part of so many `rows`.
+    fn new(buffer: &'a mut [u64], dims: Dims, rows: usize) -> Self;
+
+    /// Takes each component's `probabilities` for [`lanes`](super::lanes::lanes) rows from `row` on.
+    fn take(&mut self, batch: &Batch<'_, F>, row: usize, probabilities: &[F], moments: &mut [F]);
+
+    /// Ends a block whose rows have all been taken.
+    fn finish(&mut self, batch: &Batch<'_, F>, moments: &mut [F], exec: Exec<'_, impl Known>);
+}
+
+/// The words that the target's way of summing needs for a part of so many `rows`.
+#[inline]
+pub(super) const fn summing_len<F: Float>(dims: Dims, rows: usize) -> usize {
+    if HAS_VECTORS { Block::<F>::len(dims, rows) } else { RowByRow::<F>::len(dims, rows) }
+}
+
+layout! {
+    pub(super) struct RowByRow<F>(dims: Dims, rows: usize) {
+        scaled: [F; dims.columns.saturating_add(1)],
+        /// The sums of a block. Those of the first are the part's own.
+        sums: [F; if rows > BLOCK { product(&[dims.components, dims.in_parts().len()]) } else { 0 }],
+    }
+}
+
+impl<'a, F: Float> Summing<'a, F> for RowByRow<'a, F> {
+    #[inline(always)]
+    fn new(buffer: &'a mut [u64], dims: Dims, rows: usize) -> Self {
+        let summing = Self::carve(buffer, dims, rows);
+        summing.sums.fill(F::ZERO);
+        summing
     }
 
-    /// One component's moments: the lower triangle of a square, or a row of squares and a row of first moments.
-    #[inline]
-    pub(super) const fn moments_len(self) -> usize {
-        product(&[if self.covariance.is_matrix() { self.padded() } else { 2 }, self.padded()])
+    #[inline(always)]
+    fn take(&mut self, batch: &Batch<'_, F>, row: usize, probabilities: &[F], moments: &mut [F]) {
+        let (dims, sums) = (batch.dims, if batch.is_first { moments } else { &mut *self.sums });
+        let (scaled, values) = (&mut self.scaled[..dims.columns + 1], batch.rows.row(row));
+        for (component, &probability) in probabilities.iter().enumerate() {
+            if probability <= negligible() {
+                continue;
+            }
+            let root = (probability * batch.weights.at(row)).sqrt();
+            let mean = &batch.parameters[component * dims.width() + 1..][..dims.columns];
+            (0..dims.columns).for_each(|column| scaled[column] = (values[column] - mean[column]) * root);
+            scaled[dims.columns] = root;
+            let mut sums = sums[component * dims.in_parts().len()..].iter_mut();
+            if dims.covariance.is_matrix() {
+                for (i, &factor) in scaled.iter().enumerate() {
+                    scaled[..i + 1].iter().zip(&mut sums).for_each(|(&value, sum)| *sum += value * factor);
+                }
+            } else {
+                scaled.iter().zip(&mut sums).for_each(|(&value, sum)| *sum += value * value);
+                scaled.iter().zip(&mut sums).for_each(|(&value, sum)| *sum += value * root);
+            }
+        }
     }
 
-    /// The first moments, followed by the total share.
-    #[inline]
-    pub(super) fn firsts(self, moments: &[f64]) -> &[f64] {
-        &moments[self.firsts_at()..][..=self.columns]
-    }
-
-    /// Where those start.
-    #[inline]
-    pub(super) fn firsts_at(self) -> usize {
-        self.padded() * if self.covariance.is_matrix() { self.columns } else { 1 }
-    }
-
-    /// The second moment of columns `i` and `j` ≤ `i`.
-    #[inline]
-    pub(super) fn second(self, moments: &[f64], i: usize, j: usize) -> f64 {
-        moments[if self.covariance.is_matrix() { i * self.padded() + j } else { j }]
+    #[inline(always)]
+    fn finish(&mut self, _: &Batch<'_, F>, moments: &mut [F], _: Exec<'_, impl Known>) {
+        for (moment, sum) in moments.iter_mut().zip(&mut *self.sums) {
+            *moment += core::mem::replace(sum, F::ZERO);
+        }
     }
 }
 
@@ -64,25 +113,35 @@ layout! {
     }
 }
 
-impl<F: Float> Block<'_, F> {
-    /// Where the probability of `component`, of so many `components`, is for `row`.
+impl<'a, F: Float> Summing<'a, F> for Block<'a, F> {
     #[inline(always)]
-    pub fn at(row: usize, component: usize, components: usize) -> usize {
-        (row / F::WIDE * components + component) * F::WIDE + row % F::WIDE
+    fn new(buffer: &'a mut [u64], dims: Dims, rows: usize) -> Self {
+        let block = Self::carve(buffer, dims, rows);
+        block.mean.fill(F::ZERO);
+        block.weights.fill(F::ZERO);
+        block.rows.fill(F::ZERO);
+        block.rows.iter_mut().skip(dims.columns).step_by(dims.padded()).for_each(|one| *one = F::ONE);
+        block
     }
 
-    /// Writes the values that are the same for every block.
-    pub fn pad(&mut self, dims: Dims) {
-        self.mean.fill(F::ZERO);
-        self.weights.fill(F::ZERO);
-        self.probabilities.fill(F::ZERO);
-        self.rows.fill(F::ZERO);
-        self.rows.iter_mut().skip(dims.columns).step_by(dims.padded()).for_each(|one| *one = F::ONE);
+    #[inline(always)]
+    fn take(&mut self, batch: &Batch<'_, F>, row: usize, probabilities: &[F], _: &mut [F]) {
+        self.probabilities[row * batch.dims.components..][..probabilities.len()]
+            .copy_from_slice(probabilities);
     }
 
+    #[inline(always)]
+    fn finish(&mut self, batch: &Batch<'_, F>, moments: &mut [F], exec: Exec<'_, impl Known>) {
+        let Batch { dims, rows, .. } = *batch;
+        (0..rows.len()).for_each(|row| self.weights[row] = batch.weights.at(row));
+        dispatch!(exec, simd => self.add(simd, dims, rows, dims.means(batch.parameters), moments));
+    }
+}
+
+impl<F: Float> Block<'_, F> {
     /// Adds `rows`, whose probabilities and weights are set, to every component's `moments`.
     #[inline(always)]
-    pub fn add<S: Simd>(
+    fn add<S: Simd>(
         &mut self,
         simd: S,
         dims: Dims,
@@ -94,7 +153,7 @@ impl<F: Float> Block<'_, F> {
         for (to, from) in self.rows.chunks_exact_mut(padded).zip(rows.iter()) {
             to[..from.len()].copy_from_slice(from);
         }
-        for (component, moments) in moments.chunks_exact_mut(dims.moments_len()).enumerate() {
+        for (component, moments) in moments.chunks_exact_mut(dims.in_parts().len()).enumerate() {
             let count = self.select(simd, rows.len(), component, dims.components);
             if count == 0 {
                 continue;
@@ -130,8 +189,8 @@ impl<F: Float> Block<'_, F> {
         let mut chosen = 0u128;
         for first in (0..rows).step_by(F::WIDE) {
             let probabilities =
-                load_wide(simd, &self.probabilities[Self::at(first, component, components)..]);
-            let counting = probabilities.simd_gt(F::EPSILON / F::of(16.0)).to_bitmask();
+                load_wide(simd, &self.probabilities[first * components + component * F::WIDE..]);
+            let counting = probabilities.simd_gt(negligible::<F>()).to_bitmask();
             chosen |= u128::from(counting) << first;
             store((probabilities * load_wide(simd, &self.weights[first..])).sqrt(), &mut self.roots[first..]);
         }

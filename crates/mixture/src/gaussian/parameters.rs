@@ -1,112 +1,116 @@
 //! The weights, means and covariances that follow from moments.
 
-use skerry_core::{Float, Rows};
+use skerry_core::{Exec, Float, Known};
 
 use super::{
     Covariance,
     factors::least_variance,
-    model::{Carries, Dims, Payload},
-    pass::HEAD,
+    model::{Dims, Payload},
 };
 
 /// The default regularisation, and its largest share of a column's variance.
 const REGULARIZATION: f64 = 1e-6;
 
 impl<F: Float> Payload<'_, F> {
-    /// The M step: the most likely parameters for the rows in `totals`. A model that is `learning` adds the rows
-    /// that it has seen, as if drawn from it. A component without rows keeps its shape, and a resting one its
-    /// covariance. Returns whether anything changed.
-    pub fn maximize(&mut self, dims: Dims, totals: &[f64], learning: Option<Carries<'_, F>>) -> bool {
-        let resting_size = learning.as_ref().map_or(0.0, |carries| carries.resting_size[0].as_f64());
-        let (past, carries, seen_carry) = learning
-            .map_or((0.0, &mut [][..], None), |Carries { parameters, seen, .. }| {
-                (self.seen[0].as_f64(), parameters, seen.first_mut())
-            });
-        let (columns, width) = (dims.columns, dims.width());
-        let moments = |component: usize| &totals[HEAD + component * dims.moments_len()..];
-        let share = |own: &[F], component| past * own[0].as_f64() + dims.firsts(moments(component))[columns];
-        let total: f64 =
-            self.parameters.chunks_exact(width).zip(0..).map(|(own, index)| share(own, index)).sum();
-        if total <= 0.0 {
+    /// The M step: the most likely parameters for the rows whose moments are the `totals`. A model that `IS_LEARNING` adds the rows that
+    /// it has seen, as if drawn from it, and has `carries` for its parameters. A component without rows keeps its
+    /// shape, and one under the `resting_size` its covariance. Returns whether anything changed.
+    #[inline(never)]
+    pub fn maximize<T: Float, const IS_LEARNING: bool>(
+        &mut self,
+        dims: Dims,
+        totals: &[T],
+        (carries, resting_size): (&mut [F], T),
+        exec: Exec<'_, impl Known>,
+    ) -> bool {
+        let dims = dims.known(exec);
+        let (columns, width, spacing) = (dims.columns, dims.width(), dims.in_totals());
+        let wide = |value: F| T::of(value.as_f64());
+        let past = if IS_LEARNING { wide(self.seen[0]) } else { T::ZERO };
+        let component = |parameters: &[F], index: usize| {
+            let moments = &totals[index * spacing.len()..][..spacing.len()];
+            let earlier = IS_LEARNING.then(|| past * wide(parameters[index * width]));
+            let firsts = &moments[spacing.firsts()];
+            let share = earlier.map_or(firsts[columns], |earlier| earlier + firsts[columns]);
+            Component { first: index * width, moments, firsts, earlier, share }
+        };
+        let mut total = T::ZERO;
+        (0..dims.components).for_each(|index| total += component(self.parameters, index).share);
+        if total <= T::ZERO {
             return false;
         }
-        let added = |i: usize, j: usize| if i == j { self.regularization[i].as_f64() } else { 0.0 };
-        // The sum of products about the new mean, from the component's covariance at `at` and its moments.
-        let scatter = |own: &[F], component: usize, at: usize, (i, j): (usize, usize)| {
-            let (firsts, share) = (dims.firsts(moments(component)), share(own, component));
-            let before = past * own[0].as_f64() * (own[at].as_f64() - added(i, j));
-            let shift = if share > 0.0 { firsts[i] * (firsts[j] / share) } else { 0.0 };
-            let scatter = before + dims.second(moments(component), i, j) - shift;
-            if i == j { scatter.max(0.0) } else { scatter }
+        let added = |i: usize, j: usize| if i == j { wide(self.regularization[i]) } else { T::ZERO };
+        // The sum of products about the new mean, from the component's covariance and its moments.
+        let scatter = |parameters: &[F], own: &Component<'_, T>, i: usize, j: usize| {
+            let mut scatter = own.moments[spacing.second(i, j)];
+            if let Some(earlier) = own.earlier {
+                scatter += earlier * (wide(parameters[own.first + dims.covariance_at(i, j)]) - added(i, j));
+            }
+            scatter -= own.firsts[i] * (own.firsts[j] / own.share);
+            if i == j && scatter < T::ZERO { T::ZERO } else { scatter }
         };
-        let (mut changed, any) = (false, [F::min_value(), F::max_value()]);
-        // `kept` is the share of the new value that comes from the old one.
-        let mut set = |(own, component): (&mut [F], usize), at: usize, value: f64, kept: f64, bounds| {
-            let value = round(value, carries.get_mut(component * width + at), kept, bounds);
-            changed |= core::mem::replace(&mut own[at], value) != value;
-        };
-        let place = |(i, j): (usize, usize)| 1 + columns + i * columns + j;
-        let triangle = (0..columns).flat_map(|i| (0..=i).map(move |j| (i, j)));
+        let mut new = NewValues::<F, IS_LEARNING> { parameters: self.parameters, carries, changed: false };
+        let any = F::max_value();
 
-        for (i, j) in triangle.clone().take_while(|_| dims.covariance == Covariance::Tied) {
-            let all = self.parameters.chunks_exact(width).zip(0..);
-            let pooled: f64 =
-                all.map(|(own, component)| scatter(own, component, place((i, j)), (i, j))).sum();
-            for (component, own) in self.parameters.chunks_exact_mut(width).enumerate() {
-                set((own, component), place((i, j)), pooled / total + added(i, j), past / total, any);
-                own[place((j, i))] = own[place((i, j))];
+        // Only the first of tied covariances is set, and factoring copies it.
+        for i in (0..columns).take_while(|_| dims.covariance == Covariance::Tied) {
+            for j in 0..i + 1 {
+                let all = (0..dims.components).map(|index| component(new.parameters, index));
+                let pooled: T = all
+                    .filter(|own| own.share > T::ZERO)
+                    .map(|own| scatter(new.parameters, &own, i, j))
+                    .sum();
+                new.parameters[dims.covariance_at(j, i)] =
+                    new.set(dims.covariance_at(i, j), pooled / total + added(i, j), past / total, any);
             }
         }
-        for (component, own) in self.parameters.chunks_exact_mut(width).enumerate() {
-            let share = share(own, component);
-            if share > 0.0 {
-                let kept = past * own[0].as_f64() / share;
-                let covariance =
-                    |own: &[F], at, (i, j)| scatter(own, component, at, (i, j)) / share + added(i, j);
-                let variance = |own: &[F], i| covariance(own, dims.variance_at(i), (i, i));
-                match dims.covariance {
-                    _ if share < resting_size => {}
-                    Covariance::Full => triangle.clone().for_each(|(i, j)| {
-                        let value = covariance(own, place((i, j)), (i, j));
-                        set((own, component), place((i, j)), value, kept, any);
-                        own[place((j, i))] = own[place((i, j))];
-                    }),
-                    Covariance::Tied => {}
-                    Covariance::Diagonal => (0..columns).for_each(|i| {
-                        let value = variance(own, i);
-                        set((own, component), dims.variance_at(i), value, kept, any);
-                    }),
-                    Covariance::Spherical => {
-                        let sum: f64 = (0..columns).map(|i| variance(own, i)).sum();
-                        set((own, component), dims.variance_at(0), sum / columns as f64, kept, any);
+        for index in 0..dims.components {
+            let own = component(new.parameters, index);
+            if own.share > T::ZERO {
+                let kept = own.earlier.map_or(T::ZERO, |earlier| earlier / own.share);
+                let (mut trace, rests) = (T::ZERO, IS_LEARNING && own.share < resting_size);
+                for i in (0..columns).take_while(|_| dims.covariance != Covariance::Tied && !rests) {
+                    for j in if dims.covariance.is_matrix() { 0 } else { i }..i + 1 {
+                        let value = scatter(new.parameters, &own, i, j) / own.share + added(i, j);
+                        if dims.covariance == Covariance::Spherical {
+                            trace += value;
+                        } else {
+                            new.parameters[own.first + dims.covariance_at(j, i)] =
+                                new.set(own.first + dims.covariance_at(i, j), value, kept, any);
+                        }
                     }
                 }
-                for (at, first) in (1..=columns).zip(dims.firsts(moments(component))) {
-                    let mean = own[at].as_f64() + first / share;
-                    set((own, component), at, mean, kept, [-F::LARGEST_INPUT, F::LARGEST_INPUT]);
+                if dims.covariance == Covariance::Spherical && !rests {
+                    new.set(own.first + dims.variance_at(0), trace / T::of_usize(columns), kept, any);
+                }
+                for column in 0..columns {
+                    let at = own.first + 1 + column;
+                    let mean = wide(new.parameters[at]) + own.firsts[column] / own.share;
+                    new.set(at, mean, kept, F::LARGEST_INPUT);
                 }
             }
-            set((own, component), 0, share / total, past / total, [F::ZERO, F::ONE]);
+            let weight = new.set(own.first, own.share / total, past / total, F::ONE);
+            new.parameters[own.first] = weight.max(F::ZERO);
         }
-        // The weights add up to 1 only roughly, so `total` is no count of a long past.
-        self.seen[0] = round(past + totals[1], seen_carry, 1.0, [F::ZERO, F::max_value()]);
-        changed
+        new.changed
     }
 
     /// Sets what is added to each column's variances from now on: as `given`, or by the mixture's own spread.
-    pub fn choose_regularization(&mut self, dims: Dims, given: Option<f64>) {
+    #[inline(never)]
+    pub fn choose_regularization(&mut self, dims: Dims, given: Option<F>, exec: Exec<'_, impl Known>) {
+        let dims = dims.known(exec);
         if let Some(given) = given {
-            return self.regularization.fill(F::of(given));
+            return self.regularization.fill(given);
         }
-        let all = Rows::packed(self.parameters, dims.width());
-        for (column, variance) in self.regularization.iter_mut().enumerate() {
-            let gap = |own: &[F]| own[1 + column] - all.row(0)[1 + column];
-            let mean: F = all.iter().map(|own| own[0] * gap(own)).sum();
+        let mut typical = F::ZERO;
+        for (column, variance) in self.regularization[..dims.columns].iter_mut().enumerate() {
+            let all = self.parameters.chunks_exact(dims.width());
+            let gap = |own: &[F]| own[1 + column] - self.parameters[1 + column];
+            let mean: F = all.clone().map(|own| own[0] * gap(own)).sum();
             let spread = |own: &[F]| own[dims.variance_at(column)] + (gap(own) - mean) * (gap(own) - mean);
-            *variance = all.iter().map(|own| own[0] * spread(own)).sum();
+            *variance = all.map(|own| own[0] * spread(own)).sum();
+            typical += *variance / F::of_usize(dims.columns);
         }
-        let typical: F =
-            self.regularization.iter().map(|&variance| variance / F::of_usize(dims.columns)).sum();
         let typical = if typical > F::ZERO { typical } else { F::ONE };
         // A column whose squares underflow, or nearly so, is constant.
         let least = least_variance::<F>().max(F::of(f64::SMALLEST_SPREAD * f64::SMALLEST_SPREAD));
@@ -118,11 +122,41 @@ impl<F: Float> Payload<'_, F> {
     }
 }
 
-/// `value` as an `F` within bounds. The share `kept` of an earlier `carry` is added, and what is dropped is the new one.
-fn round<F: Float>(value: f64, carry: Option<&mut F>, kept: f64, [low, high]: [F; 2]) -> F {
-    let within = |value: f64| value.max(low.as_f64()).min(high.as_f64());
-    let Some(carry) = carry else { return F::of(within(value)) };
-    let value = within(value + kept.min(1.0) * carry.as_f64());
+/// One component, as the M step sees it.
+struct Component<'a, T> {
+    /// Where its parameters begin.
+    first: usize,
+    moments: &'a [T],
+    firsts: &'a [T],
+    /// Its share of the rows seen before, if the model is learning.
+    earlier: Option<T>,
+    /// Its share of all the rows.
+    share: T,
+}
+
+/// The parameters, as they are replaced.
+struct NewValues<'a, F, const IS_LEARNING: bool> {
+    parameters: &'a mut [F],
+    carries: &'a mut [F],
+    changed: bool,
+}
+
+impl<F: Float, const IS_LEARNING: bool> NewValues<'_, F, IS_LEARNING> {
+    /// Sets a parameter within ±`limit`, and returns it. `kept` is the share of `value` that comes from the old one.
+    #[inline(never)]
+    fn set<T: Float>(&mut self, at: usize, value: T, kept: T, limit: F) -> F {
+        let value = match IS_LEARNING {
+            true => round_carried(value.as_f64(), &mut self.carries[at], kept.as_f64(), limit),
+            false => F::of(value.as_f64()).max(-limit).min(limit),
+        };
+        self.changed |= core::mem::replace(&mut self.parameters[at], value) != value;
+        value
+    }
+}
+
+/// `value` as an `F` within ±`limit`. The share `kept` of an earlier `carry` is added, and what is dropped is the new one.
+pub(super) fn round_carried<F: Float>(value: f64, carry: &mut F, kept: f64, limit: F) -> F {
+    let value = (value + kept.min(1.0) * carry.as_f64()).max(-limit.as_f64()).min(limit.as_f64());
     *carry = F::of(value - F::of(value).as_f64());
     F::of(value)
 }

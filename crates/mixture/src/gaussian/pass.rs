@@ -1,18 +1,29 @@
 //! One pass over the rows, with the E and M steps fused: no probability outlives its block.
 
 use skerry_core::{
-    Exec, Float, Rows, layout,
-    scratch::{min, product, round_up},
+    Exec, Float, Known, Rows,
+    scratch::{all_of, max, min, product, take, words},
 };
-use skerry_kernels::dispatch;
+use skerry_kernels::simd::HAS_VECTORS;
 
 use super::{
     density::Panel,
+    factors::Factoring,
     lanes::lanes,
+    likelihood::Likelihood,
     model::{Dims, PayloadRef},
-    moments::{BLOCK, Block},
+    moments::{BLOCK, Batch, Block, RowByRow, Summing, summing_len},
 };
-use crate::weights::{Weights, finite};
+use crate::weights::Weights;
+
+/// The most rows that are summed in the model's float, so that little is lost to rounding.
+pub(super) const LARGEST_PART: usize = 32 * BLOCK;
+
+/// The rows of a part. There are up to 32, until they reach the largest.
+#[inline]
+const fn part_len(rows: usize) -> usize {
+    min(rows, min(rows.div_ceil(32 * BLOCK) * BLOCK, LARGEST_PART))
+}
 
 /// The parts that are summed at once. They are added to the totals in order, so their number changes nothing.
 #[inline]
@@ -20,19 +31,27 @@ const fn slots(rows: usize, workers: usize) -> usize {
     min(rows.div_ceil(BLOCK), workers.saturating_mul(if workers > 1 { 4 } else { 1 }))
 }
 
-/// The values before the moments in the totals.
-pub(super) const HEAD: usize = 2;
-
-/// The values in the totals: the weighted log-likelihood and the weight, then each component's moments.
-pub(super) const fn totals_len(dims: Dims) -> usize {
-    product(&[dims.components, dims.moments_len()]).saturating_add(HEAD)
+/// What a pass finds, with its moments in the float `T`.
+pub(super) struct Totals<'a, F, T> {
+    /// Of no rows, if they were labelled.
+    pub likelihood: Likelihood<F>,
+    pub moments: &'a mut [T],
+    /// The rest of the scratch, with room for each worker's [`Factoring`].
+    pub scratch: &'a mut [u64],
 }
 
-layout! {
-    pub(super) struct Pass<F>(dims: Dims, rows: usize, workers: usize) {
-        moments: [F; slots(rows, workers), dims.components, dims.moments_len()],
-        heads: [[f64; HEAD]; slots(rows, workers)],
-        locals: [u64; workers, Panel::<F>::len(dims).saturating_add(Block::<F>::len(dims, rows))],
+impl<F: Float, T: Float> Totals<'_, F, T> {
+    /// The words of scratch that a pass needs.
+    #[inline]
+    pub const fn len(dims: Dims, rows: usize, workers: usize) -> usize {
+        let local = all_of(&[Panel::<F>::len(dims), summing_len::<F>(dims, part_len(rows))]);
+        let summing = all_of(&[
+            words::<F>(product(&[slots(rows, workers), dims.components, dims.in_parts().len()])),
+            words::<Likelihood<F>>(slots(rows, workers)),
+            product(&[workers, local]),
+        ]);
+        let moments = words::<T>(product(&[dims.components, dims.in_totals().len()]));
+        moments.saturating_add(max(summing, product(&[workers, Factoring::<F>::len(dims)])))
     }
 }
 
@@ -48,72 +67,81 @@ pub(super) struct Evidence<'a, F: Float> {
 }
 
 impl<F: Float> Evidence<'_, F> {
-    /// Adds the rows, counted `gain` times, to `totals`. `scratch` holds a [`Pass`].
-    pub fn add_to(&self, totals: &mut [f64], gain: f64, scratch: &mut [u64], exec: Exec<'_>) {
-        let (rows, len) = (self.rows.len(), totals.len() - HEAD);
-        let pass = Pass::<F>::carve(scratch, self.dims, rows, exec.workers());
-        let size = round_up(rows.div_ceil(32).clamp(2 * BLOCK, 32 * BLOCK), BLOCK);
-        let mut firsts = (0..rows).step_by(size);
-        while firsts.len() > 0 {
-            let count = firsts.len().min(pass.heads.len());
-            let tasks = pass.moments.chunks_exact_mut(len).zip(&mut *pass.heads).take(count);
-            exec.for_each_with(pass.locals, tasks.zip(&mut firsts), |((moments, head), first), local| {
-                *head = self.sum(first..rows.min(first + size), moments, local, exec);
+    /// Sums the rows. In the moments, each counts `gain` times.
+    #[inline(always)]
+    pub fn totals<'s, T: Float>(
+        &self,
+        gain: T,
+        mut scratch: &'s mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> Totals<'s, F, T> {
+        let (dims, rows) = (self.dims.known(exec), self.rows.len());
+        let totals = take(&mut scratch, dims.components * dims.in_totals().len());
+        totals.fill(T::ZERO);
+        let (size, len) = (part_len(rows), dims.components * dims.in_parts().len());
+        let (slots, mut locals) = (slots(rows, exec.workers()), &mut *scratch);
+        let parts: &mut [F] = take(&mut locals, slots * len);
+        let likelihoods: &mut [[[F; 2]; 2]] = take(&mut locals, slots);
+        let (mut likelihood, mut done) = (Likelihood::ZERO, 0);
+        while done < rows {
+            let count = (rows - done).div_ceil(size).min(slots);
+            let tasks = likelihoods[..count].iter_mut().zip(parts.chunks_exact_mut(len)).enumerate();
+            exec.for_each_with(locals, tasks, |(slot, (own, moments)), local| {
+                let part = done + slot * size..rows.min(done + (slot + 1) * size);
+                *own = match const { HAS_VECTORS } {
+                    true => self.sum::<Block<'_, F>>(part, moments, local, exec).0,
+                    false => self.sum::<RowByRow<'_, F>>(part, moments, local, exec).0,
+                };
             });
-            for (moments, head) in pass.moments.chunks_exact(len).zip(&pass.heads[..count]) {
-                totals.iter_mut().zip(head).for_each(|(total, part)| *total += gain * part);
-                totals[HEAD..]
-                    .iter_mut()
-                    .zip(moments)
-                    .for_each(|(total, part)| *total += gain * part.as_f64());
+            for (slot, &own) in likelihoods[..count].iter().enumerate() {
+                likelihood.merge(&Likelihood(own));
+                dims.in_totals().beside(dims.in_parts(), |to, from| {
+                    for (total, part) in totals[to].iter_mut().zip(&parts[slot * len..][from]) {
+                        *total += gain * T::of(part.as_f64());
+                    }
+                });
             }
+            done += count * size;
         }
+        Totals { likelihood, moments: totals, scratch }
     }
 
-    /// Writes the moments of a `part` of the rows, and returns its log-likelihood and weight.
-    fn sum(
+    /// Writes the moments of a `part` of the rows, and returns its likelihood.
+    #[inline(never)]
+    fn sum<'s, S: Summing<'s, F>>(
         &self,
         part: core::ops::Range<usize>,
         moments: &mut [F],
-        local: &mut [u64],
-        exec: Exec<'_>,
-    ) -> [f64; HEAD] {
-        let Self { dims, model, .. } = self;
-        let (panel, block) = local.split_at_mut(Panel::<F>::len(*dims));
-        let (mut panel, mut block) =
-            (Panel::carve(panel, *dims), Block::<F>::carve(block, *dims, part.len()));
-        block.pad(*dims);
+        local: &'s mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> Likelihood<F> {
+        let (dims, parameters) = (self.dims.known(exec), self.model.parameters);
+        let (panel, local) = local.split_at_mut(Panel::<F>::len(dims));
+        let (mut panel, mut summing) = (Panel::carve(panel, dims), S::new(local, dims, part.len()));
         moments.fill(F::ZERO);
-        let (mut log_likelihood, mut total) = (0.0, 0.0);
-        for first in part.clone().step_by(BLOCK) {
-            let rows = self.rows.slice(first..part.end.min(first + BLOCK));
-            (0..rows.len()).for_each(|row| block.weights[row] = self.weights.at(first + row));
-            if let Some(labels) = self.labels {
-                block.probabilities.fill(F::ZERO);
-                for (row, &label) in labels[first..][..rows.len()].iter().enumerate() {
-                    block.probabilities[Block::<F>::at(row, label as usize, dims.components)] = F::ONE;
+        let (mut likelihood, mut first) = (Likelihood::ZERO, part.start);
+        while first < part.end {
+            let rows = exec.known_rows(self.rows).slice(first..part.end.min(first + BLOCK));
+            let batch = Batch {
+                dims,
+                parameters,
+                rows,
+                weights: self.weights.known(exec).from(first),
+                is_first: first == part.start,
+            };
+            for row in (0..rows.len().div_ceil(lanes::<F>())).map(|vector| vector * lanes::<F>()) {
+                if let Some(labels) = self.labels {
+                    panel.assign(&labels[first + row..]);
+                } else {
+                    panel.score(dims, &self.model, rows, row, exec);
+                    let scored = &panel.log_densities[..lanes::<F>().min(rows.len() - row)];
+                    likelihood.add(scored.iter().copied(), batch.weights.from(row));
                 }
-            } else {
-                for row in (0..rows.len()).step_by(lanes::<F>()) {
-                    panel.score(*dims, model, rows, row, exec);
-                    for (component, shares) in panel.shares.chunks_exact(lanes::<F>()).enumerate() {
-                        let at = Block::<F>::at(row, component, dims.components);
-                        block.probabilities[at..][..lanes::<F>()].copy_from_slice(shares);
-                    }
-                    let weighted = block.weights[row..rows.len()].iter().zip(&*panel.log_densities);
-                    for (&weight, &log) in weighted {
-                        log_likelihood += (weight * log).as_f64();
-                        total += weight.as_f64();
-                    }
-                }
+                summing.take(&batch, row, panel.shares, moments);
             }
-            dispatch!(exec, simd => block.add(simd, *dims, rows, dims.means(model.parameters), moments));
+            summing.finish(&batch, moments, exec);
+            first += BLOCK;
         }
-        [log_likelihood, total]
+        likelihood
     }
-}
-
-/// The weighted mean log-density of the rows in `totals`, or 0 if there are none.
-pub(super) fn mean_log_likelihood(totals: &[f64]) -> f64 {
-    if totals[1] > 0.0 { finite(totals[0] / totals[1]) } else { 0.0 }
 }

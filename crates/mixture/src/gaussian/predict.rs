@@ -1,6 +1,6 @@
 //! What a model says of new rows.
 
-use skerry_core::{Exec, Float, Result, Rows, allocating_forms, check, scratch::product};
+use skerry_core::{Exec, Float, Known, Result, Rows, allocating_forms, check, scratch::product};
 
 use super::{
     GaussianMixtureModel,
@@ -30,7 +30,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         labels: &mut [i32],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         self.score(rows.into(), ("labels", labels, 1), scratch, exec, |panel, lane, label| {
             label[0] = panel.labels[lane].as_usize() as i32;
@@ -49,7 +49,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         probabilities: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let out = ("probabilities", probabilities, self.components());
         self.score(rows.into(), out, scratch, exec, |panel, lane, probabilities| {
@@ -71,7 +71,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         log_densities: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         self.score(rows.into(), ("log-densities", log_densities, 1), scratch, exec, |panel, lane, log| {
             log[0] = panel.log_densities[lane];
@@ -80,37 +80,50 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
 
     /// Checks a call, scores the rows, and lets `read` fill each row's `width` values of `out` from its lane.
     #[inline]
-    pub(super) fn score<T: Send>(
+    fn score<T: Send>(
         &self,
         rows: Rows<'_, F>,
         (name, out, width): (&'static str, &mut [T], usize),
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         read: impl Fn(&Panel<'_, F>, usize, &mut [T]) + Sync,
     ) -> Result<()> {
-        let dims = self.0.header();
+        exec.check_columns(self.columns())?;
+        let dims = self.0.header().known(exec);
         check::call(
             (rows, dims.columns),
             (name, out, width),
             (scratch, dims.scratch_len::<F>(exec.workers())),
         )?;
-        rows.check(exec)?;
-        let model = PayloadRef::carve(self.0.words(), dims);
-        exec.for_each_with(
-            scratch,
-            out.chunks_mut(product(&[TASK_ROWS, width])).enumerate(),
-            |(task, out), local| {
-                let mut panel = Panel::carve(local, dims);
-                for (index, out) in out.chunks_exact_mut(width).enumerate() {
-                    let (row, lane) = (task * TASK_ROWS + index, index % lanes::<F>());
-                    if lane == 0 {
-                        panel.score(dims, &model, rows, row, exec);
-                    }
-                    read(&panel, lane, out);
-                }
-            },
-        );
+        exec.known_rows(rows).check(exec)?;
+        PayloadRef::carve(self.0.words(), dims).score(dims, rows, (out, width), scratch, exec, read);
         Ok(())
+    }
+}
+
+impl<F: Float> PayloadRef<'_, F> {
+    /// Scores the rows, and lets `read` fill each row's `width` values of `out` from its lane.
+    #[inline(always)]
+    pub(super) fn score<T: Send>(
+        &self,
+        dims: Dims,
+        rows: Rows<'_, F>,
+        (out, width): (&mut [T], usize),
+        scratch: &mut [u64],
+        exec: Exec<'_, impl Known>,
+        read: impl Fn(&Panel<'_, F>, usize, &mut [T]) + Sync,
+    ) {
+        let tasks = out.chunks_mut(product(&[TASK_ROWS, width])).enumerate();
+        exec.for_each_with(scratch, tasks, |(task, out), local| {
+            let mut panel = Panel::carve(local, dims.known(exec));
+            for (index, out) in out.chunks_exact_mut(width).enumerate() {
+                let (row, lane) = (task * TASK_ROWS + index, index % lanes::<F>());
+                if lane == 0 {
+                    panel.score(dims, self, rows, row, exec);
+                }
+                read(&panel, lane, out);
+            }
+        });
     }
 }
 

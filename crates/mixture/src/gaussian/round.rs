@@ -1,21 +1,25 @@
 //! One iteration of EM over rows that come in pieces.
 
 use skerry_core::{
-    Exec, Float, Input, Owned, Result, Storage, allocating_forms,
+    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms,
     model::{ModelKind, Stored},
     model_methods,
+    scratch::product,
 };
 
 use super::{
     GaussianMixtureModel,
-    learn::Lesson,
+    learn::Piece,
     model::{Dims, Payload},
-    pass::{mean_log_likelihood, totals_len},
+    pass::Totals,
 };
 use crate::{
     tally::{self, Round, Summed, Tally},
     weights::finite,
 };
+
+/// The sums before each component's moments: that of the weighted log-densities, and that of the weights.
+const HEAD: usize = 2;
 
 /// The sums of one EM iteration, for rows that never fit in memory or lie on several machines.
 ///
@@ -55,7 +59,8 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureRound<F, S> {
 
     /// The weighted mean log-density of the rows added so far, or 0 if there are none.
     pub fn log_likelihood(&self) -> F {
-        finite(F::of(mean_log_likelihood(tally::read(&self.0).sums)))
+        let sums = tally::read(&self.0).sums;
+        if sums[1] > 0.0 { finite(F::of(sums[0] / sums[1])) } else { F::ZERO }
     }
 
     /// The words of scratch that adding so many `rows` needs on so many `workers`: what its model needs to learn.
@@ -80,10 +85,20 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
         &mut self,
         input: impl Into<Input<'a, F>>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (dims, own) = (self.0.header().0, tally::write(&mut self.0));
-        tally::add(own.sums, Lesson::new(dims, own.model, input.into(), scratch, exec)?.totals)
+        let piece = Piece::new(dims, input.into(), scratch, exec)?;
+        let (Totals { moments, .. }, new_head) = piece.totals(dims, own.model, scratch, exec);
+        let (head, sums) = own.sums.split_at_mut(HEAD);
+        let mut room = Ok(());
+        dims.in_rounds().beside(dims.in_totals(), |to, from| {
+            room = room.and_then(|()| tally::check_sums(&sums[to], &moments[from]));
+        });
+        room.and_then(|()| tally::add(head, &new_head))?;
+        dims.in_rounds()
+            .beside(dims.in_totals(), |to, from| tally::add_unchecked(&mut sums[to], &moments[from]));
+        Ok(())
     }
 
     /// Adds the rows of another round of the same model.
@@ -95,7 +110,12 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
     pub fn advance(&mut self, exec: Exec<'_>) {
         let (dims, own) = (self.0.header().0, tally::write(&mut self.0));
         let mut model = Payload::<F>::carve(own.model, dims);
-        model.maximize(dims, own.sums, None);
+        let (head, sums) = own.sums.split_at_mut(HEAD);
+        if head[1] > 0.0 {
+            dims.in_rounds().beside(dims.in_totals(), |from, to| sums.copy_within(from, to.start));
+            model.maximize::<f64, false>(dims, sums, (&mut [], 0.0), exec);
+            model.seen[0] = finite(F::of(head[1]));
+        }
         // The sums have served, and outnumber the values of a covariance.
         model.factor(dims, skerry_core::bytemuck::cast_slice_mut(own.sums), exec.alone());
         own.sums.fill(0.0);
@@ -103,8 +123,12 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
 }
 
 impl Dims {
+    const fn round_sums_len(self) -> usize {
+        product(&[self.components, self.in_rounds().len()]).saturating_add(HEAD)
+    }
+
     pub(super) const fn round_len<F: Float>(self) -> usize {
-        Tally::len(Payload::<F>::len(self), totals_len(self))
+        Tally::len(Payload::<F>::len(self), self.round_sums_len())
     }
 }
 
@@ -112,6 +136,6 @@ impl<F: Float> Summed<F> for Dims {
     const ROUND_KIND: ModelKind = ModelKind::GaussianMixtureRound;
 
     fn sums_len(&self) -> usize {
-        totals_len(*self)
+        self.round_sums_len()
     }
 }

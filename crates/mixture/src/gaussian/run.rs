@@ -1,13 +1,12 @@
 //! The steps of a mixture's run: for each restart, split the rows by k-means, iterate, and keep the best.
 
-use core::marker::PhantomData;
-
 use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step, Stream, check, const_sizes};
 
 use super::{
     GaussianMixture, GaussianMixtureFit,
-    em::{Climb, Steps, Work},
+    em::{Climb, Steps},
     fit::Summary,
+    model::Payload,
 };
 use crate::{KMeans, kmeans, weights::Weights};
 
@@ -17,14 +16,14 @@ pub struct State<F> {
     restart: usize,
     weight_unit: F,
     stage: Stage<F>,
-    best: Summary,
+    best: Summary<F>,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Stage<F> {
     Starting,
     Splitting(kmeans::State<F>),
-    Climbing(Climb),
+    Climbing(Climb<F>),
 }
 
 impl<F: Float> Algorithm<F> for GaussianMixture {
@@ -47,15 +46,21 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
             Some(parameters) => dims.check_table(parameters)?,
             None => {}
         }
-        Ok(State { restart: 0, weight_unit: F::ONE, stage: Stage::Starting, best: Summary::default() })
+        Ok(State { restart: 0, weight_unit: F::ONE, stage: Stage::Starting, best: Summary::new(0) })
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (shape, Job { input, result, scratch, exec }) = (job.input.shape(), job);
-        let work = Work::<F>::carve(scratch, self, shape, exec.workers());
+        let dims = self.dims(shape.columns).known(exec);
         let weights = Weights::in_units(input.weights, state.weight_unit);
-        let mut steps = Steps { options: self, rows: input.rows()?, weights, work, exec };
+        let steps = Steps {
+            covariance: dims.covariance,
+            regularization: self.regularization.map(F::of),
+            rows: input.rows()?,
+            weights,
+            model_len: Payload::<F>::len(dims),
+            exec,
+        };
         let kmeans = KMeans::new(self.components)
             .restarts(1)
             .max_iterations(if input.start.is_some() { 1 } else { 100 })
@@ -66,35 +71,36 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
                 state.weight_unit = Weights::new(input.weights).unit;
                 state.stage = match input.start.filter(|start| start.columns() != shape.columns) {
                     Some(given) => {
-                        self.start_at(
-                            self.dims(shape.columns),
-                            given,
-                            steps.work.model,
-                            steps.work.scratch,
-                            exec,
-                        )?;
+                        let (model, scratch) = scratch.split_at_mut(steps.model_len);
+                        dims.start_at(given, steps.regularization, model, scratch, exec)?;
                         Stage::Climbing(Climb::new(self.components))
                     }
                     None => Stage::Splitting(kmeans.begin(&input)?),
                 };
             }
             Stage::Splitting(splitting) => {
-                let job = Job { input, result: steps.work.per_row, scratch: steps.work.scratch, exec };
-                if kmeans.advance(splitting, job)? == Step::Done {
-                    let split = kmeans.conclude(splitting, shape, &*core::mem::take(&mut steps.work.per_row));
-                    state.stage = Stage::Climbing(steps.start_from(&split));
+                let (front, split) = scratch.split_at_mut(scratch.len() - kmeans.result_len::<F>(shape));
+                if kmeans.advance(splitting, Job { input, result: split, scratch: front, exec })?
+                    == Step::Done
+                {
+                    let components = steps.take_split(&kmeans.conclude(splitting, shape, &*split), front);
+                    steps.step(components, true, scratch);
+                    state.stage = Stage::Climbing(Climb::new(components));
                 }
             }
             Stage::Climbing(climb)
                 if !climb.summary.converged && climb.summary.iterations < self.max_iterations =>
             {
-                steps.iterate(climb);
+                let (likelihood, changed) = steps.step(climb.summary.components, false, scratch);
+                // A tolerance above 0 stays so in any float.
+                let least = if self.tolerance > 0.0 { F::TINY } else { F::ZERO };
+                climb.record(&likelihood, changed, F::of(self.tolerance).max(least));
             }
-            Stage::Climbing(climb) => {
-                let summary = steps.settle(climb.summary)?;
-                if state.restart == 0 || summary.log_likelihood > state.best.log_likelihood {
-                    steps.keep(summary, result);
-                    state.best = summary;
+            Stage::Climbing(Climb { summary, .. }) => {
+                steps.settle(summary, scratch);
+                if state.restart == 0 || summary.likelihood.gain(&state.best.likelihood) > F::ZERO {
+                    steps.keep(summary, scratch, result);
+                    state.best = *summary;
                 }
                 (state.restart, state.stage) = (state.restart + 1, Stage::Starting);
             }
@@ -115,6 +121,12 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> Self::Fit<S> {
         let dims = self.components(state.best.components).dims(shape.columns);
-        GaussianMixtureFit { rows: shape.rows, dims, summary: state.best, storage, float: PhantomData }
+        GaussianMixtureFit {
+            rows: shape.rows,
+            dims,
+            summary: state.best,
+            weight_unit: state.weight_unit,
+            storage,
+        }
     }
 }

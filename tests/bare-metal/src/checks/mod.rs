@@ -24,7 +24,9 @@ pub fn all(board: &mut Board) {
     linkage::stream(board);
     mixture::kmeans(board);
     mixture::scoring(board);
+    mixture::fitting(board);
     mixture::learning(board);
+    mixture::learning_rows(board);
     neighbors::searches(board);
     neighbors::wide_searches(board);
     quality::scores(board);
