@@ -11,7 +11,7 @@ use skerry_core::{
 use skerry_mixture::KMeans;
 use skerry_quality::Silhouette;
 
-use super::{draw, relay, sampled};
+use super::{draw, fit_within, sampled};
 
 layout! {
     struct Outcome / OutcomeRef<F>(most: usize) {
@@ -84,8 +84,13 @@ impl KMeansSweep {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        // The fewest and the most clusters reach all that those between do.
+        let (most, shape) = (self.within(shape).most, sampled(shape, self.sample));
+        self.options(1)
+            .branches::<F>(shape)
+            .with_all(self.options(most).branches::<F>(shape), true)
+            .with_all(self.silhouette(&[]).branches::<F>(shape), most > 1)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -126,12 +131,10 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
-        let exec = exec.erased();
         self.options(1).check_values(input, exec)
     }
 
     fn advance(&self, state: &mut Option<usize>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (all, exec, sweep) = (job.input.rows()?, job.exec, self.within(job.input.shape()));
         let shape = sampled(job.input.shape(), self.sample);
         let work = Work::<F>::carve(job.scratch, &sweep, shape, exec.workers());
@@ -145,9 +148,9 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
             return Ok(Step::running("choosing k", 0, sweep.most));
         };
 
-        let observer = relay(exec, Progress::new("choosing k", *done, sweep.most));
-        let (rows, exec) = (Rows::packed(work.sample, shape.columns), exec.observed_by(&observer));
-        let fit = self.options(*done + 1).fit_in(rows, work.fit, work.scratch, exec)?;
+        let progress = Progress::new("choosing k", *done, sweep.most);
+        let rows = Rows::packed(work.sample, shape.columns);
+        let fit = fit_within(self.options(*done + 1), rows, (work.fit, work.scratch), progress, exec)?;
         if fit.clusters() <= *done {
             return Ok(Step::Done); // there are no more distinct rows
         }
@@ -155,7 +158,10 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
         outcome.inertias[*done] = fit.inertia() * (F::of_usize(all.len()) / F::of_usize(rows.len()));
         outcome.silhouettes[*done] = match fit.clusters() {
             1 => F::ZERO,
-            _ => self.silhouette(fit.labels()).fit_in(rows, work.scores, work.scratch, exec)?.mean(),
+            _ => {
+                fit_within(self.silhouette(fit.labels()), rows, (work.scores, work.scratch), progress, exec)?
+                    .mean()
+            }
         };
         *done += 1;
         Ok(if *done == sweep.most { Step::Done } else { Step::running("choosing k", *done, sweep.most) })

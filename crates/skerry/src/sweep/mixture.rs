@@ -10,7 +10,7 @@ use skerry_core::{
 };
 use skerry_mixture::{Covariance, GaussianMixture};
 
-use super::{collapse, draw, relay, sampled};
+use super::{collapse, draw, fit_within, sampled};
 
 /// The numbers of components in a row that may fail to lower a shape's BIC before it is given up.
 const PATIENCE: usize = 3;
@@ -89,8 +89,18 @@ impl MixtureSweep {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let (most, shape) = (self.within(shape).most, sampled(shape, self.sample));
+        let (mut branches, mut index) = (Branches::NONE, 0);
+        while index < SHAPES {
+            let covariance = if let Some(only) = self.only { only } else { Covariance::ALL[index] };
+            // The fewest and the most components reach all that those between do.
+            branches = branches
+                .with_all(self.options(1, covariance).branches::<F>(shape), true)
+                .with_all(self.options(most, covariance).branches::<F>(shape), true);
+            index += 1;
+        }
+        branches
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -163,10 +173,8 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
     }
 
     fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let sweep = self.within(job.input.shape());
-        let observer = relay(job.exec, sweep.progress(state));
-        let exec = job.exec.observed_by(&observer);
+        let (progress, exec) = (sweep.progress(state), job.exec);
         let shape = sampled(job.input.shape(), self.sample);
         let work = Work::<F>::carve(job.scratch, &sweep, shape, exec.workers());
         if !core::mem::replace(&mut state.drawn, true) {
@@ -179,7 +187,7 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
                 |scores: &[_]| best(candidates(scores, state.shape)).map_or(0, |best| best.components);
             let looks_ahead = *tried > best_count(&scores[..*tried]);
             let options = if looks_ahead { options.tolerance_at_least(Self::TOLERANCE) } else { options };
-            let fit = options.fit_in(rows, work.fit, work.scratch, exec)?;
+            let fit = fit_within(options, rows, (work.fit, work.scratch), progress, exec)?;
             let all_found = fit.components() > *tried;
             if all_found {
                 scores[*tried] = [

@@ -13,7 +13,9 @@ use core::ops::ControlFlow;
 #[cfg(feature = "quality")]
 pub use kmeans::{KMeansCandidate, KMeansSweep, KMeansSweepFit};
 pub use mixture::{MixtureCandidate, MixtureSweep, MixtureSweepFit};
-use skerry_core::{Exec, Float, Observer, Progress, Rows, Shape, Stream, scratch::min};
+use skerry_core::{
+    Algorithm, Exec, Float, Input, Job, Known, Progress, Result, Rows, Shape, Step, Stream, scratch::min,
+};
 
 /// The shape of a sample of at most `sample` rows.
 const fn sampled(shape: Shape, sample: usize) -> Shape {
@@ -28,7 +30,20 @@ fn draw<F: Float>(rows: Rows<'_, F>, sample: &mut [F], seed: u64) {
     }
 }
 
-/// The observer of a fit within a sweep. It repeats the sweep's own `progress`, so that the caller can cancel.
-fn relay(exec: Exec<'_>, progress: Progress) -> impl Observer {
-    move |_: Progress| exec.report(progress).map_or(ControlFlow::Break(()), ControlFlow::Continue)
+/// Runs a whole fit within a step of a sweep. It repeats the sweep's own `progress`, so that the caller can cancel.
+fn fit_within<'r, F: Float, A: Algorithm<F>>(
+    options: A,
+    rows: Rows<'_, F>,
+    (result, scratch): (&'r mut [u64], &mut [u64]),
+    progress: Progress,
+    exec: Exec<'_, impl Known>,
+) -> Result<A::Fit<&'r [u64]>> {
+    let relay = |_: Progress| exec.report(progress).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+    let (input, exec) = (Input::from(rows), exec.observed_by(&relay));
+    let mut state = options.begin(&input)?;
+    options.check_values(&input, exec)?;
+    while options.advance(&mut state, Job { input, result, scratch, exec })? != Step::Done {
+        exec.report(progress)?;
+    }
+    Ok(options.conclude(&state, input.shape(), &*result))
 }
