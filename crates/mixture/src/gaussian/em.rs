@@ -9,7 +9,7 @@ use skerry_core::{
 use super::{
     Covariance,
     fit::{Outcome, Summary},
-    likelihood::Likelihood,
+    likelihood::{Likelihood, Partial},
     model::{Dims, Payload},
     pass::{Evidence, LARGEST_PART, Totals},
 };
@@ -176,10 +176,9 @@ impl<F: Float, K: Known> Steps<'_, F, K> {
         });
         (summary.components, summary.likelihood) = (dims.components, Likelihood::ZERO);
         for (part, scored) in scored.chunks(LARGEST_PART).enumerate() {
-            let mut likelihood = Likelihood::ZERO;
-            likelihood
-                .add(scored.iter().map(|row| row[1]), self.weights.known(exec).from(part * LARGEST_PART));
-            summary.likelihood.merge(&likelihood);
+            let (mut partial, weights) = (Partial::ZERO, self.weights.known(exec).from(part * LARGEST_PART));
+            scored.iter().enumerate().for_each(|(row, own)| partial.add(row, &own[1..], weights));
+            summary.likelihood.merge(&partial.finish());
         }
         model.seen[0] = summary.likelihood.weight::<F>() * self.weights.unit;
     }

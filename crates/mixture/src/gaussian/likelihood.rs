@@ -17,28 +17,13 @@ impl<F: Float> Likelihood<F> {
     /// That of no rows.
     pub const ZERO: Self = Self([[F::ZERO; 2]; 2]);
 
-    /// Adds rows, whose weights are at most 1. A few thousand may be added before a [`merge`](Self::merge).
-    #[inline(always)]
-    pub fn add(&mut self, log_densities: impl ExactSizeIterator<Item = F>, weights: Weights<'_, F>) {
-        let [logs, total] = &mut self.0;
-        if weights.are_equal() {
-            total[0] += F::of_usize(log_densities.len());
-        }
-        for (row, log) in log_densities.enumerate() {
-            add(logs, weights.at(row) * F::of(SCALE) * log);
-            if !weights.are_equal() {
-                add(total, weights.at(row));
-            }
-        }
-    }
-
     /// Adds the rows of another.
     #[inline(never)]
     pub fn merge(&mut self, other: &Self) {
         for (own, other) in self.0.iter_mut().zip(&other.0) {
-            add(own, other[0]);
+            add(own.each_mut(), other[0]);
             let dropped = core::mem::replace(&mut own[1], F::ZERO);
-            add(own, dropped + other[1]);
+            add(own.each_mut(), dropped + other[1]);
         }
     }
 
@@ -72,9 +57,50 @@ impl<F: Float> Likelihood<F> {
     }
 }
 
+/// The sums that are kept side by side, for the sake of vectors.
+const LANES: usize = 16;
+
+/// The likelihood of up to a few thousand rows, as they are added.
+pub(super) struct Partial<F> {
+    logs: [[F; LANES]; 2],
+    weight: [F; 2],
+}
+
+impl<F: Float> Partial<F> {
+    /// That of no rows.
+    pub const ZERO: Self = Self { logs: [[F::ZERO; LANES]; 2], weight: [F::ZERO; 2] };
+
+    /// Adds the rows from `first` on, which pass no multiple of 16. Their `weights` are at most 1.
+    #[inline(always)]
+    pub fn add(&mut self, first: usize, log_densities: &[F], weights: Weights<'_, F>) {
+        let [sums, dropped] = &mut self.logs;
+        let lanes = sums[first % LANES..].iter_mut().zip(&mut dropped[first % LANES..]).zip(log_densities);
+        if weights.are_equal() {
+            self.weight[0] += F::of_usize(log_densities.len());
+            lanes.for_each(|((sum, dropped), &log)| add([sum, dropped], F::of(SCALE) * log));
+        } else {
+            for (row, ((sum, dropped), &log)) in (first..).zip(lanes) {
+                add([sum, dropped], weights.at(row) * F::of(SCALE) * log);
+                add(self.weight.each_mut(), weights.at(row));
+            }
+        }
+    }
+
+    /// The likelihood of the rows added.
+    #[inline(never)]
+    pub fn finish(&self) -> Likelihood<F> {
+        let mut logs = [F::ZERO; 2];
+        for lane in 0..LANES {
+            add(logs.each_mut(), self.logs[0][lane]);
+            logs[1] += self.logs[1][lane];
+        }
+        Likelihood([logs, self.weight])
+    }
+}
+
 /// Knuth's two-sum, which finds exactly what an addition drops.
 #[inline(always)]
-fn add<F: Float>([sum, dropped]: &mut [F; 2], term: F) {
+fn add<F: Float>([sum, dropped]: [&mut F; 2], term: F) {
     let before = *sum;
     *sum += term;
     let taken = *sum - before;

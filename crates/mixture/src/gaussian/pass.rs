@@ -10,7 +10,7 @@ use super::{
     density::Panel,
     factors::Factoring,
     lanes::lanes,
-    likelihood::Likelihood,
+    likelihood::{Likelihood, Partial},
     model::{Dims, PayloadRef},
     moments::{BLOCK, Batch, Block, RowByRow, Summing, summing_len},
 };
@@ -31,6 +31,16 @@ const fn slots(rows: usize, workers: usize) -> usize {
     min(rows.div_ceil(BLOCK), workers.saturating_mul(if workers > 1 { 4 } else { 1 }))
 }
 
+/// The words that may be skipped to reach a cache line.
+const SLACK: usize = if HAS_VECTORS { 7 } else { 0 };
+
+/// The `words` from the next cache line on, since a vector that straddles two takes longer to load.
+#[inline(always)]
+fn aligned(words: &mut [u64]) -> &mut [u64] {
+    let skipped = (words.as_ptr().addr() / 8).wrapping_neg() % (SLACK + 1);
+    &mut words[skipped..]
+}
+
 /// What a pass finds, with its moments in the float `T`.
 pub(super) struct Totals<'a, F, T> {
     /// Of no rows, if they were labelled.
@@ -44,8 +54,9 @@ impl<F: Float, T: Float> Totals<'_, F, T> {
     /// The words of scratch that a pass needs.
     #[inline]
     pub const fn len(dims: Dims, rows: usize, workers: usize) -> usize {
-        let local = all_of(&[Panel::<F>::len(dims), summing_len::<F>(dims, part_len(rows))]);
+        let local = all_of(&[SLACK, Panel::<F>::len(dims), summing_len::<F>(dims, part_len(rows))]);
         let summing = all_of(&[
+            SLACK,
             words::<F>(product(&[slots(rows, workers), dims.components, dims.in_parts().len()])),
             words::<Likelihood<F>>(slots(rows, workers)),
             product(&[workers, local]),
@@ -79,7 +90,7 @@ impl<F: Float> Evidence<'_, F> {
         let totals = take(&mut scratch, dims.components * dims.in_totals().len());
         totals.fill(T::ZERO);
         let (size, len) = (part_len(rows), dims.components * dims.in_parts().len());
-        let (slots, mut locals) = (slots(rows, exec.workers()), &mut *scratch);
+        let (slots, mut locals) = (slots(rows, exec.workers()), aligned(scratch));
         let parts: &mut [F] = take(&mut locals, slots * len);
         let likelihoods: &mut [[[F; 2]; 2]] = take(&mut locals, slots);
         let (mut likelihood, mut done) = (Likelihood::ZERO, 0);
@@ -116,10 +127,10 @@ impl<F: Float> Evidence<'_, F> {
         exec: Exec<'_, impl Known>,
     ) -> Likelihood<F> {
         let (dims, parameters) = (self.dims.known(exec), self.model.parameters);
-        let (panel, local) = local.split_at_mut(Panel::<F>::len(dims));
+        let (panel, local) = aligned(local).split_at_mut(Panel::<F>::len(dims));
         let (mut panel, mut summing) = (Panel::carve(panel, dims), S::new(local, dims, part.len()));
         moments.fill(F::ZERO);
-        let (mut likelihood, mut first) = (Likelihood::ZERO, part.start);
+        let (mut likelihood, mut first) = (Partial::ZERO, part.start);
         while first < part.end {
             let rows = exec.known_rows(self.rows).slice(first..part.end.min(first + BLOCK));
             let batch = Batch {
@@ -134,14 +145,19 @@ impl<F: Float> Evidence<'_, F> {
                     panel.assign(&labels[first + row..]);
                 } else {
                     panel.score(dims, &self.model, rows, row, exec);
-                    let scored = &panel.log_densities[..lanes::<F>().min(rows.len() - row)];
-                    likelihood.add(scored.iter().copied(), batch.weights.from(row));
+                    // A constant length lets a whole vector of rows be added at once.
+                    match rows.len() - row {
+                        left if left < lanes::<F>() => {
+                            likelihood.add(row, &panel.log_densities[..left], batch.weights)
+                        }
+                        _ => likelihood.add(row, &panel.log_densities[..lanes::<F>()], batch.weights),
+                    }
                 }
                 summing.take(&batch, row, panel.shares, moments);
             }
             summing.finish(&batch, moments, exec);
             first += BLOCK;
         }
-        likelihood
+        likelihood.finish()
     }
 }
