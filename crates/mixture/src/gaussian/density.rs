@@ -246,7 +246,7 @@ fn add_square<F: Float, L: Lanes<F>>(on: L, square: &[F], gaps: &[F], sums: &mut
     each_pair(
         #[inline(always)]
         |i, j| {
-            sums[i] = on.mul_add(on.get(&gaps[j * lanes::<F>()..]), on.splat(square[j * STRIP + i]), sums[i])
+            sums[i] = on.mul_add(on.get(&gaps[j * lanes::<F>()..]), on.splat(square[j * STRIP + i]), sums[i]);
         },
     );
 }

@@ -148,7 +148,7 @@ impl<F: Float> Evidence<'_, F> {
                     // A constant length lets a whole vector of rows be added at once.
                     match rows.len() - row {
                         left if left < lanes::<F>() => {
-                            likelihood.add(row, &panel.log_densities[..left], batch.weights)
+                            likelihood.add(row, &panel.log_densities[..left], batch.weights);
                         }
                         _ => likelihood.add(row, &panel.log_densities[..lanes::<F>()], batch.weights),
                     }

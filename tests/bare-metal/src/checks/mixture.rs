@@ -106,7 +106,7 @@ pub fn fitting(board: &mut Board) {
     const MIXTURE: GaussianMixture = GaussianMixture::new(4).restarts(1).max_iterations(2);
     const SMALL: Shape = Shape::new(200, 8);
     const BYTES: usize = 8 * (MIXTURE.result_len::<f32>(SMALL) + MIXTURE.scratch_len::<f32>(SMALL, 1));
-    assert!(cfg!(not(target_os = "none")) || BYTES <= 8 << 10, "a mixture is over its budget of memory");
+    const { assert!(cfg!(not(target_os = "none")) || BYTES <= 8 << 10, "a mixture is over its budget of memory") };
 
     const SHAPE: Shape = Shape::new(4300, 2);
     let values = buffer!(f32; SHAPE.rows * SHAPE.columns);
