@@ -1,6 +1,7 @@
-//! Flags readings of a pump that are unlike its usual ones, and keeps learning what is usual.
+//! Flags readings of a pump that are unlike its usual ones, keeps learning what is usual, and remembers that
+//! through a reset.
 //!
-//! The detector was trained on a laptop, and sits in flash:
+//! The factory's detector was trained on a laptop. It serves until the chip has fitted one to its own pump.
 //!
 //! ```sh
 //! skerry gmm pump.csv --scale standard --clusters 2 --covariance full --f32 --save pump.skerry
@@ -8,48 +9,96 @@
 #![no_std]
 #![no_main]
 
+use embedded_storage::nor_flash::NorFlash;
 use semihosting::println;
 use skerry::{
-    Exec, Pipeline, Result, Shape, Stream, include_model,
+    Exec, Pipeline, Result, Shape, Stream, fixed, include_model, longest,
     mixture::{GaussianMixture, GaussianMixtureModel},
 };
-use skerry_firmware::finish;
+use skerry_firmware::{finish, flash::EmulatedFlash, store::Page};
 use static_cell::ConstStaticCell;
 
-static SAVED: &[u8] = include_model!("../../pump.skerry");
+static FACTORY: &[u8] = include_model!("../../pump.skerry");
 
 /// Speed, current, vibration and temperature.
 const COLUMNS: usize = 4;
 /// Readings with a lower log-density are anomalies. `skerry apply` shows those of the training rows.
 const THRESHOLD: f32 = -12.0;
+/// The chip fits its own model to so many usual readings.
+const FIRST_READINGS: usize = 160;
 /// The model stands for at most so many readings, so that it follows a slow drift.
 const MEMORY: f32 = 300.0;
+/// The readings between saves. A page wears out after some 10,000 erasures.
+const SAVE_EVERY: u64 = 500;
 
-/// The options that trained the model give the sizes of its buffers.
 const MIXTURE: GaussianMixture = GaussianMixture::new(2);
-const MODEL_LEN: usize = MIXTURE.model_len::<f32>(COLUMNS);
-const SCRATCH_LEN: usize = MIXTURE.learning_scratch_len::<f32>(Shape::new(1, COLUMNS), 1);
-static MODEL: ConstStaticCell<[u64; MODEL_LEN]> = ConstStaticCell::new([0; MODEL_LEN]);
-static SCRATCH: ConstStaticCell<[u64; SCRATCH_LEN]> = ConstStaticCell::new([0; SCRATCH_LEN]);
+fixed!(OwnFit<f32>: GaussianMixture = MIXTURE, Shape::new(FIRST_READINGS, COLUMNS));
+const LEARNING_LEN: usize = MIXTURE.learning_scratch_len::<f32>(Shape::new(1, COLUMNS), 1);
 
-/// Returns the number of anomalies among the `readings`.
-fn watch(readings: impl Iterator<Item = [f32; COLUMNS]>) -> Result<usize> {
-    let pipeline = Pipeline::<f32>::from_bytes(SAVED)?;
-    // Scoring alone could use the model in flash. Learning needs a copy in RAM.
-    let mut model = GaussianMixtureModel::from_bytes(pipeline.model())?.copy_in(MODEL.take())?;
-    let (scratch, exec) = (SCRATCH.take(), Exec::serial());
+struct Buffers {
+    first: [[f32; COLUMNS]; FIRST_READINGS],
+    result: [u64; OwnFit::RESULT_LEN],
+    scratch: [u64; longest(&[OwnFit::SCRATCH_LEN, LEARNING_LEN])],
+    model: [u64; MIXTURE.model_len::<f32>(COLUMNS)],
+    page: Page,
+}
 
+static BUFFERS: ConstStaticCell<Buffers> = ConstStaticCell::new(Buffers {
+    first: [[0.0; _]; _],
+    result: [0; _],
+    scratch: [0; _],
+    model: [0; _],
+    page: Page::new(),
+});
+
+/// Watches the pump from a reset on, and returns the number of anomalies.
+fn watch(
+    mut times: impl Iterator<Item = u64>,
+    flash: &mut impl NorFlash,
+    buffers: &mut Buffers,
+) -> Result<usize> {
+    let Buffers { first, result, scratch, model, page } = buffers;
+    let (pipeline, exec) = (Pipeline::<f32>::from_bytes(FACTORY)?, Exec::serial().columns::<COLUMNS>());
+
+    // The scaled reading, if it is usual.
     let mut anomalies = 0;
-    for (time, reading) in readings.enumerate() {
+    let mut screen = |time, model: GaussianMixtureModel<f32, &[u64]>, scratch: &mut [u64]| -> Result<_> {
         let (mut scaled, mut log_density) = ([[0.0; COLUMNS]], [0.0]);
-        pipeline.prepare_in(&[reading], &mut scaled[0], scratch, exec)?;
+        pipeline.prepare_in(&[reading(time)], &mut scaled[0], scratch, Exec::serial())?;
         model.log_densities_in(&scaled, &mut log_density, scratch, exec)?;
         if log_density[0] < THRESHOLD {
             println!("reading {time} is an anomaly");
             anomalies += 1;
-        } else {
-            model.learn_in(&scaled, scratch, exec)?;
+            return Ok(None);
+        }
+        Ok(Some(scaled[0]))
+    };
+
+    // Scoring alone could use a model where it lies. Learning needs a copy.
+    let mut model = if let Some(saved) = page.load(flash) {
+        println!("loading the saved model");
+        GaussianMixtureModel::from_bytes(saved)?.copy_in(model)?
+    } else {
+        let (factory, mut len) = (GaussianMixtureModel::from_bytes(pipeline.model())?, 0);
+        while len < first.len()
+            && let Some(time) = times.next()
+        {
+            if let Some(usual) = screen(time, factory, scratch)? {
+                first[len] = usual;
+                len += 1;
+            }
+        }
+        println!("fitting a model to {len} readings");
+        OwnFit::fit_in(&first[..len], result, scratch, Exec::serial())?.model().copy_in(model)?
+    };
+
+    for time in times {
+        if let Some(usual) = screen(time, model.view(), scratch)? {
+            model.learn_in(&[usual], scratch, exec)?;
             model.count_as(model.seen().min(MEMORY))?;
+        }
+        if time % SAVE_EVERY == 0 && page.save(flash, |bytes| model.save_in(bytes)).is_err() {
+            println!("the model could not be saved");
         }
     }
     Ok(anomalies)
@@ -71,6 +120,11 @@ fn reading(time: u64) -> [f32; COLUMNS] {
 
 #[cortex_m_rt::entry]
 fn main() -> ! {
-    let anomalies = watch((0..3000).map(reading)).inspect_err(|error| println!("{error}"));
-    finish(anomalies == Ok(2))
+    let (mut flash, buffers) = (EmulatedFlash::erased(), BUFFERS.take());
+    // By the reset the pump is too warm for the factory's model, so only the saved one can raise just one alarm.
+    finish(
+        [0..2200, 2200..3000]
+            .into_iter()
+            .all(|times| watch(times, &mut flash, buffers).inspect_err(|error| println!("{error}")) == Ok(1)),
+    )
 }
