@@ -3,12 +3,13 @@
 //! Both are sums of outer products. The terms are centred and packed in *chunks*, each cut into *bands* of
 //! `BAND` values that are stored term by term. A register tile adds up one chunk in the rows' own float,
 //! and then adds that to a matrix of `f64`, so rounding does not grow with the number of terms. Only the
-//! upper triangle is meaningful.
+//! upper triangle is meaningful. Where there are no vectors nothing is packed, and plain loops give the same sums.
 
 use skerry_core::{
-    Exec, Float, Known, Parts, Rows,
+    Branches, Exec, Float, Known, Parts, Rows,
     bytemuck::cast_slice_mut,
     layout,
+    scope::{Branch, branch, pruned},
     scratch::{all_of, any_of, min, product, round_up, take, words},
 };
 
@@ -30,6 +31,8 @@ const DEPTH: usize = 512;
 const CHUNKS: usize = 4;
 /// Up to this order there are too few bands to share, so workers take rows and keep a matrix each.
 const SMALL_ORDER: usize = 4 * TASK_BANDS * BAND;
+
+const PARTS: Branch = branch("covariance in parts");
 
 /// How the terms of a matrix of some order are packed.
 #[derive(Clone, Copy)]
@@ -54,7 +57,15 @@ impl Packing {
     }
 
     const fn words<F: Float>(&self, chunks: usize) -> usize {
-        words::<F>(aligned_len::<F>(product(&[chunks, self.chunk_len()])))
+        match HAS_VECTORS {
+            true => words::<F>(aligned_len::<F>(product(&[chunks, self.chunk_len()]))),
+            false => Unpacked::<F>::len(self.order),
+        }
+    }
+
+    /// The rows that are packed together. The processor's prefetcher follows only a few long ones at once.
+    const fn group(&self) -> usize {
+        if self.order > 4 * BAND { 8 } else { DEPTH }
     }
 }
 
@@ -66,8 +77,22 @@ layout! {
     }
 }
 
+layout! {
+    /// What stands in for a packed chunk where there are no vectors.
+    struct Unpacked<F>(order: usize) {
+        term: [F; order],
+        /// The chunk's sums so far, row after row from the diagonal on.
+        triangle: [F; order, order / 2 + 1],
+    }
+}
+
 const fn parts(rows: usize) -> Parts {
     Parts::new(rows, 2 * DEPTH, 16)
+}
+
+/// What [`add_scatter`] reaches with so many `rows`, or fewer.
+pub const fn branches(rows: usize) -> Branches {
+    Branches::NONE.with(PARTS, parts(rows).capacity() > 1)
 }
 
 /// The words of scratch for a matrix of `order` from so many `terms`, or for fewer of either.
@@ -75,8 +100,9 @@ const fn parts(rows: usize) -> Parts {
 /// For [`add_scatter`] these are the columns and the rows, and for [`add_gram`] the rows and the columns.
 pub const fn scratch_len<F: Float>(order: usize, terms: usize, workers: usize) -> usize {
     let small = min(order, SMALL_ORDER);
+    let partials = if parts(terms).capacity() > 1 { parts(terms).capacity() } else { 0 };
     let by_rows = all_of(&[
-        product(&[parts(terms).capacity(), Partial::len(small)]),
+        product(&[partials, Partial::len(small)]),
         product(&[workers, Packing::new(small, terms).words::<F>(1)]),
     ]);
     any_of(&[by_rows, Packing::new(order, terms).words::<F>(min(terms.div_ceil(DEPTH), CHUNKS))])
@@ -102,11 +128,13 @@ pub fn add_scatter<F: Float>(
     mut scratch: &mut [u64],
     exec: Exec<'_, impl Known>,
 ) {
-    let (order, parts) = (rows.columns(), parts(rows.len()));
+    let (order, parts) = (exec.known_columns(rows.columns()), parts(rows.len()));
     if order > SMALL_ORDER {
         return scatter_in_batches(rows, origin, Partial { sums, matrix }, CHUNKS, scratch, exec);
-    } else if parts.count() <= 1 {
+    } else if parts.capacity() == 1 {
         return scatter_in_batches(rows, origin, Partial { sums, matrix }, 1, scratch, exec.alone());
+    } else if !exec.reaches::<PARTS>() {
+        pruned();
     }
     let partials = take::<u64>(&mut scratch, parts.count() * Partial::len(order));
     let tasks = rows.chunks(parts.size()).zip(partials.chunks_exact_mut(Partial::len(order)));
@@ -129,7 +157,27 @@ fn scatter_in_batches<F: Float>(
     scratch: &mut [u64],
     exec: Exec<'_, impl Known>,
 ) {
+    let rows = exec.known_rows(rows);
     let packing = Packing::new(rows.columns(), rows.len());
+    if const { !HAS_VECTORS } {
+        for first in (0..rows.len()).step_by(DEPTH) {
+            let chunk = rows.slice(first..first + DEPTH);
+            for (column, (total, &origin)) in total.sums.iter_mut().zip(origin).enumerate() {
+                let (mut groups, mut sum) = (F::ZERO, F::ZERO);
+                for (index, row) in chunk.iter().enumerate() {
+                    if index % packing.group() == 0 {
+                        (groups, sum) = (groups + sum, F::ZERO);
+                    }
+                    sum += row[column] - origin;
+                }
+                *total += (groups + sum).as_f64();
+            }
+            let terms =
+                chunk.iter().map(|row| row.iter().zip(origin).map(|(&value, &origin)| value - origin));
+            Unpacked::carve(scratch, packing.order).add_chunk(terms, total.matrix);
+        }
+        return;
+    }
     let packed = aligned::<F>(cast_slice_mut(scratch));
     for batch in rows.chunks(chunks * DEPTH) {
         exec.for_each(
@@ -169,6 +217,16 @@ pub fn add_gram<F: Float, G: Float>(
     exec: Exec<'_, impl Known>,
 ) {
     let packing = Packing::new(rows.len(), rows.columns());
+    if const { !HAS_VECTORS } {
+        for (first, origin) in (0..).step_by(DEPTH).zip(origin.chunks(DEPTH)) {
+            let terms = origin
+                .iter()
+                .zip(first..)
+                .map(|(&origin, column)| rows.iter().map(move |row| gap::<F, G>(row[column], origin)));
+            Unpacked::carve(scratch, packing.order).add_chunk(terms, matrix);
+        }
+        return;
+    }
     let packed = aligned::<G>(cast_slice_mut(scratch));
     for (batch, origin) in origin.chunks(CHUNKS * DEPTH).enumerate() {
         let tasks = origin.chunks(DEPTH).zip(packed.chunks_exact_mut(packing.chunk_len())).enumerate();
@@ -180,19 +238,48 @@ pub fn add_gram<F: Float, G: Float>(
     }
 }
 
+/// `value` − `origin`, taken in `G`.
+#[inline(always)]
+fn gap<F: Float, G: Float>(value: F, origin: F) -> G {
+    G::of(value.as_f64()) - G::of(origin.as_f64())
+}
+
+impl<F: Float> Unpacked<'_, F> {
+    /// Adds the outer products of one chunk's `terms` to `matrix`.
+    #[inline(always)]
+    fn add_chunk(self, terms: impl Iterator<Item = impl Iterator<Item = F>>, matrix: &mut [f64]) {
+        let order = self.term.len();
+        self.triangle.fill(F::ZERO);
+        for values in terms {
+            self.term.iter_mut().zip(values).for_each(|(to, value)| *to = value);
+            let mut start = 0;
+            for (row, &left) in self.term.iter().enumerate() {
+                for (sum, &right) in self.triangle[start..].iter_mut().zip(&self.term[row..]) {
+                    *sum += left * right;
+                }
+                start += order - row;
+            }
+        }
+        let mut start = 0;
+        for row in 0..order {
+            add(&mut matrix[row * order..][row..order], &self.triangle[start..]);
+            start += order - row;
+        }
+    }
+}
+
 /// Packs a chunk whose terms are the centred rows.
 #[inline(always)]
 fn pack_rows<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(
     simd: S,
     rows: Rows<'_, F>,
     origin: &[F],
-    Packing { order, band, padded, depth }: Packing,
+    packing: Packing,
     chunk: &mut [F],
 ) {
+    let (Packing { order, band, padded, depth }, group) = (packing, packing.group());
     let (bands, sums) = chunk.split_at_mut(depth * padded);
     sums.fill(F::ZERO);
-    // The processor's prefetcher follows only a few long rows at once.
-    let group = if order > 4 * BAND { 8 } else { DEPTH };
     for first in (0..rows.len()).step_by(group) {
         let (group, flat) = (rows.slice(first..first + group), rows.slice(first..rows.len()).as_slice());
         for column in (0..order).step_by(V::LEN) {
@@ -224,7 +311,7 @@ fn pack_columns<F: Float, G: Float>(rows: Rows<'_, F>, origin: &[F], packing: Pa
                 origin.iter().enumerate().zip(band.chunks_exact_mut(packing.band))
             {
                 for (value, row) in term[first..][..NARROW].iter_mut().zip(rows) {
-                    *value = G::of(row[column].as_f64()) - G::of(origin.as_f64());
+                    *value = gap(row[column], origin);
                 }
             }
         }
@@ -269,14 +356,7 @@ struct Block<'a, F> {
 impl<F: Float> Block<'_, F> {
     #[inline(always)]
     fn add<S: Simd>(mut self, simd: S, band: usize) {
-        if !HAS_VECTORS {
-            for row in 0..band {
-                match band {
-                    NARROW => self.add_rows::<S, Vector<F, S>, NARROW, 1>(simd, row),
-                    _ => self.add_rows::<S, Vector<F, S>, BAND, 1>(simd, row),
-                }
-            }
-        } else if band == NARROW {
+        if band == NARROW {
             self.add_rows::<S, Vector<F, S>, NARROW, NARROW>(simd, 0);
         } else {
             self.add_rows::<S, Wide<F, S>, BAND, 6>(simd, 0);

@@ -61,6 +61,12 @@ impl<F: Float> Right<'_, F> {
         }
     }
 
+    /// The terms that are packed, and added up, at once.
+    #[inline(always)]
+    fn step(&self) -> usize {
+        (PACKED_BYTES / size_of::<F>() / round_up(self.columns().clamp(1, STRIP), F::WIDE)).min(DEPTH)
+    }
+
     /// Writes the panels of the block of `terms` and `columns`.
     #[inline(always)]
     fn pack<S: Simd>(&self, simd: S, terms: Range<usize>, columns: Range<usize>, panels: &mut [F]) {
@@ -98,6 +104,9 @@ layout! {
 
 /// The words of scratch for a product of `rows` x `depth` by `depth` x `columns`, or a smaller one.
 pub const fn scratch_len<F: Float>(rows: usize, depth: usize, columns: usize, workers: usize) -> usize {
+    if !HAS_VECTORS {
+        return 0;
+    }
     let strips = if columns > STRIP { product(&[min(rows, SHORT), columns]) } else { 0 };
     all_of(&[words::<F>(strips), product(&[workers, Local::<F>::len(depth, columns)])])
 }
@@ -127,6 +136,9 @@ pub fn multiply<F: Float>(
     let out = &mut out[..rows * columns];
     if out.is_empty() {
         return;
+    } else if const { !HAS_VECTORS } {
+        let tasks = left.rows.chunks(SHORT).zip(out.chunks_mut(SHORT.saturating_mul(columns)));
+        return exec.for_each(tasks, |(rows, out)| multiply_plainly(&Centered { rows, ..left }, &right, out));
     }
     let run = |left, strip: Range<usize>, out: &mut [F], local: &mut [u64]| {
         let local = Local::carve(local, depth, columns);
@@ -155,6 +167,29 @@ pub fn multiply<F: Float>(
     }
 }
 
+/// The same sums in the same order, one at a time: without vectors, packing gains nothing.
+#[inline(never)]
+fn multiply_plainly<F: Float>(left: &Centered<'_, F>, right: &Right<'_, F>, out: &mut [F]) {
+    let (step, mut out) = (right.step(), out.iter_mut());
+    let origin_at = |origin: Option<&[F]>, column: usize| origin.map_or(F::ZERO, |origin| origin[column]);
+    for row in left.rows.iter() {
+        for (column, out) in (0..right.columns()).zip(&mut out) {
+            *out = F::ZERO;
+            for (piece, values) in row.chunks(step).enumerate() {
+                let mut sum = F::ZERO;
+                for (&value, term) in values.iter().zip(piece * step..) {
+                    let weight = match right {
+                        Right::Plain(right) => right.rows.row(term)[column] - origin_at(right.origin, column),
+                        Right::Transposed(rows) => rows.row(column)[term],
+                    };
+                    sum += weight * (value - origin_at(left.origin, term));
+                }
+                *out += sum;
+            }
+        }
+    }
+}
+
 /// Writes the `columns` of the product to `out`, which has no others.
 #[inline(always)]
 fn multiply_block<F: Float, S: Simd>(
@@ -166,8 +201,7 @@ fn multiply_block<F: Float, S: Simd>(
     local: Local<'_, F>,
 ) {
     let (panels, depth, width) = (aligned(local.panels), left.rows.columns(), columns.len());
-    let packed_width = round_up(right.columns().min(STRIP), F::WIDE);
-    let step = (PACKED_BYTES / size_of::<F>() / packed_width).min(DEPTH);
+    let step = right.step();
     for start in columns.clone().step_by(STRIP) {
         let strip = start..columns.end.min(start + STRIP);
         for first_term in (0..depth).step_by(step) {

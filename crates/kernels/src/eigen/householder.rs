@@ -46,8 +46,8 @@ impl<F: Float> Pending<'_, F> {
         // Blocks of rows with equal shares of the triangle.
         let (left, count, mut first) = (order - next, tasks(order - next), next);
         let blocks = self.products.chunks_exact_mut(order).take(count).enumerate().map(|(task, product)| {
-            let end =
-                order - ((left as u64).pow(2) * (count - 1 - task) as u64 / count as u64).isqrt() as usize;
+            let share_after = F::of_usize(count - 1 - task) / F::of_usize(count);
+            let end = order - (F::of_usize(left) * share_after.sqrt()).as_usize();
             let rows = below.split_off_mut(..(end - first) * order).unwrap_or_default();
             (core::mem::replace(&mut first, end), rows, product)
         });
@@ -63,16 +63,21 @@ impl<F: Float> Pending<'_, F> {
         for product in self.products.chunks_exact(order).take(count) {
             w.iter_mut().zip(&product[next..]).for_each(|(w, &share)| *w += share);
         }
-        let half = dispatch!(exec, simd => dot(simd, u, w)) * F::of(0.5);
+        let half = dot_product(u, w, exec) * F::of(0.5);
         w.iter_mut().zip(&*u).for_each(|(w, &u)| *w -= half * u);
         (own[row], beside)
     }
 }
 
+#[inline(never)]
+fn dot_product<F: Float>(a: &[F], b: &[F], exec: Exec<'_, impl Known>) -> F {
+    dispatch!(exec, simd => dot(simd, a, b))
+}
+
 /// Turns `x` into the u that reflects it onto the first axis, and returns where on that axis it lands.
 fn make_reflection<F: Float>(x: &mut [F], exec: Exec<'_, impl Known>) -> F {
     let Some((&mut head, tail)) = x.split_first_mut() else { return F::ZERO };
-    let rest = dispatch!(exec, simd => dot(simd, tail, tail));
+    let rest = dot_product(tail, tail, exec);
     if rest.sqrt() <= negligible() {
         x.fill(F::ZERO);
         return head;
@@ -95,6 +100,7 @@ fn update_and_multiply<F: Float, S: Simd>(
     product: &mut [F],
 ) {
     let order = u.len();
+    let (w, next, product) = (&w[..order], &next[..order], &mut product[..order]);
     for (index, block) in rows.chunks_mut(ROWS * order).enumerate() {
         let (top, count) = (first + index * ROWS, block.len() / order);
         // Whole vectors cover the columns from here on.
@@ -102,14 +108,24 @@ fn update_and_multiply<F: Float, S: Simd>(
         for (row, values) in (top..).zip(block.chunks_exact_mut(order)) {
             values[row] -= F::of(2.0) * u[row] * w[row];
             let mut sum = values[row] * next[row];
-            for column in row + 1..start {
-                values[column] -= u[row] * w[column] + w[row] * u[column];
-                sum += values[column] * next[column];
+            // Without vectors this loop takes their columns too, and adds those up lane by lane.
+            let mut lanes = splat(simd, F::ZERO);
+            for column in row + 1..if HAS_VECTORS { start } else { order } {
+                values[column] = values[column] - w[column] * u[row] - u[column] * w[row];
+                let total = if column < start {
+                    &mut sum
+                } else {
+                    &mut lanes.as_mut_slice()[(column - start) % F::LANES]
+                };
+                *total += values[column] * next[column];
                 product[column] += values[column] * next[row];
             }
             product[row] += sum;
+            if const { !HAS_VECTORS } {
+                product[row] += lanes.reduce_sum();
+            }
         }
-        if start == order {
+        if const { !HAS_VECTORS } || start == order {
             continue;
         }
         let mut rows = block.chunks_exact_mut(order);
@@ -145,6 +161,11 @@ pub(super) fn undo<F: Float, S: Simd>(simd: S, matrix: &[F], size: usize, lanes:
     let order = lanes.len() / group::<F>();
     for next in (1..size).rev() {
         let (u, lanes) = (&matrix[(next - 1) * order..][next..order], &mut lanes[next * group::<F>()..]);
+        if const { !HAS_VECTORS } {
+            let along = u.iter().zip(&*lanes).fold(F::ZERO, |sum, (&u, &value)| sum + value * u);
+            lanes.iter_mut().zip(u).for_each(|(value, &u)| *value -= along * u);
+            continue;
+        }
         let mut dots = [splat_wide(simd, F::ZERO); 2];
         for (&u, row) in u.iter().zip(lanes.chunks_exact(group::<F>())) {
             let [low, high] = load_group(simd, row);

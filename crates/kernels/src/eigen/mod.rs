@@ -28,7 +28,7 @@ use crate::{
 
 /// The vectors that one task builds, side by side in the lanes.
 const fn group<F: Float>() -> usize {
-    2 * F::WIDE
+    if HAS_VECTORS { 2 * F::WIDE } else { 1 }
 }
 
 /// The most vectors that are built at once.
@@ -140,11 +140,18 @@ impl<F: Float> Eigen<'_, F> {
         let mut rotations = Rotations::carve(work.rotations, order);
         let mut size = 4 * wanted + 32;
         loop {
-            size = if 3 * size > 2 * order || wanted == 0 { order } else { size };
-            rotations.diagonalize(&work.diagonal[..size], work.beside, u64::MAX);
+            // No part of a small matrix is worth trying, which the compiler can see if its order is known.
+            size = if order < 48 || 3 * size > 2 * order || wanted == 0 { order } else { size };
+            rotations.diagonalize(&work.diagonal[..size], work.beside, usize::MAX);
             let (found, places) = (|place: u32| rotations.diagonal[place as usize], &mut work.places[..size]);
-            places.iter_mut().zip(0..).for_each(|(place, index)| *place = index);
-            places.sort_unstable_by(|&a, &b| found(b).total_cmp(&found(a)).then(a.cmp(&b)));
+            // Beside the rotations, sorting by insertion costs nothing.
+            for place in 0..size {
+                let mut at = place;
+                while at > 0 && found(places[at - 1]) < found(place as u32) {
+                    (places[at], at) = (places[at - 1], at - 1);
+                }
+                places[at] = place as u32;
+            }
             if size == order || rotations.holds_for_whole(work.diagonal, work.beside, &places[..wanted]) {
                 for (value, &place) in self.values.iter_mut().zip(&places[..wanted]) {
                     *value = found(place) * work.scale[0];

@@ -11,8 +11,8 @@ const MOST_STEPS: usize = 100;
 layout! {
     /// The log is a ring of the latest order² rotations, which is usually all of them.
     pub(super) struct Rotations<F>(order: usize) {
-        /// The rows that were rotated, and the rotations that it took.
-        counts: [u64; 2],
+        /// The rows that were rotated, the times that the log filled up, and the rotations after that.
+        counts: [usize; 3],
         diagonal: [F; order],
         beside: [F; order],
         /// The last entry of each eigenvector.
@@ -25,8 +25,8 @@ layout! {
 }
 
 impl<F: Float> Rotations<'_, F> {
-    /// Rotates a copy of the matrix until it is diagonal, or `limit` rotations are made.
-    pub(super) fn diagonalize(&mut self, diagonal: &[F], beside: &[F], limit: u64) {
+    /// Rotates a copy of the matrix until it is diagonal, or the log has filled up `limit` times.
+    pub(super) fn diagonalize(&mut self, diagonal: &[F], beside: &[F], limit: usize) {
         let size = diagonal.len();
         let (d, e, floor) = (&mut self.diagonal[..size], &mut self.beside[..size], negligible::<F>());
         let ends = &mut self.ends[..size];
@@ -35,7 +35,7 @@ impl<F: Float> Rotations<'_, F> {
         ends.iter_mut()
             .enumerate()
             .for_each(|(row, end)| *end = if row + 1 == size { F::ONE } else { F::ZERO });
-        let (mut count, mut slot) = (0, 0);
+        let (mut laps, mut slot) = (0, 0);
         for last in (1..d.len()).rev() {
             for _ in 0..MOST_STEPS {
                 let splits =
@@ -50,7 +50,7 @@ impl<F: Float> Rotations<'_, F> {
                 let (mut x, mut bulge) =
                     (d[first] - wilkinson_shift(d[last - 1], e[last - 1], d[last]), e[first]);
                 for row in first..last {
-                    if count == limit {
+                    if laps == limit {
                         return;
                     }
                     let (cos, sin, length) = rotation(x, bulge);
@@ -66,17 +66,17 @@ impl<F: Float> Rotations<'_, F> {
                     (ends[row], ends[row + 1]) =
                         (cos * ends[row] + sin * ends[row + 1], cos * ends[row + 1] - sin * ends[row]);
                     (self.angles[slot], self.rows[slot]) = ([cos, sin], row as u32);
-                    (count, slot) = (count + 1, if slot + 1 == self.rows.len() { 0 } else { slot + 1 });
+                    (laps, slot) = if slot + 1 == self.rows.len() { (laps + 1, 0) } else { (laps, slot + 1) };
                 }
             }
         }
-        self.counts.copy_from_slice(&[size as u64, count]);
+        self.counts.copy_from_slice(&[size, laps, slot]);
     }
 
     /// Whether the eigenpairs at `places`, the largest of the rows that were rotated, are the largest of the
     /// whole matrix too: its other rows hardly touch them, and it has no more values above the last.
     pub(super) fn holds_for_whole(&self, diagonal: &[F], beside: &[F], places: &[u32]) -> bool {
-        let (link, value) = (beside[self.counts[0] as usize - 1], |place: u32| self.diagonal[place as usize]);
+        let (link, value) = (beside[self.counts[0] - 1], |place: u32| self.diagonal[place as usize]);
         let (largest, least) = (value(places[0]), value(places[places.len() - 1]));
         let bar = least + F::of(32.0) * F::EPSILON * largest;
         least > F::EPSILON.sqrt() * largest
@@ -97,13 +97,12 @@ impl<F: Float> Rotations<'_, F> {
         lanes: &mut [F],
         exec: Exec<'_, impl Known>,
     ) -> usize {
-        let (size, total, capacity) = (self.counts[0] as usize, self.counts[1], self.rows.len() as u64);
-        for lap in (0..total.div_ceil(capacity)).rev() {
-            let end = total.min((lap + 1) * capacity);
-            if total > capacity {
-                self.diagonalize(&diagonal[..size], beside, if end < total { end } else { u64::MAX });
+        let (size, laps, rest) = (self.counts[0], self.counts[1], self.counts[2]);
+        for lap in (0..laps + 1).rev() {
+            if laps > 0 {
+                self.diagonalize(&diagonal[..size], beside, lap + 1);
             }
-            let count = (end - lap * capacity) as usize;
+            let count = if lap == laps { rest } else { self.rows.len() };
             let (angles, rows) = (&self.angles[..count], &self.rows[..count]);
             exec.for_each(lanes.chunks_exact_mut(diagonal.len() * group::<F>()), |lanes| {
                 dispatch!(exec, simd => rotate_back(simd, angles, rows, lanes));
@@ -147,6 +146,10 @@ fn rotate_back<F: Float, S: Simd>(simd: S, angles: &[[F; 2]], rows: &[u32], lane
     for (&[cos, sin], &row) in angles.iter().zip(rows).rev() {
         let (upper, lower) =
             lanes[row as usize * group::<F>()..][..2 * group::<F>()].split_at_mut(group::<F>());
+        if const { !HAS_VECTORS } {
+            (upper[0], lower[0]) = (upper[0] * cos - lower[0] * sin, upper[0] * sin + lower[0] * cos);
+            continue;
+        }
         let (above, below) = (load_group(simd, upper), load_group(simd, lower));
         for half in 0..2 {
             store(below[half].mul_add(-sin, above[half] * cos), &mut upper[half * F::WIDE..]);
