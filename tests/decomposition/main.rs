@@ -2,6 +2,7 @@
 
 mod accumulator;
 mod conformance;
+mod fixed;
 mod pca;
 mod pitfalls;
 mod reference;

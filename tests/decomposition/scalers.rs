@@ -53,6 +53,23 @@ fn affine_scalers_equal_plain_statistics<F: Float>() {
     });
 }
 
+/// Sorted columns of few values make rounding errors add up, instead of cancelling.
+#[test]
+fn small_and_large_tables_are_measured_as_accurately() {
+    for rows in [2, 3, 8191, 8192, 8193] {
+        let table = Table::<f32>::from_fn(rows, 8, |row, column| {
+            let (low, high) = [(0.1, 0.7), (1e7, 1e7 + 1.0), (-1e15, 1e15), (1e-30, 3e-30)][column / 2];
+            if row < if column % 2 == 0 { 1 } else { rows / 2 } { high } else { low }
+        });
+        let model = Scaler::standard().fit(&table).unwrap();
+        for (column, values) in columns_of(table.values(), 8).enumerate() {
+            let ((mean, deviation), step) = (mean_and_deviation(&values), f64::from(f32::EPSILON));
+            assert!((model.centers()[column].as_f64() - mean).abs() <= step * (mean.abs() + deviation));
+            assert!((model.scales()[column].as_f64() / deviation - 1.0).abs() <= step, "{rows} x {column}");
+        }
+    }
+}
+
 /// The same table, moved above 0 column by column.
 fn positive<F: Float>(table: &Table<F>) -> Table<F> {
     table.map(|_, _, value| value.abs() + 1e-3)

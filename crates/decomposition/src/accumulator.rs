@@ -1,7 +1,7 @@
 //! Rows that arrive in pieces.
 
 use skerry_core::{
-    Error, Exec, Float, Owned, Result, Rows, Shape, Storage, allocating_forms, check,
+    Error, Exec, Float, Known, Owned, Result, Rows, Shape, Storage, allocating_forms, check,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -118,10 +118,11 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
         &mut self,
         rows: impl Into<Rows<'a, F>>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let rows = rows.into();
         check::length("columns", rows.columns(), self.columns())?;
+        exec.check_columns(rows.columns())?;
         check::buffer("scratch", scratch.len(), self.scratch_len(rows.len(), exec.workers()))?;
         self.check_room(rows.len() as u64)?;
         rows.check(exec)?;

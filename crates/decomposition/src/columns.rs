@@ -3,7 +3,7 @@
 //! A few narrow rows are read as one long row, against per-column values that repeat as often.
 
 use skerry_core::{
-    Exec, Float, Parts, Rows, layout,
+    Exec, Float, Known, Parts, Rows, layout,
     scratch::{all_of, max, min, product, round_up, take},
 };
 use skerry_kernels::dispatch;
@@ -13,11 +13,12 @@ const NARROW: usize = 32;
 
 /// The most values in a joined row, for so many `columns` or fewer.
 pub(crate) const fn joined_len(columns: usize) -> usize {
-    max(columns, min(product(&[NARROW, columns]), 8 * NARROW))
+    // Eight rows are joined, or more of up to three columns.
+    max(columns, min(max(product(&[8, columns]), 48), 8 * NARROW))
 }
 
 /// How many rows are joined: enough that they fill whole vectors.
-fn joined_rows<F: Float>(rows: Rows<'_, F>) -> usize {
+pub(crate) fn joined_rows<F: Float>(rows: Rows<'_, F>) -> usize {
     if rows.columns() < NARROW { round_up(NARROW / rows.columns(), 8).min(rows.len().max(1)) } else { 1 }
 }
 
@@ -89,8 +90,9 @@ impl<F: Float> Totals<'_, F> {
         rows: Rows<'_, F>,
         origin: &[F],
         mut scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
+        let rows = exec.known_rows(rows);
         let (columns, parts) = (rows.columns(), parts(rows.len(), rows.columns()));
         let partials = take::<u64>(&mut scratch, parts.count() * Self::len(columns));
         let tasks = rows.chunks(parts.size()).zip(partials.chunks_exact_mut(Self::len(columns)));

@@ -6,10 +6,16 @@
 
 use core::ops::Range;
 
-use skerry_core::{Exec, Float, Result, Rows, layout};
+use skerry_core::{
+    Branches, Exec, Float, Known, Result, Rows, layout,
+    scope::{Branch, branch, pruned},
+};
 use skerry_kernels::covariance;
 
 use crate::columns::{Totals, widen};
+
+const OWN_PAIRS: Branch = branch("moments of each column");
+const ALL_PAIRS: Branch = branch("moments of every pair of columns");
 
 /// Which products of columns are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +27,14 @@ pub(crate) enum Pairs {
 }
 
 impl Pairs {
+    /// What adding so many `rows`, or fewer, reaches.
+    pub(crate) const fn branches(self, rows: usize) -> Branches {
+        match self {
+            Self::Own => Branches::NONE.with(OWN_PAIRS, true),
+            Self::All => covariance::branches(rows).with(ALL_PAIRS, true),
+        }
+    }
+
     const fn pick(self, own: usize, all: usize) -> usize {
         if matches!(self, Self::Own) { own } else { all }
     }
@@ -70,7 +84,7 @@ impl<F: Float> Moments<'_, F> {
         done: &mut usize,
         most: usize,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<bool> {
         if *done == 0 {
             self.clear();
@@ -84,17 +98,22 @@ impl<F: Float> Moments<'_, F> {
         Ok(*done == rows.len())
     }
 
-    pub(crate) fn add(&mut self, mut rows: Rows<'_, F>, scratch: &mut [u64], exec: Exec<'_>) {
+    pub(crate) fn add(&mut self, mut rows: Rows<'_, F>, scratch: &mut [u64], exec: Exec<'_, impl Known>) {
         while !rows.is_empty() {
             if self.count[0] == 0 {
                 self.origin.copy_from_slice(rows.row(0));
             }
-            let longest = self.count[0].saturating_mul(7).max(16);
-            let piece = rows.slice(0..longest.min(rows.len() as u64) as usize);
+            let so_far = usize::try_from(self.count[0]).unwrap_or(usize::MAX);
+            let piece = rows.slice(0..so_far.saturating_mul(7).max(16));
             let Self { origin, sums, squares, lows, highs, .. } = self;
             match lows.is_empty() {
-                true => covariance::add_scatter(piece, origin, sums, squares, scratch, exec),
-                false => Totals { sums, squares, lows, highs }.add_rows(piece, origin, scratch, exec),
+                true if exec.reaches::<ALL_PAIRS>() => {
+                    covariance::add_scatter(piece, origin, sums, squares, scratch, exec);
+                }
+                false if exec.reaches::<OWN_PAIRS>() => {
+                    Totals { sums, squares, lows, highs }.add_rows(piece, origin, scratch, exec);
+                }
+                _ => pruned(),
             }
             self.count[0] += piece.len() as u64;
             let count = self.count[0] as f64;
@@ -128,7 +147,7 @@ impl<F: Float> Moments<'_, F> {
     }
 
     /// Moves the origin by `step(self, column)`, as nearly as its float can.
-    #[inline(never)]
+    #[inline]
     fn move_origin(&mut self, step: impl Fn(&Self, usize) -> f64) {
         for column in 0..self.origin.len() {
             let old = self.origin[column].as_f64();
@@ -150,9 +169,11 @@ impl<F: Float> Moments<'_, F> {
 
 impl<F: Float> MomentsRef<'_, F> {
     /// Σ (value − mean)² of a column, before [`Moments::center`].
+    #[inline(always)]
     pub(crate) fn scatter(&self, column: usize) -> f64 {
         let (square, sum) = (self.square(column), self.sums[column]);
-        (square - sum * (sum / self.count[0] as f64)).max(0.0)
+        let scatter = square - sum * (sum / self.count[0] as f64);
+        if scatter > 0.0 { scatter } else { 0.0 }
     }
 
     fn square(&self, column: usize) -> f64 {

@@ -6,7 +6,7 @@
 use core::ops::Range;
 
 use skerry_core::{
-    Exec, Float, Rows, Shape, Step, layout,
+    Exec, Float, Known, Rows, Shape, Step, layout,
     scratch::{any_of, min},
 };
 use skerry_kernels::{
@@ -57,18 +57,18 @@ impl<F: Float> Tall<'_, F> {
         stage: &mut Stage,
         summary: &mut Summary,
         result: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Step {
-        let columns = summary.dims.columns;
+        let columns = exec.known_columns(summary.dims.columns);
         let mut moments = Moments::<F>::carve(self.moments, columns, Pairs::All);
         let mut eigen = Eigen::carve(self.stage, columns, summary.dims.components);
         match *stage {
             Stage::Multiply(done) | Stage::Reduce(done) => {
                 if done == 0 {
-                    for (column, spread) in self.spreads.iter_mut().enumerate() {
-                        *spread = F::of(Float::sqrt(moments.view().scatter(column)));
-                    }
                     moments.center();
+                    for (column, spread) in self.spreads.iter_mut().enumerate() {
+                        *spread = F::of(Float::sqrt(moments.squares[column * (columns + 1)].abs()));
+                    }
                 }
                 *stage = reduce::<F>(options, &mut eigen, moments.squares, done, summary, exec);
             }
@@ -119,7 +119,7 @@ impl<F: Float> Wide<'_, F> {
         stage: &mut Stage,
         summary: &mut Summary,
         result: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Step {
         let (order, columns) = (rows.len(), rows.columns());
         let origin = &*Moments::<F>::carve(self.moments, columns, Pairs::Own).origin;
@@ -206,7 +206,7 @@ fn reduce<F: Float>(
     matrix: &mut [f64],
     done: usize,
     summary: &mut Summary,
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Stage {
     let order = eigen.values.len();
     if done == 0 {
@@ -218,7 +218,8 @@ fn reduce<F: Float>(
         return Stage::Reduce(end);
     }
     eigen.find_values(summary.dims.components);
-    summary.dims.components = options.keep::<F>(&eigen.values[..summary.dims.components], summary.total);
+    summary.dims.components =
+        options.keep::<F>(&eigen.values[..summary.dims.components], summary.total, exec);
     Stage::Components(0)
 }
 

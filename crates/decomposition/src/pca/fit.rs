@@ -65,10 +65,10 @@ impl Summary {
             error + (self.rows + self.dims.columns as f64) * half_steps.map(|step| step * step).sum::<f64>();
         // Beside the others, a column that a scaler takes as constant has no variance.
         let least = crate::Scaler::least_spread::<F>();
-        let noise = noise.max((self.rows * least * least).min(f64::EPSILON * self.total));
-        let value = if value > noise { value.min(self.total) } else { 0.0 };
+        let is_dead = value <= self.rows * least * least && value <= f64::EPSILON * self.total;
+        let value = if value < self.total { value } else { self.total };
         let variance = value / (self.rows - 1.0);
-        if F::of(variance) > F::ZERO {
+        if value > noise && !is_dead && F::of(variance) > F::ZERO {
             model.variances[index] = F::of(variance);
             model.ratios[index] = F::of(value / self.total);
             model.deviations[index] = F::of(Float::sqrt(variance));

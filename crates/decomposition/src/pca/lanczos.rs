@@ -5,7 +5,7 @@
 //! so no repeated eigenvalue is missed. C is divided by its trace, which keeps `f32` in range.
 
 use skerry_core::{
-    Exec, Float, Rows, Shape, Step, layout,
+    Exec, Float, Known, Rows, Shape, Step, layout,
     scratch::{any_of, round_up},
 };
 use skerry_kernels::{
@@ -85,7 +85,7 @@ impl<F: Float> Lanczos<'_, F> {
         at: &mut Position,
         summary: &mut Summary,
         result: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Step {
         let (columns, wanted, block) = (rows.columns(), summary.dims.components, self.block());
         let total = if summary.total > 0.0 { summary.total } else { 1.0 };
@@ -121,7 +121,7 @@ impl<F: Float> Lanczos<'_, F> {
     }
 
     /// Makes the next block part of the basis.
-    fn grow(&mut self, size: &mut usize, columns: usize, exec: Exec<'_>) {
+    fn grow(&mut self, size: &mut usize, columns: usize, exec: Exec<'_, impl Known>) {
         let block = self.block();
         let (known, next) = self.basis[..(*size + block) * columns].split_at_mut(*size * columns);
         Projector::carve(self.kernels, block, *size, columns, exec.workers()).orthonormalize(
@@ -133,7 +133,7 @@ impl<F: Float> Lanczos<'_, F> {
     }
 
     /// Adds some rows' share of C times the last block to the next block.
-    fn apply(&mut self, rows: Rows<'_, F>, at: &mut Position, total: f64, exec: Exec<'_>) {
+    fn apply(&mut self, rows: Rows<'_, F>, at: &mut Position, total: f64, exec: Exec<'_, impl Known>) {
         let (columns, block) = (rows.columns(), self.block());
         let moments = MomentsRef::<F>::carve(self.moments, columns, Pairs::Own);
         let (last, next) =
@@ -168,7 +168,7 @@ impl<F: Float> Lanczos<'_, F> {
     }
 
     /// Leaves in the next block what the basis cannot express, and finds the top `count` estimates.
-    fn estimate(&mut self, size: usize, count: usize, columns: usize, exec: Exec<'_>) {
+    fn estimate(&mut self, size: usize, count: usize, columns: usize, exec: Exec<'_, impl Known>) {
         let (block, stride) = (self.block(), BLOCKS * self.block());
         let (known, next) = self.basis[..(size + block) * columns].split_at_mut(size * columns);
         let mut projector = Projector::carve(self.kernels, block, size, columns, exec.workers());
@@ -186,7 +186,13 @@ impl<F: Float> Lanczos<'_, F> {
     }
 
     /// An estimate's residual C v − λ v is the next block, weighted as the estimate weights the last one.
-    fn converged(&mut self, options: &Pca, size: usize, summary: &Summary, exec: Exec<'_>) -> bool {
+    fn converged(
+        &mut self,
+        options: &Pca,
+        size: usize,
+        summary: &Summary,
+        exec: Exec<'_, impl Known>,
+    ) -> bool {
         let (block, wanted, columns) = (self.block(), summary.dims.components, summary.dims.columns);
         let weights = Rows::packed(&self.estimates[..wanted * size], size).slice_columns(size - block..size);
         let next = Rows::packed(&self.basis[size * columns..][..block * columns], columns);
@@ -204,14 +210,14 @@ impl<F: Float> Lanczos<'_, F> {
     }
 
     /// Writes the top `count` estimates to the spare rows.
-    fn assemble(&mut self, size: usize, count: usize, columns: usize, exec: Exec<'_>) {
+    fn assemble(&mut self, size: usize, count: usize, columns: usize, exec: Exec<'_, impl Known>) {
         let (weights, basis) = (&self.estimates[..count * size], &self.basis[..size * columns]);
         let basis = Right::Plain(Rows::packed(basis, columns).into());
         multiply(Rows::packed(weights, size).into(), basis, self.spare, self.kernels, exec);
     }
 
     /// Shrinks the basis to the best estimates, within which C is diagonal.
-    fn restart(&mut self, size: &mut usize, columns: usize, exec: Exec<'_>) {
+    fn restart(&mut self, size: &mut usize, columns: usize, exec: Exec<'_, impl Known>) {
         let kept = self.values.len();
         self.assemble(*size, kept, columns, exec);
         self.basis[..kept * columns].copy_from_slice(self.spare);
@@ -227,10 +233,10 @@ impl<F: Float> Lanczos<'_, F> {
         size: usize,
         summary: &mut Summary,
         result: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         self.values.iter_mut().for_each(|value| *value *= summary.total);
-        let count = options.keep::<F>(&self.values[..summary.dims.components], summary.total);
+        let count = options.keep::<F>(&self.values[..summary.dims.components], summary.total, exec);
         let columns = summary.dims.columns;
         self.assemble(size, count, columns, exec);
         summary.dims.components = count;

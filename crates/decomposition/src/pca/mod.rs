@@ -10,9 +10,19 @@ mod run;
 pub use fit::PcaFit;
 pub use model::PcaModel;
 use skerry_core::{
-    Branches, Float, Result, Shape, calling_convention, check,
+    Branches, Exec, Float, Known, Result, Shape, calling_convention, check,
+    scope::{Branch, branch},
     scratch::{any_of, max, min},
 };
+
+use crate::moments::Pairs;
+
+const SHARE: Branch = branch("PCA up to a share of the variance");
+const WIDE: Branch = branch("PCA of wide rows");
+const LANCZOS: Branch = branch("PCA by block Lanczos");
+
+/// Up to so many columns the covariance is small, however few the rows, so a program needs no second method.
+const FEW_COLUMNS: usize = 16;
 
 /// Principal component analysis (Hotelling, 1933): the orthogonal axes along which the rows vary most.
 ///
@@ -21,8 +31,8 @@ use skerry_core::{
 ///
 /// | Input | Method |
 /// | --- | --- |
-/// | No more columns than rows | The covariance, in one pass |
-/// | More columns than rows | The rows' dot products: no columns x columns matrix |
+/// | No more columns than rows, or at most 16 | The covariance, in one pass |
+/// | More columns than that | The rows' dot products: no columns x columns matrix |
 /// | Thousands of both, and few components | Block Lanczos: no square matrix at all |
 ///
 /// ```
@@ -80,8 +90,14 @@ impl Pca {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let may_be_wide = shape.columns > FEW_COLUMNS;
+        Pairs::All
+            .branches(shape.rows)
+            .with_all(Pairs::Own.branches(shape.rows), may_be_wide)
+            .with(SHARE, self.share.is_some())
+            .with(WIDE, may_be_wide)
+            .with(LANCZOS, self.may_iterate(shape))
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -96,13 +112,17 @@ impl Pca {
         let (wanted, order) = (self.most_components(shape), min(shape.rows, shape.columns));
         let direct = min(order, self.largest_direct(max(shape.rows, shape.columns)));
         any_of(&[
-            direct::Tall::<F>::len(Shape::new(shape.rows, direct), wanted, workers),
-            direct::Wide::<F>::len(Shape::new(direct, shape.columns), wanted, workers),
-            if order > self.largest_direct(0) {
-                lanczos::Lanczos::<F>::len(shape, wanted, workers)
+            direct::Tall::<F>::len(
+                Shape::new(shape.rows, max(direct, min(shape.columns, FEW_COLUMNS))),
+                wanted,
+                workers,
+            ),
+            if shape.columns > FEW_COLUMNS {
+                direct::Wide::<F>::len(Shape::new(direct, shape.columns), wanted, workers)
             } else {
                 0
             },
+            if self.may_iterate(shape) { lanczos::Lanczos::<F>::len(shape, wanted, workers) } else { 0 },
             skerry_kernels::product::scratch_len::<F>(shape.rows, shape.columns, wanted, workers),
         ])
     }
@@ -132,6 +152,12 @@ impl Pca {
         max(max(1024, min(terms / 16, 2048)), lanczos::block(self.components).saturating_mul(32))
     }
 
+    /// Whether an input of `shape`, or a smaller one, may take block Lanczos.
+    const fn may_iterate(&self, shape: Shape) -> bool {
+        min(shape.rows, shape.columns) > self.largest_direct(0)
+    }
+
+    #[inline(always)]
     fn check(&self, shape: Shape) -> Result<()> {
         check::rows(shape.rows, 2)?;
         let most = if self.share.is_some() { usize::MAX } else { shape.rows.min(shape.columns) };
@@ -142,8 +168,8 @@ impl Pca {
     }
 
     /// How many of the `values`, largest first and out of `total`, to keep.
-    fn keep<F: Float>(&self, values: &[f64], total: f64) -> usize {
-        let Some(share) = self.share else { return values.len() };
+    fn keep<F: Float>(&self, values: &[f64], total: f64, exec: Exec<'_, impl Known>) -> usize {
+        let Some(share) = self.share.filter(|_| exec.reaches::<SHARE>()) else { return values.len() };
         let (target, mut explained) = (total * share.min(1.0 - fit::rounding::<F>()), 0.0);
         let enough = values.iter().position(|value| {
             explained += value;

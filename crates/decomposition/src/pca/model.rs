@@ -1,7 +1,7 @@
 //! Fitted components: transforming rows both ways, saving and loading.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, allocating_forms, check, layout,
+    Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::{any_of, min, product},
@@ -118,7 +118,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (rows, dims) = (rows.into(), self.0.header());
         let needed = self.scratch_len(rows.len(), exec.workers());
@@ -138,7 +138,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         scores: impl Into<Rows<'a, F>>,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (scores, dims) = (scores.into(), self.0.header());
         let needed = self.inverse_scratch_len(scores.len(), exec.workers());
@@ -160,7 +160,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (rows, dims) = (rows.into(), self.0.header());
         let needed = self.inverse_scratch_len(rows.len(), exec.workers());
@@ -180,12 +180,12 @@ impl<'a, F: Float> PayloadRef<'a, F> {
         Rows::packed(self.components, self.mean.len())
     }
 
-    fn project(self, rows: Rows<'_, F>, out: &mut [F], scratch: &mut [u64], exec: Exec<'_>) {
+    fn project(self, rows: Rows<'_, F>, out: &mut [F], scratch: &mut [u64], exec: Exec<'_, impl Known>) {
         multiply(Centered::new(rows, self.mean), Right::Transposed(self.axes()), out, scratch, exec);
     }
 
     /// Writes the centred rows that have these unwhitened `scores`.
-    fn rebuild(self, scores: Rows<'_, F>, out: &mut [F], scratch: &mut [u64], exec: Exec<'_>) {
+    fn rebuild(self, scores: Rows<'_, F>, out: &mut [F], scratch: &mut [u64], exec: Exec<'_, impl Known>) {
         multiply(scores.into(), Right::Plain(self.axes().into()), out, scratch, exec.alone());
     }
 
@@ -195,7 +195,7 @@ impl<'a, F: Float> PayloadRef<'a, F> {
         whiten: bool,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         self.project(rows, out, scratch, exec);
         // A bad value spoils its row's scores, and those are far fewer to read.
@@ -221,7 +221,7 @@ impl<'a, F: Float> PayloadRef<'a, F> {
         dims: Dims,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let tasks = scores.chunks(TASK_ROWS).zip(out.chunks_mut(product(&[TASK_ROWS, dims.columns])));
         exec.for_each_with(scratch, tasks, |(mut scores, out), local| {
@@ -248,7 +248,7 @@ impl<'a, F: Float> PayloadRef<'a, F> {
         dims: Dims,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         exec.for_each_with(scratch, rows.chunks(TASK_ROWS).zip(out.chunks_mut(TASK_ROWS)), |(rows, out), local| {
             let local = Local::<F>::carve(local, rows.len(), dims);

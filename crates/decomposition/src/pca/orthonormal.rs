@@ -1,6 +1,6 @@
 //! Block Gram–Schmidt, repeated until rounding leaves nothing behind (Giraud et al., 2005).
 
-use skerry_core::{Exec, Float, Rows, Stream, layout, scratch::any_of};
+use skerry_core::{Exec, Float, Known, Rows, Stream, layout, scratch::any_of};
 use skerry_kernels::{
     dispatch,
     distance::dot,
@@ -26,7 +26,7 @@ layout! {
 
 impl<F: Float> Projector<'_, F> {
     /// Takes from each `new` row its projection on the `known` ones, and leaves the [`weights`](Self::weights).
-    pub(super) fn remove(&mut self, new: &mut [F], known: Rows<'_, F>, exec: Exec<'_>) {
+    pub(super) fn remove(&mut self, new: &mut [F], known: Rows<'_, F>, exec: Exec<'_, impl Known>) {
         if known.is_empty() {
             return;
         }
@@ -45,7 +45,7 @@ impl<F: Float> Projector<'_, F> {
     /// Makes the `new` rows, of length about 1 or less, orthonormal to the `known` ones and to each other.
     ///
     /// A row that adds no direction becomes a random one.
-    pub(super) fn orthonormalize(&mut self, new: &mut [F], known: Rows<'_, F>, exec: Exec<'_>) {
+    pub(super) fn orthonormalize(&mut self, new: &mut [F], known: Rows<'_, F>, exec: Exec<'_, impl Known>) {
         let mut stream = Stream::new(known.len() as u64);
         for round in 0..MOST_ROUNDS {
             self.remove(new, known, exec);

@@ -4,11 +4,11 @@ use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage, check, const_sizes,
-    scratch::round_up,
+    scope::pruned, scratch::round_up,
 };
 
 use super::{
-    Pca, PcaFit,
+    FEW_COLUMNS, LANCZOS, Pca, PcaFit, WIDE,
     direct::{Stage, Tall, Wide},
     fit::Summary,
     lanczos::{Lanczos, Position},
@@ -54,7 +54,7 @@ impl<F: Float> Algorithm<F> for Pca {
         self.check(shape)?;
         let method = if shape.rows.min(shape.columns) > self.largest_direct(shape.rows.max(shape.columns)) {
             Method::Lanczos(Position::default())
-        } else if shape.columns <= shape.rows {
+        } else if shape.columns <= shape.rows.max(FEW_COLUMNS) {
             Method::Tall(Stage::Reduce(0))
         } else {
             Method::Wide(Stage::Multiply(0))
@@ -68,7 +68,6 @@ impl<F: Float> Algorithm<F> for Pca {
     }
 
     fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let rows = job.input.rows()?;
         match state.read < rows.len() {
             true => self.read_rows(state, rows, job.scratch, job.exec),
@@ -93,8 +92,9 @@ impl Pca {
         state: &mut State,
         rows: Rows<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
+        let rows = exec.known_rows(rows);
         let shape = Shape::new(rows.len(), rows.columns());
         let (wanted, workers) = (self.most_components(shape), exec.workers());
         let (moments, pairs, scratch) = match state.method {
@@ -102,14 +102,15 @@ impl Pca {
                 let work = Tall::<F>::carve(scratch, shape, wanted, workers);
                 (work.moments, Pairs::All, work.stage)
             }
-            Method::Wide(_) => {
+            Method::Wide(_) if exec.reaches::<WIDE>() => {
                 let work = Wide::<F>::carve(scratch, shape, wanted, workers);
                 (work.moments, Pairs::Own, work.kernels)
             }
-            Method::Lanczos(_) => {
+            Method::Lanczos(_) if exec.reaches::<LANCZOS>() => {
                 let work = Lanczos::<F>::carve(scratch, shape, wanted, workers);
                 (work.moments, Pairs::Own, work.kernels)
             }
+            _ => pruned(),
         };
         let mut moments = Moments::carve(moments, shape.columns, pairs);
         let cost = (moments.squares.len() / 4).max(32 * rows.columns());
@@ -127,19 +128,23 @@ impl Pca {
         State { summary, method, .. }: &mut State,
         rows: Rows<'_, F>,
         (result, scratch): (&mut [u64], &mut [u64]),
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Step {
+        let rows = exec.known_rows(rows);
         let shape = Shape::new(rows.len(), rows.columns());
         let (wanted, workers) = (self.most_components(shape), exec.workers());
         match method {
             Method::Tall(stage) => {
                 Tall::<F>::carve(scratch, shape, wanted, workers).advance(self, stage, summary, result, exec)
             }
-            Method::Wide(stage) => {
+            Method::Wide(stage) if exec.reaches::<WIDE>() => {
                 Wide::carve(scratch, shape, wanted, workers).advance(self, rows, stage, summary, result, exec)
             }
-            Method::Lanczos(position) => Lanczos::carve(scratch, shape, wanted, workers)
-                .advance(self, rows, position, summary, result, exec),
+            Method::Lanczos(position) if exec.reaches::<LANCZOS>() => {
+                Lanczos::carve(scratch, shape, wanted, workers)
+                    .advance(self, rows, position, summary, result, exec)
+            }
+            _ => pruned(),
         }
     }
 
@@ -181,9 +186,10 @@ impl Pca {
         rows: &Accumulator<F, impl AsRef<[u64]>>,
         mut result: R,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<PcaFit<F, R>> {
         let (seen, shape) = rows.summary(Pairs::All)?;
+        exec.check_columns(shape.columns)?;
         self.check(shape)?;
         let (mut summary, no_rows) = (self.summary(shape), Shape::new(0, shape.columns));
         let wanted = summary.dims.components;

@@ -1,6 +1,6 @@
 //! Scaling rows, both ways. Each task checks its values while they are in its cache.
 
-use skerry_core::{Error, Exec, Float, Result, Rows, layout};
+use skerry_core::{Error, Exec, Float, Known, Result, Rows, layout};
 use skerry_kernels::{dispatch, simd::*};
 
 use super::{
@@ -23,7 +23,7 @@ pub(super) fn forward<F: Float>(
     rows: Rows<'_, F>,
     out: &mut [F],
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<()> {
     let target = model.target[0];
     match dims.form {
@@ -52,7 +52,7 @@ pub(super) fn inverse<F: Float>(
     rows: Rows<'_, F>,
     out: &mut [F],
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<()> {
     let target = model.target[0];
     match dims.form {
@@ -79,7 +79,7 @@ fn in_tasks<F: Float>(
     dims: Dims,
     rows: Rows<'_, F>,
     out: &mut [F],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
     work: impl Fn(Rows<'_, F>, &mut [F]) + Sync,
 ) -> Result<()> {
     let size = ((1 << 14) / dims.columns).max(64);
@@ -96,10 +96,11 @@ fn affine<F: Float>(
     rows: Rows<'_, F>,
     out: &mut [F],
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
     map: impl Fn(F, F, F) -> F + Sync,
 ) -> Result<()> {
-    let joined = Joined::carve(scratch, dims.columns);
+    let rows = exec.known_rows(rows);
+    let joined = Joined::carve(scratch, rows.columns());
     let (centers, scales) =
         (repeated(model.centers, rows, joined.centers), repeated(model.scales, rows, joined.scales));
     in_tasks(dims, rows, out, exec, |rows, mut out| {

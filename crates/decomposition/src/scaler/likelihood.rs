@@ -3,7 +3,7 @@
 //! For each row, the log-likelihood is (λ − 1) mean(t) − ½ ln variance(curve). It is concave (Kouider and Chen,
 //! 1995), so its maximum is the one root of its slope, which locates λ far more sharply than its value does.
 
-use skerry_core::{Exec, Float};
+use skerry_core::{Exec, Float, Known};
 use skerry_kernels::{dispatch, simd::*};
 
 use super::power::{Curve, Family, LARGEST_LAMBDA, Lanes, growth};
@@ -29,16 +29,16 @@ impl Fitted {
 }
 
 /// A column as gaps in t: from the pivot for the values on its side of 0, and from 0 for the rest.
-struct Column<'a> {
+struct Column<'a, K> {
     family: Family,
     pivot: f64,
     near: &'a [f64],
     far: &'a [f64],
-    exec: Exec<'a>,
+    exec: Exec<'a, K>,
 }
 
 /// Fits a curve to `values`, and overwrites them. With a range under `least`, they count as constant.
-pub(super) fn fit(family: Family, values: &mut [f64], least: f64, exec: Exec<'_>) -> Fitted {
+pub(super) fn fit(family: Family, values: &mut [f64], least: f64, exec: Exec<'_, impl Known>) -> Fitted {
     let (low, high) = values.iter().fold((values[0], values[0]), |(low, high), &value| {
         (if value < low { value } else { low }, if value > high { value } else { high })
     });
@@ -83,7 +83,7 @@ pub(super) fn fit(family: Family, values: &mut [f64], least: f64, exec: Exec<'_>
     column.at(falling_root(slope, 1.0 - neutral, unit))
 }
 
-impl Column<'_> {
+impl<K: Known> Column<'_, K> {
     fn at(&self, lambda: f64) -> Fitted {
         let curve = Curve::new(self.family, lambda, self.pivot);
         let [mut sum, mut squares] = sums(self.near, curve.near_rate, [1.0, 0.0], self.exec);
@@ -98,7 +98,7 @@ impl Column<'_> {
 }
 
 /// Replaces each value by its gap in t from `from`. Returns the gaps' sum and their largest size.
-fn to_gaps(family: Family, values: &mut [f64], from: f64, exec: Exec<'_>) -> (f64, f64) {
+fn to_gaps(family: Family, values: &mut [f64], from: f64, exec: Exec<'_, impl Known>) -> (f64, f64) {
     dispatch!(exec, simd => {
         let [mut sum, mut reach] = [splat_wide(simd, 0.0f64); 2];
         for chunk in values.chunks_mut(f64::WIDE) {
@@ -111,7 +111,7 @@ fn to_gaps(family: Family, values: &mut [f64], from: f64, exec: Exec<'_>) -> (f6
 }
 
 /// The sum of `gain` × E(`rate`, gap) + `offset`, and of its squares.
-fn sums(gaps: &[f64], rate: f64, [gain, offset]: [f64; 2], exec: Exec<'_>) -> [f64; 2] {
+fn sums(gaps: &[f64], rate: f64, [gain, offset]: [f64; 2], exec: Exec<'_, impl Known>) -> [f64; 2] {
     dispatch!(exec, simd => {
         let [mut sum, mut squares] = [splat_wide(simd, 0.0f64); 2];
         for chunk in gaps.chunks(f64::WIDE) {

@@ -1,15 +1,18 @@
 //! Scalers: the options, and the sizes that follow from them.
 
+mod affine;
 mod apply;
 mod likelihood;
 mod model;
 mod power;
 mod run;
+mod two_pass;
 
 pub use model::ScalerModel;
 use skerry_core::{Branches, Float, Result, Shape, calling_convention, check, scratch::any_of};
 
 use self::power::Family;
+use crate::moments::Pairs;
 
 /// Puts columns, or rows, on a common scale.
 ///
@@ -124,8 +127,15 @@ impl Scaler {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let needs_moments = matches!(self.method, Method::Standard | Method::MinMax { .. });
+        let streams = needs_moments && !two_pass::suits::<F>(shape);
         Branches::NONE
+            .with(run::TWO_PASSES, needs_moments && two_pass::suits::<F>(Shape::new(1, shape.columns)))
+            .with(run::ONE_PASS, streams)
+            .with_all(Pairs::Own.branches(shape.rows), streams)
+            .with(run::ROBUST, matches!(self.method, Method::Robust { .. }))
+            .with(run::POWER, matches!(self.method, Method::Power(_)))
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -138,7 +148,9 @@ impl Scaler {
     /// They are also enough for the model's `transform_in` and `inverse_transform_in`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let fitting = match self.method {
-            Method::Standard | Method::MinMax { .. } => run::one_pass_len::<F>(shape, workers),
+            Method::Standard | Method::MinMax { .. } => {
+                any_of(&[run::one_pass_len::<F>(shape, workers), two_pass::scratch_len::<F>(shape.columns)])
+            }
             Method::Robust { .. } => run::gathered_len::<F>(shape, workers),
             Method::Power(_) => run::gathered_len::<f64>(shape, workers),
             Method::UnitNorm(_) => 0,
@@ -161,6 +173,7 @@ impl Scaler {
         model::Dims { columns, form }
     }
 
+    #[inline(always)]
     fn check(&self) -> Result<()> {
         let (name, low, high, limits) = match self.method {
             Method::MinMax { low, high } => ("the range's low end", low, high, [-1e9, 1e9]),

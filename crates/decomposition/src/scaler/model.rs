@@ -1,7 +1,7 @@
 //! A fitted scaler: its interface, saving and loading.
 
 use skerry_core::{
-    Error, Exec, Float, Owned, Result, Rows, allocating_forms, check, layout,
+    Error, Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -81,10 +81,11 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         rows: impl Into<Rows<'a, F>>,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let rows = rows.into();
         self.check_sizes(rows, out, scratch)?;
+        exec.check_columns(rows.columns())?;
         apply::forward(self.0.header(), self.payload(), rows, out, scratch, exec)
     }
 
@@ -102,10 +103,11 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         scaled: impl Into<Rows<'a, F>>,
         out: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let scaled = scaled.into();
         self.check_sizes(scaled, out, scratch)?;
+        exec.check_columns(scaled.columns())?;
         apply::inverse(self.0.header(), self.payload(), scaled, out, scratch, exec)
     }
 
@@ -201,7 +203,7 @@ impl Dims {
     }
 
     /// Names the first value of `rows` that the scaler does not take.
-    pub(super) fn check_values<F: Float>(self, rows: Rows<'_, F>, exec: Exec<'_>) -> Result<()> {
+    pub(super) fn check_values<F: Float>(self, rows: Rows<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
         rows.check(exec)?;
         let expected = "a value above 0 for Box-Cox; Yeo-Johnson takes any";
         self.first_not_positive(rows)

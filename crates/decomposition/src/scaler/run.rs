@@ -1,4 +1,4 @@
-//! Fitting a scaler: by one pass over the rows, or column by column.
+//! Fitting a scaler: by passes over the rows, or column by column.
 
 use core::ops::Range;
 
@@ -6,14 +6,28 @@ use skerry_core::{
     Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage,
     bytemuck::cast_slice_mut,
     check, const_sizes,
+    scope::{Branch, branch, pruned},
     scratch::{all_of, max, min, product, words},
 };
+use skerry_kernels::{simd::HAS_VECTORS, sort::sort_by};
 
-use super::{Method, Scaler, ScalerModel, likelihood, model::Payload, power::Family};
+use super::{
+    Method, Scaler, ScalerModel,
+    affine::{Statistics, usable},
+    likelihood,
+    model::Payload,
+    power::Family,
+    two_pass,
+};
 use crate::{
     Accumulator,
-    moments::{Moments, MomentsRef, Pairs},
+    moments::{Moments, Pairs},
 };
+
+pub(super) const ONE_PASS: Branch = branch("scaling in one pass");
+pub(super) const TWO_PASSES: Branch = branch("scaling in two passes");
+pub(super) const ROBUST: Branch = branch("robust scaler");
+pub(super) const POWER: Branch = branch("power scaler");
 
 /// About the values that one step reads.
 const STEP_VALUES: usize = 1 << 24;
@@ -49,9 +63,8 @@ impl<F: Float> Algorithm<F> for Scaler {
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
-        let exec = exec.erased();
         match self.method {
-            // Their one pass checks the values.
+            // Their first pass checks the values.
             Method::Standard | Method::MinMax { .. } => Ok(()),
             _ => {
                 let rows = input.rows()?;
@@ -66,8 +79,7 @@ impl<F: Float> Algorithm<F> for Scaler {
     }
 
     fn advance(&self, state: &mut Option<usize>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
-        let (rows, shape, exec) = (job.input.rows()?, job.input.shape(), job.exec);
+        let (rows, shape, exec) = (job.exec.known_rows(job.input.rows()?), job.input.shape(), job.exec);
         let total = match self.method {
             Method::Standard | Method::MinMax { .. } => shape.rows,
             _ => shape.columns,
@@ -80,14 +92,20 @@ impl<F: Float> Algorithm<F> for Scaler {
         let model = Payload::<F>::carve(job.result, self.dims(shape.columns));
         let columns = *done..total.min(*done + (STEP_VALUES / 8 / shape.rows).max(16) * task_columns(total));
         match self.method {
-            Method::Standard | Method::MinMax { .. } => {
+            Method::Standard | Method::MinMax { .. }
+                if exec.reaches::<TWO_PASSES>() && two_pass::suits::<F>(shape) =>
+            {
+                self.write_model(two_pass::statistics(rows, job.scratch, exec)?, model)?;
+                *done = total;
+            }
+            Method::Standard | Method::MinMax { .. } if exec.reaches::<ONE_PASS>() => {
                 self.read_rows(rows, done, model, job.scratch, exec)?;
             }
             Method::UnitNorm(_) => {
                 model.scales.fill(F::ONE);
                 *done = total;
             }
-            Method::Robust { low, high } => {
+            Method::Robust { low, high } if exec.reaches::<ROBUST>() => {
                 *done = columns.end;
                 let least = least_spread_among(rows);
                 let outputs = model.centers.iter_mut().zip(model.scales);
@@ -99,12 +117,12 @@ impl<F: Float> Algorithm<F> for Scaler {
                     exec,
                     |values: &mut [F], (center, scale)| {
                         let [low, median, high] = percentiles(values, [low, 50.0, high]);
-                        (*center, *scale) =
-                            self.affine(median, if high - low < least { 0.0 } else { high - low });
+                        (*center, *scale) = self
+                            .affine(F::of(median), F::of(if high - low < least { 0.0 } else { high - low }));
                     },
                 );
             }
-            Method::Power(family) => {
+            Method::Power(family) if exec.reaches::<POWER>() => {
                 *done = columns.end;
                 let least = least_spread_among(rows);
                 let outputs = model.curves.iter_mut().zip(model.centers.iter_mut().zip(model.scales));
@@ -118,7 +136,7 @@ impl<F: Float> Algorithm<F> for Scaler {
                         let fitted = likelihood::fit(family, values, least, exec);
                         let (pivot, mean, deviation) = fitted.standardization(self.center, self.scale);
                         *curve = [fitted.curve.lambda, pivot];
-                        (*center, *scale) = (F::of(mean), usable(deviation));
+                        (*center, *scale) = (F::of(mean), usable(F::of(deviation)));
                     },
                 );
                 if !F::all_within(&model.centers[columns], F::max_value()) {
@@ -127,6 +145,7 @@ impl<F: Float> Algorithm<F> for Scaler {
                     ));
                 }
             }
+            _ => pruned(),
         }
         Ok(if *done == total { Step::Done } else { Step::running("scaling", *done, total) })
     }
@@ -161,14 +180,8 @@ impl Scaler {
         check::rows(shape.rows, 1)?;
         check::buffer("result", result.as_ref().len(), len)?;
         result.as_mut()[..len].fill(0);
-        self.write_model(moments, Payload::carve(result.as_mut(), dims))?;
+        self.write_model(|column| Statistics::of(moments, column), Payload::carve(result.as_mut(), dims))?;
         Ok(ScalerModel::new(dims, result))
-    }
-
-    /// The spread under which a column is constant: its digits underflow, or its squares do even in `f64`.
-    #[doc(hidden)]
-    pub fn least_spread<F: Float>() -> f64 {
-        (F::TINY / F::EPSILON).as_f64().max(f64::SMALLEST_SPREAD)
     }
 
     /// One step of the pass over the rows. The last writes the model.
@@ -178,51 +191,14 @@ impl Scaler {
         done: &mut usize,
         model: Payload<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let (moments, scratch) = scratch.split_at_mut(Moments::<F>::len(rows.columns(), Pairs::Own));
         let mut moments = Moments::carve(moments, rows.columns(), Pairs::Own);
         if moments.read(rows, done, STEP_VALUES / rows.columns() + 256, scratch, exec)? {
-            self.write_model(moments.view(), model)?;
+            self.write_model(|column| Statistics::of(moments.view(), column), model)?;
         }
         Ok(())
-    }
-
-    fn write_model<F: Float>(&self, moments: MomentsRef<'_, F>, model: Payload<'_, F>) -> Result<()> {
-        let limit = Self::least_spread::<F>();
-        let range = |column: usize| moments.highs[column].as_f64() - moments.lows[column].as_f64();
-        let widest = (0..moments.lows.len()).map(range).fold(0.0, f64::max);
-        for (column, (center, scale)) in model.centers.iter_mut().zip(model.scales).enumerate() {
-            let (least, is_constant) = (moments.lows[column].as_f64(), range(column) < limit);
-            (*center, *scale) = match self.method {
-                Method::Standard | Method::MinMax { .. } if 0.0 < widest && widest < limit => {
-                    return Err(Error::SpreadTooSmall { limit });
-                }
-                Method::Standard => {
-                    let variance =
-                        if is_constant { 0.0 } else { moments.scatter(column) / moments.count[0] as f64 };
-                    self.affine(moments.origin[column].as_f64(), Float::sqrt(variance))
-                }
-                Method::MinMax { low, high } => {
-                    let (center, scale) =
-                        self.affine::<F>(least, if is_constant { 0.0 } else { range(column) });
-                    model.target[0] = F::of(if self.center { low } else { 0.0 });
-                    (center, if self.scale { usable(scale.as_f64() / (high - low)) } else { scale })
-                }
-                _ => {
-                    return Err(Error::Unsupported(
-                        "only the standard and min-max scalers take rows in pieces",
-                    ));
-                }
-            };
-        }
-        Ok(())
-    }
-
-    /// What to subtract and what to divide by. A spread of a few rounding steps of an `f64` counts as none.
-    fn affine<F: Float>(&self, center: f64, spread: f64) -> (F, F) {
-        let scaled = self.scale && spread > 4.0 * f64::EPSILON * center.abs();
-        (if self.center { F::of(center) } else { F::ZERO }, if scaled { usable(spread) } else { F::ONE })
     }
 }
 
@@ -233,18 +209,13 @@ fn least_spread_among<F: Float>(rows: Rows<'_, F>) -> f64 {
     if rows.iter().any(differs) { least } else { 0.0 }
 }
 
-/// The nearest value to `scale` that can be divided by.
-fn usable<F: Float>(scale: f64) -> F {
-    F::of(scale.clamp(F::TINY.as_f64(), F::max_value().as_f64()))
-}
-
 /// Calls `work` with a copy of each of the `columns`, and that column's item of `outputs`.
 fn for_columns<F: Float, G: Float, T: Send>(
     rows: Rows<'_, F>,
     columns: Range<usize>,
     outputs: impl Iterator<Item = T> + Send,
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
     work: impl Fn(&mut [G], T) + Sync,
 ) {
     let (width, mut outputs) = (task_columns(rows.columns()), outputs.skip(columns.start));
@@ -267,15 +238,22 @@ fn for_columns<F: Float, G: Float, T: Send>(
     });
 }
 
-/// The `percents` of `values`, interpolated linearly as NumPy does, in linear time.
+/// The `percents` of `values`, interpolated linearly as NumPy does.
 fn percentiles<F: Float>(values: &mut [F], percents: [f64; 3]) -> [f64; 3] {
     // Everything before this place is no greater than anything from it on.
     let mut split = 0;
+    // On a chip, selection would take kilobytes.
+    if const { !HAS_VECTORS } {
+        sort_by(values, F::total_cmp);
+    }
     percents.map(|percent| {
         let place = percent / 100.0 * (values.len() - 1) as f64;
         let (index, fraction) = (place as usize, place - (place as usize) as f64);
         let start = if index >= split { split } else { 0 };
-        let (_, &mut below, above) = values[start..].select_nth_unstable_by(index - start, F::total_cmp);
+        if const { HAS_VECTORS } {
+            values[start..].select_nth_unstable_by(index - start, F::total_cmp);
+        }
+        let (below, above) = (values[index], &values[index + 1..]);
         let next = above.iter().fold(F::INFINITY, |least, &value| if value < least { value } else { least });
         split = index;
         below.as_f64() + if fraction > 0.0 { fraction * (next.as_f64() - below.as_f64()) } else { 0.0 }

@@ -14,6 +14,13 @@ use crate::board::Board;
 const SHAPE: Shape = Shape::new(200, 8);
 const PCA: Pca = Pca::new(3);
 
+// The scratch of fitting, in bytes on a chip.
+#[cfg(target_os = "none")]
+const _: () = {
+    assert!(8 * Scaler::standard().scratch_len::<f32>(SHAPE, 1) <= 2560);
+    assert!(8 * PCA.scratch_len::<f32>(SHAPE, 1) <= 3072);
+};
+
 /// Standardises, reduces and clusters in one scratch buffer.
 pub fn pipeline(board: &mut Board) {
     const SCALER: Scaler = Scaler::standard();
@@ -29,8 +36,11 @@ pub fn pipeline(board: &mut Board) {
         KMEANS.scratch_len::<f32>(REDUCED, 1),
     ]));
 
-    let scaler =
-        SCALER.fit_in(rows, buffer!(u64; SCALER.result_len::<f32>(SHAPE)), scratch, portable()).unwrap();
+    let result = buffer!(u64; SCALER.result_len::<f32>(SHAPE));
+    board.instructions("standard scaler, fitting", 1, 150_000, || {
+        SCALER.fit_in(black_box(rows), &mut *result, &mut *scratch, portable()).unwrap();
+    });
+    let scaler = SCALER.fit_in(rows, result, scratch, portable()).unwrap();
     board.instructions("standard scaler, a row alone", SHAPE.rows as u32, 1000, || {
         for (row, out) in rows.chunks(1).zip(scaled.chunks_mut(SHAPE.columns)) {
             black_box(scaler.view()).transform_in(black_box(row), out, scratch, Exec::serial()).unwrap();
@@ -39,9 +49,13 @@ pub fn pipeline(board: &mut Board) {
     board.bits("standardised rows", scaled);
 
     let (scaled, scores) = (Rows::new(scaled, SHAPE.columns).unwrap(), buffer!(f32; 3 * SHAPE.rows));
-    let pca = PCA.fit_in(scaled, buffer!(u64; PCA.result_len::<f32>(SHAPE)), scratch, portable()).unwrap();
+    let result = buffer!(u64; PCA.result_len::<f32>(SHAPE));
+    board.instructions("PCA, fitting", 1, 750_000, || {
+        PCA.fit_in(black_box(scaled), &mut *result, &mut *scratch, portable()).unwrap();
+    });
+    let pca = PCA.fit_in(scaled, result, scratch, portable()).unwrap();
     check::orthonormal(pca.model().components()).unwrap();
-    board.instructions("PCA transform, a row alone", SHAPE.rows as u32, 5000, || {
+    board.instructions("PCA transform, a row alone", SHAPE.rows as u32, 1500, || {
         for (row, out) in scaled.chunks(1).zip(scores.chunks_mut(3)) {
             black_box(pca.model()).transform_in(black_box(row), out, scratch, portable()).unwrap();
         }
@@ -74,6 +88,23 @@ pub fn stream(board: &mut Board) {
     let ratios = model.explained_variance_ratio();
     assert!(ratios.iter().sum::<f32>() > 0.999, "four blobs span three dimensions");
     board.bits("accumulated PCA", ratios);
+}
+
+/// Without vectors, plain loops stand in for the kernels. These shapes reach each place where those cut their sums.
+pub fn shapes(board: &mut Board) {
+    const VALUES: usize = 4 * 1100;
+    let values = buffer!(f32; VALUES);
+    let (result, scratch) = (buffer!(u64; 3 << 10), buffer!(u64; 64 << 10));
+    let scores = buffer!(f32; 2 * 1100);
+    for (name, columns) in [("PCA of many rows", 3), ("PCA of 66 columns", 66), ("PCA of wide rows", 1100)] {
+        let values = &mut values[..VALUES / columns * columns];
+        fill_blobs(values, columns, 3);
+        let rows = Rows::new(values, columns).unwrap();
+        let fit = Pca::new(2).fit_in(rows, &mut *result, &mut *scratch, portable()).unwrap();
+        let scores = &mut scores[..2 * rows.len().min(1100)];
+        fit.model().transform_in(rows.slice(0..1100), scores, scratch, portable()).unwrap();
+        board.bits(name, scores);
+    }
 }
 
 /// Takes two steps of block Lanczos, which begins at a size that no chip has room for.

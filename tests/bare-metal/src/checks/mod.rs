@@ -19,6 +19,7 @@ pub fn all(board: &mut Board) {
     density::hierarchies(board);
     decomposition::pipeline(board);
     decomposition::stream(board);
+    decomposition::shapes(board);
     decomposition::large(board);
     linkage::dendrograms(board);
     linkage::stream(board);
