@@ -2,3 +2,4 @@
 
 mod clustering;
 mod embedding;
+mod fixed;

@@ -2,6 +2,7 @@
 
 mod affinities;
 mod conformance;
+mod fixed;
 mod gradient;
 mod naive;
 mod options;

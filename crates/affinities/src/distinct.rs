@@ -1,7 +1,7 @@
 //! Setting copies aside. They would fill each other's neighbour lists, and those of the rows around them.
 
 use skerry_core::{
-    Algorithm, Distances, Exec, Float, Input, Job, Kind, Neighbors, Result, Rows, Shape, Source, Step,
+    Algorithm, Distances, Exec, Float, Input, Job, Kind, Known, Neighbors, Result, Rows, Shape, Source, Step,
     layout,
     scratch::{all_of, any_of, product, take},
 };
@@ -91,7 +91,7 @@ impl Distinct {
         source: Source<'_, F>,
         numbers: &mut [u32],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
         let (mut gathered, mut scratch) = Gathered::split(source, scratch);
         let step = copies::advance(self.steps, (source, lists.metric), numbers, scratch, exec)?;
@@ -138,7 +138,7 @@ impl Distinct {
         lists: &Lists,
         source: Source<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
         if self.shape.rows == 1 {
             return Ok(Step::Done);
@@ -159,7 +159,7 @@ impl Distinct {
         lists: &Lists,
         source: Source<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         weigh: impl FnOnce(Neighbors<'_, F>, Directed<'_, F>),
     ) {
         self.lend(source, scratch, |input, scratch| {

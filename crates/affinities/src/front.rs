@@ -1,7 +1,10 @@
 //! What every map does before its graph is weighed, and how it gives a position to every row.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Neighbors, Result, Rows, Shape, Source, Step, layout, scratch::any_of,
+    Algorithm, Branches, Exec, Float, Input, Job, Known, Neighbors, Result, Rows, Shape, Source, Step,
+    layout,
+    scope::{Branch, branch},
+    scratch::any_of,
 };
 use skerry_neighbors::copies::first_rows;
 
@@ -86,7 +89,19 @@ impl<F: Float> FrontState<F> {
     }
 }
 
+/// Keeping a model of a map.
+pub const MODEL: Branch = branch("map model");
+
 impl Front {
+    /// The code that inputs of `shape`, or with fewer rows, can reach.
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let model = self.finder.index(self.seed).branches::<F>(shape).with(MODEL, true);
+        self.lists()
+            .branches::<F>(shape)
+            .with_all(self.start.branches::<F>(shape), true)
+            .with_all(model, self.finder.keep_model)
+    }
+
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let lent =
@@ -108,7 +123,7 @@ impl Front {
         &self,
         state: &mut FrontState<F>,
         numbers: &mut [u32],
-        job: &mut Job<'_, F>,
+        job: &mut Job<'_, F, impl Known>,
     ) -> Result<Step> {
         let (source, exec, distinct) = (job.input.source, job.exec, &mut state.distinct);
         let (step, next, name) = match &mut state.stage {
@@ -134,7 +149,7 @@ impl Front {
         state: &FrontState<F>,
         source: Source<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         weigh: impl FnOnce(Neighbors<'_, F>, Directed<'_, F>),
     ) {
         state.distinct.weigh(&self.lists(), source, scratch, exec, weigh);
@@ -153,9 +168,11 @@ impl Front {
         &self,
         state: &mut Option<usize>,
         distinct: &Distinct,
-        job: &mut Job<'_, F>,
+        job: &mut Job<'_, F, impl Known>,
     ) -> Result<Step> {
-        let Some(index) = self.finder.kept_index(self.seed) else { return Ok(Step::Done) };
+        let Some(index) = self.finder.kept_index(self.seed).filter(|_| job.exec.reaches::<MODEL>()) else {
+            return Ok(Step::Done);
+        };
         let (result, exec) = (self.atlas::<F>(job.result, distinct.shape()).index, job.exec);
         distinct.lend(job.input.source, job.scratch, |input, scratch| {
             Ok(index.begin_or_advance(state, Job { input, result, scratch, exec })?.0)
@@ -168,12 +185,13 @@ impl Front {
         state: &mut Option<StartState<F>>,
         distinct: &Distinct,
         numbers: &[u32],
-        job: &mut Job<'_, F>,
+        job: &mut Job<'_, F, impl Known>,
     ) -> Result<Step> {
         if state.is_none() {
             Atlas::<F>::clear(job.result, distinct.shape().rows, self.start.dimensions);
         }
-        let (positions, exec) = (self.atlas(job.result, distinct.shape()).positions, job.exec);
+        let (positions, exec) =
+            (Atlas::carve(job.result, distinct.shape().rows, self.start.dimensions, 0).positions, job.exec);
         if let Some(given) = job.input.start {
             for (position, row) in positions.chunks_exact_mut(given.columns()).zip(first_rows(numbers)) {
                 position.copy_from_slice(given.row(row));

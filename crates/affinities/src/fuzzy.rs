@@ -1,6 +1,6 @@
 //! The fuzzy simplicial set: UMAP's weights.
 
-use skerry_core::{Exec, Float, Neighbors, Result, check};
+use skerry_core::{Exec, Float, Known, Neighbors, Result, check};
 use skerry_kernels::{dispatch, math::exp, simd::*};
 
 use crate::{Directed, related};
@@ -67,7 +67,7 @@ impl FuzzySet {
         &self,
         neighbors: Neighbors<'_, F>,
         directed: &mut Directed<'_, F>,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let k = directed.targets.len() / neighbors.len();
         // umap-learn takes the overall mean where ρ is 0. At any other connectivity, such rows have weights of 1.
@@ -97,7 +97,7 @@ impl FuzzySet {
         distances: &[F],
         mean_distance: Option<F>,
         weights: &mut [F],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         weights[..distances.len()].fill(F::ZERO);
         let distances = self.related(distances);

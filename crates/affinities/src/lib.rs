@@ -22,7 +22,7 @@ pub use atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placer, placing_len};
 pub use components::components;
 pub use distinct::Distinct;
 pub use finder::Finder;
-pub use front::{AllRows, AllRowsRef, Front, FrontState};
+pub use front::{AllRows, AllRowsRef, Front, FrontState, MODEL};
 pub use fuzzy::FuzzySet;
 pub use isolated::related;
 pub use lists::{Lists, ListsFit};

@@ -1,8 +1,9 @@
 //! From any input to neighbour lists.
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Kind, Known, Neighbors, Owned, Result, Shape, Source, Step, check,
-    const_sizes,
+    Algorithm, Branches, Error, Float, Input, Job, Kind, Known, Neighbors, Owned, Result, Shape, Source,
+    Step, check, const_sizes,
+    scope::{DISTANCES, ROWS},
 };
 use skerry_neighbors::{Knn, KnnFit, Metric, Search};
 
@@ -61,6 +62,11 @@ impl Lists {
         Self { knn: self.knn.seed(seed), ..self }
     }
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach.
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.knn.branches::<F>(shape)
+    }
+
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
         if matches!(shape.kind, Kind::Neighbors(_)) { 0 } else { self.knn.result_len::<F>(shape) }
@@ -104,9 +110,11 @@ impl<F: Float> Algorithm<F> for Lists {
     }
 
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let job = Job { input: job.input.source.into(), ..job };
-        state.as_mut().map_or(Ok(Step::Done), |state| self.knn.advance(state, job))
+        state
+            .as_mut()
+            .filter(|_| job.exec.reaches::<ROWS>() || job.exec.reaches::<DISTANCES>())
+            .map_or(Ok(Step::Done), |state| self.knn.advance(state, job))
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &Self::State, shape: Shape, result: S) -> ListsFit<F, S> {

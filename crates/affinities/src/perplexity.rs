@@ -1,6 +1,6 @@
 //! Gaussian weights of a given perplexity.
 
-use skerry_core::{Exec, Float};
+use skerry_core::{Exec, Float, Known};
 use skerry_kernels::{dispatch, math::exp, simd::*};
 
 /// Enough to cross the whole range of `f64`, and then to bisect to its precision.
@@ -21,7 +21,12 @@ const MOST_STEPS: usize = 200;
 /// let entropy: f64 = weights.iter().map(|p| -p * p.ln()).sum();
 /// assert!((entropy.exp() - 2.0).abs() < 1e-6);
 /// ```
-pub fn calibrate<F: Float>(distances: &[F], perplexities: &[F], weights: &mut [F], exec: Exec<'_>) {
+pub fn calibrate<F: Float>(
+    distances: &[F],
+    perplexities: &[F],
+    weights: &mut [F],
+    exec: Exec<'_, impl Known>,
+) {
     weights.fill(F::ZERO);
     if !distances.is_empty() {
         let share = F::ONE / F::of_usize(perplexities.len());

@@ -1,13 +1,17 @@
 //! Where the points of a map start.
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Kind, Result, Rows, Shape, Step, Stream, check, layout,
+    Algorithm, Branches, Error, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Step, Stream,
+    check, layout,
+    scope::{Branch, branch},
     scratch::min,
 };
 use skerry_decomposition::Pca;
 
 /// The noise on principal components, beside the first's deviation. It fills the axes that the data lacks.
 const JITTER: f64 = 1e-3;
+
+const PCA: Branch = branch("PCA start");
 
 /// How a map starts when the input brings no start of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,6 +72,12 @@ impl Start {
 
     skerry_core::seed_setters!();
 
+    /// The code that inputs of `shape`, or with fewer rows, can reach.
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        Branches::NONE
+            .with_all(self.pca(shape).branches::<F>(shape).with(PCA, true), self.components(shape) > 0)
+    }
+
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         Work::<F>::len(self, shape, workers)
@@ -96,7 +106,7 @@ impl Start {
         input: &Input<'_, F>,
         positions: &mut [F],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
         let shape = input.shape();
         if let Some(start) = input.start {
@@ -104,7 +114,7 @@ impl Start {
                 .chunks_exact_mut(self.dimensions)
                 .zip(start.iter())
                 .for_each(|(to, from)| to.copy_from_slice(from));
-        } else if let Some(state) = &mut state.0 {
+        } else if let (Some(state), true) = (&mut state.0, exec.reaches::<PCA>()) {
             let (pca, work) = (self.pca(shape), Work::<F>::carve(scratch, self, shape, exec.workers()));
             let job = Job { input: input.source.into(), result: work.model, scratch: work.scratch, exec };
             if let running @ Step::Running(_) = pca.advance(state, job)? {
@@ -124,7 +134,7 @@ impl Start {
         rows: Rows<'_, F>,
         positions: &mut [F],
         work: Work<'_, F>,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let shape = Shape::new(rows.len(), rows.columns());
         let fit = Algorithm::<F>::conclude(&self.pca(shape), state, shape, &*work.model);

@@ -3,7 +3,7 @@
 use core::mem::take;
 
 use skerry_core::{
-    Exec, Float, Graph, Neighbors, Result, check, layout,
+    Exec, Float, Graph, Known, Neighbors, Result, check, layout,
     scratch::{product, words},
 };
 
@@ -39,7 +39,7 @@ impl<F: Float> Directed<'_, F> {
         &mut self,
         neighbors: Neighbors<'_, F>,
         weigh: impl Fn(&[F], &mut [F]) + Sync,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let k = self.targets.len() / neighbors.len();
         let mut locality = Locality::carve(self.locality, neighbors.len());
@@ -133,7 +133,7 @@ pub fn symmetrize<F: Float>(
     rows: usize,
     k: usize,
     combine: impl Fn(F, F) -> F + Sync,
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     // The two layouts agree up to where the weights start.
     let [from, to] = [rows * k, room(rows, k)].map(|targets| Locality::len(rows) + words::<u32>(targets));
@@ -194,7 +194,7 @@ impl<F: Float> Edges<'_, F> {
     fn for_each(
         &mut self,
         ends: &mut [u32],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         edit: impl Fn(&mut [u32], &mut [F]) -> usize + Sync,
     ) {
         let (offsets, mut targets, mut weights) = (&*self.offsets, &mut *self.targets, &mut *self.weights);

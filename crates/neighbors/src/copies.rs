@@ -3,7 +3,9 @@
 //! Rows that nothing tells apart make one *distinct row*. Those are numbered in the order of their first rows.
 
 use skerry_core::{
-    Distances, Exec, Float, Forest, Neighbors, Result, Rows, Shape, Source, Step, Stream, layout, try_tasks,
+    Distances, Exec, Float, Forest, Known, Neighbors, Result, Rows, Shape, Source, Step, Stream, layout,
+    scope::{DISTANCES, NEIGHBORS, ROWS},
+    try_tasks,
 };
 use skerry_kernels::dispatch;
 
@@ -41,21 +43,21 @@ pub fn advance<F: Float>(
     (source, metric): (Source<'_, F>, Metric),
     numbers: &mut [u32],
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<Step> {
     // Until they are numbered, each row names an earlier copy, or itself.
     if step == 0 {
         Forest::new(numbers);
     }
     match source {
-        Source::Rows(rows) => among_rows(rows, metric, numbers, scratch, exec)?,
-        Source::Distances(distances) => {
+        Source::Rows(rows) if exec.reaches::<ROWS>() => among_rows(rows, metric, numbers, scratch, exec)?,
+        Source::Distances(distances) if exec.reaches::<DISTANCES>() => {
             let end = among_distances(distances, step * STEP_SAMPLES, numbers, exec)?;
             if end < numbers.len() {
                 return Ok(Step::running("distinct rows", end, numbers.len()));
             }
         }
-        Source::Neighbors(neighbors) => among_neighbors(neighbors, numbers),
+        Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => among_neighbors(neighbors, numbers),
         _ => {}
     }
     let mut distinct = 0;
@@ -82,11 +84,12 @@ fn among_rows<F: Float>(
     metric: Metric,
     earlier: &mut [u32],
     scratch: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<()> {
+    let metric = metric.known(exec);
     let work = Work::<F>::carve(scratch, metric, Shape::new(rows.len(), rows.columns()));
     points::prepare(metric, rows, work.points, exec)?;
-    let (points, only_support) = (points::view(metric, rows, work.points), metric == Metric::Jaccard);
+    let (points, only_support) = (points::view(metric, rows, work.points), matches!(metric, Metric::Jaccard));
     let task_rows = TASK_VALUES.div_ceil(points.columns());
     exec.for_each(work.hashes.chunks_mut(task_rows).zip(points.chunks(task_rows)), |(hashes, points)| {
         dispatch!(exec, _simd => for (slot, point) in hashes.iter_mut().zip(points.iter()) {
@@ -134,7 +137,7 @@ fn among_distances<F: Float>(
     distances: Distances<'_, F>,
     start: usize,
     earlier: &mut [u32],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<usize> {
     let end = earlier.len().min(start + STEP_SAMPLES);
     if distances.is_stored() {

@@ -1,10 +1,16 @@
 //! How similar two points of the map are.
 
-use skerry_core::Float;
+use skerry_core::{
+    Float,
+    scope::{Branch, branch},
+};
 use skerry_kernels::{
     math::{exp, ln},
     simd::*,
 };
+
+/// Kernels other than Cauchy's.
+pub(crate) const OTHER_TAILS: Branch = branch("other tails");
 
 /// w = (1 + d² / α)^−α: the Cauchy kernel at α = 1, with heavier tails below (Kobak et al., 2019).
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +23,7 @@ pub(crate) struct Kernel<F> {
 /// [`dispatch!`](skerry_kernels::dispatch), with a copy of the body in which `kernel` is known to be Cauchy's.
 macro_rules! dispatch_kernel {
     ($exec:expr, $kernel:ident, $simd:ident => $body:expr) => {
-        if $kernel.is_cauchy {
+        if $kernel.is_cauchy || !$exec.reaches::<{ $crate::kernel::OTHER_TAILS }>() {
             skerry_kernels::dispatch!($exec, $simd => {
                 let $kernel = $crate::kernel::Kernel::new(Float::ONE);
                 $body

@@ -4,7 +4,7 @@
 //! 4 Σⱼ (ρ pᵢⱼ − qᵢⱼ) uᵢⱼ (yᵢ − yⱼ). Points are kept in the graph's order.
 
 use skerry_affinities::SymmetricRef;
-use skerry_core::{Exec, Float, Stream, layout, scratch::round_up};
+use skerry_core::{Exec, Float, Known, Stream, layout, scratch::round_up};
 use skerry_kernels::dispatch;
 
 use crate::{
@@ -50,17 +50,17 @@ pub(crate) struct Phase<F> {
 }
 
 /// A map of points of width `W` under way.
-pub(crate) struct Optimizer<'a, F: Float, const W: usize> {
+pub(crate) struct Optimizer<'a, F: Float, K, const W: usize> {
     pub graph: SymmetricRef<'a, F>,
     /// The vertices that have edges, which come first. Only they are mapped here.
     pub points: usize,
     pub work: Work<'a, F>,
     pub repeller: &'a mut Repeller<F>,
     pub dimensions: usize,
-    pub exec: Exec<'a>,
+    pub exec: Exec<'a, K>,
 }
 
-impl<F: Float, const W: usize> Optimizer<'_, F, W> {
+impl<F: Float, K: Known, const W: usize> Optimizer<'_, F, K, W> {
     /// Starts at rest from `start`, which is in the order of the rows.
     pub fn load(&mut self, start: &[F]) {
         self.work.positions.fill(F::ZERO);

@@ -8,7 +8,14 @@ use skerry_core::{
 };
 use skerry_neighbors::Index;
 
-use crate::{Repulsion, TsneFit, fit::Outcome, model::NEIGHBORS, run};
+use crate::{
+    Repulsion, TsneFit,
+    fit::Outcome,
+    kernel::OTHER_TAILS,
+    model::NEIGHBORS,
+    points::{FLAT, SOLID, width},
+    run,
+};
 
 /// The most perplexities that one map can have.
 pub(crate) const MOST_PERPLEXITIES: usize = 4;
@@ -164,8 +171,11 @@ impl Tsne {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let (own, width) = (self.front(shape).branches::<F>(shape), width(self.dimensions));
+        own.with(if width == 2 { FLAT } else { SOLID }, true)
+            .with(OTHER_TAILS, self.degrees_of_freedom != 1.0)
+            .with_all(self.repulsion.branches(shape.rows, width), true)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -3,8 +3,15 @@
 //! A point is `[F; W]`, with `W` of 2 or 4 so that vectors hold whole points. Unused coordinates stay 0, which
 //! makes a 1-D map a special case of a 2-D one.
 
-use skerry_core::Float;
+use skerry_core::{
+    Float,
+    scope::{Branch, branch},
+};
 use skerry_kernels::simd::*;
+
+/// Points with a `W` of 2, and of 4.
+pub(crate) const FLAT: Branch = branch("flat t-SNE");
+pub(crate) const SOLID: Branch = branch("solid t-SNE");
 
 /// The `W` of a map of so many `dimensions`.
 #[inline(always)]

@@ -1,9 +1,11 @@
 //! The steps of a t-SNE run: find the distinct rows' start and neighbours, weigh those, and descend.
 
-use skerry_affinities::{AllRows, FrontState, Symmetric, SymmetricRef, calibrate, related, symmetrize};
+use skerry_affinities::{
+    AllRows, FrontState, MODEL, Symmetric, SymmetricRef, calibrate, related, symmetrize,
+};
 use skerry_core::{
     Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, const_sizes, layout,
-    scratch::any_of,
+    scope::pruned, scratch::any_of,
 };
 
 use crate::{
@@ -11,7 +13,7 @@ use crate::{
     fit::Outcome,
     kernel::Kernel,
     optimizer::{self, Optimizer, Phase},
-    points::width,
+    points::{FLAT, SOLID, width},
     repulsion::{Repeller, plant},
 };
 
@@ -67,7 +69,6 @@ impl<F: Float> Algorithm<F> for Tsne {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (mut all_rows, result) = AllRows::<F>::split(job.result, job.input.shape().rows, self.dimensions);
         let (shape, job) = (state.front.shape(), &mut Job { result, ..job });
         let step;
@@ -86,10 +87,13 @@ impl<F: Float> Algorithm<F> for Tsne {
                 Symmetric::<F>::carve(job.scratch, shape.rows, k).put_isolated_last();
                 (Step::running("t-SNE", 0, self.iterations), Stage::Descend)
             }
-            Stage::Descend if width(self.dimensions) == 2 => {
+            Stage::Descend if job.exec.reaches::<FLAT>() && width(self.dimensions) == 2 => {
                 (self.descend::<F, 2>(state, job), Stage::Descend)
             }
-            Stage::Descend => (self.descend::<F, 4>(state, job), Stage::Descend),
+            Stage::Descend if job.exec.reaches::<SOLID>() => {
+                (self.descend::<F, 4>(state, job), Stage::Descend)
+            }
+            Stage::Descend => pruned(),
         };
         if self.has_preview(state) {
             let positions = Outcome::<F>::carve(job.result, self, shape).positions;
@@ -119,7 +123,7 @@ impl<F: Float> Algorithm<F> for Tsne {
 
 impl Tsne {
     #[inline(never)]
-    fn weigh<F: Float>(&self, state: &State<F>, job: &mut Job<'_, F>) {
+    fn weigh<F: Float>(&self, state: &State<F>, job: &mut Job<'_, F, impl Known>) {
         let (shape, exec) = (state.front.shape(), job.exec);
         let (perplexities, count) = self.perplexities_for(shape);
         let (perplexities, unrelated) =
@@ -140,7 +144,11 @@ impl Tsne {
 
     /// Does one iteration, or after the last, completes the result.
     #[inline(never)]
-    fn descend<F: Float, const W: usize>(&self, state: &mut State<F>, job: &mut Job<'_, F>) -> Step {
+    fn descend<F: Float, const W: usize>(
+        &self,
+        state: &mut State<F>,
+        job: &mut Job<'_, F, impl Known>,
+    ) -> Step {
         let (shape, exec) = (state.front.shape(), job.exec);
         let outcome = Outcome::<F>::carve(job.result, self, shape);
         let work = Descending::<F>::carve(job.scratch, self, shape, exec.workers());
@@ -149,7 +157,7 @@ impl Tsne {
         if points > 0 {
             let work = optimizer::Work::carve(work.optimizer, points, W, self.repulsion, exec.workers());
             let mut optimizer =
-                Optimizer::<F, W> { graph, points, work, repeller, dimensions: self.dimensions, exec };
+                Optimizer::<F, _, W> { graph, points, work, repeller, dimensions: self.dimensions, exec };
             if state.iterations == 0 {
                 optimizer.load(outcome.positions);
             }
@@ -165,7 +173,7 @@ impl Tsne {
             state.divergence = optimizer.divergence();
         }
         state.iterations = self.iterations;
-        if !outcome.tree.is_empty() {
+        if exec.reaches::<MODEL>() && !outcome.tree.is_empty() {
             plant::<F, W>(
                 Rows::packed(outcome.positions, self.dimensions),
                 work.optimizer,

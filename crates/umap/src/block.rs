@@ -5,7 +5,8 @@
 //! that they share.
 
 use skerry_core::{
-    Float,
+    Exec, Float, Known,
+    scope::{Branch, branch, pruned},
     scratch::{all_of, product},
 };
 use skerry_kernels::{simd::*, tile::aligned};
@@ -37,18 +38,33 @@ pub(crate) const fn block_len<F: Float>(dimensions: usize) -> usize {
     all_of(&[product(&[3, dimensions, F::LANES]), 4 * F::WIDE])
 }
 
+const TWO: Branch = branch("UMAP in two dimensions");
+const THREE: Branch = branch("UMAP in three dimensions");
+const OTHERS: Branch = branch("UMAP in other dimensions");
+
+/// The code that [`with_block`] reaches.
+pub(crate) const fn branch_for(dimensions: usize) -> Branch {
+    match dimensions {
+        2 => TWO,
+        3 => THREE,
+        _ => OTHERS,
+    }
+}
+
 /// Lends `work` a block. In two or three dimensions the compiler knows its size, and keeps it in registers.
 #[inline(always)]
 pub(crate) fn with_block<F: Float, S: Simd>(
     simd: S,
+    exec: Exec<'_, impl Known>,
     dimensions: usize,
     room: &mut [F],
     work: impl FnOnce(Block<'_, F, S>),
 ) {
     match dimensions {
-        2 => work(Block::new(simd, 2, &mut [F::ZERO; 3 * 2 * MOST_LANES])),
-        3 => work(Block::new(simd, 3, &mut [F::ZERO; 3 * 3 * MOST_LANES])),
-        _ => work(Block::new(simd, dimensions, aligned(room))),
+        2 if exec.reaches::<TWO>() => work(Block::new(simd, 2, &mut [F::ZERO; 3 * 2 * MOST_LANES])),
+        3 if exec.reaches::<THREE>() => work(Block::new(simd, 3, &mut [F::ZERO; 3 * 3 * MOST_LANES])),
+        _ if exec.reaches::<OTHERS>() => work(Block::new(simd, dimensions, aligned(room))),
+        _ => pruned(),
     }
 }
 

@@ -4,7 +4,12 @@
 //! and by the curve in the map. The logarithms of the two are what is correlated.
 
 use skerry_affinities::{Directed, LocalityRef, related};
-use skerry_core::{Exec, Float, Neighbors, bytemuck::cast_slice_mut, layout};
+use skerry_core::{
+    Exec, Float, Known, Neighbors,
+    bytemuck::cast_slice_mut,
+    layout,
+    scope::{Branch, branch},
+};
 use skerry_kernels::{dispatch, math::ln, simd::*};
 
 use crate::{
@@ -13,6 +18,8 @@ use crate::{
     edges::slots,
     epoch::{Epoch, TASK_SLOTS},
 };
+
+pub(crate) const DENSMAP: Branch = branch("densMAP");
 
 layout! {
     pub(crate) struct Density<F>(rows: usize) {
@@ -88,12 +95,12 @@ impl<'a, F: Float> Density<'a, F> {
         weight: F,
         variance_shift: F,
         locals: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Pressures<'a, F> {
         let (pairs, degrees) = (self.pairs.as_chunks_mut().0, epoch.edges.degrees);
         let tasks = self.found.chunks_mut(TASK_SLOTS).zip(pairs.chunks_mut(TASK_SLOTS)).enumerate();
         exec.for_each_with(locals, tasks, |(task, (found, pairs)), local| {
-            dispatch!(exec, simd => with_block(simd, epoch.dimensions, cast_slice_mut(local), #[inline(always)] |mut block| {
+            dispatch!(exec, simd => with_block(simd, exec, epoch.dimensions, cast_slice_mut(local), #[inline(always)] |mut block| {
                 let outputs = found.chunks_exact_mut(F::LANES).zip(pairs.chunks_exact_mut(F::LANES));
                 for (index, (found, pairs)) in (task * TASK_SLOTS / F::LANES..).zip(outputs) {
                     measure(&mut block, epoch, index, found, pairs);

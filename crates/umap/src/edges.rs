@@ -6,9 +6,10 @@
 use core::{cmp::Reverse, mem::take};
 
 use skerry_core::{
-    Exec, Float, Graph, layout,
+    Exec, Float, Graph, Known, layout,
     scratch::{all_of, min, product, round_up},
 };
+use skerry_kernels::sort::sort_by_key;
 
 /// Vertices are sorted by degree within runs of so many, which keeps neighbours close in memory.
 const WINDOW: usize = 1024;
@@ -45,7 +46,7 @@ layout! {
 }
 
 impl<F: Float> Edges<'_, F> {
-    pub fn build(self, graph: Graph<'_, F>, exec: Exec<'_>) {
+    pub fn build(self, graph: Graph<'_, F>, exec: Exec<'_, impl Known>) {
         let degree = |vertex: u32| graph.row(vertex as usize).0.len();
         let all = 0..graph.len() as u32;
         let hubs = all.clone().filter(|&vertex| degree(vertex) > HUB_DEGREE);
@@ -53,7 +54,7 @@ impl<F: Float> Edges<'_, F> {
         self.vertices.iter_mut().zip(hubs.clone().chain(others)).for_each(|(slot, vertex)| *slot = vertex);
         let (hubs, others) = self.vertices.split_at_mut(hubs.count());
         exec.for_each([hubs].into_iter().chain(others.chunks_mut(WINDOW)), |run| {
-            run.sort_unstable_by_key(|&vertex| (Reverse(degree(vertex)), vertex));
+            sort_by_key(run, |&vertex| (Reverse(degree(vertex)), vertex));
         });
         (0..).zip(&*self.vertices).for_each(|(slot, &vertex)| self.slots[vertex as usize] = slot);
 

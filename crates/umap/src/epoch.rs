@@ -3,12 +3,12 @@
 //! The forces are the mean of those that umap-learn's epochs apply at random. Every edge pulls with its weight,
 //! and only the repulsion is sampled. No point reads what another writes, so threads cannot change a bit.
 
-use skerry_core::{Exec, Float, Stream, bytemuck::cast_slice_mut};
+use skerry_core::{Exec, Float, Known, Stream, bytemuck::cast_slice_mut};
 use skerry_kernels::{dispatch, simd::*};
 
 use crate::{
     block::{Block, with_block},
-    density::Pressures,
+    density::{DENSMAP, Pressures},
     edges::EdgesRef,
     strangers::Strangers,
 };
@@ -50,13 +50,14 @@ impl<F: Float> Epoch<'_, F> {
         velocities: &mut [F],
         seed: &Stream,
         locals: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let len = TASK_SLOTS * self.dimensions;
         let tasks = next.chunks_mut(len).zip(velocities.chunks_mut(len)).enumerate();
         exec.for_each_with(locals, tasks, |(task, (next, velocities)), local| {
-            let (epoch, mut stream) = (*self, seed.keyed(task as u64));
-            dispatch!(exec, simd => with_block(simd, epoch.dimensions, cast_slice_mut(local), #[inline(always)] |mut block| {
+            let epoch = Self { pressures: self.pressures.filter(|_| exec.reaches::<DENSMAP>()), ..*self };
+ let mut stream = seed.keyed(task as u64);
+            dispatch!(exec, simd => with_block(simd, exec, epoch.dimensions, cast_slice_mut(local), #[inline(always)] |mut block| {
                 let len = block.dimensions * F::LANES;
                 let outputs = next.chunks_exact_mut(len).zip(velocities.chunks_exact_mut(len));
                 for (index, (next, velocities)) in (task * TASK_SLOTS / F::LANES..).zip(outputs) {

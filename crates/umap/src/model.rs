@@ -178,7 +178,7 @@ impl<F: Float> Placer<F> for Settling {
         }
 
         let room = core::mem::take(&mut local.block);
-        dispatch!(exec, simd => with_block(simd, dimensions, room, #[inline(always)] |block| self.settle(block, &local, position)));
+        dispatch!(exec, simd => with_block(simd, exec, dimensions, room, #[inline(always)] |block| self.settle(block, &local, position)));
         position.iter_mut().zip(origin).for_each(|(at, &origin)| *at = origin + *at * unit);
     }
 }

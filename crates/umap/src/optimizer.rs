@@ -2,14 +2,15 @@
 
 use skerry_affinities::LocalityRef;
 use skerry_core::{
-    Exec, Float, Graph, Rows, Stream, layout,
+    Exec, Float, Graph, Known, Rows, Stream, layout,
+    scope::Unknown,
     scratch::{product, words},
 };
 
 use crate::{
     Umap,
     block::block_len,
-    density::Density,
+    density::{DENSMAP, Density},
     edges::{Edges, EdgesRef, slots},
     epoch::{Epoch, Pace},
     start::{inflate, standardize},
@@ -43,17 +44,17 @@ layout! {
 }
 
 /// The map as it forms, in the curve's unit and in the order of slots.
-pub(crate) struct Optimizer<'a, F: Float> {
+pub(crate) struct Optimizer<'a, F: Float, K = Unknown> {
     umap: &'a Umap,
     rows: usize,
     k: usize,
     buffers: Buffers<'a, F>,
     /// The passes and epochs so far.
     moves: &'a mut usize,
-    exec: Exec<'a>,
+    exec: Exec<'a, K>,
 }
 
-impl<'a, F: Float> Optimizer<'a, F> {
+impl<'a, F: Float, K: Known> Optimizer<'a, F, K> {
     pub const fn len(umap: &Umap, rows: usize, k: usize, workers: usize) -> usize {
         Buffers::<F>::len(umap, rows, k, workers)
     }
@@ -63,7 +64,7 @@ impl<'a, F: Float> Optimizer<'a, F> {
         umap: &'a Umap,
         (rows, k): (usize, usize),
         moves: &'a mut usize,
-        exec: Exec<'a>,
+        exec: Exec<'a, K>,
     ) -> Self {
         Self { umap, rows, k, buffers: Buffers::carve(scratch, umap, rows, k, exec.workers()), moves, exec }
     }
@@ -79,7 +80,7 @@ impl<'a, F: Float> Optimizer<'a, F> {
             position.copy_from_slice(&start[order[place as usize] as usize * dimensions..][..dimensions]);
         }
         standardize(&mut buffers.positions[..self.rows * dimensions], dimensions, F::of(SMOOTHING_RADIUS));
-        if self.umap.is_densmap() {
+        if self.exec.reaches::<DENSMAP>() && self.umap.is_densmap() {
             let wanted = Density::<F>::carve(buffers.density, self.rows).wanted;
             wanted.fill(F::INFINITY);
             wanted
@@ -127,7 +128,7 @@ impl<'a, F: Float> Optimizer<'a, F> {
         });
         let edges = EdgesRef::carve(buffers.edges, rows, self.k);
         let mut epoch = Epoch { edges, positions, dimensions, b, pace, strangers, pressures: None };
-        if with_density {
+        if exec.reaches::<DENSMAP>() && with_density {
             let [weight, shift] = [umap.density_weight, umap.density_variance_shift].map(F::of);
             epoch.pressures = Some(Density::carve(buffers.density, rows).pressures(
                 &epoch,

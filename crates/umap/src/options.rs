@@ -8,7 +8,7 @@ use skerry_core::{
 };
 use skerry_neighbors::Index;
 
-use crate::{UmapFit, model::Local, run};
+use crate::{UmapFit, block, density::DENSMAP, model::Local, run};
 
 /// The range of [`Umap::spread`], and the bound of every other factor.
 pub(crate) const FACTORS: [f64; 2] = [1e-6, 1e6];
@@ -180,8 +180,9 @@ impl Umap {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let own = self.front(shape).branches::<F>(shape).with(block::branch_for(self.dimensions), true);
+        own.with(run::SPECTRAL, self.spectral(shape).is_some()).with(DENSMAP, self.is_densmap())
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

@@ -3,12 +3,19 @@
 use skerry_affinities::{AllRows, Atlas, FrontState, SpectralEmbedding, Symmetric, SymmetricRef, symmetrize};
 use skerry_core::{
     Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, const_sizes, layout,
+    scope::{Branch, branch},
     scratch::{all_of, any_of, product, take, words},
 };
 
 use crate::{
-    Umap, UmapFit, curve::Curve, density::input_radii, optimizer::Optimizer, start::lay_out_components,
+    Umap, UmapFit,
+    curve::Curve,
+    density::{DENSMAP, input_radii},
+    optimizer::Optimizer,
+    start::lay_out_components,
 };
+
+pub(crate) const SPECTRAL: Branch = branch("spectral start");
 
 /// The passes or epochs of one step, after which the map is copied out.
 const MOVES_PER_STEP: usize = 4;
@@ -81,7 +88,6 @@ impl<F: Float> Algorithm<F> for Umap {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (rows, shape, mut scratch) = (job.input.shape().rows, state.front.shape(), job.scratch);
         let (mut all_rows, result) = AllRows::<F>::split(job.result, rows, self.dimensions);
         let radii = take(&mut scratch, radii_len(self, rows));
@@ -94,7 +100,10 @@ impl<F: Float> Algorithm<F> for Umap {
                 self.build_graph(state, radii, job);
                 (Step::Done, if job.input.start.is_some() { Stage::Load } else { Stage::Spectral(None) })
             }
-            Stage::Spectral(inner) => (self.embed(inner, shape, job)?, Stage::Load),
+            Stage::Spectral(inner) if job.exec.reaches::<SPECTRAL>() => {
+                (self.embed(inner, shape, job)?, Stage::Load)
+            }
+            Stage::Spectral(_) => (Step::Done, Stage::Load),
             Stage::Load | Stage::Smooth | Stage::Epochs => {
                 let step = self.optimize(state, radii, job);
                 if self.has_preview(state) {
@@ -129,7 +138,7 @@ impl Umap {
     }
 
     #[inline(never)]
-    fn build_graph<F: Float>(&self, state: &mut State<F>, radii: &mut [F], job: &mut Job<'_, F>) {
+    fn build_graph<F: Float>(&self, state: &mut State<F>, radii: &mut [F], job: &mut Job<'_, F, impl Known>) {
         let (shape, exec) = (state.front.shape(), job.exec);
         let fuzzy_set =
             self.fuzzy_set().unrelated_distance(self.finder.unrelated_distance::<F>(shape).as_f64());
@@ -141,7 +150,7 @@ impl Umap {
             exec,
             |neighbors, mut directed| {
                 fuzzy_set.weigh(neighbors, &mut directed, exec);
-                if self.is_densmap() {
+                if exec.reaches::<DENSMAP>() && self.is_densmap() {
                     let (radii, totals) = radii[..2 * rows].split_at_mut(rows);
                     input_radii(neighbors, &directed, fuzzy_set.combiner(), radii, totals);
                 }
@@ -158,7 +167,7 @@ impl Umap {
         &self,
         state: &mut Option<<SpectralEmbedding as Algorithm<F>>::State>,
         shape: Shape,
-        job: &mut Job<'_, F>,
+        job: &mut Job<'_, F, impl Known>,
     ) -> Result<Step> {
         let exec = job.exec;
         let late = Late::<F>::carve(job.scratch, self, shape, exec.workers());
@@ -177,7 +186,12 @@ impl Umap {
     }
 
     #[inline(never)]
-    fn optimize<F: Float>(&self, state: &mut State<F>, radii: &[F], job: &mut Job<'_, F>) -> Step {
+    fn optimize<F: Float>(
+        &self,
+        state: &mut State<F>,
+        radii: &[F],
+        job: &mut Job<'_, F, impl Known>,
+    ) -> Step {
         let (shape, exec) = (state.front.shape(), job.exec);
         let (map, k) = (self.positions(job.result, shape), self.k(shape));
         let late = Late::<F>::carve(job.scratch, self, shape, exec.workers());

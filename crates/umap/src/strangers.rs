@@ -5,7 +5,7 @@
 //! run, which starts at random and moves on each epoch: every point meets every other equally often.
 
 use skerry_core::{
-    Exec, Float, Stream,
+    Exec, Float, Known, Stream,
     scratch::{all_of, min},
 };
 use skerry_kernels::simd::*;
@@ -40,7 +40,7 @@ impl<'a, F: Float> Strangers<'a, F> {
         repulsion: F,
         epoch: usize,
         copy: &'a mut [F],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Self {
         let (rows, samples) = (positions.len(), samples.min(positions.len()));
         let stride = golden_stride(rows);

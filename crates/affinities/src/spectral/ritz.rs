@@ -1,6 +1,6 @@
 //! The Rayleigh–Ritz step: the best eigenvectors within a subspace.
 
-use skerry_core::{Exec, Float, layout};
+use skerry_core::{Exec, Float, Known, layout};
 use skerry_kernels::eigen::{Eigen, eigen};
 
 layout! {
@@ -30,7 +30,7 @@ layout! {
 
 impl<F: Float> Ritz<'_, F> {
     /// Solves for the first `order` vectors, and returns whether they were independent enough to trust the answer.
-    pub fn solve(&mut self, moments: &Moments<'_, F>, order: usize, exec: Exec<'_>) -> bool {
+    pub fn solve(&mut self, moments: &Moments<'_, F>, order: usize, exec: Exec<'_, impl Known>) -> bool {
         let (width, len) = (self.values.len(), order * order);
         let (matrix, basis, vectors) =
             (&mut self.matrix[..len], &mut self.basis[..len], &mut self.vectors[..len]);

@@ -7,6 +7,7 @@ use skerry_core::{
     const_sizes, layout,
     scratch::{all_of, max, round_up},
 };
+use skerry_kernels::sort::sort_by_key;
 
 use super::{
     SpectralEmbedding, SpectralEmbeddingFit,
@@ -126,14 +127,13 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (graph, exec) = (graph_of(&job.input)?, job.exec);
         let mut work = Work::<F>::carve(job.scratch, graph.len(), self.dimensions);
         let mut outcome = Outcome::<F>::carve(job.result, graph.len(), self.dimensions);
         if state.components == 0 {
             state.components = components(graph, outcome.labels)?;
             work.members.iter_mut().zip(0..).for_each(|(member, row)| *member = row);
-            work.members.sort_unstable_by_key(|&row| (outcome.labels[row as usize], row));
+            sort_by_key(work.members, |&row| (outcome.labels[row as usize], row));
             Ranking::<F>::carve(work.ranking, self.dimensions).clear();
         } else if state.done < graph.len() {
             let wanted =
@@ -183,7 +183,7 @@ impl SpectralEmbedding {
         graph: Graph<'_, F>,
         first: usize,
         wanted: usize,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> bool {
         let (width, size) = (width::<F>(wanted), current.size);
         let (members, degrees) = (&work.members[first..][..size], &work.degrees[..size]);
@@ -231,7 +231,13 @@ impl<F: Float> Solving<F> {
     }
 
     /// Chebyshev's recurrence, on the Laplacian mapped so that the damped eigenvalues are within ±1.
-    fn filter(&mut self, component: &Component<'_, F>, vectors: &mut [F], others: &mut [F], exec: Exec<'_>) {
+    fn filter(
+        &mut self,
+        component: &Component<'_, F>,
+        vectors: &mut [F],
+        others: &mut [F],
+        exec: Exec<'_, impl Known>,
+    ) {
         let two = F::of(2.0);
         let (a, b) = (-two / (two - self.cutoff), (two + self.cutoff) / (two - self.cutoff));
         let later = [two * a, two * b, -F::ONE];

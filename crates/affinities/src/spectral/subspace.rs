@@ -1,6 +1,6 @@
 //! Passes over one component's vectors. A row holds one entry of each, so an edge costs a few vector operations.
 
-use skerry_core::{Exec, Float, Graph, Parts, bytemuck::cast_slice_mut};
+use skerry_core::{Exec, Float, Graph, Known, Parts, bytemuck::cast_slice_mut};
 use skerry_kernels::{dispatch, simd::*};
 
 use super::ritz::{Moments, Ritz};
@@ -31,7 +31,7 @@ pub(super) struct Component<'a, F> {
 
 impl<F: Float> Component<'_, F> {
     /// Sets `out` to a L`x` + b `x` + c `out`.
-    pub fn apply(&self, x: &[F], [a, b, c]: [F; 3], out: &mut [F], exec: Exec<'_>) {
+    pub fn apply(&self, x: &[F], [a, b, c]: [F; 3], out: &mut [F], exec: Exec<'_, impl Known>) {
         exec.for_each(out.chunks_mut(TASK_ROWS * self.width).enumerate(), |(task, out)| {
             let (this, width) = (*self, self.width);
             dispatch!(exec, simd => for (rank, out) in (task * TASK_ROWS..).zip(out.chunks_exact_mut(width)) {
@@ -57,7 +57,7 @@ impl<F: Float> Component<'_, F> {
         x: &[F],
         image: &[F],
         partials: &'m mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Moments<'m, F> {
         let (width, parts, len) = (self.width, parts(self.members.len()), Moments::<F>::len(self.width));
         let rows = x.chunks(parts.size() * width).zip(image.chunks(parts.size() * width));
@@ -86,7 +86,7 @@ impl<F: Float> Component<'_, F> {
         means: &[F],
         ritz: &Ritz<'_, F>,
         partials: &'p mut [F],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> &'p [F] {
         let (width, parts) = (self.width, parts(self.members.len()));
         let (values, mixing, partials) =

@@ -8,6 +8,7 @@ pub use fit::SpectralClusteringFit;
 use skerry_affinities::{Lists, SpectralEmbedding};
 use skerry_core::{
     Branches, Float, Shape, calling_convention,
+    scope::OTHER_WIDTHS,
     scratch::{max, min},
     seed_setters,
 };
@@ -100,8 +101,12 @@ impl SpectralClustering {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let clusters = min(self.clusters, shape.rows);
+        let own = self.lists(shape).branches::<F>(shape).with(OTHER_WIDTHS, true);
+        // Fewer clusters than these may be found.
+        own.with_all(self.kmeans(clusters).branches::<F>(Shape::new(shape.rows, clusters)), true)
+            .with_all(self.kmeans(1).branches::<F>(Shape::new(1, 1)), true)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

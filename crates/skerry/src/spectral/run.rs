@@ -107,7 +107,6 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
-        let exec = exec.erased();
         match input.source {
             Source::Graph(_) => self.embedding(input.shape()).check_values(input, exec),
             _ => input.check_values(exec),
@@ -115,7 +114,6 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (step, next, name) = match &mut state.stage {
             Stage::Copies(distinct) => {
                 let (shape, source) = (job.input.shape(), job.input.source);
@@ -157,7 +155,7 @@ impl Summary {
 impl SpectralClustering {
     /// A step of finding the distinct rows' neighbours. The last makes their graph.
     #[inline(never)]
-    fn link<F: Float>(&self, distinct: &mut Distinct, job: Job<'_, F>) -> Result<Step> {
+    fn link<F: Float>(&self, distinct: &mut Distinct, job: Job<'_, F, impl Known>) -> Result<Step> {
         let (source, shape, exec) = (job.input.source, distinct.shape(), job.exec);
         let lists = self.lists(shape);
         let step = distinct.search(&lists, source, job.scratch, exec)?;
@@ -181,7 +179,7 @@ impl SpectralClustering {
         &self,
         state: &mut Option<<SpectralEmbedding as Algorithm<F>>::State>,
         summary: &mut Summary,
-        job: Job<'_, F>,
+        job: Job<'_, F, impl Known>,
     ) -> Result<Step> {
         let (rows, shape) = (job.input.shape().rows, summary.shape(job.input.shape()));
         let (exec, options) = (job.exec, self.embedding(shape));
@@ -212,7 +210,7 @@ impl SpectralClustering {
         &self,
         state: &mut Option<<KMeans as Algorithm<F>>::State>,
         summary: &mut Summary,
-        job: Job<'_, F>,
+        job: Job<'_, F, impl Known>,
     ) -> Result<Step> {
         let (rows, shape) = (job.input.shape().rows, summary.shape(job.input.shape()));
         let (exec, kmeans) = (job.exec, self.kmeans(summary.clusters));

@@ -7,7 +7,8 @@ mod tree;
 use grid::{Frame, Grid, Plan};
 pub(crate) use pairs::repel_point;
 use skerry_core::{
-    Exec, Float, Rows, layout,
+    Branches, Exec, Float, Known, Rows, layout,
+    scope::{Branch, branch, pruned},
     scratch::{max, min, take},
 };
 
@@ -51,7 +52,19 @@ pub enum Repulsion {
     Grid,
 }
 
+const GRID: Branch = branch("FFT grid");
+const WALK: Branch = branch("Barnes-Hut");
+
 impl Repulsion {
+    /// The code that so many `points` of this `width`, or fewer, can reach.
+    pub(crate) const fn branches(self, points: usize, width: usize) -> Branches {
+        Branches::NONE.with(GRID, self.cells(points, width) > 0).with(WALK, !self.is_exact(points))
+    }
+
+    const fn is_exact(self, points: usize) -> bool {
+        matches!(self, Self::Exact) || matches!(self, Self::Auto) && points <= EXACT_POINTS
+    }
+
     /// The most cells of a grid.
     const fn cells(self, points: usize, width: usize) -> usize {
         let affordable = min(points.saturating_mul(CELLS_PER_POINT), CELLS[1]);
@@ -95,7 +108,7 @@ pub(crate) enum Pushes<'a, F, const W: usize> {
 
 impl<F: Float, const W: usize> Pushes<'_, F, W> {
     /// Fills `pushes` with those on `points`, which are numbered from `first` on.
-    pub fn write(&self, first: usize, points: &[[F; W]], pushes: &mut [[F; W]], exec: Exec<'_>) {
+    pub fn write(&self, first: usize, points: &[[F; W]], pushes: &mut [[F; W]], exec: Exec<'_, impl Known>) {
         match *self {
             Self::Listed { slots, forces } => {
                 pushes
@@ -103,10 +116,11 @@ impl<F: Float, const W: usize> Pushes<'_, F, W> {
                     .zip(&slots[first..])
                     .for_each(|(push, &slot)| *push = forces[slot as usize]);
             }
-            Self::Field { frame, field } => {
+            Self::Field { frame, field } if exec.reaches::<GRID>() => {
                 let points = &points[..pushes.len()];
-                frame.interpolate(field, points.as_flattened(), pushes.as_flattened_mut(), exec);
+                frame.interpolate(field, points.as_flattened(), pushes.as_flattened_mut(), exec.erased());
             }
+            Self::Field { .. } => pruned(),
         }
     }
 }
@@ -122,28 +136,28 @@ impl<F: Float> Repeller<F> {
         points: &[[F; W]],
         bounds: Bounds<F, W>,
         work: &'a mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> (Pushes<'a, F, W>, F) {
         let work = Work::<F>::carve(work, points.len(), W, self.method, exec.workers());
         let (cells, count) = (self.method.cells(points.len(), W), F::of_usize(points.len()));
         let sides = [0, 1].map(|axis| bounds.side(axis).as_f64());
         if W == 2
+            && exec.reaches::<GRID>()
             && let Some(plan) = Plan::choose::<F>(self.plan, sides, self.kernel.scale().as_f64(), cells)
         {
             let mut grid = Grid::<F>::carve(work.grid, points.len(), cells, exec.workers());
             if self.plan.replace(plan) != Some(plan) {
-                grid.prepare(plan, self.kernel, exec);
+                grid.prepare(plan, self.kernel, exec.erased());
             }
             let frame = Frame::new(&plan, [bounds.low[0], bounds.low[1]]);
-            let (field, similarity) = grid.solve(plan, frame, points.as_flattened(), exec);
+            let (field, similarity) = grid.solve(plan, frame, points.as_flattened(), exec.erased());
             if similarity > count * F::of(LEAST_SIMILARITY) {
                 self.sorted_for = 0;
                 return (Pushes::Field { frame, field }, similarity - count);
             }
         }
 
-        let exact =
-            self.method == Repulsion::Exact || self.method == Repulsion::Auto && points.len() <= EXACT_POINTS;
+        let exact = self.method.is_exact(points.len());
         if self.sorted_for == 0 {
             tree::sort(points, work.order, exec);
             work.order.iter().zip(0..).for_each(|(&entry, slot)| work.slots[entry as u32 as usize] = slot);
@@ -159,7 +173,7 @@ impl<F: Float> Repeller<F> {
                 *sum = F::ZERO;
                 dispatch_kernel!(exec, kernel, simd => {
                     for (leaf, forces) in (task * TASK_POINTS / F::WIDE..).zip(forces.chunks_mut(F::WIDE)) {
-                        *sum += pairs::repel_leaf(simd, &tree, leaf, kernel, angle, forces);
+                        *sum += pairs::repel_leaf(simd, &tree, leaf, kernel, angle.filter(|_| exec.reaches::<WALK>()), forces);
                     }
                 });
             },
@@ -174,7 +188,7 @@ pub(crate) fn plant<F: Float, const W: usize>(
     map: Rows<'_, F>,
     mut scratch: &mut [u64],
     nodes: &mut [u64],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let (order, points) =
         (take(&mut scratch, map.len()), take(&mut scratch, map.len() * W).as_chunks_mut::<W>().0);

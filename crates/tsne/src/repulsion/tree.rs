@@ -4,7 +4,7 @@
 //! the next [`Float::LANES`] nodes of the level below. Such siblings make a *block*, which one vector tests.
 //! The depth follows from the number of points alone, however many coincide.
 
-use skerry_core::{Exec, Float, layout};
+use skerry_core::{Exec, Float, Known, layout};
 use skerry_kernels::{dispatch, simd::*};
 
 use crate::points::{Bounds, axes, first_lanes};
@@ -60,7 +60,11 @@ layout! {
 }
 
 /// Writes the indices of `points`, in the order of the tree's leaves, to the low halves of `order`.
-pub(crate) fn sort<F: Float, const W: usize>(points: &[[F; W]], order: &mut [u64], exec: Exec<'_>) {
+pub(crate) fn sort<F: Float, const W: usize>(
+    points: &[[F; W]],
+    order: &mut [u64],
+    exec: Exec<'_, impl Known>,
+) {
     let split = |order: &mut [u64], half: usize| {
         let axis = Bounds::around(order.iter().map(|&entry| points[entry as u32 as usize])).longest_axis();
         for entry in &mut *order {
@@ -69,7 +73,8 @@ pub(crate) fn sort<F: Float, const W: usize>(points: &[[F; W]], order: &mut [u64
             *entry = u64::from(key) << 32 | u64::from(*entry as u32);
         }
         match half {
-            _ if half == F::WIDE => order.sort_unstable(),
+            // Selecting is quicker, but takes too much code for a chip.
+            _ if half == F::WIDE || !HAS_VECTORS => skerry_kernels::sort::sort(order),
             _ if half < order.len() => _ = order.select_nth_unstable(half),
             _ => {}
         }
@@ -85,7 +90,7 @@ pub(crate) fn sort<F: Float, const W: usize>(points: &[[F; W]], order: &mut [u64
 
 impl<F: Float> Nodes<'_, F> {
     /// Fits the nodes around `points`, taken in `order`. Any order is right, and a sorted one is quick to walk.
-    pub fn refit<const W: usize>(&mut self, points: &[[F; W]], order: &[u64], exec: Exec<'_>) {
+    pub fn refit<const W: usize>(&mut self, points: &[[F; W]], order: &[u64], exec: Exec<'_, impl Known>) {
         let (leaf_len, block_len) = (axes(W) * F::WIDE, block_len::<F>(W));
         let (task_leaves, mut count) = (TASK_POINTS / F::WIDE, order.len().div_ceil(F::WIDE * F::LANES));
         self.blocks.fill(F::ZERO);
