@@ -27,12 +27,13 @@ layout! {
     }
 }
 
-layout! {
-    struct Searching<F>(lists: &Lists, shape: Shape, workers: usize) {
-        /// The search's scratch, and then the [`Directed`] lists.
-        front: [u64; any_of(&[lists.scratch_len::<F>(shape, workers), Directed::<F>::len(shape.rows, lists.k)])],
-        found: [u64; lists.result_len::<F>(shape)],
-    }
+/// The scratch of a search, which then holds the [`Directed`] lists, and behind it the neighbours that are found.
+fn split_found<'a, F: Float>(
+    scratch: &'a mut [u64],
+    lists: &Lists,
+    shape: Shape,
+) -> (&'a mut [u64], &'a mut [u64]) {
+    scratch.split_at_mut(scratch.len() - lists.result_len::<F>(shape))
 }
 
 /// The state of a run that finds the *distinct rows* of an input, and then their neighbours.
@@ -52,7 +53,7 @@ layout! {
 /// while distinct.find(&lists, input.source, &mut numbers, &mut scratch, exec)? != Step::Done {}
 /// while distinct.search(&lists, input.source, &mut scratch, exec)? != Step::Done {}
 /// assert_eq!(numbers, [0, 1, 0, 2]);
-/// distinct.weigh(&lists, input.source, &mut scratch, exec, |found, _| assert_eq!(found.indices(), [1, 2, 1]));
+/// distinct.weigh(&lists, input.source, &mut scratch, |found, _| assert_eq!(found.indices(), [1, 2, 1]));
 /// # Ok::<(), skerry_affinities::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -72,8 +73,10 @@ impl Distinct {
     /// distinct rows.
     pub const fn scratch_len<F: Float>(lists: &Lists, shape: Shape, workers: usize, lent: usize) -> usize {
         let finding = copies::scratch_len::<F>(lists.metric, shape);
+        let front =
+            any_of(&[lists.scratch_len::<F>(shape, workers), Directed::<F>::len(shape.rows, lists.k)]);
         all_of(&[
-            any_of(&[finding, lent, Searching::<F>::len(lists, shape, workers)]),
+            any_of(&[finding, lent, all_of(&[front, lists.result_len::<F>(shape)])]),
             Gathered::<F>::len(shape),
         ])
     }
@@ -144,8 +147,7 @@ impl Distinct {
             return Ok(Step::Done);
         }
         { *self }.lend(source, scratch, |input, scratch| {
-            let Searching { front, found, .. } =
-                Searching::<F>::carve(scratch, lists, self.shape, exec.workers());
+            let (front, found) = split_found::<F>(scratch, lists, self.shape);
             Ok(lists
                 .begin_or_advance(&mut self.search, Job { input, result: found, scratch: front, exec })?
                 .0)
@@ -159,12 +161,10 @@ impl Distinct {
         lists: &Lists,
         source: Source<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_, impl Known>,
         weigh: impl FnOnce(Neighbors<'_, F>, Directed<'_, F>),
     ) {
         self.lend(source, scratch, |input, scratch| {
-            let Searching { front, found, .. } =
-                Searching::<F>::carve(scratch, lists, self.shape, exec.workers());
+            let (front, found) = split_found::<F>(scratch, lists, self.shape);
             let (found, missing) =
                 (lists.conclude(&self.search.flatten(), self.shape, &*found), [F::INFINITY]);
             let neighbors = if self.shape.rows == 1 {

@@ -1,8 +1,7 @@
 //! What every map does before its graph is weighed, and how it gives a position to every row.
 
 use skerry_core::{
-    Algorithm, Branches, Exec, Float, Input, Job, Known, Neighbors, Result, Rows, Shape, Source, Step,
-    layout,
+    Algorithm, Branches, Float, Input, Job, Known, Neighbors, Result, Rows, Shape, Source, Step, layout,
     scope::{Branch, branch},
     scratch::any_of,
 };
@@ -149,10 +148,9 @@ impl Front {
         state: &FrontState<F>,
         source: Source<'_, F>,
         scratch: &mut [u64],
-        exec: Exec<'_, impl Known>,
         weigh: impl FnOnce(Neighbors<'_, F>, Directed<'_, F>),
     ) {
-        state.distinct.weigh(&self.lists(), source, scratch, exec, weigh);
+        state.distinct.weigh(&self.lists(), source, scratch, weigh);
     }
 
     const fn lists(&self) -> Lists {

@@ -27,10 +27,10 @@ pub enum Init {
 }
 
 layout! {
-    struct Work<F>(start: &Start, shape: Shape, workers: usize) {
+    /// PCA's scratch follows.
+    struct Work<F>(start: &Start, shape: Shape) {
         projected: [F; shape.rows, start.components(shape)],
-        model: [u64; if start.components(shape) > 0 { start.pca(shape).result_len::<F>(shape) } else { 0 }],
-        scratch: [u64; if start.components(shape) > 0 { start.pca(shape).scratch_len::<F>(shape, workers) } else { 0 }],
+        model: [u64; start.pca(shape).result_len::<F>(shape)],
     }
 }
 
@@ -80,7 +80,10 @@ impl Start {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        Work::<F>::len(self, shape, workers)
+        if self.components(shape) == 0 {
+            return 0;
+        }
+        Work::<F>::len(self, shape).saturating_add(self.pca(shape).scratch_len::<F>(shape, workers))
     }
 
     /// Checks that the [`Init`] suits the input, and the input's start if it has one.
@@ -115,12 +118,13 @@ impl Start {
                 .zip(start.iter())
                 .for_each(|(to, from)| to.copy_from_slice(from));
         } else if let (Some(state), true) = (&mut state.0, exec.reaches::<PCA>()) {
-            let (pca, work) = (self.pca(shape), Work::<F>::carve(scratch, self, shape, exec.workers()));
-            let job = Job { input: input.source.into(), result: work.model, scratch: work.scratch, exec };
+            let (work, scratch) = scratch.split_at_mut(Work::<F>::len(self, shape));
+            let (pca, work) = (self.pca(shape), Work::<F>::carve(work, self, shape));
+            let job = Job { input: input.source.into(), result: work.model, scratch, exec };
             if let running @ Step::Running(_) = pca.advance(state, job)? {
                 return Ok(running);
             }
-            self.project(state, input.rows()?, positions, work, exec)?;
+            self.project(state, input.rows()?, positions, (work, scratch), exec)?;
         } else {
             self.scatter(positions, self.deviation);
         }
@@ -133,12 +137,12 @@ impl Start {
         state: &<Pca as Algorithm<F>>::State,
         rows: Rows<'_, F>,
         positions: &mut [F],
-        work: Work<'_, F>,
+        (work, scratch): (Work<'_, F>, &mut [u64]),
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let shape = Shape::new(rows.len(), rows.columns());
         let fit = Algorithm::<F>::conclude(&self.pca(shape), state, shape, &*work.model);
-        fit.model().transform_in(rows, work.projected, work.scratch, exec)?;
+        fit.model().transform_in(rows, work.projected, scratch, exec)?;
         self.scatter(positions, self.deviation * JITTER);
         self.add_scaled(Rows::packed(work.projected, self.components(shape)), positions);
         Ok(())

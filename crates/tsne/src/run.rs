@@ -1,7 +1,7 @@
 //! The steps of a t-SNE run: find the distinct rows' start and neighbours, weigh those, and descend.
 
 use skerry_affinities::{
-    AllRows, FrontState, MODEL, Symmetric, SymmetricRef, calibrate, related, symmetrize,
+    AllRows, Atlas, FrontState, MODEL, Symmetric, SymmetricRef, calibrate, related, symmetrize,
 };
 use skerry_core::{
     Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, const_sizes, layout,
@@ -96,7 +96,7 @@ impl<F: Float> Algorithm<F> for Tsne {
             Stage::Descend => pruned(),
         };
         if self.has_preview(state) {
-            let positions = Outcome::<F>::carve(job.result, self, shape).positions;
+            let positions = Atlas::carve(job.result, shape.rows, self.dimensions, 0).positions;
             SymmetricRef::carve(job.scratch, shape.rows, self.neighbors(shape))
                 .place_isolated(positions, self.seed);
             all_rows.spread(Rows::packed(positions, self.dimensions));
@@ -131,15 +131,9 @@ impl Tsne {
         let weigh = |distances: &[F], weights: &mut [F]| {
             calibrate(related(distances, unrelated), perplexities, weights, exec);
         };
-        self.front(shape).weigh(
-            &state.front,
-            job.input.source,
-            job.scratch,
-            exec,
-            |neighbors, mut directed| {
-                directed.weigh(neighbors, weigh, exec);
-            },
-        );
+        self.front(shape).weigh(&state.front, job.input.source, job.scratch, |neighbors, mut directed| {
+            directed.weigh(neighbors, weigh, exec);
+        });
     }
 
     /// Does one iteration, or after the last, completes the result.
@@ -150,7 +144,7 @@ impl Tsne {
         job: &mut Job<'_, F, impl Known>,
     ) -> Step {
         let (shape, exec) = (state.front.shape(), job.exec);
-        let outcome = Outcome::<F>::carve(job.result, self, shape);
+        let positions = Atlas::carve(job.result, shape.rows, self.dimensions, 0).positions;
         let work = Descending::<F>::carve(job.scratch, self, shape, exec.workers());
         let graph = SymmetricRef::carve(work.graph, shape.rows, self.neighbors(shape));
         let (points, repeller) = (graph.linked().len(), &mut state.repeller);
@@ -159,21 +153,22 @@ impl Tsne {
             let mut optimizer =
                 Optimizer::<F, _, W> { graph, points, work, repeller, dimensions: self.dimensions, exec };
             if state.iterations == 0 {
-                optimizer.load(outcome.positions);
+                optimizer.load(positions);
             }
             if state.iterations < self.iterations {
                 if state.iterations > 0 && state.iterations == self.early() {
                     optimizer.shake(Stream::new(self.seed).keyed(1));
                 }
                 optimizer.iterate(self.phase(state.iterations, points));
-                optimizer.publish(outcome.positions);
+                optimizer.publish(positions);
                 state.iterations += 1;
                 return Step::running("t-SNE", state.iterations, self.iterations);
             }
             state.divergence = optimizer.divergence();
         }
         state.iterations = self.iterations;
-        if exec.reaches::<MODEL>() && !outcome.tree.is_empty() {
+        if exec.reaches::<MODEL>() && self.finder.keep_model {
+            let outcome = Outcome::<F>::carve(job.result, self, shape);
             plant::<F, W>(
                 Rows::packed(outcome.positions, self.dimensions),
                 work.optimizer,

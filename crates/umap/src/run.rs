@@ -143,19 +143,13 @@ impl Umap {
         let fuzzy_set =
             self.fuzzy_set().unrelated_distance(self.finder.unrelated_distance::<F>(shape).as_f64());
         let (rows, k) = (shape.rows, self.k(shape));
-        self.front(shape).weigh(
-            &state.front,
-            job.input.source,
-            job.scratch,
-            exec,
-            |neighbors, mut directed| {
-                fuzzy_set.weigh(neighbors, &mut directed, exec);
-                if exec.reaches::<DENSMAP>() && self.is_densmap() {
-                    let (radii, totals) = radii[..2 * rows].split_at_mut(rows);
-                    input_radii(neighbors, &directed, fuzzy_set.combiner(), radii, totals);
-                }
-            },
-        );
+        self.front(shape).weigh(&state.front, job.input.source, job.scratch, |neighbors, mut directed| {
+            fuzzy_set.weigh(neighbors, &mut directed, exec);
+            if exec.reaches::<DENSMAP>() && self.is_densmap() {
+                let (radii, totals) = radii[..2 * rows].split_at_mut(rows);
+                input_radii(neighbors, &directed, fuzzy_set.combiner(), radii, totals);
+            }
+        });
         symmetrize::<F>(job.scratch, rows, k, fuzzy_set.combiner(), exec);
         Symmetric::<F>::carve(job.scratch, rows, k).put_isolated_last();
         state.curve = Curve::fit(self.min_dist, self.spread);

@@ -6,9 +6,13 @@ mod run;
 pub use fit::KnnFit;
 pub(crate) use fit::Outcome;
 pub(crate) use run::check_input;
-use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
+use skerry_core::{
+    Branches, Float, Shape, calling_convention,
+    scratch::{all_of, words},
+    seed_setters,
+};
 
-use crate::{Metric, Search, method::Method};
+use crate::{Metric, Search, method::Method, points};
 
 /// Each row's `k` nearest other rows, from rows or from [`Distances`](crate::Distances).
 ///
@@ -67,7 +71,8 @@ impl Knn {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        run::Work::<F>::len(self, shape, workers)
+        let points = words::<F>(points::copy_len(self.metric, shape.rows, shape.columns));
+        all_of(&[points, self.method_len::<F>(shape, workers)])
     }
 }
 

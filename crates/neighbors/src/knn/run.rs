@@ -1,9 +1,9 @@
 //! The steps of finding a neighbour graph, by whichever method suits the input.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step, check, const_sizes, layout,
+    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step, check, const_sizes,
     scope::{DISTANCES, pruned},
-    scratch::any_of,
+    scratch::{any_of, take},
 };
 
 use super::{Knn, KnnFit, Outcome};
@@ -18,13 +18,6 @@ use crate::{
 const TASK_ROWS: usize = 32;
 const STEP_TASKS: usize = 32;
 
-layout! {
-    pub(super) struct Work<F>(knn: &Knn, shape: Shape, workers: usize) {
-        points: [F; points::copy_len(knn.metric, shape.rows, shape.columns)],
-        method: [u64; knn.method_len::<F>(shape, workers)],
-    }
-}
-
 /// Checks that `input` is just rows that suit `metric`, or distances.
 pub(crate) fn check_input<F: Float>(metric: Metric, input: &Input<'_, F>) -> Result<()> {
     input.refuse_weights()?;
@@ -33,7 +26,8 @@ pub(crate) fn check_input<F: Float>(metric: Metric, input: &Input<'_, F>) -> Res
 }
 
 impl Knn {
-    const fn method_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+    /// The words of scratch after the points.
+    pub(super) const fn method_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let columns = self.metric.point_columns(shape.columns);
         // With fewer columns too, as sizes never shrink.
         if !matches!(shape.kind, Kind::Rows)
@@ -97,16 +91,17 @@ impl<F: Float> Algorithm<F> for Knn {
             return self.scan(step, job.input.source, &mut outcome, exec);
         }
 
-        let (rows, work) = (job.input.rows()?, Work::<F>::carve(job.scratch, self, shape, exec.workers()));
+        let (rows, mut scratch) = (job.input.rows()?, job.scratch);
+        let copy = take(&mut scratch, points::copy_len(metric, shape.rows, shape.columns));
         let Some(step) = step.checked_sub(1) else {
-            points::prepare(metric, rows, work.points, exec)?;
+            points::prepare(metric, rows, copy, exec)?;
             return Ok(Step::running("neighbours", 0, 1));
         };
-        let points = points::view(metric, rows, work.points);
+        let points = points::view(metric, rows, copy);
         let progress = match Method::for_lists(metric, shape.rows, points.columns()) {
             Method::Tree if exec.reaches::<TREE>() => {
                 let lists = (&mut *outcome.indices, &mut *outcome.distances);
-                tree::graph::advance(step, (points, metric.norm(), k), lists, work.method, exec)
+                tree::graph::advance(step, (points, metric.norm(), k), lists, scratch, exec)
             }
             Method::Scan => self.scan(step, Source::Rows(points), &mut outcome, exec)?,
             Method::Cells if exec.reaches::<CELLS>() => {
@@ -123,7 +118,7 @@ impl<F: Float> Algorithm<F> for Knn {
                         seed: self.seed,
                     },
                     lists,
-                    work.method,
+                    scratch,
                     exec.erased(),
                 )
             }

@@ -165,7 +165,7 @@ impl SpectralClustering {
                 weights.fill(F::ZERO);
                 weights[..related(distances, F::INFINITY).len()].fill(F::of(0.5));
             };
-            distinct.weigh(&lists, source, job.scratch, exec, |neighbors, mut directed| {
+            distinct.weigh(&lists, source, job.scratch, |neighbors, mut directed| {
                 directed.weigh(neighbors, halves, exec);
                 free_heavy_rows(directed, numbers, shape.rows);
             });
