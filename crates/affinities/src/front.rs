@@ -177,6 +177,13 @@ impl Front {
         })
     }
 
+    /// A step of its own, so that its frame is not on the stack beneath PCA.
+    #[inline(never)]
+    fn begin_start<F: Float>(&self, state: &mut Option<StartState<F>>, input: &Input<'_, F>) -> Result<Step> {
+        *state = Some(self.start.begin(input)?);
+        Ok(Step::running("start", 0, 1))
+    }
+
     #[inline(never)]
     fn place<F: Float>(
         &self,
@@ -197,10 +204,7 @@ impl Front {
             return Ok(Step::Done);
         }
         distinct.lend(job.input.source, job.scratch, |input, scratch| {
-            let state = match state {
-                Some(state) => state,
-                None => state.insert(self.start.begin(&input)?),
-            };
+            let Some(state) = state else { return self.begin_start(state, &input) };
             self.start.advance(state, &input, positions, scratch, exec)
         })
     }

@@ -145,11 +145,19 @@ impl Bench<'_> {
         let instructions =
             board.meter.instructions(|| native = fit(result, scratch, Exec::serial().portable()));
         board.bits(name, result);
-        if cfg!(any(unix, windows)) {
-            let (pruned, unpruned) = result.split_at_mut(result.len() / 2);
-            Run::whole(&options, &rows.into(), &mut *unpruned, &mut *scratch, Exec::serial().portable())
-                .unwrap();
-            assert!(pruned == unpruned, "{name} has other bits with constant options");
+        // The same options as a value give the same bits, within the same budget of stack.
+        if const { ONLY.is_none() } {
+            let (pruned, whole) = result.split_at_mut(result.len() / 2);
+            let mut fit = || {
+                let (options, exec) = (black_box(&options), Exec::serial().portable());
+                assert!(Run::whole(options, &black_box(rows).into(), &mut *whole, &mut **scratch, exec).is_ok());
+            };
+            fit();
+            if let Some(stack) = board.meter.stack(&mut fit) {
+                println!("stack: {name} {stack}");
+                *deepest = stack.max(*deepest);
+            }
+            assert!(pruned == whole, "{name} has other bits with constant options");
         }
         // A chip's own level is the portable one.
         if cfg!(not(target_os = "none")) {
