@@ -150,7 +150,9 @@ impl Bench<'_> {
             let (pruned, whole) = result.split_at_mut(result.len() / 2);
             let mut fit = || {
                 let (options, exec) = (black_box(&options), Exec::serial().portable());
-                assert!(Run::whole(options, &black_box(rows).into(), &mut *whole, &mut **scratch, exec).is_ok());
+                assert!(
+                    Run::whole(options, &black_box(rows).into(), &mut *whole, &mut **scratch, exec).is_ok()
+                );
             };
             fit();
             if let Some(stack) = board.meter.stack(&mut fit) {

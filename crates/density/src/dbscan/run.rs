@@ -126,7 +126,9 @@ impl<F: Float> Algorithm<F> for Dbscan {
             }
             Stage::Building(built) => {
                 let (result, scratch) = job.scratch.split_at_mut(join.store_len::<F>());
-                if let step @ Step::Running(_) = join.build(built, Job { input, result, scratch, exec })? {
+                if let step @ Step::Running(_) =
+                    join.build(built, job.result, Job { input, result, scratch, exec })?
+                {
                     return Ok(step);
                 }
                 state.stage = Stage::Searching(*built, Pass::Count(0));

@@ -66,7 +66,7 @@ impl Join {
         let (is_rows, columns) = (matches!(shape.kind, Kind::Rows), metric.point_columns(shape.columns));
         let suits_grid = is_rows
             && columns <= AXES
-            && shape.rows <= grid::MOST_ROWS
+            && shape.rows < grid::TOO_MANY_ROWS
             && !matches!(metric.norm(), Norm::Mismatches | Norm::Jaccard);
         let has_tree = is_rows && shape.rows > if suits_grid { grid::FEW_ROWS } else { Method::FEW_ROWS };
         let method = if has_tree { Method::among(metric, shape.rows, columns) } else { Method::Scan };
@@ -138,9 +138,14 @@ impl Join {
         Built { limit: self.metric.key_within(radius), steps: 0, grid: None }
     }
 
-    /// Does one step of building. The job's result is the store.
+    /// Does one step of building. The job's result is the store, and `spare` has a word for each row.
     #[inline(never)]
-    pub fn build<F: Float>(&self, built: &mut Built<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
+    pub fn build<F: Float>(
+        &self,
+        built: &mut Built<F>,
+        spare: &mut [u64],
+        job: Job<'_, F, impl Known>,
+    ) -> Result<Step> {
         let (step, exec) = (built.steps, job.exec);
         built.steps += 1;
         if let (Source::Distances(distances), true) = (job.input.source, exec.reaches::<DISTANCES>()) {
@@ -157,7 +162,7 @@ impl Join {
         let (points, buffers) = (points::view(this.metric, rows, copy), (structure, job.scratch));
         if step == 0 && this.suits_grid {
             let reach = if let Norm::Squared = this.metric.norm() { built.limit.sqrt() } else { built.limit };
-            built.grid = Grid::build(points, reach, this.has_tree, buffers, exec);
+            built.grid = Grid::build(points, reach, this.has_tree, buffers, spare, exec);
             return Ok(if built.grid.is_some() { Step::Done } else { Step::running("index", 0, 1) });
         }
         let step = step - usize::from(this.suits_grid);
@@ -320,22 +325,22 @@ impl<'a, F: Float, K: Known> Pairs<'a, F, K> {
         let (request, exec) = (&Request { queries, among, limit: self.limit }, self.exec);
         match &self.slots {
             Slots::Grid(grid, store, points) if exec.reaches::<GRID>() => {
-                grid.search((store, *points), self.norm.known(exec), request, visitor, exec)
+                grid.search((store, *points), self.norm.known(exec), request, visitor, exec);
             }
             Slots::Tree(tree) if exec.reaches::<TREE>() => {
-                dispatch!(exec, simd => tree.known(exec).join(simd, request, visitor))
+                dispatch!(exec, simd => tree.known(exec).join(simd, request, visitor));
             }
             Slots::Cells(searcher) if exec.reaches::<CELLS>() => {
-                searcher.join(request, visitor, scratch, exec.erased())
+                searcher.join(request, visitor, scratch, exec.erased());
             }
             Slots::Scan(points) if exec.reaches::<ROWS>() && exec.reaches::<SCAN>() => {
                 dispatch!(exec, simd => {
                     let (norm, points) = (self.norm.known(exec), exec.known_rows(*points));
                     scan::search(request, visitor, #[inline(always)] |a, b| norm.key(simd, points.row(a), points.row(b)));
-                })
+                });
             }
             Slots::Given(distances) if exec.reaches::<DISTANCES>() => {
-                scan::search(request, visitor, |a, b| distances.between(a, b))
+                scan::search(request, visitor, |a, b| distances.between(a, b));
             }
             _ => pruned(),
         }

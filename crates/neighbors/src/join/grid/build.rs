@@ -1,7 +1,7 @@
 //! Sorting points into a grid.
 
-use skerry_core::{Exec, Float, Known, Rows, bytemuck, scratch::take};
-use skerry_kernels::{simd::HAS_VECTORS, sort::sort};
+use skerry_core::{Exec, Float, Known, Rows, scratch::take};
+use skerry_kernels::simd::HAS_VECTORS;
 
 use super::{AXES, Entry, FEW_ROWS, Grid, Store, digit_bits};
 
@@ -31,42 +31,34 @@ impl Grid {
         reach: F,
         may_decline: bool,
         (store, mut scratch): (&mut [u64], &mut [u64]),
+        mut spare: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Option<Self> {
         let (grid, frame) = Self::plan(points, reach);
-        let Store { entries, columns } = Store::<F>::carve(store, grid.rows, grid.columns);
+        let entries = Store::<F>::carve(store, grid.rows, grid.columns).entries;
         let (entries, sentinels) = entries.split_at_mut(grid.rows);
         sentinels.fill(Entry::MAX);
 
-        let write = |entries: &mut [Entry]| {
-            let tasks = entries.chunks_mut(TASK_ROWS).zip(points.chunks(TASK_ROWS)).enumerate();
-            exec.for_each(tasks, |(task, (entries, points))| {
-                for ((entry, point), row) in entries.iter_mut().zip(points.iter()).zip(task * TASK_ROWS..) {
-                    *entry = row as Entry;
-                    for ((&value, origin), step) in point.iter().zip(frame.origin).zip(frame.steps) {
-                        *entry += (((value - origin) * frame.cells_per_unit).as_usize() as Entry + 1) * step;
-                    }
+        // A radix sort goes back and forth between the entries and the spare words.
+        let (mut from, mut to) = (take::<Entry>(&mut spare, grid.rows), &mut *entries);
+        let passes = (frame.bits - grid.row_bits).div_ceil(digit_bits(grid.rows));
+        let digit = (frame.bits - grid.row_bits).div_ceil(passes);
+        if passes.is_multiple_of(2) {
+            (from, to) = (to, from);
+        }
+        let tasks = from.chunks_mut(TASK_ROWS).zip(points.chunks(TASK_ROWS)).enumerate();
+        exec.for_each(tasks, |(task, (entries, points))| {
+            for ((entry, point), row) in entries.iter_mut().zip(points.iter()).zip(task * TASK_ROWS..) {
+                *entry = row as Entry;
+                for ((&value, origin), step) in point.iter().zip(frame.origin).zip(frame.steps) {
+                    *entry += (((value - origin) * frame.cells_per_unit).as_usize() as Entry + 1) * step;
                 }
-            });
-        };
-        if const { HAS_VECTORS } {
-            // A radix sort goes back and forth between the entries and the room of the columns.
-            let spare = &mut bytemuck::cast_slice_mut::<F, u8>(columns)[..size_of_val(entries)];
-            let (mut from, mut to) = (bytemuck::cast_slice_mut::<u8, Entry>(spare), &mut *entries);
-            let passes = (frame.bits - grid.row_bits).div_ceil(digit_bits(grid.rows));
-            let digit = (frame.bits - grid.row_bits).div_ceil(passes);
-            if passes.is_multiple_of(2) {
-                (from, to) = (to, from);
             }
-            write(from);
-            let counts = take(&mut scratch, 1 << digit);
-            for pass in 0..passes {
-                sort_by_digit(from, to, grid.row_bits + pass * digit, counts);
-                (from, to) = (to, from);
-            }
-        } else {
-            write(entries);
-            sort(entries);
+        });
+        let counts = take(&mut scratch, 1 << digit);
+        for pass in 0..passes {
+            sort_by_digit(from, to, grid.row_bits + pass * digit, counts);
+            (from, to) = (to, from);
         }
 
         if may_decline && grid.is_crowded(entries, if frame.is_loose { LOOSE_CROWD } else { CROWD }) {

@@ -28,8 +28,8 @@ type Entry = i64;
 #[cfg(all(target_pointer_width = "32", target_os = "none"))]
 type Entry = i32;
 
-/// The most rows that leave an entry some bits for each axis.
-pub(super) const MOST_ROWS: usize = if size_of::<Entry>() == 4 { 1 << 20 } else { usize::MAX };
+/// So many rows would leave an entry too few bits for its cell.
+pub(super) const TOO_MANY_ROWS: usize = if size_of::<Entry>() == 4 { 1 << 20 } else { usize::MAX };
 
 /// The entries that a cursor passes at once.
 const STRIDE: usize = if HAS_VECTORS { 8 } else { 1 };
@@ -51,7 +51,7 @@ const fn digit_bits(rows: usize) -> u32 {
 
 /// The words of scratch that building needs.
 pub(super) const fn scratch_len(rows: usize) -> usize {
-    if HAS_VECTORS { words::<u32>(1 << digit_bits(rows)) } else { 0 }
+    words::<u32>(1 << digit_bits(rows))
 }
 
 /// The dimensions of a built grid.

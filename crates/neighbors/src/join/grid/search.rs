@@ -28,13 +28,18 @@ impl Grid {
     ) {
         let store = StoreRef::<F>::carve(store, self.rows, self.columns);
         let points = exec.known_rows(points);
-        match points.columns() {
-            ..=2 => {
-                dispatch!(exec, simd => Search::<F, 2>::new(self, store, points, norm.known(exec)).run(simd, request, visitor));
-            }
-            _ => {
-                dispatch!(exec, simd => Search::<F, 3>::new(self, store, points, norm.known(exec)).run(simd, request, visitor))
-            }
+        // A chip computes one key at a time, so there it pays to know the usual norm.
+        let is_usual = !HAS_VECTORS && matches!(norm.known(exec), Norm::Squared);
+        macro_rules! search {
+            ($columns:literal, $norm:expr) => {
+                dispatch!(exec, simd => Search::<F, $columns>::new(self, store, points, $norm).run(simd, request, visitor))
+            };
+        }
+        match (points.columns(), is_usual) {
+            (..=2, true) => search!(2, Norm::Squared),
+            (..=2, false) => search!(2, norm.known(exec)),
+            (_, true) => search!(3, Norm::Squared),
+            (_, false) => search!(3, norm.known(exec)),
         }
     }
 }
@@ -46,6 +51,8 @@ struct Search<'a, F, const D: usize> {
     /// The points by slot where there are vectors, and otherwise by row.
     columns: [&'a [F]; D],
     points: Rows<'a, F>,
+    /// The same, if they lie next to each other with `D` columns. Empty otherwise.
+    packed: &'a [[F; D]],
 }
 
 impl<'a, F: Float, const D: usize> Search<'a, F, D> {
@@ -53,7 +60,8 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
     fn new(grid: &Grid, store: StoreRef<'a, F>, points: Rows<'a, F>, norm: Norm) -> Self {
         let stride = store.columns.len() / D;
         let columns = core::array::from_fn(|axis| &store.columns[axis * stride..][..stride]);
-        Self { grid: *grid, norm, entries: store.entries, columns, points }
+        let packed = points.as_slice().filter(|_| points.columns() == D).unwrap_or_default().as_chunks().0;
+        Self { grid: *grid, norm, entries: store.entries, columns, points, packed }
     }
 
     #[inline(always)]
@@ -172,9 +180,10 @@ impl<'a, F: Float, const D: usize> Search<'a, F, D> {
 
     #[inline(always)]
     fn point_of(&self, entry: Entry) -> [F; D] {
-        let row = self.points.row((entry & (self.grid.steps[0] - 1)) as usize);
-        row.first_chunk()
-            .copied()
-            .unwrap_or_else(|| core::array::from_fn(|axis| if axis == 0 { row[0] } else { F::ZERO }))
+        let row = (entry & (self.grid.steps[0] - 1)) as usize;
+        match self.packed.get(row) {
+            Some(point) => core::array::from_fn(|axis| point[axis]),
+            None => core::array::from_fn(|axis| self.points.row(row).get(axis).copied().unwrap_or(F::ZERO)),
+        }
     }
 }
