@@ -24,6 +24,7 @@ conformance! {
 conformance! {
     dbscan_by_scan: Dbscan = Dbscan::auto().metric(Metric::Manhattan),
     shapes: [(300, 21)],
+    takes: [Distances],
     outcome: |fit| clusters(fit),
 }
 
@@ -44,6 +45,7 @@ conformance! {
 conformance! {
     optics: Optics = Optics::new(),
     shapes: [(600, 3), (300, 21)],
+    takes: [Distances],
     outcome: |fit| Outcome::default()
         .labels(fit.labels())
         .per_row(fit.core_distances())
@@ -54,5 +56,18 @@ conformance! {
 conformance! {
     k_distances: KDistances = KDistances::new(),
     shapes: [(600, 3)],
+    takes: [Distances],
     outcome: |fit| Outcome::default().shift_free(fit.curve()).shift_free(&[fit.eps()]).counts([fit.knee()]),
+}
+
+conformance! {
+    dbscan_without_a_model: Dbscan = Dbscan::new(0.8),
+    takes: [WeightedRows, Distances, WeightedDistances],
+    outcome: |fit| clusters(fit),
+}
+
+conformance! {
+    hdbscan_without_a_model: Hdbscan = Hdbscan::new(10).min_samples(4),
+    takes: [Distances],
+    outcome: |fit| Outcome::default().labels(fit.labels()).per_row(fit.strengths()).values(fit.outlier_scores()),
 }

@@ -20,36 +20,42 @@ fn tree<F: Float, S: AsRef<[u64]>>(tree: &Dendrogram<F, S>) -> Outcome {
 conformance! {
     single: Linkage = Linkage::new(Method::Single),
     shapes: [(600, 3), (300, 21)],
+    takes: [Distances],
     outcome: |fit| tree(fit),
 }
 
 conformance! {
     average: Linkage = Linkage::new(Method::Average).metric(Metric::Manhattan),
     shapes: [(1500, 2), (200, 21)],
+    takes: [Distances],
     outcome: |fit| tree(fit),
 }
 
 conformance! {
     ward: Linkage = Linkage::new(Method::Ward),
     shapes: [(1200, 3), (400, 21)],
+    takes: [WeightedRows, Distances],
     outcome: |fit| tree(fit),
 }
 
 conformance! {
     median: Linkage = Linkage::new(Method::Median),
     shapes: [(600, 4)],
+    takes: [Distances],
     outcome: |fit| tree(fit),
 }
 
 conformance! {
     diana: Linkage = Linkage::new(Method::Diana),
     shapes: [(300, 5)],
+    takes: [Distances],
     outcome: |fit| tree(fit),
 }
 
 conformance! {
     birch: Birch = Birch::auto().leaves(90).branching(9),
     shapes: [(700, 3), (400, 21)],
+    takes: [WeightedRows],
     outcome: |fit| Outcome::default().labels(fit.labels()).values(fit.leaf_sizes()).model(fit.model().to_bytes()),
     apply: |model: CutModel, rows, scratch, exec| {
         labeled(rows.len(), |labels| model.predict_in(rows, labels, scratch, exec))
@@ -105,5 +111,6 @@ impl<F: Float> Algorithm<F> for AlongPath {
 conformance! {
     constrained: AlongPath = AlongPath,
     shapes: [(400, 3)],
+    takes: [WeightedRows],
     outcome: |fit| Outcome::default().shift_free(fit.heights()).counts(fit.sizes().iter().map(|&size| size as usize)),
 }

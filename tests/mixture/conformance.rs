@@ -45,6 +45,7 @@ fn score<F: Float>(
 conformance! {
     kmeans: KMeans = KMeans::new(3).restarts(2),
     shapes: [(4500, 3), (300, 5), (200, 21)],
+    takes: [WeightedRows],
     outcome: |fit| of_kmeans(fit),
     apply: |model: KMeansModel, rows, scratch, exec| {
         let (mut labels, mut scores) = (vec![0; rows.len()], vec![F::ZERO; rows.len()]);
@@ -57,12 +58,14 @@ conformance! {
 conformance! {
     mini_batch: KMeans = KMeans::new(3).restarts(2).mini_batch(100).max_iterations(3),
     shapes: [(600, 3), (80, 21)],
+    takes: [WeightedRows],
     outcome: |fit| of_kmeans(fit),
 }
 
 conformance! {
     full: GaussianMixture = GaussianMixture::new(3).restarts(2).max_iterations(10),
     shapes: [(1400, 3), (200, 18)],
+    takes: [WeightedRows],
     outcome: |fit| of_mixture(fit),
     apply: |model: GaussianMixtureModel, rows, scratch, exec| score(model, rows, scratch, exec),
 }
@@ -70,6 +73,7 @@ conformance! {
 conformance! {
     tied: GaussianMixture = GaussianMixture::new(3).covariance(Covariance::Tied).restarts(1).max_iterations(10),
     shapes: [(300, 6)],
+    takes: [WeightedRows],
     outcome: |fit| of_mixture(fit),
     apply: |model: GaussianMixtureModel, rows, scratch, exec| score(model, rows, scratch, exec),
 }
@@ -77,6 +81,7 @@ conformance! {
 conformance! {
     diagonal: GaussianMixture = GaussianMixture::new(3).covariance(Covariance::Diagonal).restarts(1).max_iterations(10),
     shapes: [(300, 9)],
+    takes: [WeightedRows],
     outcome: |fit| of_mixture(fit),
     apply: |model: GaussianMixtureModel, rows, scratch, exec| score(model, rows, scratch, exec),
 }

@@ -31,18 +31,21 @@ fn query<F: Float>(
 conformance! {
     exact: Knn = Knn::new(5).search(Search::Exact),
     shapes: [(2100, 3), (100, 3), (1300, 21)],
+    takes: [Distances],
     outcome: |fit| graph(fit).shift_free(fit.distances()),
 }
 
 conformance! {
     approximate: Knn = Knn::new(5).search(Search::Approximate).recall(0.9),
     shapes: [(1500, 21)],
+    takes: [Distances],
     outcome: |fit| Outcome::default().indices(fit.indices()).shift_free(fit.distances()),
 }
 
 conformance! {
     manhattan: Knn = Knn::new(5).metric(Metric::Manhattan),
     shapes: [(300, 2), (200, 21)],
+    takes: [Distances],
     outcome: |fit| graph(fit).shift_free(fit.distances()),
 }
 
@@ -56,6 +59,7 @@ conformance! {
 conformance! {
     spanning_tree: SpanningTree = SpanningTree::new().min_samples(3),
     shapes: [(60, 2), (1100, 3), (600, 21)],
+    takes: [Distances],
     outcome: |fit| Outcome::default()
         .counts(fit.edges().as_flattened().iter().map(|&row| row as usize))
         .per_row(fit.core_distances())
@@ -65,5 +69,6 @@ conformance! {
 conformance! {
     core_distances: CoreDistances = CoreDistances::new(4),
     shapes: [(60, 2), (300, 3), (300, 21)],
+    takes: [Distances],
     outcome: |fit| Outcome::default().per_row(fit.distances()).shift_free(fit.distances()),
 }

@@ -78,12 +78,14 @@ completed!(OfFirstColumn => Faithfulness, FaithfulnessFit,
 conformance! {
     silhouette: OfBlobs = OfBlobs(usize::MAX),
     shapes: [(MOST_ROWS, 3), (300, 70)],
+    takes: [Distances],
     outcome: |fit| Outcome::default().per_row(fit.scores()).shift_free(fit.scores()).shift_free(&[fit.mean()]),
 }
 
 conformance! {
     sampled_silhouette: OfBlobs = OfBlobs(150),
     shapes: [(MOST_ROWS, 3)],
+    takes: [Distances],
     outcome: |fit| Outcome::default().shift_free(fit.scores()).counts(fit.scored_rows().iter().map(|&row| row as usize)),
 }
 

@@ -176,3 +176,12 @@ fn unchecked_graphs_and_lists_are_refused() {
         assert!(Dbscan::new(1.0).fit(lists).is_err());
     }
 }
+
+skerry_tests::conformance! {
+    conformance: SpectralEmbedding = SpectralEmbedding::new(4),
+    takes: [Graph],
+    outcome: |fit| Outcome::default()
+        .labels(fit.component_labels())
+        .per_row(fit.embedding().as_slice().unwrap())
+        .values(fit.eigenvalues()),
+}

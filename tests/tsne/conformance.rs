@@ -36,5 +36,6 @@ conformance! {
 conformance! {
     grid_in_1d: Tsne = QUICK.dimensions(1).repulsion(Repulsion::Grid),
     shapes: [(200, 5)],
+    takes: [Distances, Neighbors],
     outcome: |fit| outcome(fit),
 }

@@ -27,5 +27,12 @@ conformance! {
 conformance! {
     spectral_densmap: Umap = Umap::densmap().dimensions(3).init(Init::Spectral).epochs(6),
     shapes: [(301, 4)],
+    takes: [Distances, Neighbors],
+    outcome: |fit| outcome(fit),
+}
+
+conformance! {
+    without_a_model: Umap = Umap::new().epochs(6),
+    takes: [Distances, Neighbors],
     outcome: |fit| outcome(fit),
 }

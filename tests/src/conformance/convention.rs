@@ -5,9 +5,9 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use skerry_core::{Algorithm, Error, Exec, Float, Input, Owned, Progress, Rows, Run, Shape, Step, Stream};
+use skerry_core::{Algorithm, Error, Exec, Float, Kind, Owned, Progress, Rows, Run, Shape, Step, Stream};
 
-use super::{Subject, fit, tables};
+use super::{Subject, cases, fit, tables};
 use crate::{Threads, levels};
 
 fn sizes<F: Float, T: Subject<F>>(shape: Shape, workers: usize) -> (usize, usize) {
@@ -16,8 +16,8 @@ fn sizes<F: Float, T: Subject<F>>(shape: Shape, workers: usize) -> (usize, usize
 
 /// Buffers of exactly the stated size give what `fit` gives, whatever they held; one word less is an error.
 pub fn buffers_are_exact<F: Float, T: Subject<F>>() {
-    for (table, exec) in tables::<F, T>().flat_map(|table| levels().map(|exec| (table.clone(), exec))) {
-        let input = Input::from(&table);
+    for (case, exec) in cases::<F, T>().flat_map(|case| levels().map(|exec| (case.clone(), exec))) {
+        let input = case.input();
         let (result, scratch) = sizes::<F, T>(input.shape(), 1);
         let fit_in = |result: usize, scratch: usize, garbage: &mut dyn FnMut() -> u64| {
             let mut buffer = |len| std::iter::repeat_with(&mut *garbage).take(len).collect::<Vec<_>>();
@@ -51,6 +51,22 @@ pub fn sizes_grow_and_saturate<F: Float, T: Subject<F>>() {
             assert!(small.0 <= large.0 && small.1 <= large.1, "{small:?} shrinks to {large:?} over {pair:?}");
         }
     };
+    for case in super::forms::cases::<F, T>() {
+        let shape = |rows: usize, links: usize| match case.input().shape().kind {
+            Kind::Distances => Shape::distances(rows),
+            Kind::Neighbors(_) => Shape::neighbors(rows, links),
+            Kind::Graph(_) => Shape::graph(rows, rows.saturating_mul(links)),
+            _ => Shape::new(rows, links),
+        };
+        assert_growing(growing(1 << 27).map(|rows| (shape(rows, 15), 2)).collect());
+        assert_growing(growing(300).map(|links| (shape(5000, links), 2)).collect());
+        assert_growing(growing(20).map(|workers| (shape(5000, 15), workers)).collect());
+        // A sample of given distances needs the same room however many there are.
+        assert_growing(vec![(shape(1 << 27, 300), 20), (shape(usize::MAX, usize::MAX), usize::MAX)]);
+    }
+    if T::SHAPES.is_empty() {
+        return;
+    }
     for columns in growing(3000) {
         assert_growing(growing(1 << 27).map(|rows| (Shape::new(rows, columns), 2)).collect());
     }
@@ -64,10 +80,10 @@ pub fn sizes_grow_and_saturate<F: Float, T: Subject<F>>() {
 
 /// 1, 2 and 7 workers give the same bits.
 pub fn workers_change_nothing<F: Float, T: Subject<F>>() {
-    for table in tables::<F, T>() {
-        let expected = fit::<F, T>(&table, Exec::serial()).unwrap();
+    for case in cases::<F, T>() {
+        let expected = fit::<F, T>(case.input(), Exec::serial()).unwrap();
         for workers in [Threads(2), Threads(7)] {
-            fit::<F, T>(&table, Exec::on(&workers))
+            fit::<F, T>(case.input(), Exec::on(&workers))
                 .unwrap()
                 .assert_same_bits(&expected, &format!("{workers:?}"));
         }
@@ -76,28 +92,28 @@ pub fn workers_change_nothing<F: Float, T: Subject<F>>() {
 
 /// A stepped run equals a whole one, and its previews are finite.
 pub fn stepping_changes_nothing<F: Float, T: Subject<F>>() {
-    for table in tables::<F, T>() {
-        let mut run = Run::new(T::OPTIONS, Input::from(&table), Exec::serial()).unwrap();
+    for case in cases::<F, T>() {
+        let mut run = Run::new(T::OPTIONS, case.input(), Exec::serial()).unwrap();
         while let Step::Running(progress) = run.step().unwrap() {
             assert!(progress.done <= progress.total, "{progress:?}");
             assert!(run.preview().is_none_or(|so_far| T::outcome(&so_far).floats().all(f64::is_finite)));
         }
         assert_eq!(run.step(), Ok(Step::Done));
         let stepped = T::outcome::<Owned>(&run.finish().unwrap());
-        stepped.assert_same_bits(&fit::<F, T>(&table, Exec::serial()).unwrap(), "stepped");
+        stepped.assert_same_bits(&fit::<F, T>(case.input(), Exec::serial()).unwrap(), "stepped");
     }
 }
 
 /// The observer hears of every step, and can cancel at the first and at the last.
 pub fn observer_hears_and_cancels<F: Float, T: Subject<F>>() {
-    let table = tables::<F, T>().next().unwrap();
+    let case = cases::<F, T>().next().unwrap();
     let cancelled_at = |last: usize| {
         let heard = AtomicUsize::new(0);
         let observer = |_: Progress| match heard.fetch_add(1, Ordering::Relaxed) + 1 {
             step if step == last => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         };
-        (fit::<F, T>(&table, Exec::serial().observed_by(&observer)).err(), heard.into_inner())
+        (fit::<F, T>(case.input(), Exec::serial().observed_by(&observer)).err(), heard.into_inner())
     };
     let (error, steps) = cancelled_at(usize::MAX);
     assert!(error.is_none() && steps > 0, "{steps} steps were heard, ending in {error:?}");
@@ -108,8 +124,8 @@ pub fn observer_hears_and_cancels<F: Float, T: Subject<F>>() {
 
 /// A serial run in the caller's buffers allocates nothing.
 pub fn nothing_is_allocated<F: Float, T: Subject<F>>() {
-    for table in tables::<F, T>() {
-        let input = Input::from(&table);
+    for case in cases::<F, T>() {
+        let input = case.input();
         let (result, scratch) = sizes::<F, T>(input.shape(), 1);
         let (result, scratch) = (vec![0; result], vec![0; scratch]);
         let counted = allocation_counter::measure(|| {

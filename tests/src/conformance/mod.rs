@@ -2,11 +2,13 @@
 
 pub mod convention;
 pub mod everywhere;
+pub mod forms;
 pub mod saved;
 
 use skerry_core::{Algorithm, Exec, Float, Input, Owned, Result, Run};
 use skerry_testkit::data::{Table, blobs};
 
+use self::forms::{Case, Form};
 use crate::widen;
 
 /// An algorithm under test.
@@ -17,6 +19,8 @@ pub trait Subject<F: Float> {
     const OPTIONS: Self::Options;
     /// The rows and columns to try, chosen so that every code path and more than one task are reached.
     const SHAPES: &[(usize, usize)];
+    /// What it takes other than plain rows.
+    const FORMS: &[Form];
 
     /// All that a fit says.
     fn outcome<S: AsRef<[u64]>>(fit: &<Self::Options as Algorithm<F>>::Fit<S>) -> Outcome;
@@ -98,6 +102,11 @@ fn tables<F: Float, T: Subject<F>>() -> impl Iterator<Item = Table<F>> {
     T::SHAPES.iter().map(move |&(rows, columns)| blobs::<F>(rows, columns, 3, 1).map(on_grid))
 }
 
+/// Those as plain rows, and then blobs in each other form that the subject takes.
+fn cases<F: Float, T: Subject<F>>() -> impl Iterator<Item = Case<F>> {
+    tables::<F, T>().map(|table| Case::new(table, Form::Rows)).chain(forms::cases::<F, T>())
+}
+
 /// What `fit_with` gives.
 fn fit<'a, F: Float, T: Subject<F>>(input: impl Into<Input<'a, F>>, exec: Exec<'a>) -> Result<Outcome> {
     Ok(T::outcome::<Owned>(&Run::new(T::OPTIONS, input.into(), exec)?.finish()?))
@@ -105,14 +114,17 @@ fn fit<'a, F: Float, T: Subject<F>>(input: impl Into<Input<'a, F>>, exec: Exec<'
 
 /// Makes a module of tests that put an algorithm through the suite.
 ///
+/// It is tried on plain rows of the `shapes`, if there are any, and in the other [`Form`]s that it `takes`.
+///
 /// The optional last part names the model's type, and applies a loaded one to `rows` in scratch that is full of
 /// garbage, giving the same number of values for each row.
 #[macro_export]
 macro_rules! conformance {
-    ($name:ident: $type:ty = $options:expr, shapes: $shapes:expr, outcome: |$fit:ident| $outcome:expr
+    ($name:ident: $type:ty = $options:expr, $(shapes: $shapes:expr,)? $(takes: [$($form:ident),+],)?
+        outcome: |$fit:ident| $outcome:expr
         $(, apply: |$model:ident: $saved:ident, $rows:ident, $scratch:ident, $exec:ident| $apply:expr)? $(,)?) => {
         mod $name {
-            use $crate::conformance::{Outcome, Subject};
+            use $crate::conformance::{Outcome, Subject, forms::Form};
 
             use super::*;
 
@@ -121,7 +133,8 @@ macro_rules! conformance {
             impl<F: skerry_core::Float> Subject<F> for Tested {
                 type Options = $type;
                 const OPTIONS: $type = $options;
-                const SHAPES: &[(usize, usize)] = &$shapes;
+                const SHAPES: &[(usize, usize)] = $crate::conformance!(@shapes $($shapes)?);
+                const FORMS: &[Form] = &[$($(Form::$form),+)?];
 
                 fn outcome<S: AsRef<[u64]>>($fit: &<$type as skerry_core::Algorithm<F>>::Fit<S>) -> Outcome {
                     $outcome
@@ -129,11 +142,10 @@ macro_rules! conformance {
             }
 
             $crate::conformance!(@tests convention: buffers_are_exact, sizes_grow_and_saturate,
-                workers_change_nothing, stepping_changes_nothing, observer_hears_and_cancels, nothing_is_allocated,
-                strides_change_nothing);
-            $crate::conformance!(@tests everywhere: bad_values_are_located, tiny_inputs_are_handled,
-                equal_rows_are_treated_equally, extreme_scales_are_handled, offsets_change_nothing,
-                ordered_rows_are_handled);
+                workers_change_nothing, stepping_changes_nothing, observer_hears_and_cancels, nothing_is_allocated);
+            $crate::conformance!(@tests forms: only_listed_forms_are_taken);
+            $($crate::conformance!(@rows $shapes);)?
+            $($crate::conformance!(@forms $($form)+);)?
 
             $(
                 impl<F: skerry_core::Float> $crate::conformance::saved::Saved<F> for Tested {
@@ -157,6 +169,18 @@ macro_rules! conformance {
                     forgeries_are_harmless, constant_scratch_serves);
             )?
         }
+    };
+    (@shapes $shapes:expr) => { &$shapes };
+    (@shapes) => { &[] };
+    (@rows $shapes:expr) => {
+        $crate::conformance!(@tests convention: strides_change_nothing);
+        $crate::conformance!(@tests everywhere: bad_values_are_located, tiny_inputs_are_handled,
+            equal_rows_are_treated_equally, extreme_scales_are_handled, offsets_change_nothing,
+            ordered_rows_are_handled);
+    };
+    (@forms $($form:ident)+) => {
+        $crate::conformance!(@tests forms: bad_parts_are_refused, tiny_and_equal_samples_are_handled,
+            extreme_parts_are_handled);
     };
     (@tests $module:ident: $($check:ident),+) => {$(
         #[test]
