@@ -1,5 +1,6 @@
 //! What row order, translation, rotation and scale must leave alone, in every algorithm.
 
+mod additions;
 mod clusters;
 mod geometry;
 mod hard_inputs;
