@@ -100,9 +100,11 @@ fn affine<F: Float>(
     map: impl Fn(F, F, F) -> F + Sync,
 ) -> Result<()> {
     let rows = exec.known_rows(rows);
-    let joined = Joined::carve(scratch, rows.columns());
-    let (centers, scales) =
-        (repeated(model.centers, rows, joined.centers), repeated(model.scales, rows, joined.scales));
+    let (mut centers, mut scales) = (model.centers, model.scales);
+    if rows.len() > 1 {
+        let joined = Joined::carve(scratch, rows.columns());
+        (centers, scales) = (repeated(centers, rows, joined.centers), repeated(scales, rows, joined.scales));
+    }
     in_tasks(dims, rows, out, exec, |rows, mut out| {
         dispatch!(exec, _simd => for_runs(rows, centers.len(), #[inline(always)] |at, values| {
             let out = out.split_off_mut(..values.len()).unwrap_or_default();

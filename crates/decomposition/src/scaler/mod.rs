@@ -155,13 +155,13 @@ impl Scaler {
             Method::Power(_) => run::gathered_len::<f64>(shape, workers),
             Method::UnitNorm(_) => 0,
         };
-        any_of(&[fitting, self.dims(shape.columns).scratch_len::<F>()])
+        any_of(&[fitting, self.dims(shape.columns).scratch_len::<F>(shape.rows)])
     }
 
     /// The words of scratch that the model of an input of `shape` needs to take so many new rows on so many
     /// workers: its own `scratch_len`, at compile time.
-    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, _rows: usize, _workers: usize) -> usize {
-        self.dims(shape.columns).scratch_len::<F>()
+    pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, _workers: usize) -> usize {
+        self.dims(shape.columns).scratch_len::<F>(rows)
     }
 
     const fn dims(&self, columns: usize) -> model::Dims {

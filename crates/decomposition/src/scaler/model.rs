@@ -66,8 +66,8 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     }
 
     /// The words of scratch that transforming so many rows on so many workers needs, either way.
-    pub fn scratch_len(&self, _rows: usize, _workers: usize) -> usize {
-        self.0.header().scratch_len::<F>()
+    pub fn scratch_len(&self, rows: usize, _workers: usize) -> usize {
+        self.0.header().scratch_len::<F>(rows)
     }
 
     allocating_forms! {
@@ -162,7 +162,7 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         check::call(
             (rows, self.columns()),
             ("output values", out, self.columns()),
-            (scratch, self.0.header().scratch_len::<F>()),
+            (scratch, self.0.header().scratch_len::<F>(rows.len())),
         )
     }
 }
@@ -193,8 +193,8 @@ pub(super) struct Dims {
 }
 
 impl Dims {
-    pub(super) const fn scratch_len<F: Float>(self) -> usize {
-        if matches!(self.form, Form::Affine) { apply::Joined::<F>::len(self.columns) } else { 0 }
+    pub(super) const fn scratch_len<F: Float>(self, rows: usize) -> usize {
+        if rows > 1 && matches!(self.form, Form::Affine) { apply::Joined::<F>::len(self.columns) } else { 0 }
     }
 
     /// Whether the scaler takes every value of `rows`.
