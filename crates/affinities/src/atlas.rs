@@ -267,7 +267,17 @@ macro_rules! map_model_methods {
                 scratch: &mut [u64],
                 exec: $crate::Exec<'_>,
             ) -> $crate::Result<()> {
-                self.0.header().transform(self.0.words(), rows.into(), positions, scratch, exec)
+                let (model, rows) = (self.borrowed(), rows.into());
+                skerry_core::compiled!(
+                    F,
+                    exec,
+                    |model: $model<F, &[u64]>,
+                     rows: $crate::Rows<'_, F>,
+                     positions: &mut [F],
+                     scratch: &mut [u64]| {
+                        model.0.header().transform(model.0.words(), rows, positions, scratch, exec.erased())
+                    }
+                )
             }
         }
     };

@@ -114,7 +114,7 @@ impl<F: Float> Algorithm<F> for Lists {
         state
             .as_mut()
             .filter(|_| job.exec.reaches::<ROWS>() || job.exec.reaches::<DISTANCES>())
-            .map_or(Ok(Step::Done), |state| self.knn.advance(state, job))
+            .map_or(Ok(Step::Done), |state| self.knn.step(state, job))
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &Self::State, shape: Shape, result: S) -> ListsFit<F, S> {

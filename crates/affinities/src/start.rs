@@ -121,7 +121,7 @@ impl Start {
             let (work, scratch) = scratch.split_at_mut(Work::<F>::len(self, shape));
             let (pca, work) = (self.pca(shape), Work::<F>::carve(work, self, shape));
             let job = Job { input: input.source.into(), result: work.model, scratch, exec };
-            if let running @ Step::Running(_) = pca.advance(state, job)? {
+            if let running @ Step::Running(_) = pca.step(state, job)? {
                 return Ok(running);
             }
             self.project(state, input.rows()?, positions, (work, scratch), exec)?;

@@ -1,6 +1,6 @@
 //! What an algorithm implements.
 
-use core::fmt::Debug;
+use core::{fmt::Debug, ops::ControlFlow};
 
 use crate::{Error, Exec, Float, Input, Known, Result, Shape, scope::Unknown};
 
@@ -54,17 +54,35 @@ pub struct Job<'a, F, K = Unknown> {
     pub exec: Exec<'a, K>,
 }
 
-impl<'a, F, K: Known> Job<'a, F, K> {
+impl<'a, F: Float, K: Known> Job<'a, F, K> {
     /// The same, with nothing known at compile time.
     pub fn erased(self) -> Job<'a, F> {
         Job { input: self.input, result: self.result, scratch: self.scratch, exec: self.exec.erased() }
     }
+
+    /// A job for `options` on the same input, with both its buffers in this one's scratch.
+    #[inline(always)]
+    pub fn in_scratch(&mut self, options: &impl Algorithm<F>) -> Job<'_, F, K> {
+        let (result, scratch) = self.scratch.split_at_mut(options.result_words(self.input.shape()));
+        Job { input: self.input, result, scratch, exec: self.exec }
+    }
+}
+
+/// The fit that [`Algorithm::step_inside`] breaks with. Until then, it returns that step from the calling function.
+#[macro_export]
+macro_rules! finished {
+    ($step:expr) => {
+        match $step? {
+            ::core::ops::ControlFlow::Break(fit) => fit,
+            ::core::ops::ControlFlow::Continue(running) => return Ok(running),
+        }
+    };
 }
 
 /// An algorithm, as its options: a state machine over the caller's buffers.
 ///
 /// Callers use the `fit`, `fit_in` and `start` that [`calling_convention!`](crate::calling_convention) builds
-/// on this trait. One algorithm runs inside another by keeping its `State` and lending it a [`Job`].
+/// on this trait. One algorithm runs inside another by [`step_inside`](Self::step_inside).
 ///
 /// ```
 /// use skerry_core::{Algorithm, Exec, Float, Input, Result, Run};
@@ -107,6 +125,32 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
     /// Does one short step. It is not called again after `Done` or an error.
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step>;
 
+    /// What callers use in place of [`advance`](Self::advance). [`compiled_steps!`](crate::compiled_steps) replaces
+    /// it with a call to code that is compiled once.
+    #[inline(always)]
+    fn step(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        self.advance(state, job)
+    }
+
+    /// Does one step inside another algorithm, which keeps the `state` and lends the `job`. It begins if there is no
+    /// state yet, and breaks with the fit once it is done. [`finished!`](crate::finished) passes the other steps on.
+    #[inline(always)]
+    fn step_inside<'a>(
+        &self,
+        state: &mut Option<Self::State>,
+        job: Job<'a, F, impl Known>,
+    ) -> Result<ControlFlow<Self::Fit<&'a [u64]>, Step>> {
+        let Job { input, result, scratch, exec } = job;
+        let state = match state {
+            Some(state) => state,
+            None => state.insert(self.begin(&input)?),
+        };
+        Ok(match self.step(state, Job { input, result, scratch, exec })? {
+            Step::Done => ControlFlow::Break(self.conclude(state, input.shape(), result)),
+            running => ControlFlow::Continue(running),
+        })
+    }
+
     /// For a later stage of another algorithm, whose input does not exist at the start: begins if there is no
     /// `state` yet, does one step, and returns the state that it led to as well.
     fn begin_or_advance(
@@ -115,7 +159,7 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
         job: Job<'_, F, impl Known>,
     ) -> Result<(Step, Self::State)> {
         let mut current = state.map_or_else(|| self.begin(&job.input), Ok)?;
-        let step = self.advance(&mut current, job)?;
+        let step = self.step(&mut current, job)?;
         Ok((step, *state.insert(current)))
     }
 

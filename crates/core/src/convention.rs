@@ -7,8 +7,6 @@
 #[macro_export]
 macro_rules! calling_convention {
     ($options:ty => $fit:ident) => {
-        $crate::__precompile!($options);
-
         impl $options {
             /// Fits in buffers of its own, on every core if the `rayon` feature is on.
             #[cfg(feature = "alloc")]
@@ -76,30 +74,28 @@ macro_rules! calling_convention {
     };
 }
 
-// Below `opt-level = 2`, rustc reuses the generic code that a dependency has already compiled.
-#[cfg(all(feature = "precompiled", debug_assertions))]
-#[doc(hidden)]
+/// Inside `impl Algorithm<F>`, has this crate compile the options' steps for both floats, so that no caller does.
+///
+/// It names the options: `compiled_steps!(F, KMeans)`.
 #[macro_export]
-macro_rules! __precompile {
-    ($options:ty) => {
-        impl $options {
-            #[doc(hidden)]
-            #[inline(never)]
-            pub fn __precompiled() {
-                ::core::hint::black_box((
-                    <Self as $crate::Algorithm<f32>>::advance as fn(_, _, $crate::Job<'static, f32>) -> _,
-                    <Self as $crate::Algorithm<f64>>::advance as fn(_, _, $crate::Job<'static, f64>) -> _,
-                ));
-            }
+macro_rules! compiled_steps {
+    ($F:ident, $options:ty) => {
+        fn step(
+            &self,
+            state: &mut Self::State,
+            job: $crate::Job<'_, $F, impl $crate::Known>,
+        ) -> $crate::Result<$crate::Step> {
+            let (options, $crate::Job { input, result, scratch, exec }) = (self, job);
+            $crate::compiled!($F, exec, |options: &$options,
+                                         state: &mut <$options as $crate::Algorithm<$F>>::State,
+                                         input: $crate::Input<'_, $F>,
+                                         result: &mut [u64],
+                                         scratch: &mut [u64]|
+             -> $crate::Result<$crate::Step> {
+                $crate::Algorithm::<$F>::advance(options, state, $crate::Job { input, result, scratch, exec })
+            })
         }
     };
-}
-
-#[cfg(not(all(feature = "precompiled", debug_assertions)))]
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __precompile {
-    ($options:ty) => {};
 }
 
 /// Inside `impl Algorithm<F>`, forwards the sizes to the options' own `const fn result_len` and

@@ -4,28 +4,12 @@ use bytemuck::Pod;
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement, SimdSplit, f32x8, f32x16, f64x4, f64x8};
 use num_traits::{NumAssign, float::FloatCore};
 
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for f32 {}
-    impl Sealed for f64 {}
-}
+use crate::compiled::PerFloat;
 
-/// `f32` or `f64`.
+/// What Skerry's own kernels need of a [`Float`]. Its supertrait is sealed, so no crate can add a float.
 ///
-/// Transcendental functions always come from `libm`, so that turning `std` on cannot change a bit.
 /// Vectors have the same number of lanes on every target, so layouts and summation orders do too.
-///
-/// ```
-/// use skerry_core::Float;
-///
-/// fn mean<F: Float>(values: &[F]) -> F {
-///     values.iter().sum::<F>() / F::of_usize(values.len())
-/// }
-/// assert_eq!(mean(&[1.0f32, 2.0]), 1.5);
-/// ```
-pub trait Float:
-    sealed::Sealed + FloatCore + NumAssign + SimdFloatElement<Bits: Pod> + Pod + Send + Sync
-{
+pub trait Element: SimdFloatElement<Bits: Pod> {
     /// 32 bytes of this float: one AVX2 register, or two of NEON.
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
     /// 64 bytes of this float: one row of a register tile.
@@ -35,6 +19,30 @@ pub trait Float:
     const LANES: usize = 32 / size_of::<Self>();
     /// The lanes of a [`Wide`](Self::Wide).
     const WIDE: usize = 2 * Self::LANES;
+
+    /// An index as an integer of this float's width, to share a vector's masks.
+    fn lane_of(index: u32) -> Self::Bits;
+    /// The inverse of [`lane_of`](Self::lane_of).
+    fn index_in(lane: Self::Bits) -> u32;
+    /// The one of two values that is for this float.
+    fn pick<'a, T: PerFloat>(single: &'a T::For<f32>, double: &'a T::For<f64>) -> &'a T::For<Self>
+    where
+        Self: Float;
+}
+
+/// `f32` or `f64`.
+///
+/// Transcendental functions always come from `libm`, so that turning `std` on cannot change a bit.
+///
+/// ```
+/// use skerry_core::Float;
+///
+/// fn mean<F: Float>(values: &[F]) -> F {
+///     values.iter().sum::<F>() / F::of_usize(values.len())
+/// }
+/// assert_eq!(mean(&[1.0f32, 2.0]), 1.5);
+/// ```
+pub trait Float: Element + FloatCore + NumAssign + Pod + Send + Sync {
     /// 0.
     const ZERO: Self;
     /// 1.
@@ -58,10 +66,6 @@ pub trait Float:
     fn as_f64(self) -> f64;
     /// Rounds toward zero, saturating.
     fn as_usize(self) -> usize;
-    /// An index as an integer of this float's width, to share a vector's masks.
-    fn lane_of(index: u32) -> Self::Bits;
-    /// The inverse of [`lane_of`](Self::lane_of).
-    fn index_in(lane: Self::Bits) -> u32;
     /// IEEE 754's total order.
     fn total_cmp(&self, other: &Self) -> core::cmp::Ordering;
     /// Whether every value is a number within ±`limit`.
@@ -77,12 +81,28 @@ pub trait Float:
 }
 
 macro_rules! float {
-    ($float:ident, $bits:ident, $vector:ident, $wide:ident, inputs: $smallest:literal..=$largest:literal) => {
+    ($place:tt, $float:ident, $bits:ident, $vector:ident, $wide:ident, inputs: $smallest:literal..=$largest:literal) => {
         #[allow(clippy::unnecessary_cast, reason = "each cast is needed by one of the two floats")]
-        impl Float for $float {
+        impl Element for $float {
             type Vector<S: Simd> = $vector<S>;
             type Wide<S: Simd> = $wide<S>;
 
+            #[inline(always)]
+            fn lane_of(index: u32) -> $bits {
+                index as $bits
+            }
+            #[inline(always)]
+            fn index_in(lane: $bits) -> u32 {
+                lane as u32
+            }
+            #[inline(always)]
+            fn pick<'a, T: PerFloat>(single: &'a T::For<f32>, double: &'a T::For<f64>) -> &'a T::For<Self> {
+                (single, double).$place
+            }
+        }
+
+        #[allow(clippy::unnecessary_cast, reason = "each cast is needed by one of the two floats")]
+        impl Float for $float {
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             const INFINITY: Self = $float::INFINITY;
@@ -106,14 +126,6 @@ macro_rules! float {
             #[inline(always)]
             fn as_usize(self) -> usize {
                 self as usize
-            }
-            #[inline(always)]
-            fn lane_of(index: u32) -> $bits {
-                index as $bits
-            }
-            #[inline(always)]
-            fn index_in(lane: $bits) -> u32 {
-                lane as u32
             }
             #[inline(always)]
             fn total_cmp(&self, other: &Self) -> core::cmp::Ordering {
@@ -149,8 +161,8 @@ macro_rules! float {
     };
 }
 
-float!(f32, u32, f32x8, f32x16, inputs: 1e-12..=1e15);
-float!(f64, u64, f64x4, f64x8, inputs: 1e-130..=1e140);
+float!(0, f32, u32, f32x8, f32x16, inputs: 1e-12..=1e15);
+float!(1, f64, u64, f64x4, f64x8, inputs: 1e-130..=1e140);
 
 /// Adds `term` to `sum`, and keeps what rounding drops in `carry` for the next addition (Kahan, 1965).
 ///

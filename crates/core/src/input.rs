@@ -154,20 +154,25 @@ impl<'a, F: Float> Input<'a, F> {
 
     /// Checks every value, naming the first bad one.
     pub fn check_values(&self, exec: Exec<'_, impl Known>) -> Result<()> {
-        match self.source {
-            Source::Rows(rows) => rows.check(exec).and_then(|()| rows.check_spread())?,
-            Source::Distances(distances) if exec.reaches::<DISTANCES>() => distances.check()?,
-            Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => neighbors.check()?,
-            Source::Graph(graph) if exec.reaches::<GRAPH>() => graph.check()?,
-            _ => {}
-        }
-        if let Some(weights) = exec.known_weights(self.weights) {
-            check::weights(weights)?;
-            if weights.iter().all(|&weight| weight == F::ZERO) {
-                return Err(Error::Unsupported("every weight is 0"));
+        let input = self;
+        crate::compiled!(F, exec, |input: &Input<'_, F>| {
+            match input.source {
+                Source::Rows(rows) => rows.check(exec).and_then(|()| rows.check_spread())?,
+                Source::Distances(distances) if exec.reaches::<DISTANCES>() => distances.check()?,
+                Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => neighbors.check()?,
+                Source::Graph(graph) if exec.reaches::<GRAPH>() => graph.check()?,
+                _ => {}
             }
-        }
-        self.start.map_or(Ok(()), |start| start.check_as("a finite value of usual size in the start", exec))
+            if let Some(weights) = exec.known_weights(input.weights) {
+                check::weights(weights)?;
+                if weights.iter().all(|&weight| weight == F::ZERO) {
+                    return Err(Error::Unsupported("every weight is 0"));
+                }
+            }
+            input
+                .start
+                .map_or(Ok(()), |start| start.check_as("a finite value of usual size in the start", exec))
+        })
     }
 }
 

@@ -9,6 +9,8 @@ extern crate std;
 
 mod algorithm;
 pub mod check;
+#[doc(hidden)]
+pub mod compiled;
 mod convention;
 mod decimal;
 mod distances;
@@ -37,6 +39,8 @@ pub use defmt;
 pub use distances::{Distances, Measure};
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Parts, Workers};
+#[doc(hidden)]
+pub use float::Element;
 pub use float::{Float, add_carried, normalize};
 pub use forest::Forest;
 pub use graph::{Graph, Neighbors};

@@ -119,7 +119,7 @@ impl<'a, F: Float, A: Algorithm<F>> Driver<'a, F, A> {
             return end.map(|()| Step::Done);
         }
         let job = Job { input: self.input, result, scratch, exec: self.exec };
-        let step = self.options.advance(&mut self.state, job).and_then(|step| match step {
+        let step = self.options.step(&mut self.state, job).and_then(|step| match step {
             Step::Running(progress) => self.exec.report(progress).map(|()| step),
             Step::Done => Ok(step),
         });

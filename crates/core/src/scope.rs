@@ -111,6 +111,11 @@ impl Scope {
         }
     }
 
+    /// Whether nothing is known.
+    pub const fn is_open(&self) -> bool {
+        self.columns.is_none() && self.branches.is_none()
+    }
+
     /// Whether a run may reach `branch`.
     pub const fn reaches(&self, branch: Branch) -> bool {
         match &self.branches {

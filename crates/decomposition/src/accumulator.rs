@@ -1,7 +1,7 @@
 //! Rows that arrive in pieces.
 
 use skerry_core::{
-    Error, Exec, Float, Known, Owned, Result, Rows, Shape, Storage, allocating_forms, check,
+    Error, Exec, Float, Known, Owned, Result, Rows, Shape, Storage, allocating_forms, check, compiled,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -120,14 +120,18 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let rows = rows.into();
-        check::length("columns", rows.columns(), self.columns())?;
-        exec.check_columns(rows.columns())?;
-        check::buffer("scratch", scratch.len(), self.scratch_len(rows.len(), exec.workers()))?;
-        self.check_room(rows.len() as u64)?;
-        rows.check(exec)?;
-        self.moments_mut().add(rows, scratch, exec);
-        Ok(())
+        let (model, rows) = (&mut self.borrowed_mut(), rows.into());
+        compiled!(F, exec, |model: &mut Accumulator<F, &mut [u64]>,
+                            rows: Rows<'_, F>,
+                            scratch: &mut [u64]| {
+            check::length("columns", rows.columns(), model.columns())?;
+            exec.check_columns(rows.columns())?;
+            check::buffer("scratch", scratch.len(), model.scratch_len(rows.len(), exec.workers()))?;
+            model.check_room(rows.len() as u64)?;
+            rows.check(exec)?;
+            model.moments_mut().add(rows, scratch, exec);
+            Ok(())
+        })
     }
 
     /// Adds the rows that `other` has seen.

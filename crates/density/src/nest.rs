@@ -14,7 +14,7 @@ pub(crate) fn nest<'a, F: Float, A: Algorithm<F>>(
     exec: Exec<'_, impl Known>,
 ) -> Result<ControlFlow<A::Fit<&'a [u64]>, Step>> {
     let (result, scratch) = words.split_at_mut(options.result_words(input.shape()));
-    Ok(match options.advance(state, Job { input, result, scratch, exec })? {
+    Ok(match options.step(state, Job { input, result, scratch, exec })? {
         Step::Done => ControlFlow::Break(options.conclude(state, input.shape(), result)),
         step => ControlFlow::Continue(step),
     })

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Branches, Error, Float, Input, Job, Known, Owned, Result, Rows, Shape, Step, add_carried,
-    calling_convention, check, const_sizes, layout,
+    calling_convention, check, compiled_steps, const_sizes, layout,
 };
 
 layout! {
@@ -75,6 +75,7 @@ impl<F: Float> Algorithm<F> for Summary<'_> {
     type Fit<S: AsRef<[u64]>> = SummaryFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Summary<'_>);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<()> {
         input.refuse_start()?;

@@ -1,7 +1,7 @@
 //! The one summation order of every distance that decides anything or is reported.
 //!
 //! Up to [`NARROW`] columns, squares are added from the first column to the last, so vectors can run across
-//! rows. Above, they are added in [`Float::WIDE`] lanes along the row. Nothing is fused, so a distance has
+//! rows. Above, they are added in `F::WIDE` lanes along the row. Nothing is fused, so a distance has
 //! the same bits at every SIMD level, on every target, whichever method found the pair.
 
 use skerry_core::Float;

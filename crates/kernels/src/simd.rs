@@ -7,12 +7,12 @@
 use skerry_core::Float;
 #[doc(hidden)]
 pub use skerry_core::fearless_simd as __fearless_simd;
-pub use skerry_core::fearless_simd::prelude::*;
+pub use skerry_core::{Element as _, fearless_simd::prelude::*};
 
-/// [`Float::LANES`] values.
-pub type Vector<F, S> = <F as Float>::Vector<S>;
-/// [`Float::WIDE`] values.
-pub type Wide<F, S> = <F as Float>::Wide<S>;
+/// `F::LANES` values.
+pub type Vector<F, S> = <F as skerry_core::Element>::Vector<S>;
+/// `F::WIDE` values.
+pub type Wide<F, S> = <F as skerry_core::Element>::Wide<S>;
 
 /// Whether the target has vector registers. Where it has none, kernels keep fewer values in flight.
 pub const HAS_VECTORS: bool =
@@ -115,7 +115,7 @@ pub fn splat_any<S: Simd, V: SimdBase<S>>(simd: S, value: V::Element) -> V {
     }
 }
 
-/// The first [`Float::LANES`] of `values`.
+/// The first `F::LANES` of `values`.
 #[inline(always)]
 pub fn load<F: Float, S: Simd>(simd: S, values: &[F]) -> Vector<F, S> {
     SimdBase::from_slice(simd, &values[..F::LANES])
@@ -140,7 +140,7 @@ pub fn splat_wide<F: Float, S: Simd>(simd: S, value: F) -> Wide<F, S> {
     splat_any(simd, value)
 }
 
-/// The first [`Float::WIDE`] of `values`.
+/// The first `F::WIDE` of `values`.
 #[inline(always)]
 pub fn load_wide<F: Float, S: Simd>(simd: S, values: &[F]) -> Wide<F, S> {
     SimdBase::from_slice(simd, &values[..F::WIDE])

@@ -1,6 +1,6 @@
 //! Panels, and the register tile that multiplies rows by them.
 //!
-//! A *panel* is [`Float::WIDE`] rows stored column by column, so that one wide vector holds a column. Six
+//! A *panel* is `F::WIDE` rows stored column by column, so that one wide vector holds a column. Six
 //! rows against one panel keep twelve AVX2 registers busy for eight loads, which is enough to run at the
 //! processor's multiply-add peak (Goto and van de Geijn, 2008).
 

@@ -8,7 +8,7 @@ use skerry_kernels::simd::*;
 /// Only the stretch of this many values that holds the least is read twice.
 const STRETCH: usize = 256;
 
-/// The place of the first of the least `values`, and that value. Their number is a multiple of [`Float::WIDE`].
+/// The place of the first of the least `values`, and that value. Their number is a multiple of `F::WIDE`.
 #[inline(always)]
 pub(crate) fn least<F: Float, S: Simd>(simd: S, values: &[F]) -> (usize, F) {
     let (mut start, mut best) = (0, F::INFINITY);

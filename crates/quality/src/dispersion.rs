@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Branches, Error, Float, Input, Job, Known, Owned, Result, Rows, Shape, Step,
-    calling_convention, check, const_sizes, layout,
+    calling_convention, check, compiled_steps, const_sizes, layout,
 };
 
 layout! {
@@ -131,6 +131,7 @@ impl<F: Float> Algorithm<F> for Dispersion<'_> {
     type Fit<S: AsRef<[u64]>> = DispersionFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Dispersion<'_>);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<bool> {
         input.rows()?;

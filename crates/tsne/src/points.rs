@@ -65,7 +65,7 @@ impl<F: Float, const W: usize> Bounds<F, W> {
     }
 }
 
-/// The points at the first [`Float::LANES`] of `indices`, as one vector for each coordinate.
+/// The points at the first `F::LANES` of `indices`, as one vector for each coordinate.
 #[inline(always)]
 pub(crate) fn gather<F: Float, S: Simd, const W: usize>(
     simd: S,

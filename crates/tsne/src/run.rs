@@ -4,8 +4,8 @@ use skerry_affinities::{
     AllRows, Atlas, FrontState, MODEL, Symmetric, SymmetricRef, calibrate, related, symmetrize,
 };
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, const_sizes, layout,
-    scope::pruned, scratch::any_of,
+    Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, compiled_steps, const_sizes,
+    layout, scope::pruned, scratch::any_of,
 };
 
 use crate::{
@@ -52,6 +52,7 @@ impl<F: Float> Algorithm<F> for Tsne {
     type Fit<S: AsRef<[u64]>> = TsneFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Tsne);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         self.check(input.shape())?;

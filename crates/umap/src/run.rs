@@ -2,7 +2,7 @@
 
 use skerry_affinities::{AllRows, Atlas, FrontState, SpectralEmbedding, Symmetric, SymmetricRef, symmetrize};
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, const_sizes, layout,
+    Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, compiled_steps, const_sizes, layout,
     scope::{Branch, branch},
     scratch::{all_of, any_of, product, take, words},
 };
@@ -74,6 +74,7 @@ impl<F: Float> Algorithm<F> for Umap {
     type Fit<S: AsRef<[u64]>> = UmapFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Umap);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let shape = input.shape();

@@ -4,7 +4,7 @@ use core::{marker::PhantomData, ops::Range};
 
 use skerry_core::{
     Algorithm, Error, Exec, Float, Graph, Input, Job, Known, Result, Shape, Source, Step, Stream, check,
-    const_sizes, layout,
+    compiled_steps, const_sizes, layout,
     scratch::{all_of, max, round_up},
 };
 use skerry_kernels::sort::sort_by_key;
@@ -94,6 +94,7 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
     type Fit<S: AsRef<[u64]>> = SpectralEmbeddingFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, SpectralEmbedding);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         input.refuse_weights()?;

@@ -126,7 +126,7 @@ impl<'a, K: Known> Exec<'a, K> {
         Exec { level, workers, count, observer, known: PhantomData }
     }
 
-    /// The same, with nothing known.
+    /// The same, with nothing known: for large code that is better compiled once than pruned.
     #[inline]
     pub fn erased(self) -> Exec<'a> {
         self.within()

@@ -45,6 +45,23 @@ macro_rules! model_methods {
             }
         }
 
+        // What `compiled!` code takes in place of a model in any storage.
+        #[allow(dead_code, reason = "only some models learn")]
+        impl<F: $crate::Float, S: AsRef<[u64]>> $model<F, S> {
+            #[inline(always)]
+            pub(crate) fn borrowed(&self) -> $model<F, &[u64]> {
+                $model($crate::model::Stored::new(self.0.header(), self.0.words()))
+            }
+
+            #[inline(always)]
+            pub(crate) fn borrowed_mut(&mut self) -> $model<F, &mut [u64]>
+            where
+                S: AsMut<[u64]>,
+            {
+                $model($crate::model::Stored::new(self.0.header(), self.0.words_mut()))
+            }
+        }
+
         impl<'a, F: $crate::Float> $model<F, &'a [u64]> {
             /// Checks a saved model and borrows it, without a copy. The bytes must start at a multiple of 8,
             /// as those of `include_model!` do.

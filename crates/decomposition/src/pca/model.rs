@@ -1,7 +1,7 @@
 //! Fitted components: transforming rows both ways, saving and loading.
 
 use skerry_core::{
-    Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, layout,
+    Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::{any_of, min, product},
@@ -120,10 +120,16 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (rows, dims) = (rows.into(), self.0.header());
-        let needed = self.scratch_len(rows.len(), exec.workers());
-        check::call((rows, dims.columns), ("output values", out, dims.components), (scratch, needed))?;
-        self.payload().transform(rows, dims.whiten, out, scratch, exec)
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: PcaModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            out: &mut [F],
+                            scratch: &mut [u64]| {
+            let dims = model.0.header();
+            let needed = model.scratch_len(rows.len(), exec.workers());
+            check::call((rows, dims.columns), ("output values", out, dims.components), (scratch, needed))?;
+            model.payload().transform(rows, dims.whiten, out, scratch, exec)
+        })
     }
 
     allocating_forms! {
@@ -140,12 +146,18 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (scores, dims) = (scores.into(), self.0.header());
-        let needed = self.inverse_scratch_len(scores.len(), exec.workers());
-        check::call((scores, dims.components), ("output values", out, dims.columns), (scratch, needed))?;
-        scores.check(exec)?;
-        self.payload().inverse_transform(scores, dims, out, scratch, exec);
-        Ok(())
+        let (model, scores) = (self.borrowed(), scores.into());
+        compiled!(F, exec, |model: PcaModel<F, &[u64]>,
+                            scores: Rows<'_, F>,
+                            out: &mut [F],
+                            scratch: &mut [u64]| {
+            let dims = model.0.header();
+            let needed = model.inverse_scratch_len(scores.len(), exec.workers());
+            check::call((scores, dims.components), ("output values", out, dims.columns), (scratch, needed))?;
+            scores.check(exec)?;
+            model.payload().inverse_transform(scores, dims, out, scratch, exec);
+            Ok(())
+        })
     }
 
     allocating_forms! {
@@ -162,12 +174,18 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (rows, dims) = (rows.into(), self.0.header());
-        let needed = self.inverse_scratch_len(rows.len(), exec.workers());
-        check::call((rows, dims.columns), ("output values", out, 1), (scratch, needed))?;
-        rows.check(exec)?;
-        self.payload().reconstruction_errors(rows, dims, out, scratch, exec);
-        Ok(())
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: PcaModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            out: &mut [F],
+                            scratch: &mut [u64]| {
+            let dims = model.0.header();
+            let needed = model.inverse_scratch_len(rows.len(), exec.workers());
+            check::call((rows, dims.columns), ("output values", out, 1), (scratch, needed))?;
+            rows.check(exec)?;
+            model.payload().reconstruction_errors(rows, dims, out, scratch, exec);
+            Ok(())
+        })
     }
 
     fn payload(&self) -> PayloadRef<'_, F> {

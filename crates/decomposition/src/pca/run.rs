@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage, check, const_sizes,
-    scope::pruned, scratch::round_up,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage, check, compiled_steps,
+    const_sizes, scope::pruned, scratch::round_up,
 };
 
 use super::{
@@ -46,6 +46,7 @@ impl<F: Float> Algorithm<F> for Pca {
     type Fit<S: AsRef<[u64]>> = PcaFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Pca);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         input.refuse_weights()?;

@@ -1,7 +1,7 @@
 //! A fitted scaler: its interface, saving and loading.
 
 use skerry_core::{
-    Error, Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, layout,
+    Error, Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -83,10 +83,15 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let rows = rows.into();
-        self.check_sizes(rows, out, scratch)?;
-        exec.check_columns(rows.columns())?;
-        apply::forward(self.0.header(), self.payload(), rows, out, scratch, exec)
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: ScalerModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            out: &mut [F],
+                            scratch: &mut [u64]| {
+            model.check_sizes(rows, out, scratch)?;
+            exec.check_columns(rows.columns())?;
+            apply::forward(model.0.header(), model.payload(), rows, out, scratch, exec)
+        })
     }
 
     allocating_forms! {
@@ -105,10 +110,15 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let scaled = scaled.into();
-        self.check_sizes(scaled, out, scratch)?;
-        exec.check_columns(scaled.columns())?;
-        apply::inverse(self.0.header(), self.payload(), scaled, out, scratch, exec)
+        let (model, scaled) = (self.borrowed(), scaled.into());
+        compiled!(F, exec, |model: ScalerModel<F, &[u64]>,
+                            scaled: Rows<'_, F>,
+                            out: &mut [F],
+                            scratch: &mut [u64]| {
+            model.check_sizes(scaled, out, scratch)?;
+            exec.check_columns(scaled.columns())?;
+            apply::inverse(model.0.header(), model.payload(), scaled, out, scratch, exec)
+        })
     }
 
     /// The length that a unit-norm scaler divides each of the `rows` by.

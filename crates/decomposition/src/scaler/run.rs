@@ -5,7 +5,7 @@ use core::ops::Range;
 use skerry_core::{
     Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage,
     bytemuck::cast_slice_mut,
-    check, const_sizes,
+    check, compiled_steps, const_sizes,
     scope::{Branch, branch, pruned},
     scratch::{all_of, max, min, product, words},
 };
@@ -54,6 +54,7 @@ impl<F: Float> Algorithm<F> for Scaler {
     type Fit<S: AsRef<[u64]>> = ScalerModel<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Scaler);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Option<usize>> {
         input.refuse_weights()?;

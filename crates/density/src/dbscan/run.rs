@@ -3,7 +3,8 @@
 use core::ops::ControlFlow;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Known, Result, Rows, Shape, Step, check, const_sizes, layout,
+    Algorithm, Error, Float, Input, Job, Known, Result, Rows, Shape, Step, check, compiled_steps,
+    const_sizes, layout,
     scope::pruned,
     scratch::{all_of, any_of, take},
 };
@@ -92,6 +93,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
     type Fit<S: AsRef<[u64]>> = DbscanFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Dbscan);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let shape = input.shape();
@@ -158,7 +160,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
                 let Indexing { core_rows, scratch } =
                     Indexing::<F>::carve(job.scratch, self.metric, model_shape, exec.workers());
                 let input = Rows::packed(core_rows, shape.columns).into();
-                return model::index(self.metric).advance(inner, Job { input, result, scratch, exec });
+                return model::index(self.metric).step(inner, Job { input, result, scratch, exec });
             }
             _ => pruned(),
         }

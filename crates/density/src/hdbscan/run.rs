@@ -3,7 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Float, Input, Job, Known, Result, Shape, Step, Storage, check, const_sizes,
+    Algorithm, Error, Float, Input, Job, Known, Result, Shape, Step, Storage, check, compiled_steps,
+    const_sizes,
 };
 use skerry_neighbors::{Index, SpanningTree, SpanningTreeFit};
 
@@ -109,6 +110,7 @@ impl<F: Float> Algorithm<F> for Hdbscan {
     type Fit<S: AsRef<[u64]>> = HdbscanFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Hdbscan);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         input.refuse_weights()?;
@@ -125,7 +127,7 @@ impl<F: Float> Algorithm<F> for Hdbscan {
             State::Spanning(inner) => {
                 let job = Job { result: outcome.spanning_tree, ..job };
                 let input = job.input;
-                if let step @ Step::Running(_) = self.spanning_tree().advance(inner, job)? {
+                if let step @ Step::Running(_) = self.spanning_tree().step(inner, job)? {
                     return Ok(step);
                 }
                 outcome.model.fill(0);
@@ -134,7 +136,7 @@ impl<F: Float> Algorithm<F> for Hdbscan {
             }
             State::Indexing(inner) if job.exec.reaches::<MODEL>() => {
                 let result = Payload::<F>::carve(outcome.model, self.dims(shape)).index;
-                if let step @ Step::Running(_) = index.advance(inner, Job { result, ..job })? {
+                if let step @ Step::Running(_) = index.step(inner, Job { result, ..job })? {
                     return Ok(step);
                 }
                 *state = State::Extracting;

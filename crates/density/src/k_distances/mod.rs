@@ -6,7 +6,7 @@ use core::ops::ControlFlow;
 
 use skerry_core::{
     Algorithm, Branches, Float, Input, Job, Known, Owned, Result, Shape, Step, calling_convention,
-    const_sizes,
+    compiled_steps, const_sizes,
     scratch::{all_of, max, min, take, take_ref, words},
 };
 use skerry_neighbors::{Metric, SpanningTree};
@@ -90,6 +90,7 @@ impl<F: Float> Algorithm<F> for KDistances {
     type Fit<S: AsRef<[u64]>> = KDistancesFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, KDistances);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Self::State> {
         Ok((self.spanning_tree(input.shape()).begin(input)?, F::ZERO))

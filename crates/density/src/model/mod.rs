@@ -4,8 +4,8 @@ mod header;
 
 pub(crate) use header::{Dims, MODEL, Payload, PayloadRef, branches, index};
 use skerry_core::{
-    Error, Exec, Float, NOISE, Owned, Result, Rows, Shape, allocating_forms, check, layout, model::Stored,
-    model_methods, scratch::min,
+    Error, Exec, Float, NOISE, Owned, Result, Rows, Shape, allocating_forms, check, compiled, layout,
+    model::Stored, model_methods, scratch::min,
 };
 use skerry_neighbors::{IndexModel, Metric};
 
@@ -78,7 +78,13 @@ impl<F: Float, S: AsRef<[u64]>> DensityModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        self.0.header().predict(self.0.words(), rows.into(), labels, scratch, exec)
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: DensityModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            labels: &mut [i32],
+                            scratch: &mut [u64]| {
+            model.0.header().predict(model.0.words(), rows, labels, scratch, exec.erased())
+        })
     }
 }
 

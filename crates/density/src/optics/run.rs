@@ -2,7 +2,9 @@
 
 use core::{marker::PhantomData, ops::ControlFlow};
 
-use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step, check, const_sizes};
+use skerry_core::{
+    Algorithm, Float, Input, Job, Known, Result, Shape, Step, check, compiled_steps, const_sizes,
+};
 use skerry_neighbors::{CoreDistances, Frontier, Knn, Taken};
 
 use super::{Optics, OpticsFit, fit::Outcome};
@@ -31,6 +33,7 @@ impl<F: Float> Algorithm<F> for Optics {
     type Fit<S: AsRef<[u64]>> = OpticsFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Optics);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         input.refuse_weights()?;

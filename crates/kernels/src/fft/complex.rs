@@ -6,7 +6,7 @@ use skerry_core::{Float, bytemuck};
 
 use crate::simd::*;
 
-/// A [`Complex`] in memory: [`Float::LANES`] real parts, then as many imaginary ones.
+/// A [`Complex`] in memory: `F::LANES` real parts, then as many imaginary ones.
 pub type Cell = [u64; 8];
 
 /// One complex number in each lane.

@@ -142,7 +142,7 @@ fn transform<F: Float, const INVERSE: bool>(
     }
 }
 
-/// Transposes the square made by the first [`Float::LANES`] of `vectors`, so that a second pass of transforms
+/// Transposes the square made by the first `F::LANES` of `vectors`, so that a second pass of transforms
 /// can run along the other axis.
 #[inline(always)]
 pub fn transpose<F: Float, S: Simd>(mut vectors: [Vector<F, S>; 8]) -> [Vector<F, S>; 8] {

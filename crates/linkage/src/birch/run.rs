@@ -1,8 +1,8 @@
 //! The steps of BIRCH: summing up, merging the leaves, indexing them, and labelling the rows.
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, NOISE, Result, Rows, Shape, Step, const_sizes, layout,
-    number_by_first_row,
+    Algorithm, Float, Input, Job, Known, NOISE, Result, Rows, Shape, Step, compiled_steps, const_sizes,
+    layout, number_by_first_row,
     scratch::{any_of, min},
 };
 use skerry_neighbors::Index;
@@ -90,6 +90,7 @@ impl<F: Float> Algorithm<F> for Birch {
     type Fit<S: AsRef<[u64]>> = BirchFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Birch);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         input.refuse_start()?;

@@ -5,7 +5,7 @@ mod edges;
 use edges::{Edges, Lists};
 use skerry_core::{
     Algorithm, Branches, Error, Exec, Float, Graph, Input, Job, Kind, Known, Neighbors, Result, Shape, Step,
-    calling_convention, check, const_sizes, layout, scratch::any_of,
+    calling_convention, check, compiled_steps, const_sizes, layout, scratch::any_of,
 };
 use skerry_kernels::dispatch;
 
@@ -188,6 +188,7 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
     type Fit<S: AsRef<[u64]>> = Dendrogram<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Constrained<'_>);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         self.linkage.begin(input)?;

@@ -2,7 +2,7 @@
 
 use skerry_core::{
     Algorithm, Distances, Error, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step,
-    const_sizes, layout,
+    compiled_steps, const_sizes, layout,
     scratch::{all_of, any_of},
 };
 use skerry_neighbors::{Metric, SpanningTree};
@@ -196,6 +196,7 @@ impl<F: Float> Algorithm<F> for Linkage {
     type Fit<S: AsRef<[u64]>> = Dendrogram<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Linkage);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         input.refuse_start()?;

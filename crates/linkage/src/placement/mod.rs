@@ -6,7 +6,7 @@ pub use model::CutModel;
 pub(crate) use model::{CutHeader, Payload};
 use skerry_core::{
     Algorithm, Branches, Error, Float, Input, Job, Known, Result, Shape, Step, calling_convention, check,
-    const_sizes,
+    compiled_steps, const_sizes,
 };
 use skerry_neighbors::{Index, Metric, Search};
 
@@ -72,6 +72,7 @@ impl<F: Float> Algorithm<F> for Placement<'_> {
     type Fit<S: AsRef<[u64]>> = CutModel<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Placement<'_>);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Self::State> {
         check::length("labels", self.labels.len(), input.shape().rows)?;

@@ -1,6 +1,8 @@
 //! Learning from a stream: online EM (Cappé and Moulines, 2009), with the model itself as the past's statistics.
 
-use skerry_core::{Exec, Float, Input, Known, Result, Rows, Storage, allocating_forms, check, scratch::max};
+use skerry_core::{
+    Exec, Float, Input, Known, Result, Rows, Storage, allocating_forms, check, compiled, scratch::max,
+};
 
 use super::{
     GaussianMixtureModel,
@@ -98,16 +100,21 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let piece = Piece::new(self.0.header(), input.into(), scratch, exec)?;
-        if piece.rows.len() != 1 {
-            return self.learn_batch(piece, scratch, exec);
-        }
-        let (dims, weight) = (self.0.header(), piece.weights.map_or(F::ONE, |weights| weights[0]));
-        if weight > F::ZERO {
-            let (mut model, mut carries) = self.changing();
-            model.learn_row(&mut carries, dims, (piece.rows, weight), scratch, exec.alone());
-        }
-        Ok(())
+        let (model, input) = (&mut self.borrowed_mut(), input.into());
+        compiled!(F, exec, |model: &mut GaussianMixtureModel<F, &mut [u64]>,
+                            input: Input<'_, F>,
+                            scratch: &mut [u64]| {
+            let piece = Piece::new(model.0.header(), input, scratch, exec)?;
+            if piece.rows.len() != 1 {
+                return model.learn_batch(piece, scratch, exec);
+            }
+            let (dims, weight) = (model.0.header(), piece.weights.map_or(F::ONE, |weights| weights[0]));
+            if weight > F::ZERO {
+                let (mut model, mut carries) = model.changing();
+                model.learn_row(&mut carries, dims, (piece.rows, weight), scratch, exec.alone());
+            }
+            Ok(())
+        })
     }
 
     #[inline(never)]

@@ -1,6 +1,6 @@
 //! What a model says of new rows.
 
-use skerry_core::{Exec, Float, Known, Result, Rows, allocating_forms, check, scratch::product};
+use skerry_core::{Exec, Float, Known, Result, Rows, allocating_forms, check, compiled, scratch::product};
 
 use super::{
     GaussianMixtureModel,
@@ -32,8 +32,14 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        self.score(rows.into(), ("labels", labels, 1), scratch, exec, |panel, lane, label| {
-            label[0] = panel.labels[lane].as_usize() as i32;
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: GaussianMixtureModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            labels: &mut [i32],
+                            scratch: &mut [u64]| {
+            model.score(rows, ("labels", labels, 1), scratch, exec, |panel, lane, label| {
+                label[0] = panel.labels[lane].as_usize() as i32;
+            })
         })
     }
 
@@ -51,12 +57,19 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let out = ("probabilities", probabilities, self.components());
-        self.score(rows.into(), out, scratch, exec, |panel, lane, probabilities| {
-            for (probability, shares) in probabilities.iter_mut().zip(panel.shares.chunks_exact(lanes::<F>()))
-            {
-                *probability = shares[lane];
-            }
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: GaussianMixtureModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            probabilities: &mut [F],
+                            scratch: &mut [u64]| {
+            let out = ("probabilities", probabilities, model.components());
+            model.score(rows, out, scratch, exec, |panel, lane, probabilities| {
+                for (probability, shares) in
+                    probabilities.iter_mut().zip(panel.shares.chunks_exact(lanes::<F>()))
+                {
+                    *probability = shares[lane];
+                }
+            })
         })
     }
 
@@ -73,8 +86,14 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        self.score(rows.into(), ("log-densities", log_densities, 1), scratch, exec, |panel, lane, log| {
-            log[0] = panel.log_densities[lane];
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: GaussianMixtureModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            log_densities: &mut [F],
+                            scratch: &mut [u64]| {
+            model.score(rows, ("log-densities", log_densities, 1), scratch, exec, |panel, lane, log| {
+                log[0] = panel.log_densities[lane];
+            })
         })
     }
 

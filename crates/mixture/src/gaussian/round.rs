@@ -1,7 +1,7 @@
 //! One iteration of EM over rows that come in pieces.
 
 use skerry_core::{
-    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms,
+    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms, compiled,
     model::{ModelKind, Stored},
     model_methods,
     scratch::product,
@@ -87,18 +87,23 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (dims, own) = (self.0.header().0, tally::write(&mut self.0));
-        let piece = Piece::new(dims, input.into(), scratch, exec)?;
-        let (Totals { moments, .. }, new_head) = piece.totals(dims, own.model, scratch, exec);
-        let (head, sums) = own.sums.split_at_mut(HEAD);
-        let mut room = Ok(());
-        dims.in_rounds().beside(dims.in_totals(), |to, from| {
-            room = room.and_then(|()| tally::check_sums(&sums[to], &moments[from]));
-        });
-        room.and_then(|()| tally::add(head, &new_head))?;
-        dims.in_rounds()
-            .beside(dims.in_totals(), |to, from| tally::add_unchecked(&mut sums[to], &moments[from]));
-        Ok(())
+        let (model, input) = (&mut self.borrowed_mut(), input.into());
+        compiled!(F, exec, |model: &mut GaussianMixtureRound<F, &mut [u64]>,
+                            input: Input<'_, F>,
+                            scratch: &mut [u64]| {
+            let (dims, own) = (model.0.header().0, tally::write(&mut model.0));
+            let piece = Piece::new(dims, input, scratch, exec)?;
+            let (Totals { moments, .. }, new_head) = piece.totals(dims, own.model, scratch, exec);
+            let (head, sums) = own.sums.split_at_mut(HEAD);
+            let mut room = Ok(());
+            dims.in_rounds().beside(dims.in_totals(), |to, from| {
+                room = room.and_then(|()| tally::check_sums(&sums[to], &moments[from]));
+            });
+            room.and_then(|()| tally::add(head, &new_head))?;
+            dims.in_rounds()
+                .beside(dims.in_totals(), |to, from| tally::add_unchecked(&mut sums[to], &moments[from]));
+            Ok(())
+        })
     }
 
     /// Adds the rows of another round of the same model.

@@ -1,6 +1,8 @@
 //! The steps of a mixture's run: for each restart, split the rows by k-means, iterate, and keep the best.
 
-use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step, Stream, check, const_sizes};
+use skerry_core::{
+    Algorithm, Float, Input, Job, Known, Result, Shape, Step, Stream, check, compiled_steps, const_sizes,
+};
 
 use super::{
     GaussianMixture, GaussianMixtureFit,
@@ -31,6 +33,7 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
     type Fit<S: AsRef<[u64]>> = GaussianMixtureFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, GaussianMixture);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let rows = input.rows()?;
@@ -80,9 +83,7 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
             }
             Stage::Splitting(splitting) => {
                 let (front, split) = scratch.split_at_mut(scratch.len() - kmeans.result_len::<F>(shape));
-                if kmeans.advance(splitting, Job { input, result: split, scratch: front, exec })?
-                    == Step::Done
-                {
+                if kmeans.step(splitting, Job { input, result: split, scratch: front, exec })? == Step::Done {
                     let components = steps.take_split(&kmeans.conclude(splitting, shape, &*split), front);
                     steps.step(components, true, scratch);
                     state.stage = Stage::Climbing(Climb::new(components));

@@ -1,7 +1,7 @@
 //! Learning from a stream: each centre is the running mean of the rows that it has won.
 
 use skerry_core::{
-    Exec, Float, Input, Known, Result, Rows, Storage, add_carried, allocating_forms, check, layout,
+    Exec, Float, Input, Known, Result, Rows, Storage, add_carried, allocating_forms, check, compiled, layout,
 };
 
 use super::{
@@ -89,33 +89,44 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (dims, (rows, weights)) = (self.0.header(), piece(input.into())?);
-        let mut lesson = Lesson::new(dims, self.0.words(), rows, scratch, exec)?;
-        let (model, mut carries) = self.changing();
-        lesson.each_row(dims, rows, weights, |cluster, row, weight| {
-            let rests = model.sizes[cluster] + weight < carries.resting_size[0];
-            if rests {
-                let centers = dims.centers::<F>(model.centers).rows();
-                let away = |point: &[F]| squared_distance(centers.row(cluster), point).as_f64();
-                let gaps = (0..dims.clusters)
-                    .filter(|&other| other != cluster)
-                    .map(|other| away(centers.row(other)));
-                if !follows(away(row), model.variances[cluster].as_f64(), gaps) {
-                    return add_carried(&mut model.sizes[cluster], &mut carries.sizes[cluster], weight);
+        let (model, input) = (&mut self.borrowed_mut(), input.into());
+        compiled!(F, exec, |model: &mut KMeansModel<F, &mut [u64]>,
+                            input: Input<'_, F>,
+                            scratch: &mut [u64]| {
+            let (dims, (rows, weights)) = (model.0.header(), piece(input)?);
+            let mut lesson = Lesson::new(dims, model.0.words(), rows, scratch, exec)?;
+            let (model, mut carries) = model.changing();
+            lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+                let rests = model.sizes[cluster] + weight < carries.resting_size[0];
+                if rests {
+                    let centers = dims.centers::<F>(model.centers).rows();
+                    let away = |point: &[F]| squared_distance(centers.row(cluster), point).as_f64();
+                    let gaps = (0..dims.clusters)
+                        .filter(|&other| other != cluster)
+                        .map(|other| away(centers.row(other)));
+                    if !follows(away(row), model.variances[cluster].as_f64(), gaps) {
+                        return add_carried(&mut model.sizes[cluster], &mut carries.sizes[cluster], weight);
+                    }
                 }
-            }
-            dims.change(model.centers, cluster, |center: &mut [F]| {
-                let squared = squared_distance(center, row);
-                let mean = RunningMean::new(center, &mut model.sizes[cluster], &mut carries, cluster);
-                let (share, variance) = (mean.add(row, weight, dims.cosine), &mut model.variances[cluster]);
-                if !rests {
-                    // Welford's update.
-                    approach(variance, &mut carries.variances[cluster], (F::ONE - share) * squared, share);
-                    *variance = variance.max(F::ZERO);
-                }
+                dims.change(model.centers, cluster, |center: &mut [F]| {
+                    let squared = squared_distance(center, row);
+                    let mean = RunningMean::new(center, &mut model.sizes[cluster], &mut carries, cluster);
+                    let (share, variance) =
+                        (mean.add(row, weight, dims.cosine), &mut model.variances[cluster]);
+                    if !rests {
+                        // Welford's update.
+                        approach(
+                            variance,
+                            &mut carries.variances[cluster],
+                            (F::ONE - share) * squared,
+                            share,
+                        );
+                        *variance = variance.max(F::ZERO);
+                    }
+                });
             });
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     /// Makes the model count as so many `rows` against what it learns next. Capping [`seen`](Self::seen) lets it

@@ -1,7 +1,7 @@
 //! What a model says of new rows.
 
 use skerry_core::{
-    Exec, Float, Known, Result, Rows, allocating_forms, check, layout,
+    Exec, Float, Known, Result, Rows, allocating_forms, check, compiled, layout,
     scratch::{min, product},
 };
 use skerry_kernels::{
@@ -41,7 +41,13 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        self.0.header().predict(self.0.words(), rows.into(), labels, scratch, exec)
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: KMeansModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            labels: &mut [i32],
+                            scratch: &mut [u64]| {
+            model.0.header().predict(model.0.words(), rows, labels, scratch, exec)
+        })
     }
 
     allocating_forms! {
@@ -58,8 +64,13 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (dims, centers) = (self.0.header(), self.centers());
-        dims.each_task(rows.into(), ("distances", distances, dims.clusters), scratch, exec, |rows, distances, _| {
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: KMeansModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            distances: &mut [F],
+                            scratch: &mut [u64]| {
+            let (dims, centers) = (model.0.header(), model.centers());
+            dims.each_task(rows, ("distances", distances, dims.clusters), scratch, exec, |rows, distances, _| {
             dispatch!(exec, simd => for (row, distances) in exec.known_rows(rows).iter().zip(distances.chunks_exact_mut(dims.clusters)) {
                 for (center, distance) in centers.iter().zip(&mut *distances) {
                     *distance = squared_distance(simd, row, center);
@@ -68,6 +79,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
                     *distance = if dims.cosine { *distance * F::of(0.5) } else { distance.sqrt() };
                 }
             });
+        })
         })
     }
 
@@ -85,24 +97,30 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (dims, payload) = (self.0.header(), self.payload());
-        let centers = dims.centers(payload.centers);
-        let pooled = || {
-            let total = payload.sizes.iter().sum::<F>().max(F::TINY);
-            payload
-                .sizes
-                .iter()
-                .zip(payload.variances)
-                .map(|(&weight, &variance)| weight / total * variance)
-                .sum()
-        };
-        dims.each_task(rows.into(), ("scores", scores, 1), scratch, exec, |rows, scores, local| {
-            centers.nearest(rows, local.labels, scores, local.search, exec);
-            for (score, &label) in scores.iter_mut().zip(&*local.labels) {
-                let own = payload.variances[label as usize];
-                let variance = if own > F::ZERO { own } else { pooled() };
-                *score = finite(*score / variance.max(F::TINY)).sqrt();
-            }
+        let (model, rows) = (self.borrowed(), rows.into());
+        compiled!(F, exec, |model: KMeansModel<F, &[u64]>,
+                            rows: Rows<'_, F>,
+                            scores: &mut [F],
+                            scratch: &mut [u64]| {
+            let (dims, payload) = (model.0.header(), model.payload());
+            let centers = dims.centers(payload.centers);
+            let pooled = || {
+                let total = payload.sizes.iter().sum::<F>().max(F::TINY);
+                payload
+                    .sizes
+                    .iter()
+                    .zip(payload.variances)
+                    .map(|(&weight, &variance)| weight / total * variance)
+                    .sum()
+            };
+            dims.each_task(rows, ("scores", scores, 1), scratch, exec, |rows, scores, local| {
+                centers.nearest(rows, local.labels, scores, local.search, exec);
+                for (score, &label) in scores.iter_mut().zip(&*local.labels) {
+                    let own = payload.variances[label as usize];
+                    let variance = if own > F::ZERO { own } else { pooled() };
+                    *score = finite(*score / variance.max(F::TINY)).sqrt();
+                }
+            })
         })
     }
 }

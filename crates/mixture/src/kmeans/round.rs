@@ -1,7 +1,7 @@
 //! One iteration of Lloyd's algorithm over rows that come in pieces.
 
 use skerry_core::{
-    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms,
+    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms, compiled,
     model::{ModelKind, Stored},
     model_methods,
     scratch::product,
@@ -89,32 +89,39 @@ impl<F: Float, S: Storage> KMeansRound<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (dims, (rows, weights)) = (self.dims(), piece(input.into())?);
-        let Tally { model, sums } = tally::write(&mut self.0);
-        let centers = dims.centers::<F>(model).rows();
-        let mut lesson = Lesson::new(dims, model, rows, scratch, exec)?;
-        if weights.is_some() {
-            // No sum grows by more than Σ w (1 + d²).
-            let mut growth = 0.0;
-            lesson.each_row(dims, rows, weights, |cluster, row, weight| {
-                let gaps =
-                    row.iter().zip(centers.row(cluster)).map(|(&value, &center)| (value - center).as_f64());
-                growth += weight.as_f64() * gaps.fold(1.0, |sum, gap| sum + gap * gap);
-            });
-            tally::check_room(sums.iter().map(|sum| sum.abs() + growth))?;
-        }
-        lesson.each_row(dims, rows, weights, |cluster, row, weight| {
-            let (totals, gaps) = sums[cluster * (row.len() + 2)..].split_at_mut(2);
-            let (weight, mut squared) = (weight.as_f64(), 0.0);
-            for ((sum, &value), &center) in gaps.iter_mut().zip(row).zip(centers.row(cluster)) {
-                let gap = (value - center).as_f64();
-                *sum += weight * gap;
-                squared += gap * gap;
+        let (model, input) = (&mut self.borrowed_mut(), input.into());
+        compiled!(F, exec, |model: &mut KMeansRound<F, &mut [u64]>,
+                            input: Input<'_, F>,
+                            scratch: &mut [u64]| {
+            let (dims, (rows, weights)) = (model.dims(), piece(input)?);
+            let Tally { model, sums } = tally::write(&mut model.0);
+            let centers = dims.centers::<F>(model).rows();
+            let mut lesson = Lesson::new(dims, model, rows, scratch, exec)?;
+            if weights.is_some() {
+                // No sum grows by more than Σ w (1 + d²).
+                let mut growth = 0.0;
+                lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+                    let gaps = row
+                        .iter()
+                        .zip(centers.row(cluster))
+                        .map(|(&value, &center)| (value - center).as_f64());
+                    growth += weight.as_f64() * gaps.fold(1.0, |sum, gap| sum + gap * gap);
+                });
+                tally::check_room(sums.iter().map(|sum| sum.abs() + growth))?;
             }
-            totals[0] += weight;
-            totals[1] += weight * squared;
-        });
-        Ok(())
+            lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+                let (totals, gaps) = sums[cluster * (row.len() + 2)..].split_at_mut(2);
+                let (weight, mut squared) = (weight.as_f64(), 0.0);
+                for ((sum, &value), &center) in gaps.iter_mut().zip(row).zip(centers.row(cluster)) {
+                    let gap = (value - center).as_f64();
+                    *sum += weight * gap;
+                    squared += gap * gap;
+                }
+                totals[0] += weight;
+                totals[1] += weight * squared;
+            });
+            Ok(())
+        })
     }
 
     /// Adds the rows of another round of the same model.

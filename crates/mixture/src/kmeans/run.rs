@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream,
     bytemuck::cast_slice_mut,
-    check, const_sizes,
+    check, compiled_steps, const_sizes,
     scope::pruned,
     scratch::{all_of, product, take, words},
 };
@@ -60,6 +60,7 @@ impl<F: Float> Algorithm<F> for KMeans {
     type Fit<S: AsRef<[u64]>> = KMeansFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, KMeans);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let rows = input.rows()?;

@@ -11,7 +11,7 @@ pub use measured::MeasuredIndex;
 pub use model::IndexModel;
 use skerry_core::{
     Algorithm, Branches, Float, Input, Job, Known, Result, Rows, Shape, Step, calling_convention, check,
-    const_sizes, layout, model::Header, scratch::any_of, seed_setters,
+    compiled_steps, const_sizes, layout, model::Header, scratch::any_of, seed_setters,
 };
 
 use crate::{
@@ -123,6 +123,7 @@ impl<F: Float> Algorithm<F> for Index {
     type Fit<S: AsRef<[u64]>> = IndexModel<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Index);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
         input.refuse_weights()?;

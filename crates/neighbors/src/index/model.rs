@@ -1,7 +1,7 @@
 //! A built index, and what can be asked of it.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, Shape, allocating_forms, check, model::Stored, model_methods,
+    Exec, Float, Owned, Result, Rows, Shape, allocating_forms, check, compiled, model::Stored, model_methods,
 };
 
 use super::{IndexHeader, query::Queries};
@@ -91,20 +91,28 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        let (queries, header) = (queries.into(), self.header());
-        super::check_lists((queries.len(), k), header.rows, indices, distances)?;
-        // A tree answers one good row in less time than it takes to set up a batch.
-        if header.method == Method::Tree
-            && !header.metric.is_spherical()
-            && (queries.len(), queries.columns()) == (1, header.columns)
-            && F::all_within(queries.row(0), F::LARGEST_INPUT)
-        {
-            header.tree(self.0.words()).nearest(queries.row(0), Best { indices, keys: distances }, exec);
-            header.metric.finish(distances, exec);
-            return Ok(());
-        }
-        self.checked(queries, scratch, exec)?.nearest(k, indices, distances, scratch);
-        Ok(())
+        let (model, queries) = (self.borrowed(), queries.into());
+        compiled!(F, exec, |model: IndexModel<F, &[u64]>,
+                            queries: Rows<'_, F>,
+                            k: usize,
+                            indices: &mut [u32],
+                            distances: &mut [F],
+                            scratch: &mut [u64]| {
+            let header = model.header();
+            super::check_lists((queries.len(), k), header.rows, indices, distances)?;
+            // A tree answers one good row in less time than it takes to set up a batch.
+            if header.method == Method::Tree
+                && !header.metric.is_spherical()
+                && (queries.len(), queries.columns()) == (1, header.columns)
+                && F::all_within(queries.row(0), F::LARGEST_INPUT)
+            {
+                header.tree(model.0.words()).nearest(queries.row(0), Best { indices, keys: distances }, exec);
+                header.metric.finish(distances, exec);
+                return Ok(());
+            }
+            model.checked(queries, scratch, exec.erased())?.nearest(k, indices, distances, scratch);
+            Ok(())
+        })
     }
 
     allocating_forms! {
@@ -122,11 +130,17 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        let queries = queries.into();
-        check::range("radius", radius.as_f64(), 0.0, f64::MAX)?;
-        check::length("counts", counts.len(), queries.len())?;
-        self.checked(queries, scratch, exec)?.count(radius, counts, scratch);
-        Ok(())
+        let (model, queries) = (self.borrowed(), queries.into());
+        compiled!(F, exec, |model: IndexModel<F, &[u64]>,
+                            queries: Rows<'_, F>,
+                            radius: F,
+                            counts: &mut [u32],
+                            scratch: &mut [u64]| {
+            check::range("radius", radius.as_f64(), 0.0, f64::MAX)?;
+            check::length("counts", counts.len(), queries.len())?;
+            model.checked(queries, scratch, exec.erased())?.count(radius, counts, scratch);
+            Ok(())
+        })
     }
 
     /// Calls `visit(query, row, distance)` for each query and each indexed row at a distance of at most
@@ -157,9 +171,16 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
         exec: Exec<'_>,
         mut visit: impl FnMut(usize, usize, F),
     ) -> Result<()> {
-        check::range("radius", radius.as_f64(), 0.0, f64::MAX)?;
-        self.checked(queries.into(), scratch, exec.alone())?.visit(radius, &mut visit, scratch);
-        Ok(())
+        let (model, queries, visit) = (self.borrowed(), queries.into(), &mut visit);
+        compiled!(F, exec, |model: IndexModel<F, &[u64]>,
+                            queries: Rows<'_, F>,
+                            radius: F,
+                            scratch: &mut [u64],
+                            visit: &mut dyn FnMut(usize, usize, F)| {
+            check::range("radius", radius.as_f64(), 0.0, f64::MAX)?;
+            model.checked(queries, scratch, exec.alone().erased())?.visit(radius, visit, scratch);
+            Ok(())
+        })
     }
 
     #[inline]

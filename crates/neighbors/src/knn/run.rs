@@ -1,7 +1,8 @@
 //! The steps of finding a neighbour graph, by whichever method suits the input.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step, check, const_sizes,
+    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step, check, compiled_steps,
+    const_sizes,
     scope::{DISTANCES, pruned},
     scratch::{any_of, take},
 };
@@ -73,6 +74,7 @@ impl<F: Float> Algorithm<F> for Knn {
     type Fit<S: AsRef<[u64]>> = KnnFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Knn);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
         check::count("neighbors", self.k, 1, usize::MAX)?;

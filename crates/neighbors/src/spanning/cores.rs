@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Branches, Float, Input, Job, Known, Owned, Result, Shape, Step, calling_convention,
-    const_sizes,
+    compiled_steps, const_sizes,
     scratch::{any_of, take, take_ref, words},
 };
 
@@ -68,6 +68,7 @@ impl<F: Float> Algorithm<F> for CoreDistances {
     type Fit<S: AsRef<[u64]>> = CoreDistancesFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, CoreDistances);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
         self.survey(input.shape()).check(input).map(|()| 0)

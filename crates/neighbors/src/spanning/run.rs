@@ -1,7 +1,7 @@
 //! The steps of finding a spanning tree: a survey, then rounds that add edges, then sorting those.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Known, Result, Shape, Source, Step, const_sizes,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Shape, Source, Step, compiled_steps, const_sizes,
     scope::pruned,
     scratch::{all_of, any_of, take},
 };
@@ -153,6 +153,7 @@ impl<F: Float> Algorithm<F> for SpanningTree {
     type Fit<S: AsRef<[u64]>> = SpanningTreeFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, SpanningTree);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Stage> {
         self.survey(input.shape()).check(input).map(|()| Stage::Surveying(0))

@@ -71,7 +71,7 @@ fn extent<F: Float>(plan: Plan, points: &[F], boxes: &[F], child: usize, column:
     ]
 }
 
-/// The `winner` among [`Float::WIDE`] values, four at a time, which vectorises as a fold does not.
+/// The `winner` among `F::WIDE` values, four at a time, which vectorises as a fold does not.
 #[inline(always)]
 fn tournament<F: Float>(value: impl Fn(usize) -> F, winner: impl Fn(F, F) -> F) -> F {
     let mut left: [F; 4] = core::array::from_fn(&value);

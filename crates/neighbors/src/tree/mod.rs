@@ -1,6 +1,6 @@
 //! A k-d tree, for points of up to [`NARROW`](skerry_kernels::distance::NARROW) columns.
 //!
-//! Points are halved along their most spread column until a *leaf* of [`Float::WIDE`] is left. The halvings
+//! Points are halved along their most spread column until a *leaf* of `F::WIDE` is left. The halvings
 //! are then forgotten: a *node* keeps the tight boxes of as many children. Leaves and nodes are stored column
 //! by column, so one pass over the columns gives a vector of keys, or of lower bounds on them.
 //!
@@ -255,7 +255,7 @@ pub(crate) fn tag<F: Float>(number: u32) -> F {
     bytemuck::cast(F::lane_of(number))
 }
 
-/// The [`tag`]s of the first [`Float::WIDE`] `numbers`.
+/// The [`tag`]s of the first `F::WIDE` `numbers`.
 #[inline(always)]
 pub(crate) fn tags<F: Float, S: Simd>(simd: S, numbers: &[u32]) -> Wide<F, S> {
     let numbers = &numbers[..F::WIDE];

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, check, const_sizes,
-    layout,
+    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, check,
+    compiled_steps, const_sizes, layout,
 };
 use skerry_kernels::{
     dispatch,
@@ -41,6 +41,7 @@ impl<F: Float> Algorithm<F> for Faithfulness {
     type Fit<S: AsRef<[u64]>> = FaithfulnessFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Faithfulness);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Option<usize>> {
         input.refuse_weights()?;

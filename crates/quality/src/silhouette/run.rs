@@ -3,8 +3,8 @@
 use core::{cmp::Ordering, marker::PhantomData};
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Known, Result, Shape, Step, Stream, check, const_sizes, layout,
-    scratch::round_up, try_tasks,
+    Algorithm, Exec, Float, Input, Job, Known, Result, Shape, Step, Stream, check, compiled_steps,
+    const_sizes, layout, scratch::round_up, try_tasks,
 };
 use skerry_kernels::{
     dispatch,
@@ -55,6 +55,7 @@ impl<F: Float> Algorithm<F> for Silhouette<'_> {
     type Fit<S: AsRef<[u64]>> = SilhouetteFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, Silhouette<'_>);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         check::count("sample", self.sample, 2, usize::MAX)?;

@@ -8,7 +8,7 @@ use skerry_affinities::{
 use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step,
     bytemuck::cast_slice_mut,
-    check, const_sizes, layout, number_by_first_row,
+    check, compiled_steps, const_sizes, layout, number_by_first_row,
     scratch::{any_of, min, product},
 };
 use skerry_mixture::KMeans;
@@ -88,6 +88,7 @@ impl<F: Float> Algorithm<F> for SpectralClustering {
     type Fit<S: AsRef<[u64]>> = SpectralClusteringFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, SpectralClustering);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let shape = input.shape();

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Branches, Exec, Float, Input, Job, Known, Owned, Progress, Result, Rows, Shape, Step,
-    calling_convention, check, const_sizes, layout, normalize,
+    calling_convention, check, compiled_steps, const_sizes, layout, normalize,
     scratch::{any_of, min},
     seed_setters,
 };
@@ -120,6 +120,7 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
     type Fit<S: AsRef<[u64]>> = KMeansSweepFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, KMeansSweep);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Option<usize>> {
         input.refuse_weights()?;

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Branches, Float, Input, Job, Known, Owned, Progress, Result, Rows, Shape, Step,
-    calling_convention, check, const_sizes, layout,
+    calling_convention, check, compiled_steps, const_sizes, layout,
     scratch::{max, min},
     seed_setters,
 };
@@ -159,6 +159,7 @@ impl<F: Float> Algorithm<F> for MixtureSweep {
     type Fit<S: AsRef<[u64]>> = MixtureSweepFit<F, S>;
 
     const_sizes!(F);
+    compiled_steps!(F, MixtureSweep);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         input.refuse_weights()?;

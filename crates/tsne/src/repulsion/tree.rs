@@ -1,7 +1,7 @@
 //! A balanced k-d tree over the map, for the approximation of Barnes and Hut (1986).
 //!
-//! The tree is implicit. A leaf is the next [`Float::WIDE`] points in order, and a node of a higher level is
-//! the next [`Float::LANES`] nodes of the level below. Such siblings make a *block*, which one vector tests.
+//! The tree is implicit. A leaf is the next `F::WIDE` points in order, and a node of a higher level is
+//! the next `F::LANES` nodes of the level below. Such siblings make a *block*, which one vector tests.
 //! The depth follows from the number of points alone, however many coincide.
 
 use skerry_core::{Exec, Float, Known, layout};

@@ -1,7 +1,7 @@
 //! The passes of a real two-dimensional convolution, each a batch of transforms along one axis.
 //!
-//! Along y, a *strip* of [`Float::WIDE`] columns is transformed at once, half as real parts and half as
-//! imaginary. Along x, a *band* of [`Float::LANES`] frequencies of y is. Rows and columns of padding are skipped.
+//! Along y, a *strip* of `F::WIDE` columns is transformed at once, half as real parts and half as
+//! imaginary. Along x, a *band* of `F::LANES` frequencies of y is. Rows and columns of padding are skipped.
 
 use skerry_core::{Exec, Float};
 use skerry_kernels::{
