@@ -3,6 +3,7 @@
 mod conformance;
 mod dbscan;
 mod fixed;
+mod eps;
 mod hdbscan;
 mod naive;
 mod optics;

@@ -1,13 +1,11 @@
-//! From the k-distance curve to an eps.
+//! The knee of the k-distance curve, and the eps that it gives.
 
 use skerry_core::Float;
 
-/// How far above the knee, as a factor, an eps is looked for.
-const WINDOW: f64 = 2.0;
-/// Every large eps gives one cluster, so a range that does counts for this share of its length.
-const LONE_SHARE: f64 = 0.1;
-/// How far into its range, as a factor, the eps lies at most.
-const MARGIN: f64 = 1.1;
+use super::MARGIN;
+
+/// The steps of [`MARGIN`] above the knee at which an eps is tried. They about double it.
+const STEPS: usize = 7;
 /// One row in so many, at the top of the curve, is taken for an outlier.
 const OUTLIERS: usize = 1000;
 /// The rows without many copies that it takes to show a knee.
@@ -26,32 +24,17 @@ pub(super) fn knee<F: Float>(curve: &[F]) -> usize {
     skipped + (0..=last).fold(last, |best, place| if depth(place) > depth(best) { place } else { best })
 }
 
-/// An eps a little above `knee`, in the longest range over which the number of clusters holds still.
+/// An eps for rows that show no clusters: the first a little above `knee` that leaves the fewest pieces.
 ///
-/// At any eps there are as many clusters as `cores`, the core distances, within it, less the `weights` of the
+/// At any eps there are as many pieces as `cores`, the core distances, within it, less the `weights` of the
 /// spanning tree within it. Both ascend.
-pub(super) fn steady_eps<F: Float>(knee: F, cores: &[F], weights: &[F]) -> F {
+pub(super) fn whole_eps<F: Float>(knee: F, cores: &[F], weights: &[F]) -> F {
     // Most rows have copies enough to be core rows at any eps, so keep apart those that differ.
     if knee == F::ZERO {
         let least = weights.iter().find(|&&weight| weight > F::ZERO);
         return least.map_or(F::ONE, |&least| (least * F::of(0.5)).max(F::TINY));
     }
-    let (end, within) =
-        (knee * F::of(WINDOW), |all: &[F], eps: F| all.partition_point(|&value| value <= eps));
-    let (mut born, mut merged) = (within(cores, knee), within(weights, knee));
-    let (mut start, mut clusters, mut best) = (knee, born - merged, (F::ZERO, knee));
-    while start < end {
-        let next = |all: &[F], at: usize| all.get(at).map_or(end, |&value| value.min(end));
-        let eps = next(cores, born).min(next(weights, merged));
-        born += cores[born..].iter().take_while(|&&core| core <= eps).count();
-        merged += weights[merged..].iter().take_while(|&&weight| weight <= eps).count();
-        if born - merged != clusters || eps == end {
-            let length = Float::ln(eps / start) * if clusters == 1 { F::of(LONE_SHARE) } else { F::ONE };
-            if length > best.0 {
-                best = (length, start * (eps / start).sqrt().min(F::of(MARGIN)));
-            }
-            (start, clusters) = (eps, born - merged);
-        }
-    }
-    best.1
+    let within = |all: &[F], eps: F| all.partition_point(|&value| value <= eps);
+    let steps = core::iter::successors(Some(knee), |&eps| Some(eps * F::of(MARGIN))).skip(1).take(STEPS);
+    steps.min_by_key(|&eps| within(cores, eps) - within(weights, eps)).unwrap_or(knee)
 }

@@ -1,26 +1,26 @@
 //! The k-distance curve, and the eps that it suggests.
 
+mod cut;
 mod knee;
-
-use core::ops::ControlFlow;
+mod run;
 
 use skerry_core::{
-    Algorithm, Branches, Float, Input, Job, Known, Owned, Result, Shape, Step, calling_convention,
-    compiled_steps, const_sizes,
-    scratch::{all_of, max, min, take, take_ref, words},
+    Branches, Float, Owned, Shape, calling_convention,
+    scratch::{all_of, any_of, max, min, take_ref, words},
 };
-use skerry_neighbors::{Metric, SpanningTree};
+use skerry_neighbors::{CoreDistances, Metric, SpanningTree};
 
-use crate::nest::nest;
+/// How far above the least that would do, as a factor, an eps lies at most.
+const MARGIN: f64 = 1.1;
 
 /// Each row's distance to the last of its `min_samples` nearest rows, in ascending order, and an eps for
-/// [`Dbscan`](crate::Dbscan) from the knee of that curve.
+/// [`Dbscan`](crate::Dbscan).
 ///
-/// Rows before the knee lie in clusters, and those after it are noise. At the knee itself a thin cluster
-/// is often still in pieces. So the suggested eps lies between the knee and twice that, in the longest range
-/// over which the number of clusters does not change.
+/// The eps is the one whose clusters say the most about the rows. A cluster counts for more the more rows it
+/// holds, and the further its density stands above the gap around it, beyond what chance gives. If no eps shows
+/// such clusters, it lies a little above the knee of the curve, where the rows are in the fewest pieces.
 ///
-/// It takes rows or [`Distances`](crate::Distances), and about the time of [`Hdbscan`](crate::Hdbscan).
+/// It takes rows or [`Distances`](crate::Distances), and a little longer than [`Hdbscan`](crate::Hdbscan).
 ///
 /// ```
 /// use skerry_density::KDistances;
@@ -67,7 +67,12 @@ impl KDistances {
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let tree = self.spanning_tree(shape);
-        all_of(&[tree.result_len::<F>(shape), tree.scratch_len::<F>(shape, workers)])
+        let inner = self.inner_distances(shape);
+        let after = any_of(&[tree.scratch_len::<F>(shape, workers), cut::Groups::<F>::len(shape.rows)]);
+        any_of(&[
+            all_of(&[inner.result_len::<F>(shape), inner.scratch_len::<F>(shape, workers)]),
+            all_of(&[tree.result_len::<F>(shape), after]),
+        ])
     }
 
     pub(crate) const fn samples(&self, shape: Shape) -> usize {
@@ -77,47 +82,21 @@ impl KDistances {
         }
     }
 
+    /// The samples that hold half of a core distance's other rows.
+    const fn inner_samples(&self, shape: Shape) -> usize {
+        self.samples(shape).div_ceil(2)
+    }
+
+    const fn inner_distances(&self, shape: Shape) -> CoreDistances {
+        CoreDistances::new(self.inner_samples(shape)).metric(self.metric)
+    }
+
     const fn spanning_tree(&self, shape: Shape) -> SpanningTree {
         SpanningTree::new().metric(self.metric).min_samples(self.samples(shape))
     }
 }
 
 calling_convention!(KDistances => KDistancesFit);
-
-impl<F: Float> Algorithm<F> for KDistances {
-    /// The spanning tree's, and the eps once it is known.
-    type State = (<SpanningTree as Algorithm<F>>::State, F);
-    type Fit<S: AsRef<[u64]>> = KDistancesFit<F, S>;
-
-    const_sizes!(F);
-    compiled_steps!(F, KDistances);
-
-    fn begin(&self, input: &Input<'_, F>) -> Result<Self::State> {
-        Ok((self.spanning_tree(input.shape()).begin(input)?, F::ZERO))
-    }
-
-    fn advance(&self, (inner, eps): &mut Self::State, mut job: Job<'_, F, impl Known>) -> Result<Step> {
-        let shape = job.input.shape();
-        let tree = match nest(self.spanning_tree(shape), inner, job.input, job.scratch, job.exec)? {
-            ControlFlow::Continue(step) => return Ok(step),
-            ControlFlow::Break(fit) => fit,
-        };
-        let curve = take(&mut job.result, shape.rows);
-        curve.copy_from_slice(tree.core_distances());
-        skerry_kernels::sort::sort_by(curve, F::total_cmp);
-        *eps = knee::steady_eps(curve[knee::knee(curve)], curve, tree.weights());
-        Ok(Step::Done)
-    }
-
-    fn conclude<S: AsRef<[u64]>>(
-        &self,
-        &(_, eps): &Self::State,
-        shape: Shape,
-        storage: S,
-    ) -> KDistancesFit<F, S> {
-        KDistancesFit { rows: shape.rows, min_samples: self.samples(shape), eps, storage }
-    }
-}
 
 /// The result of [`KDistances`].
 #[derive(Clone, Copy, Debug)]
