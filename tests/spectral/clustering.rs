@@ -24,6 +24,7 @@ conformance! {
 both_floats!(
     equals_scikit_learn,
     finds_and_counts_groups_of_any_shape,
+    counts_groups_that_touch_beside_one_apart,
     pieces_stay_whole,
     labels_are_valid,
     copies_form_no_islands,
@@ -47,6 +48,23 @@ fn finds_and_counts_groups_of_any_shape<F: Float>() {
     for table in [moons::<F>(600, 0.06, 0), blobs(700, 8, 7, 0)] {
         assert_eq!(SpectralClustering::up_to(12).fit(&table).unwrap().labels(), table.groups());
     }
+}
+
+fn counts_groups_that_touch_beside_one_apart<F: Float>() {
+    for side in [3, 5] {
+        let (groups, mut noise) = (side * side + 1, skerry::Stream::new(0));
+        let table = Table::<F>::from_fn(100 * groups, 2, |row, column| {
+            let center =
+                if row / 100 == side * side { 20 } else { [row / 100 % side, row / 100 / side][column] };
+            5.5 * center as f64 + noise.normal::<f64>()
+        });
+        let fit = SpectralClustering::up_to(40).fit(&table).unwrap();
+        assert!(fit.components() < groups / 2);
+        assert_eq!(fit.clusters(), groups);
+    }
+    // Pieces that are long and thin have gaps between their own eigenvalues too.
+    assert_eq!(SpectralClustering::up_to(40).fit(&moons::<F>(600, 0.05, 0)).unwrap().clusters(), 2);
+    assert_eq!(SpectralClustering::up_to(5).fit(&blobs::<F>(400, 20, 8, 0)).unwrap().clusters(), 5);
 }
 
 fn pieces_stay_whole<F: Float>() {

@@ -13,14 +13,18 @@ use crate::session::{Real, Session};
 use crate::words::{count, rounded};
 
 /// The most clusters that are chosen unasked.
-const MOST_CLUSTERS: usize = 15;
+const MOST_CLUSTERS: usize = 60;
 
-/// In a graph without clusters, one eigenvalue is up to four times the one before: as the squares of 1, 2, 3.
-const JUMP: f64 = 5.0;
+/// The least ratio of the eigenvalues around so many `clusters` that one cloud in so many `columns` does not reach.
+fn clear_jump(clusters: usize, columns: usize) -> f64 {
+    // Those of a line grow as the squares of 1, 2, 3. Those of a ball double after one for each column.
+    let line = (clusters as f64 / (clusters as f64 - 1.0)).powi(2);
+    1.25 * if clusters <= columns + 1 { line.max(2.0) } else { line }
+}
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// How many clusters to look for [default: chosen from 2 to 15, by the largest jump in the eigenvalues]
+    /// How many clusters to look for [default: chosen from 2 to 60, by the eigenvalues and eigenvectors]
     #[arg(short = 'k', long, value_name = "K")]
     clusters: Option<usize>,
     /// The rows in a neighbourhood, counting the row itself [default: 10]
@@ -47,6 +51,7 @@ impl Command for Options {
         let fit = session.fit(options.metric(self.metric()).search(search).seed(session.seed), rows)?;
 
         let (clusters, eigenvalues) = (count(fit.clusters(), "cluster"), fit.eigenvalues());
+        let jump = clear_jump(fit.clusters(), rows.columns());
         let say = |message: String| session.console.say(message);
         match eigenvalues.get(fit.clusters() - 1..=fit.clusters()) {
             _ if fit.components() > fit.clusters() => say(format!(
@@ -54,7 +59,7 @@ impl Command for Options {
                  use --clusters {0}, or raise --neighbors.",
                 fit.components()
             )),
-            Some(&[last, next]) if self.clusters.is_none() && next.as_f64() < JUMP * last.as_f64() => {
+            Some(&[last, next]) if self.clusters.is_none() && next.as_f64() < jump * last.as_f64() => {
                 say(format!(
                     "Took {clusters}, but no number stands out: the eigenvalues rise evenly, so the rows may be one cloud. --clusters picks another."
                 ));

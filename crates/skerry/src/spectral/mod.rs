@@ -1,5 +1,6 @@
 //! Spectral clustering, from the neighbour graph, its spectral embedding and k-means.
 
+mod count;
 mod fit;
 mod heavy;
 mod run;
@@ -67,7 +68,8 @@ impl SpectralClustering {
         }
     }
 
-    /// Chooses from 2 to `most` clusters: the number of eigenvalues before the largest jump in their ratio.
+    /// Chooses from 2 to `most` clusters: the count after which the eigenvalues jump, and at which the
+    /// eigenvectors come closest to a partition of the rows. It needs `most` + 1 eigenvectors.
     pub const fn up_to(most: usize) -> Self {
         Self { choose: true, ..Self::new(most) }
     }

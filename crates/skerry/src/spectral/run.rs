@@ -14,13 +14,10 @@ use skerry_core::{
 use skerry_mixture::KMeans;
 
 use super::{
-    SpectralClustering, SpectralClusteringFit,
+    SpectralClustering, SpectralClusteringFit, count,
     fit::{Outcome, Summary},
     heavy::free_heavy_rows,
 };
-
-/// In choosing the clusters, eigenvalues under this share of the last are all much like 0.
-const NEGLIGIBLE: f64 = 0.005;
 
 layout! {
     struct Embedding<F>(options: &SpectralClustering, shape: Shape, workers: usize) {
@@ -196,7 +193,7 @@ impl SpectralClustering {
             copy_rows(fit.embedding(), own_graph.map(|symmetric| symmetric.locality()), outcome.embedding);
             outcome.eigenvalues.copy_from_slice(fit.eigenvalues());
             let clusters = if self.choose && shape.rows > 1 {
-                before_largest_jump(fit.eigenvalues())
+                count::choose(fit.embedding(), fit.eigenvalues(), scratch)
             } else {
                 self.clusters.min(shape.rows)
             };
@@ -254,11 +251,4 @@ fn spread<F: Copy>(values: &mut [F], columns: usize, numbers: &[i32]) {
         let from = number as usize * columns;
         values.copy_within(from..from + columns, row * columns);
     }
-}
-
-/// The count, from 2 up, after which the `eigenvalues` grow by the largest factor. Of equals, the largest.
-fn before_largest_jump<F: Float>(eigenvalues: &[F]) -> usize {
-    let floor = F::of(NEGLIGIBLE) * eigenvalues[eigenvalues.len() - 1] + F::TINY;
-    let jump = |count: &usize| (eigenvalues[*count] + floor) / (eigenvalues[count - 1] + floor);
-    (2..eigenvalues.len()).max_by(|a, b| jump(a).total_cmp(&jump(b))).unwrap_or(2)
 }
