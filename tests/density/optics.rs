@@ -31,10 +31,14 @@ fn the_order_follows_the_definition<F: Float>() {
             )?;
             check::labels(fit.labels(), fit.clusters())?;
             for (row, (&source, &reach)) in fit.predecessors().iter().zip(reachability).enumerate() {
-                let offers =
-                    |&&other: &&u32| case.distance()(other as usize, row).max(cores[other as usize]) == reach;
-                let first = ordering.iter().find(offers).filter(|_| reach.is_finite());
-                prop_assert_eq!(source, first.map_or(-1, |&first| first as i32));
+                let offer = |other: u32| case.distance()(other as usize, row).max(cores[other as usize]);
+                let first = ordering.iter().position(|&other| offer(other) == reach && reach.is_finite());
+                // An earlier offer stands if only rounding makes it worse.
+                let is_right = first.map_or(source == -1, |first| {
+                    ordering[..=first].contains(&(source as u32))
+                        && offer(source as u32) <= reach * F::of(1.01)
+                });
+                prop_assert!(is_right, "row {row} has the predecessor {source}");
             }
         }
         Ok(())

@@ -1,9 +1,12 @@
 use skerry::{
-    Float, NOISE, Stream,
-    density::{Dbscan, Hdbscan, KDistances, Optics},
+    Float, Input, NOISE, Stream,
+    density::{Dbscan, Extraction, Hdbscan, KDistances, Optics},
 };
 use skerry_core::number_by_first_row;
-use skerry_testkit::data::{Table, blobs};
+use skerry_testkit::{
+    check,
+    data::{Table, blobs},
+};
 use skerry_tests::both_floats;
 
 both_floats!(
@@ -14,6 +17,9 @@ both_floats!(
     rows_off_the_grid_leave_rounded_clusters_whole,
     min_samples_counts_the_row_itself,
     copies_get_an_eps_that_keeps_them_apart,
+    rounded_weights_add_up,
+    far_rows_after_a_valley_are_noise,
+    valleys_of_decimal_data_ignore_the_unit,
 );
 
 /// There are over a billion pairs within the first eps, and sixteen billion within the last.
@@ -101,5 +107,56 @@ fn whole_numbers_get_an_eps_that_bridges_them() {
             (centers[row % 3][column] + deviation * noise.normal::<f64>()).round()
         };
         assert_eq!(Dbscan::auto().fit(&Table::<f64>::from_fn(3000, 2, value)).unwrap().clusters(), 3);
+    }
+}
+
+fn rounded_weights_add_up<F: Float>() {
+    for (rows, weight, min_samples) in [(50, 0.1, 5), (10, 0.7, 7), (3000, 0.01, 30), (9, 1.0 / 3.0, 3)] {
+        for (weight, cores) in [(weight, rows), (weight * 0.999_99, 0)] {
+            let (table, weights) =
+                (Table::<F>::from_fn(rows, 1, |row, _| row as f64), vec![F::of(weight); rows]);
+            let fit = Dbscan::new(1e4)
+                .min_samples(min_samples)
+                .fit(Input::from(&table).weighted(&weights))
+                .unwrap();
+            assert_eq!(fit.core_rows().len(), cores, "{rows} weights of {weight}");
+            check::core_rows(|_, _| F::ZERO, &weights, F::ONE, min_samples, fit.core_rows()).unwrap();
+        }
+    }
+}
+
+fn far_rows_after_a_valley_are_noise<F: Float>() {
+    // Where groups of ten evenly spaced rows start, and the far rows.
+    for (groups, far) in [
+        (&[0.0, 30.0][..], &[200.0][..]),
+        (&[0.0, 30.0], &[200.0, 900.0, 5000.0]),
+        (&[0.0, 900.0], &[950.0, 1200.0]),
+        (&[0.0], &[200.0]),
+        (&[0.0], &[50.0, 1e3, 1e6]),
+        (&[0.0], &[200.0, 400.0, 600.0]),
+        (&[0.0, 30.0, 5000.0], &[200.0]),
+    ] {
+        let near = groups.iter().flat_map(|start| (0..10).map(move |step| start + f64::from(step)));
+        let rows = Vec::from_iter(near.chain(far.iter().copied()).map(|place| [F::of(place)]));
+        let expected =
+            (0..rows.len()).map(|row| if row / 10 < groups.len() { row as i32 / 10 } else { NOISE });
+        let fit = Optics::new().min_samples(3).min_cluster_size(5).fit(&rows).unwrap();
+        assert_eq!(fit.labels(), Vec::from_iter(expected), "{groups:?} and {far:?}");
+    }
+}
+
+/// Whole numbers have exact ties, which tenths of them must keep: in a scan, and in the tree.
+fn valleys_of_decimal_data_ignore_the_unit<F: Float>() {
+    for (rows, columns) in [(150, 4), (1500, 3), (300, 20)] {
+        let whole = blobs::<f64>(rows, columns, 3, 0).map::<f64>(|_, _, value| (4.0 * value).round());
+        let outcome = |unit: f64, shift: f64| {
+            let fit = Optics::new().fit(&whole.map::<F>(|_, _, value| value * unit + shift)).unwrap();
+            let cut = fit.options().extraction(Extraction::Eps(3.0 * unit)).refit(&fit).unwrap();
+            let walk = (fit.ordering().to_vec(), fit.predecessors().to_vec());
+            (walk, Vec::from_iter(fit.hierarchy()), fit.labels().to_vec(), cut.labels().to_vec())
+        };
+        for (unit, shift) in [(0.1, 0.0), (0.254, 0.0), (0.01, 0.0), (0.1, 7.3)] {
+            assert!(outcome(unit, shift) == outcome(1.0, 0.0), "{rows} rows times {unit} plus {shift}");
+        }
     }
 }

@@ -13,6 +13,7 @@ use crate::{
     best::NO_ROW,
     method::{Method, TREE},
     points,
+    rounding::{self, Candidate, Rounding, Ties},
     tree::{self, Tree, frontier::Marks},
 };
 
@@ -22,6 +23,9 @@ const TASK_VALUES: usize = 1 << 16;
 layout! {
     struct Work<F>(frontier: &Frontier) {
         points: [F; points::copy_len(frontier.metric, frontier.shape.rows, frontier.shape.columns)],
+        /// Each row's [`Rounding`], and the greatest.
+        roundings: [F; frontier.shape.rows],
+        coarsest: [F; 1],
         tree: [u64; if frontier.has_tree() { tree::Store::<F>::len(frontier.largest_tree::<F>()) } else { 0 }],
         waiting: [u64; any_of(&[
             List::<F>::len(frontier.shape.rows),
@@ -48,8 +52,10 @@ layout! {
 pub struct Taken<F> {
     /// Its number.
     pub row: usize,
-    /// The earliest row to make its best offer, and that offer, if it had one.
+    /// The earliest row to make its best offer, but for rounding, and that offer, if it had one.
     pub offer: Option<(usize, F)>,
+    #[doc(hidden)]
+    pub rounding: Rounding<F>,
 }
 
 /// What a taken row offers the others.
@@ -57,6 +63,7 @@ pub struct Taken<F> {
 pub(crate) struct Offer<F> {
     metric: Metric,
     source: u32,
+    rounding: Rounding<F>,
     /// The least distance that it offers, and the greatest key with that distance.
     floor: F,
     pub floor_key: F,
@@ -70,17 +77,18 @@ impl<F: Float> Offer<F> {
     pub fn make(&self, key: F, (distance, best_key, source): (&mut F, &mut F, &mut u32)) {
         if key <= self.limit && key.max(self.floor_key) < *best_key {
             *best_key = key.max(self.floor_key);
-            // Different keys can have one distance, and then the earlier offer stands.
             let offered = self.metric.distance(key).max(self.floor);
-            if offered < *distance {
-                (*distance, *source) = (offered, self.source);
+            if self.rounding.exceeds(*distance, offered) {
+                *source = self.source;
             }
+            *distance = offered.min(*distance);
         }
     }
 }
 
 /// The dimensions of a walk in the manner of Prim's algorithm, as OPTICS makes: each row that is taken offers
 /// the others their distance from it, and the row with the least offer is taken next, the earliest among equals.
+/// Offers count as equal if rounding the coordinates can explain their difference.
 ///
 /// Narrow rows wait in a k-d tree, so that an offer passes by those that it cannot improve.
 #[derive(Clone, Copy, Debug)]
@@ -119,8 +127,13 @@ impl Frontier {
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
         let work = Work::<F>::carve(scratch, self);
-        if let (0, Source::Rows(rows)) = (step, input.source) {
-            points::prepare(self.metric, rows, work.points, exec)?;
+        if step == 0 {
+            work.roundings.fill(F::ZERO);
+            if let Source::Rows(rows) = input.source {
+                points::prepare(self.metric, rows, work.points, exec)?;
+                rounding::measure(self.metric, rows, work.roundings);
+            }
+            work.coarsest[0] = work.roundings.iter().fold(F::ZERO, |most, &own| most.max(own));
         }
         if !(exec.reaches::<TREE>() && self.uses_tree()) {
             let list = List::<F>::carve(work.waiting, self.shape.rows);
@@ -150,13 +163,15 @@ impl Frontier {
         visit: &mut dyn FnMut(Taken<F>) -> F,
     ) -> Result<()> {
         let (metric, work) = (self.metric.known(exec), Work::<F>::carve(scratch, self));
-        let limit = metric.key_within(radius);
+        let (limit, ties) = (metric.key_within(radius), Ties::new(work.roundings, work.coarsest[0]));
         let mut announce = |row: u32, source: u32, distance: F| {
             let offer = (source != NO_ROW).then_some((source as usize, distance));
-            let floor = visit(Taken { row: row as usize, offer });
+            let rounding = ties.rounding(row);
+            let floor = visit(Taken { row: row as usize, offer, rounding });
             (floor <= radius).then(|| Offer {
                 metric,
                 source: row,
+                rounding,
                 floor,
                 floor_key: metric.key_within(floor),
                 limit,
@@ -171,12 +186,12 @@ impl Frontier {
             let (tree, mut marks) =
                 (Tree::new(plan, metric.norm(), work.tree), Marks::carve(work.waiting, plan));
             dispatch!(exec, simd => for _ in turns {
-                marks.take(simd, &tree, &mut announce);
+                marks.take(simd, &tree, &ties, &mut announce);
             });
         } else {
             let mut list = List::carve(work.waiting, self.shape.rows);
             for waiting in turns.map(|turn| self.shape.rows - turn) {
-                let (row, source, distance) = list.take(waiting);
+                let (row, source, distance) = list.take(waiting, &ties);
                 announce(row, source, distance)
                     .inspect(|offer| list.offer(waiting - 1, offer, samples, exec));
             }
@@ -209,17 +224,14 @@ enum Samples<'a, F> {
 
 impl<F: Float> List<'_, F> {
     /// Removes the best of the first so many `waiting` rows, and returns it, its source and its distance.
-    fn take(&mut self, waiting: usize) -> (u32, u32, F) {
-        let (mut best, mut at) = ((F::INFINITY, NO_ROW), 0);
-        for (place, (&distance, &row)) in self.distances.iter().zip(&self.rows[..waiting]).enumerate() {
-            if distance <= best.0 && (distance, row) < best {
-                (best, at) = ((distance, row), place);
-            }
-        }
-        let (source, last) = (self.sources[at], waiting - 1);
+    fn take(&mut self, waiting: usize, ties: &Ties<'_, F>) -> (u32, u32, F) {
+        let all = self.distances.iter().zip(&self.rows[..waiting]).enumerate();
+        let first = Candidate { row: self.rows[0], distance: self.distances[0], place: 0 };
+        let at = ties.choose(first, all.map(|(place, (&distance, &row))| Candidate { row, distance, place }));
+        let (taken, last) = ((self.rows[at], self.sources[at], self.distances[at]), waiting - 1);
         (self.rows[at], self.sources[at]) = (self.rows[last], self.sources[last]);
         (self.distances[at], self.keys[at]) = (self.distances[last], self.keys[last]);
-        (best.1, source, best.0)
+        taken
     }
 
     fn offer(

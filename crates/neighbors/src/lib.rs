@@ -20,6 +20,7 @@ mod metric;
 mod norm;
 #[doc(hidden)]
 pub mod points;
+mod rounding;
 mod scan;
 mod spanning;
 mod tree;
@@ -33,4 +34,4 @@ pub use skerry_core::common::*;
 pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFit};
 // What the crates above this one build on. With `copies`, `points` and the hidden methods, it is no part of the API.
 #[doc(hidden)]
-pub use {index::IndexHeader, norm::Norm};
+pub use {index::IndexHeader, norm::Norm, rounding::Rounding};

@@ -180,7 +180,8 @@ fn labellings() {
 fn density_labels() {
     core_rows(gap, &[1.0; 4], 1.0, 2, &[0, 1]).unwrap();
     breaks(core_rows(gap, &[1.0; 4], 1.0, 2, &[1, 0]), "ascend", Entry(1));
-    breaks(core_rows(gap, &[1.0; 4], 1.0, 2, &[0]), "weigh enough", Row(1));
+    breaks(core_rows(gap, &[1.0; 4], 1.0, 2, &[0]), "those at exactly eps", Row(1));
+    breaks(core_rows(gap, &[1.0; 4], 1.0, 2, &[0, 1, 3]), "weigh enough", Row(3));
     breaks(core_rows(gap, &[1.0, 1.0, 1.0, 2.0], 1.0, 2, &[0, 1]), "weigh enough", Row(3));
 
     let check = |labels: &[i32]| density_clusters(4, gap, 2.0, &[0, 1, 2], labels, &mut [0; 4]);

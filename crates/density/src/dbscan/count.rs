@@ -56,7 +56,9 @@ impl<'a, F: Float, K: Known> Counter<'a, F, K> {
 
     fn weigh(&mut self, lane: usize, weight: F) -> bool {
         self.totals[lane] = weight.as_f64() + if self.counts[lane] > 1 { self.totals[lane] } else { 0.0 };
-        self.totals[lane] >= self.min_samples as f64
+        // Fifty weights of 0.1 make 5, though each of them is rounded, and so is each sum.
+        let rounding = F::EPSILON.as_f64() + f64::from(self.counts[lane]) * f64::EPSILON;
+        self.totals[lane] * (1.0 + rounding) >= self.min_samples as f64
     }
 }
 

@@ -3,6 +3,7 @@
 use core::marker::PhantomData;
 
 use skerry_core::{Error, Float, NOISE, Result, Storage, check, number_by_first_row, scratch::take};
+use skerry_neighbors::Rounding;
 
 use super::{
     Extraction, Optics, OpticsFit,
@@ -81,12 +82,12 @@ impl Optics {
     }
 
     fn by_xi<F: Float>(&self, xi: f64, outcome: &mut Outcome<'_, F>, work: Work<'_, F>) -> usize {
-        let Outcome { ordering, reachability, predecessors, labels, valleys, .. } = outcome;
+        let Outcome { ordering, reachability, roundings, predecessors, labels, valleys, .. } = outcome;
         // For now the labels hold the rows' places. A predecessor's is known before it is needed.
         for (place, &row) in ordering.iter().enumerate() {
             let row = row as usize;
             labels[row] = place as i32;
-            work.heights[place] = reachability[row];
+            (work.heights[place], work.roundings[place]) = (reachability[row], roundings[row]);
             work.sources[place] =
                 labels.get(predecessors[row] as usize).map_or(u32::MAX, |&place| place as u32);
         }
@@ -116,6 +117,7 @@ impl Optics {
 fn by_eps<F: Float>(eps: F, outcome: &mut Outcome<'_, F>) {
     let mut cluster = NOISE;
     for row in outcome.ordering.iter().map(|&row| row as usize) {
+        let eps = Rounding(outcome.roundings[row]).widen(eps).min(F::max_value());
         let (is_reached, is_core) = (outcome.reachability[row] <= eps, outcome.core_distances[row] <= eps);
         cluster += i32::from(is_core && !is_reached);
         outcome.labels[row] = if is_reached || is_core { cluster } else { NOISE };

@@ -11,6 +11,8 @@ layout! {
         ordering: [u32; rows],
         reachability: [F; rows],
         core_distances: [F; rows],
+        /// How far rounding can move the distances around each row.
+        roundings: [F; rows],
         predecessors: [i32; rows],
         labels: [i32; rows],
         /// For each row, the first at distance 0 from it.

@@ -27,6 +27,8 @@ pub enum Extraction {
 /// A row's *core distance* is that to the last of its `min_samples` nearest rows, itself included. Its
 /// *reachability* from another row is the greater of their distance and the other's core distance. From the
 /// first row on, the next is always the one most reachable from those before, the earliest among equals.
+/// Distances count as equal if rounding the coordinates can explain their difference, so that the clusters of
+/// decimal data do not change with its unit.
 ///
 /// It takes rows or [`Distances`](crate::Distances). Memory is linear in the rows.
 ///

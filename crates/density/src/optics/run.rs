@@ -86,7 +86,8 @@ impl<F: Float> Algorithm<F> for Optics {
                     radius,
                     (&input, job.scratch),
                     exec,
-                    &mut |Taken { row, offer, .. }| {
+                    &mut |Taken { row, offer, rounding, .. }| {
+                        outcome.roundings[row] = rounding.0;
                         outcome.ordering[*place] = row as u32;
                         *place += 1;
                         (outcome.predecessors[row], outcome.reachability[row]) =

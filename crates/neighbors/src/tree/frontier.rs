@@ -4,12 +4,16 @@ use skerry_core::{Float, layout, scratch::all_of};
 use skerry_kernels::simd::*;
 
 use super::{Plan, Tree};
-use crate::{best::NO_ROW, frontier::Offer};
+use crate::{
+    best::NO_ROW,
+    frontier::Offer,
+    rounding::{Candidate, Ties},
+};
 
 layout! {
     /// What waits beneath each child. Here a leaf is a node too, whose children are its slots.
     pub(crate) struct Marks<F>(plan: Plan) {
-        /// The least offer, and the first row that has it.
+        /// The least offer, and the first row that has it, but for rounding.
         distances: [F; all_of(&[plan.first_leaf, plan.leaves]), F::WIDE],
         rows: [u32; all_of(&[plan.first_leaf, plan.leaves]), F::WIDE],
         /// The key of the worst of the rows' best offers, or under 0 if no row waits.
@@ -39,40 +43,54 @@ impl<F: Float> Marks<'_, F> {
         &mut self,
         simd: S,
         tree: &Tree<'_, F>,
+        ties: &Ties<'_, F>,
         announce: &mut impl FnMut(u32, u32, F) -> Option<Offer<F>>,
     ) {
-        let (mut child, first_slot) = (self.best_child(simd, 0), tree.plan.first_leaf * F::WIDE);
+        // One limit for the whole descent, or each level could add its own rounding.
+        let limit = ties.coarsest.widen(self.least(simd, 0));
+        let (mut child, first_slot) = (self.best_child(simd, 0, ties, limit), tree.plan.first_leaf * F::WIDE);
         while child < first_slot {
-            child = self.best_child(simd, child + 1);
+            child = self.best_child(simd, child + 1, ties, limit);
         }
         let slot = child - first_slot;
         let offer = announce(self.rows[child], self.sources[slot], self.distances[child]);
         (self.distances[child], self.rows[child], self.keys[child]) = (F::INFINITY, NO_ROW, -F::ONE);
         while child >= F::WIDE {
-            self.refresh(simd, child / F::WIDE);
+            self.refresh(simd, child / F::WIDE, ties);
             child = child / F::WIDE - 1;
         }
         if let Some(offer) = offer {
-            self.offer(simd, tree, slot, 0, &offer);
+            self.offer(simd, tree, slot, 0, (&offer, ties));
         }
     }
 
     #[inline(always)]
-    fn best_child<S: Simd>(&self, simd: S, node: usize) -> usize {
-        let (first, distances) = (node * F::WIDE, load_wide(simd, &self.distances[node * F::WIDE..]));
-        let mut tied = set_bits(distances.simd_eq(distances.reduce_min()).to_bitmask());
-        let mut best = first + tied.next().unwrap_or(0);
-        for lane in tied {
-            best = if self.rows[first + lane] < self.rows[best] { first + lane } else { best };
+    fn least<S: Simd>(&self, simd: S, node: usize) -> F {
+        load_wide(simd, &self.distances[node * F::WIDE..]).reduce_min()
+    }
+
+    /// The child of `node` to take from, among those with an offer within `limit`.
+    #[inline(always)]
+    fn best_child<S: Simd>(&self, simd: S, node: usize, ties: &Ties<'_, F>, limit: F) -> usize {
+        let first = node * F::WIDE;
+        let near = load_wide(simd, &self.distances[first..]).simd_le(limit).to_bitmask();
+        if near.is_power_of_two() {
+            return first + near.trailing_zeros() as usize;
         }
-        best
+        let mut near = set_bits(near).map(|lane| first + lane).map(|place| Candidate {
+            row: self.rows[place],
+            distance: self.distances[place],
+            place,
+        });
+        near.next().map_or(first, |one| ties.choose(one, near))
     }
 
     /// Sums up the children of `node` in its own marks.
     #[inline(always)]
-    fn refresh<S: Simd>(&mut self, simd: S, node: usize) {
-        let best = self.best_child(simd, node);
-        (self.distances[node - 1], self.rows[node - 1]) = (self.distances[best], self.rows[best]);
+    fn refresh<S: Simd>(&mut self, simd: S, node: usize, ties: &Ties<'_, F>) {
+        let least = self.least(simd, node);
+        let best = self.best_child(simd, node, ties, ties.coarsest.widen(least));
+        (self.distances[node - 1], self.rows[node - 1]) = (least, self.rows[best]);
         self.keys[node - 1] = load_wide(simd, &self.keys[node * F::WIDE..]).reduce_max();
     }
 
@@ -92,7 +110,7 @@ impl<F: Float> Marks<'_, F> {
         tree: &Tree<'_, F>,
         from: usize,
         node: usize,
-        offer: &Offer<F>,
+        (offer, ties): (&Offer<F>, &Ties<'_, F>),
     ) -> bool {
         simd.vectorize(
             #[inline(always)]
@@ -101,7 +119,7 @@ impl<F: Float> Marks<'_, F> {
                 for lane in set_bits(self.improvable(simd, node, tree.bounds(simd, point, node), offer)) {
                     let child = node * F::WIDE + 1 + lane;
                     let is_improved = match child.checked_sub(tree.plan.first_leaf) {
-                        None => self.offer(simd, tree, from, child, offer),
+                        None => self.offer(simd, tree, from, child, (offer, ties)),
                         Some(leaf) => {
                             let keys = tree.keys(simd, point, leaf);
                             let improved = self.improvable(simd, child, keys, offer);
@@ -116,7 +134,7 @@ impl<F: Float> Marks<'_, F> {
                         }
                     };
                     if is_improved {
-                        self.refresh(simd, child);
+                        self.refresh(simd, child, ties);
                         has_changed = true;
                     }
                 }

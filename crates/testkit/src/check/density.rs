@@ -10,7 +10,8 @@ use super::{
 
 /// The core rows, which ascend, are those whose neighbours within `eps` weigh `min_samples` or more.
 ///
-/// `weights` has one for each row, and a row is its own neighbour.
+/// `weights` has one for each row, and a row is its own neighbour. A sum may fall short by the rounding of the
+/// weights and of adding them.
 ///
 /// ```
 /// use skerry_testkit::check::{Place, core_rows};
@@ -27,14 +28,30 @@ pub fn core_rows<F: Float>(
     cores: &[u32],
 ) -> Checked {
     ascending_rows(cores, weights.len())?;
+    let weigh = |is_near: &dyn Fn(usize) -> bool| {
+        let near = (0..weights.len()).filter(|&other| is_near(other));
+        let (sum, count) =
+            near.fold((0.0, 0.0), |(sum, count), other| (sum + weights[other].as_f64(), count + 1.0));
+        (sum, sum * (1.0 + F::EPSILON.as_f64() + count * f64::EPSILON) >= min_samples as f64)
+    };
     (0..weights.len()).try_for_each(|row| {
-        let near = weights.iter().enumerate().filter(|&(other, _)| distance(row, other) <= eps);
-        let weight: f64 = near.map(|(_, weight)| weight.as_f64()).sum();
-        let holds = (weight >= min_samples as f64) == cores.binary_search(&(row as u32)).is_ok();
-        Place::Row(row)
-            .ensure("a row is a core row if and only if its neighbours weigh enough", holds)
-            .found(weight)
-            .expected(min_samples as f64)
+        let (weight, is_enough) = weigh(&|other| distance(row, other) <= eps);
+        let (place, is_core) = (Place::Row(row), cores.binary_search(&(row as u32)).is_ok());
+        if is_core || !is_enough {
+            let rule = "a core row's neighbours weigh enough";
+            return place.ensure(rule, is_enough || !is_core).found(weight).expected(min_samples as f64);
+        }
+        let on_edge = (0..weights.len()).find(|&other| distance(row, other) == eps);
+        match on_edge.filter(|_| !weigh(&|other| distance(row, other) < eps).1) {
+            Some(other) => {
+                let rule = "a row is a core row if its neighbours weigh enough with those at exactly eps";
+                place.ensure(rule, false).other(Place::Row(other))
+            }
+            None => {
+                let rule = "a row is a core row if its neighbours weigh enough, as exactly min_samples does";
+                place.ensure(rule, false).found(weight)
+            }
+        }
     })
 }
 
@@ -179,6 +196,9 @@ pub fn core_distances<F: Float>(
 /// The `ordering` and `reachability` are those of OPTICS for these [`core_distances`]: each row in turn is
 /// the most reachable from those before it, the earliest among equals. `scratch` has a place for each row.
 ///
+/// Where unequal reachabilities are within 1/256 of the least, any of those rows may be next: rounding the
+/// coordinates can explain that much, and the distances alone do not tell whether it does.
+///
 /// ```
 /// use skerry_testkit::check::reachability_order;
 ///
@@ -206,11 +226,15 @@ pub fn reachability_order<F: Float>(
     offers.fill(F::INFINITY);
     for (place, &next) in ordering.iter().enumerate() {
         let least = offers.iter().fold(F::INFINITY, |least, &offer| least.min(offer));
-        let row = offers.iter().take_while(|&&offer| offer != least).count();
+        let is_rounded = |offer: F| least < offer && offer <= least + least * F::of(1.0 / 256.0);
+        let is_free = offers.get(next as usize).is_some_and(|&offer| offer == least || is_rounded(offer))
+            && offers.iter().any(|&offer| is_rounded(offer));
+        let row =
+            if is_free { next as usize } else { offers.iter().take_while(|&&offer| offer != least).count() };
         let rule = "the next row is the most reachable, and the earliest among equals";
         Place::Entry(place).ensure_near(rule, next.into(), row as f64, 0.0)?;
         let rule = "a reachability is the least from the rows before it";
-        Place::Row(row).ensure_near(rule, reachability[row].as_f64(), least.as_f64(), 0.0)?;
+        Place::Row(row).ensure_near(rule, reachability[row].as_f64(), offers[row].as_f64(), 0.0)?;
         offers[row] = F::nan();
         for (other, offer) in offers.iter_mut().enumerate() {
             let own = distance(row, other).max(core_distances[row]);
