@@ -2,8 +2,8 @@
 
 mod conformance;
 mod dbscan;
-mod fixed;
 mod eps;
+mod fixed;
 mod hdbscan;
 mod naive;
 mod optics;
