@@ -46,10 +46,10 @@ fn one_cloud_is_one_cluster<F: Float>() {
     for (rows, columns) in [(100, 2), (1000, 1), (1000, 2), (10_000, 2), (1000, 3), (500, 20)] {
         let mut noise = Stream::new(0);
         let normal = Table::<F>::from_fn(rows, columns, |_, _| noise.normal());
-        for table in [normal, Table::from_fn(rows, columns, |_, _| noise.uniform())] {
+        for table in [normal, Table::from_fn(rows, columns, |_, _| noise.unit())] {
             let (clusters, noise) = outcome(&table);
             assert!(
-                clusters == 1 && noise < 0.05,
+                clusters == 1 && noise <= 0.05,
                 "{rows} x {columns}: {clusters} clusters and {noise} noise"
             );
         }

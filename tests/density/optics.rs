@@ -6,7 +6,7 @@ use skerry::{
 use skerry_testkit::{check, data::blobs};
 use skerry_tests::{both_floats, for_all, levels};
 
-use crate::naive::cases;
+use crate::naive::{Case, cases};
 
 both_floats!(the_order_follows_the_definition, a_cut_has_the_clusters_of_dbscan, bad_options_are_named);
 
@@ -45,9 +45,22 @@ fn the_order_follows_the_definition<F: Float>() {
     });
 }
 
+/// OPTICS takes distances that differ only by rounding for equal, and DBSCAN does not. They agree at the first
+/// distance from `radius` up that has no other just above it.
+fn last_of_its_ties<F: Float>(case: &Case<F>, radius: f64) -> f64 {
+    let size = |row: &[F]| row.iter().map(|value| value.abs().as_f64()).sum::<f64>();
+    let size = case.table.rows().iter().map(size).fold(0.0, f64::max);
+    let pairs = (0..case.len()).flat_map(|a| (0..a).map(move |b| case.distance()(a, b).as_f64()));
+    let mut above = Vec::from_iter(pairs.filter(|&distance| distance > radius));
+    above.sort_by(f64::total_cmp);
+    let rounding =
+        |eps: f64| (F::EPSILON.as_f64() * (8.0 * size + 128.0 * eps) + 4e-12 * eps).min(eps / 128.0);
+    above.into_iter().fold(radius, |eps, next| if next <= eps + rounding(eps) { next } else { eps })
+}
+
 fn a_cut_has_the_clusters_of_dbscan<F: Float>() {
     for_all(30, (cases::<F>(320), 0.0..1.0, 2..8usize), |(case, share, min_samples)| {
-        let eps = case.radius(share).as_f64();
+        let eps = last_of_its_ties(&case, case.radius(share).as_f64());
         let fit = Optics::new().min_samples(min_samples).metric(case.metric).fit(&case.table)?;
         let cut = fit.options().extraction(Extraction::Eps(eps)).refit(&fit)?;
         let dbscan = Dbscan::new(eps).min_samples(min_samples).metric(case.metric).fit(&case.table)?;

@@ -9,6 +9,8 @@ const MOST: f64 = 1.0 / 256.0;
 /// What reading and converting the coordinates can add to the difference of two distances, in epsilons of a
 /// row's size: half of one for each of two roundings in each of four rows.
 const ROUNDINGS: f64 = 4.0;
+/// The last bits that whole numbers and binary fractions leave 0, and rounded values seldom do.
+const SPARE_BITS: u32 = 4;
 
 /// How far rounding the coordinates can move the distances around a row.
 ///
@@ -35,13 +37,18 @@ impl<F: Float> Rounding<F> {
 /// Writes the [`Rounding`] of each of the `rows`.
 pub(crate) fn measure<F: Float>(metric: Metric, rows: Rows<'_, F>, roundings: &mut [F]) {
     let unit = F::of(ROUNDINGS) * F::EPSILON;
-    roundings.fill(if metric.is_spherical() { unit } else { F::ZERO });
+    roundings.fill(if let Metric::Haversine = metric { unit } else { F::ZERO });
+    // These do not grow with the coordinates.
     if matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Hamming | Metric::Jaccard) {
         return;
     }
-    // A constant column is rounded alike in every row.
-    let varies = |&column: &usize| rows.iter().any(|row| row[column] != rows.row(0)[column]);
-    for column in (0..rows.columns()).filter(varies) {
+    // A constant column is rounded alike in every row, and one whose values all end in zeros is not rounded at all.
+    let spare = (F::EPSILON.as_f64() / f64::EPSILON) as u64 * (1 << SPARE_BITS) - 1;
+    let is_rounded = |&column: &usize| {
+        rows.iter().any(|row| row[column] != rows.row(0)[column])
+            && rows.iter().any(|row| row[column].as_f64().to_bits() & spare != 0)
+    };
+    for column in (0..rows.columns()).filter(is_rounded) {
         roundings.iter_mut().zip(rows.iter()).for_each(|(sum, row)| *sum += unit * row[column].abs());
     }
 }

@@ -4,10 +4,10 @@
 //! another is the mean over its rows of ln(the row's density / the density there). It is a cluster if that is
 //! more than chance gives, and it meets another such group. A cut is worth the sum over its clusters of
 //!
-//! > rows × ln(all rows / rows) × (1 − exp(−depth beyond chance)) × the share of its depth that the cut holds.
+//! > rows × ln(all rows / rows) × trust × the share of its depth that the cut holds.
 //!
-//! The first two factors make the entropy of the partition. The third trusts a deep cluster more than a shallow
-//! one, but is bounded, so that no tight or far group outweighs the rest. Rows with copies enough to be core rows
+//! The first two factors make the entropy of the partition. Trust is the depth beyond chance, but it levels off,
+//! so that no tight or far group outweighs the rest. Rows with copies enough to be core rows
 //! at any eps count for nothing.
 
 use skerry_core::{Float, Forest, layout};
@@ -18,6 +18,8 @@ use super::MARGIN;
 const NONE: u32 = u32::MAX;
 /// In place of an heir, where clusters meet.
 const SPLIT: u32 = u32::MAX - 1;
+/// The trust in the deepest clusters.
+const FULL_TRUST: f64 = 3.0;
 /// The least eps that is worth this share of the best is taken, since what the rest adds is mostly noise.
 const ENOUGH: f64 = 0.99;
 /// A cut that is worth less than this for each row shows specks in one cloud.
@@ -82,9 +84,9 @@ impl<F: Float> Groups<'_, F> {
                 (best, eps) = (worth.max(best), level * Float::sqrt(meeting / level).min(MARGIN));
             }
         }
-        // A cut that calls most rows noise must be worth as much as they outnumber the others.
+        // A cut that calls most rows noise must be worth twice as much as they outnumber the others.
         let noise = (cores.len() - cores.partition_point(|core| core.as_f64() <= eps)) as f64;
-        (best > (LEAST_WORTH * rows).max(noise - (rows - noise))).then_some(F::of(eps))
+        (best > (LEAST_WORTH * rows).max(2.0 * (noise - (rows - noise)))).then_some(F::of(eps))
     }
 
     /// Makes every edge's group, from the lightest up.
@@ -132,8 +134,8 @@ impl<F: Float> Groups<'_, F> {
             self.claims[at] = if is_tied || part == heir {
                 self.claims[group]
             } else if heir == SPLIT && depth > 0.0 {
-                let whole = size * Float::ln(rows / size) * (1.0 - Float::exp(-depth));
-                [whole / self.excess(at, level), level]
+                let trust = FULL_TRUST * (1.0 - Float::exp(-depth / FULL_TRUST));
+                [size * Float::ln(rows / size) * trust / self.excess(at, level), level]
             } else {
                 [0.0; 2]
             };

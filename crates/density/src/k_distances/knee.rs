@@ -27,8 +27,8 @@ pub(super) fn knee<F: Float>(curve: &[F]) -> usize {
 /// An eps for rows that show no clusters: the first a little above `knee` that leaves the fewest pieces.
 ///
 /// At any eps there are as many pieces as `cores`, the core distances, within it, less the `weights` of the
-/// spanning tree within it. Both ascend.
-pub(super) fn whole_eps<F: Float>(knee: F, cores: &[F], weights: &[F]) -> F {
+/// spanning tree within it. Both ascend. Every `min_samples` rows that are not core rows count as a piece too.
+pub(super) fn whole_eps<F: Float>(knee: F, cores: &[F], weights: &[F], min_samples: usize) -> F {
     // Most rows have copies enough to be core rows at any eps, so keep apart those that differ.
     if knee == F::ZERO {
         let least = weights.iter().find(|&&weight| weight > F::ZERO);
@@ -36,5 +36,8 @@ pub(super) fn whole_eps<F: Float>(knee: F, cores: &[F], weights: &[F]) -> F {
     }
     let within = |all: &[F], eps: F| all.partition_point(|&value| value <= eps);
     let steps = core::iter::successors(Some(knee), |&eps| Some(eps * F::of(MARGIN))).skip(1).take(STEPS);
-    steps.min_by_key(|&eps| within(cores, eps) - within(weights, eps)).unwrap_or(knee)
+    let pieces = |&eps: &F| {
+        within(cores, eps) - within(weights, eps) + (cores.len() - within(cores, eps)) / min_samples
+    };
+    steps.min_by_key(pieces).unwrap_or(knee)
 }

@@ -2,7 +2,9 @@
 
 use core::ops::ControlFlow;
 
-use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step, compiled_steps, const_sizes, scratch::take};
+use skerry_core::{
+    Algorithm, Float, Input, Job, Known, Result, Shape, Step, compiled_steps, const_sizes, scratch::take,
+};
 use skerry_neighbors::{CoreDistances, SpanningTree};
 
 use super::{
@@ -60,7 +62,8 @@ impl<F: Float> Algorithm<F> for KDistances {
                 let chance = Chance::new(scale, shape.rows, self.samples(shape));
                 let eps =
                     Groups::carve(scratch, shape.rows).best_eps(tree.edges(), tree.weights(), curve, chance);
-                let whole = || knee::whole_eps(curve[knee::knee(curve)], curve, tree.weights());
+                let whole =
+                    || knee::whole_eps(curve[knee::knee(curve)], curve, tree.weights(), self.samples(shape));
                 *state = State::Done(eps.unwrap_or_else(whole));
             }
             State::Done(_) => {}

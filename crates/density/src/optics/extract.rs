@@ -115,12 +115,16 @@ impl Optics {
 }
 
 fn by_eps<F: Float>(eps: F, outcome: &mut Outcome<'_, F>) {
-    let mut cluster = NOISE;
+    let mut clusters = 0;
     for row in outcome.ordering.iter().map(|&row| row as usize) {
         let eps = Rounding(outcome.roundings[row]).widen(eps).min(F::max_value());
-        let (is_reached, is_core) = (outcome.reachability[row] <= eps, outcome.core_distances[row] <= eps);
-        cluster += i32::from(is_core && !is_reached);
-        outcome.labels[row] = if is_reached || is_core { cluster } else { NOISE };
+        // Not the latest cluster: where reachabilities tie around eps, the next may have begun already.
+        let is_reached = outcome.reachability[row] <= eps;
+        let mut label = if is_reached { outcome.labels[outcome.predecessors[row] as usize] } else { NOISE };
+        if label == NOISE && outcome.core_distances[row] <= eps {
+            (label, clusters) = (clusters, clusters + 1);
+        }
+        outcome.labels[row] = label;
     }
 }
 
