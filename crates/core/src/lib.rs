@@ -24,6 +24,7 @@ mod labels;
 #[cfg(feature = "defmt")]
 mod logging;
 mod matrices;
+mod metric;
 pub mod model;
 pub mod plan;
 mod random;
@@ -46,6 +47,9 @@ pub use forest::Forest;
 pub use graph::{Graph, Neighbors};
 pub use input::{Input, Kind, Shape, Source};
 pub use labels::{NOISE, number_by_first_row};
+pub use metric::Metric;
+#[doc(hidden)]
+pub use metric::Norm;
 pub use random::Stream;
 pub use rows::Rows;
 pub use run::Run;
@@ -58,8 +62,8 @@ pub use {bytemuck, fearless_simd, rand_core};
 /// What callers of any algorithm need. Every algorithm crate re-exports it.
 pub mod common {
     pub use crate::{
-        Distances, Error, Exec, Float, Graph, Input, Kind, Measure, NOISE, Neighbors, Observer, Owned,
-        Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, fixed, include_model,
+        Distances, Error, Exec, Float, Graph, Input, Kind, Measure, Metric, NOISE, Neighbors, Observer,
+        Owned, Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, fixed, include_model,
         model::ModelError, scratch::any_of as longest,
     };
 }

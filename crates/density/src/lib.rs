@@ -22,5 +22,4 @@ pub use k_distances::{KDistances, KDistancesFit};
 pub use model::DensityModel;
 pub use optics::{Extraction, Optics, OpticsFit};
 pub use skerry_core::common::*;
-pub use skerry_neighbors::Metric;
 pub use summary::{Summary, SummaryFit};

@@ -28,4 +28,3 @@ pub use linkage::Linkage;
 pub use method::Method;
 pub use placement::{CutModel, Placement};
 pub use skerry_core::{Graph, common::*};
-pub use skerry_neighbors::Metric;

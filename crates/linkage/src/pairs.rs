@@ -11,7 +11,7 @@ use skerry_kernels::{
     simd::*,
     tile::{GAP_ROWS, add_squared_gaps, panels_len, put_row},
 };
-use skerry_neighbors::{Metric, Norm, points};
+use skerry_neighbors::{Keys, Metric, points};
 
 /// The most samples that [`Pairs::visit`] takes at once.
 pub(crate) const VISIT_ROWS: usize = if HAS_VECTORS { 16 } else { 1 };
@@ -212,11 +212,11 @@ fn measure<F: Float>(
 ) {
     let panel_len = F::WIDE * points.columns();
     let stretch = STRETCH_VALUES.div_ceil(panel_len);
-    let is_euclidean = metric == Metric::Euclidean;
+    let is_euclidean = metric.is_euclidean();
     dispatch!(exec, simd => for (number, panels) in panels.chunks(stretch * panel_len).enumerate() {
         let places = number * stretch * F::WIDE..number * stretch * F::WIDE + panels.len() / points.columns();
         let mut rest = &mut *rows;
-        if metric.norm() == Norm::Squared {
+        if metric.norm().is_squared() {
             let (tiles, left_over) = rest.as_chunks_mut::<GAP_ROWS>();
             for tile in tiles {
                 squared_tile(simd, points, panels, tile, places.start, is_euclidean);
@@ -224,19 +224,13 @@ fn measure<F: Float>(
             rest = left_over;
         }
         for row in rest {
-            if metric.norm() == Norm::Squared {
+            if metric.norm().is_squared() {
                 squared_tile(simd, points, panels, core::array::from_mut(row), places.start, is_euclidean);
                 continue;
             }
             let point = points.row(row.0 as usize);
             for (panel, keys) in panels.chunks_exact(panel_len).zip(row.1[places.clone()].chunks_exact_mut(F::WIDE)) {
-                let found = metric.norm().keys(
-                    simd,
-                    point.iter().zip(panel.chunks_exact(F::WIDE)),
-                    #[inline(always)]
-                    |(&value, column)| (splat_wide(simd, value), load_wide(simd, column)),
-                );
-                store(found, keys);
+                store(metric.norm().panel_keys(simd, point, panel), keys);
             }
         }
         if !is_euclidean {

@@ -89,7 +89,7 @@ fn among_rows<F: Float>(
     let metric = metric.known(exec);
     let work = Work::<F>::carve(scratch, metric, Shape::new(rows.len(), rows.columns()));
     points::prepare(metric, rows, work.points, exec)?;
-    let (points, only_support) = (points::view(metric, rows, work.points), matches!(metric, Metric::Jaccard));
+    let (points, only_support) = (points::view(metric, rows, work.points), metric.norm().sees_only_zeros());
     let task_rows = TASK_VALUES.div_ceil(points.columns());
     exec.for_each(work.hashes.chunks_mut(task_rows).zip(points.chunks(task_rows)), |(hashes, points)| {
         dispatch!(exec, _simd => for (slot, point) in hashes.iter_mut().zip(points.iter()) {

@@ -12,6 +12,7 @@ use crate::{
     Metric,
     best::NO_ROW,
     method::{Method, TREE},
+    norm::Keys,
     points,
     rounding::{self, Candidate, Rounding, Ties},
     tree::{self, Tree, frontier::Marks},

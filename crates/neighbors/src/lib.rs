@@ -16,7 +16,6 @@ mod knn;
 #[cfg(feature = "defmt")]
 mod logging;
 mod method;
-mod metric;
 mod norm;
 #[doc(hidden)]
 pub mod points;
@@ -29,9 +28,12 @@ pub use frontier::{Frontier, Taken};
 pub use index::{Index, IndexModel, MeasuredIndex};
 pub use knn::{Knn, KnnFit};
 pub use method::Search;
-pub use metric::Metric;
 pub use skerry_core::common::*;
 pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFit};
 // What the crates above this one build on. With `copies`, `points` and the hidden methods, it is no part of the API.
 #[doc(hidden)]
-pub use {index::IndexHeader, norm::Norm, rounding::Rounding};
+pub use {
+    index::IndexHeader,
+    norm::{Keys, Norm},
+    rounding::Rounding,
+};

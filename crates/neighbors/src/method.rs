@@ -7,7 +7,7 @@ use skerry_core::{
 };
 use skerry_kernels::{distance::NARROW, simd::HAS_VECTORS};
 
-use crate::{Metric, norm::Norm, tree};
+use crate::{Metric, tree};
 
 /// Whether a search may miss a few neighbours to save time.
 ///
@@ -80,10 +80,12 @@ impl Method {
     /// The method for points of so many `columns`.
     #[inline(always)]
     pub const fn choose(metric: Metric, columns: usize) -> Self {
-        match metric.norm() {
-            _ if columns <= Self::tree_columns(metric) => Self::Tree,
-            Norm::Squared => Self::Cells,
-            _ => Self::Scan,
+        if columns <= Self::tree_columns(metric) {
+            Self::Tree
+        } else if metric.norm().is_squared() {
+            Self::Cells
+        } else {
+            Self::Scan
         }
     }
 
@@ -106,7 +108,7 @@ impl Method {
     /// The most columns at which the tree is the quickest.
     #[inline(always)]
     const fn tree_columns(metric: Metric) -> usize {
-        if let Norm::Squared = metric.norm() { 8 } else { NARROW }
+        if metric.norm().is_squared() { 8 } else { NARROW }
     }
 
     /// The largest tree that points of this shape, or a smaller one, are put in. Buffers have room for it
@@ -119,7 +121,7 @@ impl Method {
     pub fn from_field(number: u32, metric: Metric, columns: usize) -> Option<Self> {
         match number {
             0 => Some(Self::Scan),
-            1 if metric.norm() == Norm::Squared => Some(Self::Cells),
+            1 if metric.norm().is_squared() => Some(Self::Cells),
             2 if columns <= NARROW => Some(Self::Tree),
             _ => None,
         }

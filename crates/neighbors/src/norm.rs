@@ -1,33 +1,12 @@
 //! Comparing points.
 
-use skerry_core::{
-    Float, narrow,
-    scope::{Branch, branch},
-};
+use skerry_core::Float;
+pub use skerry_core::Norm;
 use skerry_kernels::{
     distance::{NARROW, squared_distance},
     math::{exp, ln},
     simd::*,
 };
-
-/// How two points give a *key*: a number that orders pairs as their distances do, and is cheaper.
-///
-/// A pair has one key, whichever method finds it. Searches order pairs by key, then by row number.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Norm {
-    /// Σ (aᵢ − bᵢ)²
-    Squared,
-    /// Σ |aᵢ − bᵢ|
-    Sum,
-    /// max |aᵢ − bᵢ|
-    Max,
-    /// (Σ |aᵢ − bᵢ|ᵖ)^(1/p), which is never under [`Max`](Self::Max).
-    Power(f64),
-    /// The share of columns that differ.
-    Mismatches,
-    /// The Jaccard distance.
-    Jaccard,
-}
 
 /// Evaluates an expression in which `$norm` is a [`Norm`]: inline for squares, and out of line for the rarer
 /// norms, so that searches are compiled once and stay small.
@@ -53,46 +32,67 @@ pub(crate) fn out_of_line<S: Simd, T>(simd: S, work: impl FnOnce() -> T) -> T {
     simd.vectorize(work)
 }
 
-const SQUARED: Branch = branch("squared norm");
-const SUM: Branch = branch("sum norm");
-const MAX: Branch = branch("max norm");
-const POWER: Branch = branch("power norm");
-const MISMATCHES: Branch = branch("mismatches");
-const JACCARD: Branch = branch("Jaccard norm");
-
-impl Norm {
-    narrow! {
-        Self::Squared => SQUARED,
-        Self::Sum => SUM,
-        Self::Max => MAX,
-        Self::Power(_) => POWER,
-        Self::Mismatches => MISMATCHES,
-        Self::Jaccard => JACCARD,
-    }
-
+/// The SIMD code of a [`Norm`].
+pub trait Keys: Copy {
     /// The key of `a` and `b`.
-    #[inline(always)]
-    pub fn key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
-        match self {
-            Self::Squared => squared_distance(simd, a, b),
-            _ => out_of_line(
-                simd,
-                #[inline(always)]
-                move || self.any_key(simd, a, b),
-            ),
-        }
-    }
+    fn key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F;
 
     /// A key for each lane, of narrow points. `pair` gives the two points' values in each of the `columns`.
+    fn keys<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
+        self,
+        simd: S,
+        columns: impl ExactSizeIterator<Item = T> + Clone,
+        pair: impl Fn(T) -> (V, V),
+    ) -> V;
+
+    /// The keys of `point` and each point of a `panel`.
     #[inline(always)]
-    pub fn keys<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
+    fn panel_keys<F: Float, S: Simd>(self, simd: S, point: &[F], panel: &[F]) -> Wide<F, S> {
+        self.keys(
+            simd,
+            point.iter().zip(panel.chunks_exact(F::WIDE)),
+            #[inline(always)]
+            |(&value, column)| (splat_wide(simd, value), load_wide(simd, column)),
+        )
+    }
+
+    /// For each lane, a lower bound on the keys of a narrow point and all those in a box, or infinity if the
+    /// box lies there. `sides` gives the point's value and the box's two sides in each of the `columns`.
+    ///
+    /// Rounding never falls as a gap grows, so the key of the box's nearest point needs no margin.
+    fn bounds<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
+        self,
+        simd: S,
+        columns: impl ExactSizeIterator<Item = T> + Clone,
+        sides: impl Fn(T) -> [V; 3] + Copy,
+    ) -> V;
+
+    /// [`key`](Self::key) with every norm inlined, for loops that do nothing else. A chip has no flash for that.
+    fn inlined_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F;
+}
+
+impl Keys for Norm {
+    #[inline(always)]
+    fn key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
+        if self.is_squared() {
+            return squared_distance(simd, a, b);
+        }
+        out_of_line(
+            simd,
+            #[inline(always)]
+            move || any_key(self, simd, a, b),
+        )
+    }
+
+    #[inline(always)]
+    fn keys<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
         self,
         simd: S,
         columns: impl ExactSizeIterator<Item = T> + Clone,
         pair: impl Fn(T) -> (V, V),
     ) -> V {
-        if !matches!(self, Self::Squared) {
-            return self.fold(simd, (columns.len(), columns), None, pair);
+        if !self.is_squared() {
+            return fold(self, simd, (columns.len(), columns), None, pair);
         }
         let mut sums = V::splat(simd, F::ZERO);
         for column in columns {
@@ -102,20 +102,16 @@ impl Norm {
         sums
     }
 
-    /// For each lane, a lower bound on the keys of a narrow point and all those in a box, or infinity if the
-    /// box lies there. `sides` gives the point's value and the box's two sides in each of the `columns`.
-    ///
-    /// Rounding never falls as a gap grows, so the key of the box's nearest point needs no margin.
     #[inline(always)]
-    pub(crate) fn bounds<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
+    fn bounds<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
         self,
         simd: S,
         mut columns: impl ExactSizeIterator<Item = T> + Clone,
         sides: impl Fn(T) -> [V; 3] + Copy,
     ) -> V {
-        let bounds = match self {
-            Self::Jaccard => V::splat(simd, F::ZERO),
-            _ => if let Self::Power(_) = self { Self::Max } else { self }.keys(
+        let bounds = match self.box_bound() {
+            None => V::splat(simd, F::ZERO),
+            Some(norm) => norm.keys(
                 simd,
                 columns.clone(),
                 #[inline(always)]
@@ -125,8 +121,9 @@ impl Norm {
                 },
             ),
         };
-        match (self, columns.next()) {
-            (Self::Mismatches | Self::Jaccard, Some(column)) => {
+        match columns.next() {
+            // Under the other norms, an infinite gap has made the bound infinite.
+            Some(column) if !self.suits_grid() => {
                 let [_, low, _] = sides(column);
                 low.simd_eq(F::INFINITY).select(low, bounds)
             }
@@ -134,91 +131,92 @@ impl Norm {
         }
     }
 
-    /// [`key`](Self::key) with every norm inlined, for loops that do nothing else. A chip has no flash for that.
     #[inline(always)]
-    pub(crate) fn inlined_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
-        if const { HAS_VECTORS } { self.any_key(simd, a, b) } else { self.key(simd, a, b) }
+    fn inlined_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
+        if const { HAS_VECTORS } { any_key(self, simd, a, b) } else { self.key(simd, a, b) }
     }
+}
 
-    #[inline(always)]
-    fn any_key<F: Float, S: Simd>(self, simd: S, a: &[F], b: &[F]) -> F {
-        let (columns, b) = (a.len(), &b[..a.len()]);
-        if let Self::Squared = self {
-            return squared_distance(simd, a, b);
-        } else if columns <= NARROW {
-            // A column at a time, to give the bits of `keys`.
-            return self.fold(
-                simd,
-                (columns, a.iter().zip(b)),
-                None,
-                #[inline(always)]
-                |(&a, &b)| (splat(simd, a), splat(simd, b)),
-            )[0];
-        }
-        // The last vector overlaps the one before. Zeros on both sides add nothing to any norm.
-        let (whole, zero) = ((columns - 1) / F::WIDE * F::WIDE, splat_wide(simd, F::ZERO));
-        let is_new = lane_numbers::<F, S, Wide<F, S>>(simd).simd_ge(F::of_usize(whole + F::WIDE - columns));
-        let (a_last, b_last) =
-            (load_wide(simd, &a[columns - F::WIDE..]), load_wide(simd, &b[columns - F::WIDE..]));
-        self.fold(
+#[inline(always)]
+fn any_key<F: Float, S: Simd>(norm: Norm, simd: S, a: &[F], b: &[F]) -> F {
+    let (columns, b) = (a.len(), &b[..a.len()]);
+    if let Norm::Squared = norm {
+        return squared_distance(simd, a, b);
+    } else if columns <= NARROW {
+        // A column at a time, to give the bits of `keys`.
+        return fold(
+            norm,
             simd,
-            (columns, a[..whole].chunks_exact(F::WIDE).zip(b[..whole].chunks_exact(F::WIDE))),
-            Some((is_new.select(a_last, zero), is_new.select(b_last, zero))),
+            (columns, a.iter().zip(b)),
+            None,
             #[inline(always)]
-            |(a, b)| (load_wide(simd, a), load_wide(simd, b)),
-        )[0]
+            |(&a, &b)| (splat(simd, a), splat(simd, b)),
+        )[0];
     }
+    // The last vector overlaps the one before. Zeros on both sides add nothing to any norm.
+    let (whole, zero) = ((columns - 1) / F::WIDE * F::WIDE, splat_wide(simd, F::ZERO));
+    let is_new = lane_numbers::<F, S, Wide<F, S>>(simd).simd_ge(F::of_usize(whole + F::WIDE - columns));
+    let (a_last, b_last) =
+        (load_wide(simd, &a[columns - F::WIDE..]), load_wide(simd, &b[columns - F::WIDE..]));
+    fold(
+        norm,
+        simd,
+        (columns, a[..whole].chunks_exact(F::WIDE).zip(b[..whole].chunks_exact(F::WIDE))),
+        Some((is_new.select(a_last, zero), is_new.select(b_last, zero))),
+        #[inline(always)]
+        |(a, b)| (load_wide(simd, a), load_wide(simd, b)),
+    )[0]
+}
 
-    /// The keys of points with so many `columns`, from a `pair` of vectors for each of the `steps`. If those
-    /// run along one pair of rows, up to a `last` pair of vectors, lanes are combined, and each holds that pair's key.
-    #[inline(always)]
-    fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
-        self,
-        simd: S,
-        (columns, steps): (usize, impl Iterator<Item = T> + Clone),
-        last: Option<(V, V)>,
-        pair: impl Fn(T) -> (V, V),
-    ) -> V {
-        let (zero, one) = (V::splat(simd, F::ZERO), V::splat(simd, F::ONE));
-        macro_rules! over_columns {
-            (|$all:ident, $a:ident, $b:ident| $next:expr, $reduce:ident) => {{
-                let mut $all = zero;
-                for step in steps.clone() {
-                    let ($a, $b) = pair(step);
-                    $all = $next;
-                }
-                match last {
-                    Some(($a, $b)) => V::splat(simd, $next.$reduce()),
-                    None => $all,
-                }
-            }};
+/// The keys of points with so many `columns`, from a `pair` of vectors for each of the `steps`. If those
+/// run along one pair of rows, up to a `last` pair of vectors, lanes are combined, and each holds that pair's key.
+#[inline(always)]
+fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
+    norm: Norm,
+    simd: S,
+    (columns, steps): (usize, impl Iterator<Item = T> + Clone),
+    last: Option<(V, V)>,
+    pair: impl Fn(T) -> (V, V),
+) -> V {
+    let (zero, one) = (V::splat(simd, F::ZERO), V::splat(simd, F::ONE));
+    macro_rules! over_columns {
+        (|$all:ident, $a:ident, $b:ident| $next:expr, $reduce:ident) => {{
+            let mut $all = zero;
+            for step in steps.clone() {
+                let ($a, $b) = pair(step);
+                $all = $next;
+            }
+            match last {
+                Some(($a, $b)) => V::splat(simd, $next.$reduce()),
+                None => $all,
+            }
+        }};
+    }
+    match norm {
+        Norm::Squared => unreachable!("squares have the kernels' order"),
+        Norm::Sum => over_columns!(|sum, a, b| sum + (a - b).abs(), reduce_sum),
+        Norm::Max | Norm::Power(_) => {
+            let largest = over_columns!(|largest, a, b| largest.max((a - b).abs()), reduce_max);
+            let Norm::Power(p) = norm else { return largest };
+            // Relative to the largest gap, no power overflows or vanishes.
+            let (unit, p) = (largest.max(F::TINY), F::of(p.min(1e30)));
+            let sum = over_columns!(|sum, a, b| sum + exp(ln((a - b).abs() / unit) * p), reduce_sum);
+            largest * exp(ln(sum) / p).max(one)
         }
-        match self {
-            Self::Squared => unreachable!("squares have the kernels' order"),
-            Self::Sum => over_columns!(|sum, a, b| sum + (a - b).abs(), reduce_sum),
-            Self::Max | Self::Power(_) => {
-                let largest = over_columns!(|largest, a, b| largest.max((a - b).abs()), reduce_max);
-                let Self::Power(p) = self else { return largest };
-                // Relative to the largest gap, no power overflows or vanishes.
-                let (unit, p) = (largest.max(F::TINY), F::of(p.min(1e30)));
-                let sum = over_columns!(|sum, a, b| sum + exp(ln((a - b).abs() / unit) * p), reduce_sum);
-                largest * exp(ln(sum) / p).max(one)
-            }
-            Self::Mismatches => {
-                over_columns!(|count, a, b| count + a.simd_eq(b).select(zero, one), reduce_sum)
-                    / F::of_usize(columns)
-            }
-            Self::Jaccard => {
-                let either = over_columns!(
-                    |n, a, b| n + (a.simd_eq(zero) & b.simd_eq(zero)).select(zero, one),
-                    reduce_sum
-                );
-                let only = over_columns!(
-                    |n, a, b| n + (a.simd_eq(zero) ^ b.simd_eq(zero)).select(one, zero),
-                    reduce_sum
-                );
-                only / either.max(one)
-            }
+        Norm::Mismatches => {
+            over_columns!(|count, a, b| count + a.simd_eq(b).select(zero, one), reduce_sum)
+                / F::of_usize(columns)
+        }
+        Norm::Jaccard => {
+            let either = over_columns!(
+                |n, a, b| n + (a.simd_eq(zero) & b.simd_eq(zero)).select(zero, one),
+                reduce_sum
+            );
+            let only = over_columns!(
+                |n, a, b| n + (a.simd_eq(zero) ^ b.simd_eq(zero)).select(one, zero),
+                reduce_sum
+            );
+            only / either.max(one)
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The points that stand for rows in a search.
 
 use skerry_core::{Exec, Float, Known, Result, Rows, scratch::product};
-use skerry_kernels::dispatch;
+use skerry_kernels::{dispatch, distance::dot, simd::Simd};
 
 use crate::Metric;
 pub use crate::tree::build::kd_order;
@@ -29,9 +29,47 @@ pub fn place<F: Float>(metric: Metric, rows: Rows<'_, F>, points: &mut [F], exec
         (metric.point_columns(rows.columns()), VALUES_PER_TASK.div_ceil(rows.columns()));
     exec.for_each(points.chunks_mut(task_rows * columns).zip(rows.chunks(task_rows)), |(points, rows)| {
         dispatch!(exec, simd => for (row, point) in rows.iter().zip(points.chunks_exact_mut(columns)) {
-            metric.known(exec).place(simd, row, point);
+            place_row(simd, metric.known(exec), row, point);
         });
     });
+}
+
+/// The point of one checked `row`: itself, or what is written to `buffer`, which has [`copy_len`] for one row.
+#[inline]
+pub fn of_row<'a, F: Float>(
+    metric: Metric,
+    row: &'a [F],
+    buffer: &'a mut [F],
+    exec: Exec<'_, impl Known>,
+) -> &'a [F] {
+    if !metric.known(exec).is_spherical() {
+        return row;
+    }
+    place(metric, Rows::packed(row, row.len()), buffer, exec.alone());
+    buffer
+}
+
+#[inline(always)]
+fn place_row<F: Float, S: Simd>(simd: S, metric: Metric, row: &[F], point: &mut [F]) {
+    if let Metric::Haversine = metric {
+        return point.copy_from_slice(&Metric::on_sphere(row));
+    }
+    point.copy_from_slice(row);
+    if let Metric::Correlation = metric {
+        // From the first value, so that a large offset does not swamp the mean.
+        let mean = row.iter().map(|&value| value - row[0]).sum::<F>() / F::of_usize(row.len());
+        point.iter_mut().for_each(|value| *value = *value - row[0] - mean);
+    }
+    if metric.is_spherical() {
+        let mut squared = dot(simd, point, point);
+        if squared < F::TINY.sqrt() {
+            let largest = point.iter().fold(F::ZERO, |largest, value| largest.max(value.abs()));
+            point.iter_mut().for_each(|value| *value /= largest);
+            squared = dot(simd, point, point);
+        }
+        let length = squared.sqrt();
+        point.iter_mut().for_each(|value| *value /= length);
+    }
 }
 
 /// Checks `rows`, and writes their points to `copy` unless they are their own.

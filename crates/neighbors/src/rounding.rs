@@ -38,8 +38,7 @@ impl<F: Float> Rounding<F> {
 pub(crate) fn measure<F: Float>(metric: Metric, rows: Rows<'_, F>, roundings: &mut [F]) {
     let unit = F::of(ROUNDINGS) * F::EPSILON;
     roundings.fill(if let Metric::Haversine = metric { unit } else { F::ZERO });
-    // These do not grow with the coordinates.
-    if matches!(metric, Metric::Cosine | Metric::Correlation | Metric::Hamming | Metric::Jaccard) {
+    if !metric.grows_with_coordinates() {
         return;
     }
     // A constant column is rounded alike in every row, and one whose values all end in zeros is not rounded at all.

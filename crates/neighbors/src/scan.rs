@@ -6,7 +6,10 @@ use skerry_core::{
 };
 use skerry_kernels::{dispatch, simd::*};
 
-use crate::{best::Best, norm::Norm};
+use crate::{
+    best::Best,
+    norm::{Keys, Norm},
+};
 
 /// The bytes of points that all the queries of a task visit before the next are fetched.
 const BLOCK_BYTES: usize = 16 << 10;

@@ -21,4 +21,4 @@ pub use options::Tsne;
 pub use repulsion::Repulsion;
 pub use skerry_affinities::Init;
 pub use skerry_core::common::*;
-pub use skerry_neighbors::{Metric, Search};
+pub use skerry_neighbors::Search;

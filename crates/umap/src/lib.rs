@@ -21,4 +21,4 @@ pub use fit::UmapFit;
 pub use model::UmapModel;
 pub use options::{Init, Umap};
 pub use skerry_core::common::*;
-pub use skerry_neighbors::{Metric, Search};
+pub use skerry_neighbors::Search;

@@ -201,8 +201,7 @@ impl<F: Float> Algorithm<F> for Linkage {
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         input.refuse_start()?;
         self.metric.check_input(input)?;
-        let is_euclidean = matches!(self.metric, Metric::Euclidean | Metric::Minkowski(2.0));
-        if self.method.is_geometric() && !is_euclidean {
+        if self.method.is_geometric() && !self.metric.is_euclidean() {
             return Err(Error::Unsupported(
                 "ward, centroid and median linkage need the Euclidean metric: average linkage takes any",
             ));

@@ -25,7 +25,7 @@ use crate::{
     Metric,
     cells::{self, probe::Searcher},
     method::{CELLS, Method, SCAN, TREE},
-    norm::Norm,
+    norm::{Keys, Norm},
     points,
     tree::{self, Tree},
 };
@@ -64,10 +64,8 @@ impl Join {
     #[inline(always)]
     pub const fn new(metric: Metric, shape: Shape) -> Self {
         let (is_rows, columns) = (matches!(shape.kind, Kind::Rows), metric.point_columns(shape.columns));
-        let suits_grid = is_rows
-            && columns <= AXES
-            && shape.rows < grid::TOO_MANY_ROWS
-            && !matches!(metric.norm(), Norm::Mismatches | Norm::Jaccard);
+        let suits_grid =
+            is_rows && columns <= AXES && shape.rows < grid::TOO_MANY_ROWS && metric.norm().suits_grid();
         let has_tree = is_rows && shape.rows > if suits_grid { grid::FEW_ROWS } else { Method::FEW_ROWS };
         let method = if has_tree { Method::among(metric, shape.rows, columns) } else { Method::Scan };
         Self { metric: metric.of(shape), shape, method, suits_grid, has_tree }
@@ -161,7 +159,7 @@ impl Join {
         }
         let (points, buffers) = (points::view(this.metric, rows, copy), (structure, job.scratch));
         if step == 0 && this.suits_grid {
-            let reach = if let Norm::Squared = this.metric.norm() { built.limit.sqrt() } else { built.limit };
+            let reach = this.metric.norm().widest_gap(built.limit);
             built.grid = Grid::build(points, reach, this.has_tree, buffers, spare, exec);
             return Ok(if built.grid.is_some() { Step::Done } else { Step::running("index", 0, 1) });
         }

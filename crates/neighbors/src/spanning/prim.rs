@@ -7,7 +7,7 @@ use skerry_core::{
 use skerry_kernels::dispatch;
 
 use super::{boruvka::greater, run::Edges};
-use crate::norm::Norm;
+use crate::norm::{Keys, Norm};
 
 /// The values that one task compares with the newest row, and the pairs of one step.
 const TASK_VALUES: usize = 1 << 14;

@@ -23,7 +23,7 @@ use skerry_core::{
 };
 use skerry_kernels::{dispatch, simd::*};
 
-use crate::norm::{Norm, by_norm};
+use crate::norm::{Keys, Norm, by_norm};
 
 /// The dimensions of a tree.
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ use skerry_kernels::{dispatch, simd::*};
 use super::{Entry, Grid, STRIDE, StoreRef};
 use crate::{
     join::{Candidates, Request, Visitor, overlap, pieces},
-    norm::Norm,
+    norm::{Keys, Norm},
 };
 
 /// The most queries in a group, so that a set of them is one register on a 32-bit target.
