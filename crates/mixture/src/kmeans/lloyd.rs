@@ -139,7 +139,7 @@ impl<'a, F: Float, E: Engine<'a, F>, K: Known> Lloyd<'a, F, E, K> {
 
     #[inline(always)]
     pub fn is_cosine(&self) -> bool {
-        self.exec.reaches::<COSINE>() && self.options.cosine
+        self.exec.reaches::<COSINE>() && self.options.is_cosine()
     }
 
     /// The centres as they stand.

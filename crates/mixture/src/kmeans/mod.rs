@@ -25,7 +25,7 @@ pub use fit::KMeansFit;
 pub use model::KMeansModel;
 pub use round::KMeansRound;
 pub(crate) use run::State;
-use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
+use skerry_core::{Branches, Error, Float, Metric, Result, Shape, calling_convention, seed_setters};
 
 /// k-means: the centres that minimise the *inertia*, Σᵢ wᵢ minⱼ ‖xᵢ − cⱼ‖².
 ///
@@ -59,7 +59,7 @@ pub struct KMeans {
     max_iterations: usize,
     tolerance: f64,
     seeding: Seeding,
-    cosine: bool,
+    metric: Metric,
     bounds: bool,
     batch: Option<usize>,
     seed: u64,
@@ -85,7 +85,7 @@ impl KMeans {
             max_iterations: 300,
             tolerance: 1e-4,
             seeding: Seeding::PlusPlus,
-            cosine: false,
+            metric: Metric::Euclidean,
             bounds: true,
             batch: None,
             seed: 0,
@@ -118,21 +118,30 @@ impl KMeans {
         Self { seeding, ..self }
     }
 
-    /// Whether to cluster by direction alone: spherical k-means, which minimises Σᵢ wᵢ minⱼ (1 − cos(xᵢ, cⱼ)).
+    /// The distance between rows: Euclidean, as by default, or cosine. Any other is an error.
+    ///
+    /// Cosine clusters by direction alone. This is spherical k-means, which minimises Σᵢ wᵢ minⱼ (1 − cos(xᵢ, cⱼ)).
     /// Centres then have length 1, and a row of zeros is an error.
     ///
     /// ```
+    /// use skerry_mixture::{KMeans, Metric};
+    ///
     /// let rows = [[1.0, 0.1], [0.1, 1.0], [90.0, 0.0], [0.0, 50.0]];
-    /// assert_eq!(skerry_mixture::KMeans::new(2).cosine(true).fit(&rows)?.labels(), [1, 0, 1, 0]);
+    /// assert_eq!(KMeans::new(2).metric(Metric::Cosine).fit(&rows)?.labels(), [1, 0, 1, 0]);
     /// # Ok::<(), skerry_mixture::Error>(())
     /// ```
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
+    /// Sets the [`metric`](Self::metric) to cosine, or else to Euclidean.
     pub const fn cosine(self, cosine: bool) -> Self {
-        Self { cosine, ..self }
+        self.metric(if cosine { Metric::Cosine } else { Metric::Euclidean })
     }
 
     /// Whether rows are compared by [`cosine`](Self::cosine).
     pub const fn is_cosine(&self) -> bool {
-        self.cosine
+        matches!(self.metric, Metric::Cosine)
     }
 
     /// Whether to skip the distances that bounds rule out, as by default. The result is the same either way.
@@ -156,7 +165,7 @@ impl KMeans {
             .with(large::LARGE, !self.is_small(shape))
             .with(large::BOUNDS, self.keeps_bounds())
             .with(batches::BATCHES, self.batch.is_some())
-            .with(cosine::COSINE, self.cosine)
+            .with(cosine::COSINE, self.is_cosine())
             .with(seeding::PLUS_PLUS, matches!(self.seeding, Seeding::PlusPlus))
             .with(seeding::RANDOM, matches!(self.seeding, Seeding::Random))
             .with(pool::SAMPLED_POOL, pool::capacity(shape.rows, self.clusters) < shape.rows)
@@ -194,8 +203,17 @@ impl KMeans {
         self.dims(columns).round_len::<F>()
     }
 
+    fn check_metric(&self) -> Result<()> {
+        if self.metric.is_euclidean() || self.is_cosine() {
+            return Ok(());
+        }
+        Err(Error::Unsupported(
+            "k-means needs the Euclidean or the cosine metric: HDBSCAN and average linkage take any",
+        ))
+    }
+
     const fn dims(&self, columns: usize) -> model::Dims {
-        model::Dims { clusters: self.clusters, columns, cosine: self.cosine }
+        model::Dims { clusters: self.clusters, columns, cosine: self.is_cosine() }
     }
 }
 

@@ -106,6 +106,7 @@ impl KMeans {
         mut storage: S,
     ) -> Result<KMeansModel<F, S>> {
         let centers = centers.into();
+        self.check_metric()?;
         check::count("clusters", self.clusters, 1, usize::MAX)?;
         check::length("centres", centers.len(), self.clusters)?;
         check::buffer("model", storage.as_ref().len(), self.model_len::<F>(centers.columns()))?;
@@ -113,7 +114,7 @@ impl KMeans {
         let dims = self.dims(centers.columns());
         storage.as_mut()[..dims.storage_len::<F>()].fill(0);
         let payload = dims.write(centers, storage.as_mut());
-        if self.cosine {
+        if self.is_cosine() {
             check_directions(centers, NONZERO_CENTER)?;
             (0..dims.clusters).for_each(|cluster| _ = dims.change(payload.centers, cluster, normalize::<F>));
         }

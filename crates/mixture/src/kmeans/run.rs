@@ -24,7 +24,7 @@ use crate::weights::{Weights, finite};
 
 /// The words of scratch: the rows' directions under cosine distance, then a restart's buffers and its engine's.
 pub(super) const fn scratch_len<F: Float>(options: &KMeans, shape: Shape, workers: usize) -> usize {
-    let directions = if options.cosine { words::<F>(product(&[shape.rows, shape.columns])) } else { 0 };
+    let directions = if options.is_cosine() { words::<F>(product(&[shape.rows, shape.columns])) } else { 0 };
     let KMeans { clusters, .. } = *options;
     all_of(&match options.is_small(shape) {
         true => [
@@ -64,6 +64,7 @@ impl<F: Float> Algorithm<F> for KMeans {
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         let rows = input.rows()?;
+        self.check_metric()?;
         check::count("clusters", self.clusters, 1, usize::MAX)?;
         check::count("restarts", self.restarts, 1, usize::MAX)?;
         check::count("max_iterations", self.max_iterations, 1, usize::MAX)?;
@@ -79,7 +80,7 @@ impl<F: Float> Algorithm<F> for KMeans {
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
         input.check_values(exec)?;
-        if exec.reaches::<COSINE>() && self.cosine {
+        if exec.reaches::<COSINE>() && self.is_cosine() {
             check_directions(input.rows()?, NONZERO_ROW)?;
             input.start.map_or(Ok(()), |start| check_directions(start, NONZERO_CENTER))?;
         }
@@ -102,7 +103,7 @@ impl<F: Float> Algorithm<F> for KMeans {
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &State<F>, shape: Shape, storage: S) -> KMeansFit<F, S> {
-        KMeansFit { shape, cosine: self.cosine, summary: state.best.0, storage, float: PhantomData }
+        KMeansFit { shape, cosine: self.is_cosine(), summary: state.best.0, storage, float: PhantomData }
     }
 }
 
@@ -118,7 +119,7 @@ impl KMeans {
         if first_step {
             state.weight_unit = Weights::new(weights).unit;
         }
-        if exec.reaches::<COSINE>() && self.cosine {
+        if exec.reaches::<COSINE>() && self.is_cosine() {
             let units = take(&mut scratch, rows.len() * rows.columns());
             rows = if first_step { directions(rows, units) } else { Rows::packed(units, rows.columns()) };
         }
