@@ -1,8 +1,8 @@
 //! Scores of clusterings and maps.
 
 use skerry::{
-    Exec, Float, Input,
-    quality::{Contingency, Dispersion, Faithfulness, Silhouette},
+    Exec, Float, Input, Metric,
+    quality::{Contingency, Dispersion, Faithfulness, Medoids, Silhouette},
     testkit::check,
 };
 
@@ -16,22 +16,34 @@ pub fn fuzz<F: Float>(draw: &mut Draw) -> Option<()> {
     let case = Case::<F>::new(draw, 300);
     let (input, exec) = (case.input()?, draw.exec());
     let labels = labels(draw, input.shape().rows);
-    draw.pick(&[silhouette, dispersion, faithfulness, contingency])(draw, input, &labels, exec)
+    draw.pick(&[silhouette, medoids, dispersion, faithfulness, contingency])(draw, input, &labels, exec)
 }
 
 fn silhouette<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], exec: Exec<'_>) -> Option<()> {
-    let options = set!(draw, Silhouette::new(labels), sample(draw.count(40)), seed(draw.seed()));
+    let metric = draw.metric();
+    let options =
+        set!(draw, Silhouette::new(labels).metric(metric), sample(draw.count(40)), seed(draw.seed()));
     let (fit, rows) = (fit(draw, options, input, exec)?, input.rows().ok()?);
     within(&[fit.scores(), &[fit.mean()]].concat(), -1.0, 1.0);
     // The definition takes cubic time, and does not hold of rows so near that their squares underflow.
-    if is_resolved(rows) {
+    if metric == Metric::Euclidean && is_resolved(rows) {
         holds(check::silhouettes(rows, labels, fit.scored_rows(), fit.scores()));
     }
     Some(())
 }
 
+fn medoids<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], exec: Exec<'_>) -> Option<()> {
+    let per_cluster = draw.count(5);
+    let options = set!(draw, Medoids::new(labels).per_cluster(per_cluster), metric(draw.metric()));
+    let fit = fit(draw, options, input, exec)?;
+    within(fit.mean_distances(), 0.0, f64::INFINITY);
+    // With no distances to tell rows apart, this checks which clusters are listed, and how often.
+    holds(check::medoids(|_, _| 0.0, labels, per_cluster, fit.rows(), 0.0));
+    Some(())
+}
+
 fn dispersion<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], exec: Exec<'_>) -> Option<()> {
-    let options = Dispersion::new(labels, draw.count(50));
+    let options = set!(draw, Dispersion::new(labels, draw.count(50)), metric(draw.metric()));
     let fit = fit(draw, options, input, exec)?;
     within(&[fit.davies_bouldin(), fit.calinski_harabasz()], 0.0, f64::INFINITY);
     Some(())
@@ -49,6 +61,7 @@ fn faithfulness<F: Float>(
     let options = set!(
         draw,
         options,
+        metric(draw.metric()),
         dimensions(draw.count(4)),
         sample(draw.count(40)),
         correlation_sample(draw.count(40)),

@@ -1,5 +1,7 @@
-use skerry::quality::{Dispersion, DispersionFit, Faithfulness, FaithfulnessFit, Silhouette, SilhouetteFit};
-use skerry_core::{Algorithm, Float, Input, Job, Known, Result, Shape, Step};
+use skerry::quality::{
+    Dispersion, DispersionFit, Faithfulness, FaithfulnessFit, Medoids, MedoidsFit, Silhouette, SilhouetteFit,
+};
+use skerry_core::{Algorithm, Float, Input, Job, Known, Metric, Result, Shape, Step};
 use skerry_tests::conformance;
 
 const MOST_ROWS: usize = 600;
@@ -10,6 +12,13 @@ static LABELS: [i32; MOST_ROWS] = {
         labels[row] = (row % 3) as i32;
         row += 1;
     }
+    labels
+};
+
+/// The same, but for the first row, which in some tables is all zeros and has no cosine.
+static WITH_NOISE: [i32; MOST_ROWS] = {
+    let mut labels = LABELS;
+    labels[0] = skerry::NOISE;
     labels
 };
 
@@ -69,6 +78,12 @@ struct Among(usize);
 completed!(Among => Dispersion<'static>, DispersionFit,
     |this, rows| Dispersion::new(&LABELS[..rows], this.0), |input| input);
 
+/// Two medoids for each of those labels, under a metric.
+#[derive(Clone, Copy)]
+struct Typical(Metric);
+completed!(Typical => Medoids<'static>, MedoidsFit,
+    |this, rows| Medoids::new(&WITH_NOISE[..rows]).metric(this.0).per_cluster(2), |input| input);
+
 /// The faithfulness of the first column as a map.
 #[derive(Clone, Copy)]
 struct OfFirstColumn(Faithfulness);
@@ -87,6 +102,25 @@ conformance! {
     shapes: [(MOST_ROWS, 3)],
     takes: [Distances],
     outcome: |fit| Outcome::default().shift_free(fit.scores()).counts(fit.scored_rows().iter().map(|&row| row as usize)),
+}
+
+conformance! {
+    medoids: Typical = Typical(Metric::Euclidean),
+    shapes: [(MOST_ROWS, 3), (100, 70)],
+    takes: [Distances],
+    outcome: |fit| Outcome::default().indices(fit.rows()).shift_free(fit.mean_distances()),
+}
+
+conformance! {
+    manhattan_medoids: Typical = Typical(Metric::Manhattan),
+    shapes: [(MOST_ROWS, 3)],
+    outcome: |fit| Outcome::default().indices(fit.rows()).shift_free(fit.mean_distances()),
+}
+
+conformance! {
+    cosine_medoids: Typical = Typical(Metric::Cosine),
+    shapes: [(100, 20)],
+    outcome: |fit| Outcome::default().counts(fit.rows().iter().map(|&row| row as usize)).values(fit.mean_distances()),
 }
 
 conformance! {

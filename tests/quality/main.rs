@@ -1,6 +1,7 @@
 //! Tests of `skerry-quality`.
 
 mod conformance;
+mod metrics;
 mod pitfalls;
 mod properties;
 mod reference;

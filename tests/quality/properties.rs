@@ -53,34 +53,42 @@ fn a_sample_estimates_the_whole<F: Float>() {
 }
 
 /// The other rows by distance from `row`, and by number among equals.
-fn sorted_from<F: Float>(rows: Rows<'_, F>, row: usize) -> Vec<usize> {
-    let key = |other: usize| check::squared_distance(rows.row(row), rows.row(other));
+fn sorted_from<F: Float>(metric: Metric, rows: Rows<'_, F>, row: usize) -> Vec<usize> {
+    let key = |other: usize| metric.between(rows.row(row), rows.row(other)).unwrap().as_f64();
     let mut others: Vec<usize> = (0..rows.len()).filter(|&other| other != row).collect();
     others.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
     others
 }
 
 fn ranks_are_those_of_a_sort<F: Float>() {
-    for_all(60, (11..70usize, 1..20usize, 1..=5usize, any::<u64>()), |(n, columns, k, seed)| {
-        // Small whole numbers tie often, and their distances are exact in either float.
-        let mut stream = Stream::new(seed);
-        let [rows, map] =
-            [columns, 2].map(|width| Table::<F>::from_fn(n, width, |_, _| stream.below(4) as f64));
-        let fit = Faithfulness::new(k).sample(30).seed(seed).fit(mapped(&rows, &map))?;
-        for (at, &row) in fit.scored_rows().iter().enumerate() {
-            let [near, drawn] = [&rows, &map].map(|space| sorted_from(space.rows(), row as usize));
-            let score = |order: &[usize], others: &[usize]| {
-                let past = order.iter().skip(k).zip(1..).filter(|(other, _)| others[..k].contains(other));
-                1.0 - 2.0 * past.map(|(_, by)| f64::from(by)).sum::<f64>() / (k * (2 * n - 3 * k - 1)) as f64
-            };
-            let shared =
-                near[..k].iter().filter(|other| drawn[..k].contains(other)).count() as f64 / k as f64;
-            let found =
-                [fit.row_trustworthiness()[at], fit.row_continuity()[at], fit.row_overlap()[at], F::ONE];
-            assert_close(&found, &[score(&near, &drawn), score(&drawn, &near), shared, 1.0], 1e-6);
-        }
-        Ok(())
-    });
+    use Metric::*;
+    let metrics = proptest::sample::select(&[Euclidean, Manhattan, Chebyshev, Hamming, Jaccard][..]);
+    for_all(
+        100,
+        (metrics, 11..70usize, 1..20usize, 1..=5usize, any::<u64>()),
+        |(metric, n, columns, k, seed)| {
+            // Small whole numbers tie often, and their distances are exact in either float.
+            let mut stream = Stream::new(seed);
+            let [rows, map] =
+                [columns, 2].map(|width| Table::<F>::from_fn(n, width, |_, _| stream.below(4) as f64));
+            let fit = Faithfulness::new(k).metric(metric).sample(30).seed(seed).fit(mapped(&rows, &map))?;
+            for (at, &row) in fit.scored_rows().iter().enumerate() {
+                let [near, drawn] = [(metric, &rows), (Euclidean, &map)]
+                    .map(|(metric, space)| sorted_from(metric, space.rows(), row as usize));
+                let score = |order: &[usize], others: &[usize]| {
+                    let past = order.iter().skip(k).zip(1..).filter(|(other, _)| others[..k].contains(other));
+                    1.0 - 2.0 * past.map(|(_, by)| f64::from(by)).sum::<f64>()
+                        / (k * (2 * n - 3 * k - 1)) as f64
+                };
+                let shared =
+                    near[..k].iter().filter(|other| drawn[..k].contains(other)).count() as f64 / k as f64;
+                let found =
+                    [fit.row_trustworthiness()[at], fit.row_continuity()[at], fit.row_overlap()[at], F::ONE];
+                assert_close(&found, &[score(&near, &drawn), score(&drawn, &near), shared, 1.0], 1e-6);
+            }
+            Ok(())
+        },
+    );
 }
 
 /// The most rows that the classes from `first` on can match, trying every free partner.

@@ -3,8 +3,13 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Branches, Error, Float, Input, Job, Known, Owned, Result, Rows, Shape, Step,
-    calling_convention, check, compiled_steps, const_sizes, layout,
+    Algorithm, Branches, Error, Exec, Float, Input, Job, Known, Metric, Owned, Result, Rows, Shape, Step,
+    calling_convention, check, compiled_steps, const_sizes, layout, scratch::all_of,
+};
+
+use crate::{
+    labels::{self, clustered},
+    offsets::{Offsets, squared_distance},
 };
 
 layout! {
@@ -17,7 +22,7 @@ layout! {
 layout! {
     struct Work(clusters: usize, columns: usize) {
         sizes: [f64; clusters],
-        /// Relative to the first row, so that a common offset costs no digits.
+        /// As offsets from the first clustered row.
         centers: [f64; clusters, columns],
         /// Each cluster's mean distance to its centre.
         radii: [f64; clusters],
@@ -40,17 +45,36 @@ layout! {
 pub struct Dispersion<'l> {
     labels: &'l [i32],
     clusters: usize,
+    metric: Metric,
 }
 
 impl<'l> Dispersion<'l> {
     /// Judges these `labels`, one for each row and all below `clusters`. Numbers that no row has do not count.
     pub const fn new(labels: &'l [i32], clusters: usize) -> Self {
-        Self { labels, clusters }
+        Self { labels, clusters, metric: Metric::Euclidean }
+    }
+
+    /// The distance between rows, which must be one that has centres. The default is Euclidean.
+    ///
+    /// Under cosine, correlation and haversine, each row is put on the unit sphere, as those metrics do, and the scores
+    /// are the Euclidean ones of those points. Any other metric is an error: the [`Silhouette`](crate::Silhouette)
+    /// takes them all.
+    ///
+    /// ```
+    /// use skerry_quality::{Dispersion, Metric};
+    ///
+    /// let (options, rows) = (Dispersion::new(&[0, 0, 1, 1], 2), [[1.0, 0.0], [9.0, 0.0], [0.0, 1.0], [0.0, 9.0]]);
+    /// assert_eq!(options.metric(Metric::Cosine).fit(&rows)?.davies_bouldin(), 0.0);
+    /// assert!(options.metric(Metric::Manhattan).fit(&rows).is_err());
+    /// # Ok::<(), skerry_quality::Error>(())
+    /// ```
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.metric.of(shape).branches()
     }
 
     /// The words of result that any input needs.
@@ -60,40 +84,42 @@ impl<'l> Dispersion<'l> {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on any number of workers.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, _workers: usize) -> usize {
-        Work::len(self.clusters, shape.columns)
+        all_of(&[
+            Offsets::<F>::len(self.metric, shape.columns),
+            Work::len(self.clusters, self.metric.point_columns(shape.columns)),
+        ])
     }
 
-    /// Each clustered row's cluster, and its values relative to the first row.
-    fn members<F: Float>(
-        &self,
-        rows: Rows<'_, F>,
-    ) -> impl Iterator<Item = (usize, impl Iterator<Item = f64>)> {
-        rows.iter().zip(self.labels).filter_map(move |(row, &label)| {
-            let values = row.iter().zip(rows.row(0)).map(|(value, origin)| value.as_f64() - origin.as_f64());
-            Some((usize::try_from(label).ok()?, values))
-        })
+    /// Each clustered row, and its cluster.
+    fn members(&self) -> impl Iterator<Item = (u32, usize)> {
+        clustered(self.labels).map(|row| (row, self.labels[row as usize] as usize))
     }
 
-    fn find_centers<F: Float>(&self, rows: Rows<'_, F>, work: Work<'_>) {
+    fn find_centers<F: Float>(&self, mut offsets: Offsets<'_, F, impl Known>, work: Work<'_>) {
+        let columns = offsets.columns();
         work.sizes.fill(0.0);
         work.centers.fill(0.0);
-        for (cluster, values) in self.members(rows) {
+        for (row, cluster) in self.members() {
             work.sizes[cluster] += 1.0;
-            work.centers[cluster * rows.columns()..]
+            work.centers[cluster * columns..]
                 .iter_mut()
-                .zip(values)
+                .zip(offsets.of(row))
                 .for_each(|(sum, value)| *sum += value);
         }
-        for (center, size) in work.centers.chunks_exact_mut(rows.columns()).zip(work.sizes) {
+        for (center, size) in work.centers.chunks_exact_mut(columns).zip(work.sizes) {
             center.iter_mut().for_each(|sum| *sum /= size.max(1.0));
         }
     }
 
-    fn scores<F: Float>(&self, rows: Rows<'_, F>, Work { sizes, centers, radii }: Work<'_>) -> [f64; 2] {
-        let (centers, mut within) = (Rows::packed(centers, rows.columns()), 0.0);
+    fn scores<F: Float>(
+        &self,
+        mut offsets: Offsets<'_, F, impl Known>,
+        Work { sizes, centers, radii }: Work<'_>,
+    ) -> [f64; 2] {
+        let (centers, mut within) = (Rows::packed(centers, offsets.columns()), 0.0);
         radii.fill(0.0);
-        for (cluster, values) in self.members(rows) {
-            let squared = squared_distance(values, centers.row(cluster));
+        for (row, cluster) in self.members() {
+            let squared = squared_distance(offsets.of(row), centers.row(cluster));
             within += squared;
             radii[cluster] += Float::sqrt(squared) / sizes[cluster];
         }
@@ -119,10 +145,6 @@ impl<'l> Dispersion<'l> {
     }
 }
 
-fn squared_distance(values: impl Iterator<Item = f64>, center: &[f64]) -> f64 {
-    values.zip(center).map(|(value, center)| (value - center) * (value - center)).sum()
-}
-
 calling_convention!(Dispersion<'_> => DispersionFit);
 
 impl<F: Float> Algorithm<F> for Dispersion<'_> {
@@ -134,23 +156,33 @@ impl<F: Float> Algorithm<F> for Dispersion<'_> {
     compiled_steps!(F, Dispersion<'_>);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<bool> {
-        input.rows()?;
-        crate::check_labels(input, self.labels)?;
+        self.metric.check(input.rows()?.columns())?;
+        if !self.metric.has_centroids() {
+            return Err(Error::Unsupported(
+                "Davies-Bouldin and Calinski-Harabasz need the Euclidean, cosine, correlation or haversine metric: \
+                 the silhouette takes any",
+            ));
+        }
+        labels::check_several(input, self.labels)?;
         match self.labels.iter().position(|&label| label >= 0 && label as usize >= self.clusters) {
             Some(row) => Err(Error::InvalidRow { row, expected: "a label below the number of clusters" }),
             None => check::limit("clusters", self.clusters, Shape::MAX_ROWS).map(|()| false),
         }
     }
 
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        labels::check_values(input, self.labels, self.metric, exec)
+    }
+
     fn advance(&self, centered: &mut bool, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
-        let rows = job.input.rows()?;
-        let work = Work::carve(job.scratch, self.clusters, rows.columns());
+        let (mut offsets, scratch) = Offsets::split(self.metric, job.input.rows()?, job.scratch, job.exec);
+        offsets.set_origin(clustered(self.labels).next().unwrap_or(0));
+        let work = Work::carve(scratch, self.clusters, offsets.columns());
         if !core::mem::replace(centered, true) {
-            self.find_centers(rows, work);
+            self.find_centers(offsets, work);
             return Ok(Step::running("dispersion", 1, 2));
         }
-        let scores = self.scores(rows, work).map(|score| F::of(score).min(F::max_value()));
+        let scores = self.scores(offsets, work).map(|score| F::of(score).min(F::max_value()));
         Outcome::carve(job.result).scores.copy_from_slice(&scores);
         Ok(Step::Done)
     }

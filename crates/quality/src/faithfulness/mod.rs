@@ -6,7 +6,12 @@ mod ranks;
 mod run;
 
 pub use fit::FaithfulnessFit;
-use skerry_core::{Branches, Float, Input, Rows, Shape, calling_convention, scratch::min, seed_setters};
+use skerry_core::{
+    Branches, Float, Input, Metric, Norm, Rows, Shape, calling_convention,
+    scratch::{all_of, any_of, min, words},
+    seed_setters,
+};
+use skerry_neighbors::points;
 
 /// The input of [`Faithfulness`]: `rows`, with their places on a `map` as the input's start.
 pub fn mapped<'a, F: Float>(rows: impl Into<Rows<'a, F>>, map: impl Into<Rows<'a, F>>) -> Input<'a, F> {
@@ -17,7 +22,7 @@ pub fn mapped<'a, F: Float>(rows: impl Into<Rows<'a, F>>, map: impl Into<Rows<'a
 ///
 /// *Trustworthiness* (Venna and Kaski, 2001) falls for each row that the map makes a neighbour, by how far past `k`
 /// it ranks in the input: 1 − 2 Σ (rank − k) / (k (2n − 3k − 1)). *Continuity* is the same with the two exchanged.
-/// Distances are Euclidean, and equal ones rank by row.
+/// Distances follow the [`metric`](Self::metric) in the input, and are Euclidean on the map. Equal ones rank by row.
 ///
 /// ```
 /// use skerry_quality::{Faithfulness, mapped};
@@ -31,6 +36,7 @@ pub fn mapped<'a, F: Float>(rows: impl Into<Rows<'a, F>>, map: impl Into<Rows<'a
 #[must_use]
 pub struct Faithfulness {
     k: usize,
+    metric: Metric,
     dimensions: usize,
     sample: usize,
     correlation_sample: usize,
@@ -40,7 +46,19 @@ pub struct Faithfulness {
 impl Faithfulness {
     /// Looks at `k` neighbours of each row, which needs more than twice as many rows.
     pub const fn new(k: usize) -> Self {
-        Self { k, dimensions: 3, sample: usize::MAX, correlation_sample: 500, seed: 0 }
+        Self {
+            k,
+            metric: Metric::Euclidean,
+            dimensions: 3,
+            sample: usize::MAX,
+            correlation_sample: 500,
+            seed: 0,
+        }
+    }
+
+    /// The distance between rows of the input: the one that the map was made with. The default is Euclidean.
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
     }
 
     /// The most columns that the map may have. The default is 3.
@@ -62,7 +80,7 @@ impl Faithfulness {
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
     pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+        self.metric.branches().with(Norm::Squared.branch(), true)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -72,10 +90,16 @@ impl Faithfulness {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        skerry_core::scratch::any_of(&[
+        let stages = any_of(&[
             run::Work::<F>::len(self, shape, workers),
             correlation::Pairs::len(min(shape.rows, self.correlation_sample)),
-        ])
+        ]);
+        all_of(&[self.points_len::<F>(shape), stages])
+    }
+
+    /// The words at the front of the scratch that hold the input's points.
+    const fn points_len<F: Float>(&self, shape: Shape) -> usize {
+        words::<F>(points::copy_len(self.metric, shape.rows, shape.columns))
     }
 }
 

@@ -1,7 +1,8 @@
 //! All the rows as seen from one of them, in one space. Ranks are counted, so nothing is sorted.
 
-use skerry_core::{Float, Rows, layout, scratch::round_up};
-use skerry_kernels::{distance::squared_distances, simd::*};
+use skerry_core::{Float, Norm, Rows, layout, scratch::round_up};
+use skerry_kernels::simd::*;
+use skerry_neighbors::Keys;
 
 layout! {
     pub(super) struct RankingWords<F>(rows: usize, k: usize) {
@@ -12,7 +13,7 @@ layout! {
 
 /// The rows in the order of their distance from one of them, and of their numbers among equals.
 pub(super) struct Ranking<'a, F> {
-    /// Each row's squared distance; infinite for the row itself.
+    /// Each row's key, which orders as its distance does; infinite for the row itself.
     keys: &'a [F],
     /// The first `k` in that order.
     pub nearest: &'a [u32],
@@ -23,6 +24,7 @@ impl<'a, F: Float> Ranking<'a, F> {
     #[inline(always)]
     pub fn new<S: Simd>(
         simd: S,
+        norm: Norm,
         rows: Rows<'_, F>,
         panels: &[F],
         row: u32,
@@ -32,9 +34,7 @@ impl<'a, F: Float> Ranking<'a, F> {
         let RankingWords { keys, nearest } = RankingWords::<F>::carve(words, rows.len(), k);
         for (keys, panel) in keys.chunks_exact_mut(F::WIDE).zip(panels.chunks_exact(F::WIDE * rows.columns()))
         {
-            let squared: Wide<F, S> =
-                squared_distances(simd, rows.row(row as usize), panel.chunks_exact(F::WIDE));
-            store(squared, keys);
+            store(norm.panel_keys(simd, rows.row(row as usize), panel), keys);
         }
         keys[rows.len()..].fill(F::INFINITY);
         keys[row as usize] = F::INFINITY;

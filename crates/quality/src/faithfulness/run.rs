@@ -3,13 +3,14 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, check,
-    compiled_steps, const_sizes, layout,
+    Algorithm, Error, Exec, Float, Input, Job, Known, Norm, Result, Rows, Shape, Step, Stream,
+    bytemuck::cast_slice_mut, check, compiled_steps, const_sizes, layout,
 };
 use skerry_kernels::{
     dispatch,
     tile::{pack, panels_len},
 };
+use skerry_neighbors::points;
 
 use super::{
     Faithfulness, FaithfulnessFit,
@@ -25,7 +26,7 @@ const STEP_VALUES: usize = 1 << 28;
 
 layout! {
     pub(super) struct Work<F>(options: &Faithfulness, shape: Shape, workers: usize) {
-        input: [F; panels_len::<F>(shape.rows, shape.columns)],
+        input: [F; panels_len::<F>(shape.rows, options.metric.point_columns(shape.columns))],
         map: [F; panels_len::<F>(shape.rows, options.dimensions)],
         locals: [u64; workers, 2, RankingWords::<F>::len(shape.rows, options.k)],
     }
@@ -46,6 +47,7 @@ impl<F: Float> Algorithm<F> for Faithfulness {
     fn begin(&self, input: &Input<'_, F>) -> Result<Option<usize>> {
         input.refuse_weights()?;
         let (rows, map) = (input.rows()?, map_of(input)?);
+        self.metric.check(rows.columns())?;
         check::count("neighbors", self.k, 1, usize::MAX)?;
         check::count("sample", self.sample, 1, usize::MAX)?;
         check::count("correlation_sample", self.correlation_sample, 3, 1 << 16)?;
@@ -55,24 +57,29 @@ impl<F: Float> Algorithm<F> for Faithfulness {
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
-        let exec = exec.erased();
         Input::from(input.source).check_values(exec)?;
+        points::check(self.metric, input.rows()?, exec)?;
         map_of(input)?.check_as("a finite value of usual size in the map", exec)
     }
 
     fn advance(&self, state: &mut Option<usize>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let (rows, map, shape, exec) = (job.input.rows()?, map_of(&job.input)?, job.input.shape(), job.exec);
         let scored = shape.rows.min(self.sample);
         let outcome = Outcome::<F>::carve(job.result, scored);
+        let (copy, scratch) = job.scratch.split_at_mut(self.points_len::<F>(shape));
+        let copy = &mut cast_slice_mut(copy)[..points::copy_len(self.metric, shape.rows, shape.columns)];
+        if state.is_none() && self.metric.known(exec).is_spherical() {
+            points::place(self.metric, rows, copy, exec);
+        }
+        let (rows, norm) = (points::view(self.metric, rows, copy), self.metric.norm());
         let Some(done) = *state else {
             map.check_spread()?;
             let (stream, all) = (Stream::new(self.seed), 0..shape.rows as u32);
             draw(all.clone(), shape.rows, outcome.rows, stream.keyed(0));
-            let pairs = Pairs::carve(job.scratch, shape.rows.min(self.correlation_sample));
+            let pairs = Pairs::carve(scratch, shape.rows.min(self.correlation_sample));
             draw(all, shape.rows, pairs.rows, stream.keyed(1));
-            outcome.rank_correlation[0] = F::of(pairs.correlate([rows, map], exec));
-            let work = Work::<F>::carve(job.scratch, self, shape, exec.workers());
+            outcome.rank_correlation[0] = F::of(pairs.correlate(norm, [rows, map], exec));
+            let work = Work::<F>::carve(scratch, self, shape, exec.workers());
             pack(rows, F::ZERO, work.input);
             pack(map, F::ZERO, work.map);
             *state = Some(0);
@@ -80,7 +87,7 @@ impl<F: Float> Algorithm<F> for Faithfulness {
         };
 
         let Work { input: input_panels, map: map_panels, locals } =
-            Work::<F>::carve(job.scratch, self, shape, exec.workers());
+            Work::<F>::carve(scratch, self, shape, exec.workers());
         let tasks = STEP_VALUES / shape.rows.saturating_mul(shape.columns + self.k) / TASK_ROWS;
         let end = scored.min(done + tasks.max(4 * exec.workers()) * TASK_ROWS);
         let [trust, continuity, overlap] = [outcome.trustworthiness, outcome.continuity, outcome.overlap]
@@ -91,8 +98,8 @@ impl<F: Float> Algorithm<F> for Faithfulness {
         exec.for_each_with(locals, tasks, |(picked, ((trust, continuity), overlap)), local| {
             let (first, second) = local.split_at_mut(local.len() / 2);
             dispatch!(exec, simd => for (at, &row) in picked.iter().enumerate() {
-                let near = Ranking::new(simd, rows, input_panels, row, self.k, first);
-                let drawn = Ranking::new(simd, map, map_panels, row, self.k, second);
+                let near = Ranking::new(simd, norm.known(exec), rows, input_panels, row, self.k, first);
+                let drawn = Ranking::new(simd, Norm::Squared, map, map_panels, row, self.k, second);
                 let (intruders, excess) = near.excess(drawn.nearest);
                 (trust[at], overlap[at]) = (score(excess), F::of(1.0 - intruders as f64 / k));
                 continuity[at] = score(drawn.excess(near.nearest).1);

@@ -2,10 +2,11 @@
 
 mod fit;
 mod run;
-mod sums;
 
 pub use fit::SilhouetteFit;
-use skerry_core::{Branches, Float, Shape, calling_convention, scratch::min, seed_setters};
+use skerry_core::{Branches, Float, Metric, Shape, calling_convention, scratch::min, seed_setters};
+
+use crate::sums::Sums;
 
 /// The silhouette (Rousseeuw, 1987): how much nearer each row is to its own cluster than to the next.
 ///
@@ -13,7 +14,7 @@ use skerry_core::{Branches, Float, Shape, calling_convention, scratch::min, seed
 /// another cluster, its score is (b − a) / max(a, b), from −1 to 1. A row alone in its cluster scores 0. Rows with
 /// a negative label are noise: they are neither scored nor counted as a cluster.
 ///
-/// Between rows, distances are Euclidean. For any other, give [`Distances`](crate::Distances), stored or measured.
+/// The input is rows, under any [`metric`](Self::metric), or [`Distances`](crate::Distances), stored or measured.
 /// Time grows with the square of the rows, which [`sample`](Self::sample) bounds.
 ///
 /// ```
@@ -28,6 +29,7 @@ use skerry_core::{Branches, Float, Shape, calling_convention, scratch::min, seed
 #[must_use]
 pub struct Silhouette<'l> {
     labels: &'l [i32],
+    metric: Metric,
     sample: usize,
     seed: u64,
 }
@@ -35,7 +37,20 @@ pub struct Silhouette<'l> {
 impl<'l> Silhouette<'l> {
     /// Judges these `labels`, one for each row, which name two clusters or more by any numbers.
     pub const fn new(labels: &'l [i32]) -> Self {
-        Self { labels, sample: usize::MAX, seed: 0 }
+        Self { labels, metric: Metric::Euclidean, sample: usize::MAX, seed: 0 }
+    }
+
+    /// The distance between rows. The default is Euclidean, and cosine and correlation are as quick.
+    ///
+    /// ```
+    /// use skerry_quality::{Metric, Silhouette};
+    ///
+    /// let rows = [[1.0, 0.0], [9.0, 0.0], [0.0, 1.0], [0.0, 9.0]];
+    /// assert_eq!(Silhouette::new(&[0, 0, 1, 1]).metric(Metric::Cosine).fit(&rows)?.mean(), 1.0);
+    /// # Ok::<(), skerry_quality::Error>(())
+    /// ```
+    pub const fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
     }
 
     /// Scores a random sample of at most so many rows, among themselves. The default is all the rows.
@@ -49,8 +64,8 @@ impl<'l> Silhouette<'l> {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.metric.of(shape).branches()
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -60,7 +75,7 @@ impl<'l> Silhouette<'l> {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on any number of workers.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, _workers: usize) -> usize {
-        run::Work::<F>::len(min(shape.rows, self.sample), shape.columns)
+        Sums::<F>::len(self.metric, min(shape.rows, self.sample), shape)
     }
 }
 

@@ -28,7 +28,7 @@ pub use density::{
 pub use maps::*;
 pub use mixtures::*;
 pub use neighbors::{exact_neighbors, neighbor_graph, recall};
-pub use scores::silhouettes;
+pub use scores::{medoids, silhouettes, silhouettes_by};
 use skerry_core::Float;
 pub use spanning::minimum_spanning_tree;
 use violation::Details;

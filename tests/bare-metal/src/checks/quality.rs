@@ -1,6 +1,6 @@
 use skerry::{
-    Rows, Shape,
-    quality::{Contingency, Dispersion, Faithfulness, Silhouette, mapped},
+    Metric, Rows, Shape,
+    quality::{Contingency, Dispersion, Faithfulness, Medoids, Silhouette, mapped},
 };
 
 use super::{buffer, fill_blobs, portable};
@@ -25,6 +25,12 @@ pub fn scores(board: &mut Board) {
     let (result, scratch) = (buffer!(u64; 1024), buffer!(u64; 8 << 10));
     let fit = Dispersion::new(labels, 4).fit_in(rows, &mut *result, scratch, portable()).unwrap();
     board.bits("dispersion", &[fit.davies_bouldin(), fit.calinski_harabasz()]);
+    for (name, metric) in [("medoids", Metric::Manhattan), ("cosine medoids", Metric::Cosine)] {
+        let fit =
+            Medoids::new(labels).metric(metric).fit_in(rows, &mut *result, scratch, portable()).unwrap();
+        assert_eq!(fit.labels(), [0, 1, 2, 3]);
+        board.bits(name, fit.mean_distances());
+    }
     let map = mapped(rows, rows.slice_columns(0..2));
     let fit =
         Faithfulness::new(5).correlation_sample(30).fit_in(map, &mut *result, scratch, portable()).unwrap();
