@@ -1,8 +1,8 @@
 //! Setting copies aside. They would fill each other's neighbour lists, and those of the rows around them.
 
 use skerry_core::{
-    Algorithm, Distances, Exec, Float, Input, Job, Kind, Known, Neighbors, Result, Rows, Shape, Source, Step,
-    layout,
+    Algorithm, Distances, Exec, Float, Input, Kind, Known, Neighbors, Result, Rows, Shape, Source, Step,
+    finished, layout,
     scratch::{all_of, any_of, product, take},
 };
 use skerry_neighbors::copies::{self, first_rows};
@@ -148,9 +148,8 @@ impl Distinct {
         }
         { *self }.lend(source, scratch, |input, scratch| {
             let (front, found) = split_found::<F>(scratch, lists, self.shape);
-            Ok(lists
-                .begin_or_advance(&mut self.search, Job { input, result: found, scratch: front, exec })?
-                .0)
+            finished!(lists.step_inside(&mut self.search, input, (found, front), exec));
+            Ok(Step::Done)
         })
     }
 

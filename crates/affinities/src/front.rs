@@ -1,7 +1,8 @@
 //! What every map does before its graph is weighed, and how it gives a position to every row.
 
 use skerry_core::{
-    Algorithm, Branches, Float, Input, Job, Known, Neighbors, Result, Rows, Shape, Source, Step, layout,
+    Algorithm, Branches, Float, Input, Job, Known, Neighbors, Result, Rows, Shape, Source, Step, finished,
+    layout,
     scope::{Branch, branch},
     scratch::any_of,
 };
@@ -173,7 +174,8 @@ impl Front {
         };
         let (result, exec) = (self.atlas::<F>(job.result, distinct.shape()).index, job.exec);
         distinct.lend(job.input.source, job.scratch, |input, scratch| {
-            Ok(index.begin_or_advance(state, Job { input, result, scratch, exec })?.0)
+            finished!(index.step_inside(state, input, (result, scratch), exec));
+            Ok(Step::Done)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use skerry_core::{
     Algorithm, Branches, Error, Float, Input, Job, Kind, Known, Neighbors, Owned, Result, Shape, Source,
-    Step, check, const_sizes,
+    Step, check, const_sizes, finished,
     scope::{DISTANCES, ROWS},
 };
 use skerry_neighbors::{Knn, KnnFit, Metric, Search};
@@ -110,11 +110,15 @@ impl<F: Float> Algorithm<F> for Lists {
     }
 
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = Job { input: job.input.source.into(), ..job };
-        state
-            .as_mut()
-            .filter(|_| job.exec.reaches::<ROWS>() || job.exec.reaches::<DISTANCES>())
-            .map_or(Ok(Step::Done), |state| self.knn.step(state, job))
+        if state.is_some() && (job.exec.reaches::<ROWS>() || job.exec.reaches::<DISTANCES>()) {
+            finished!(self.knn.step_inside(
+                state,
+                job.input.source.into(),
+                (job.result, job.scratch),
+                job.exec
+            ));
+        }
+        Ok(Step::Done)
     }
 
     fn conclude<S: AsRef<[u64]>>(&self, state: &Self::State, shape: Shape, result: S) -> ListsFit<F, S> {

@@ -1,12 +1,12 @@
 //! Where the points of a map start.
 
 use skerry_core::{
-    Algorithm, Branches, Error, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Step, Stream,
-    check, layout,
+    Algorithm, Branches, Error, Exec, Float, Input, Kind, Known, Result, Rows, Shape, Step, Stream, check,
+    finished, layout,
     scope::{Branch, branch},
     scratch::min,
 };
-use skerry_decomposition::Pca;
+use skerry_decomposition::{Pca, PcaModel};
 
 /// The noise on principal components, beside the first's deviation. It fills the axes that the data lacks.
 const JITTER: f64 = 1e-3;
@@ -117,14 +117,12 @@ impl Start {
                 .chunks_exact_mut(self.dimensions)
                 .zip(start.iter())
                 .for_each(|(to, from)| to.copy_from_slice(from));
-        } else if let (Some(state), true) = (&mut state.0, exec.reaches::<PCA>()) {
+        } else if exec.reaches::<PCA>() && state.0.is_some() {
             let (work, scratch) = scratch.split_at_mut(Work::<F>::len(self, shape));
             let (pca, work) = (self.pca(shape), Work::<F>::carve(work, self, shape));
-            let job = Job { input: input.source.into(), result: work.model, scratch, exec };
-            if let running @ Step::Running(_) = pca.step(state, job)? {
-                return Ok(running);
-            }
-            self.project(state, input.rows()?, positions, (work, scratch), exec)?;
+            let fit =
+                finished!(pca.step_inside(&mut state.0, input.source.into(), (work.model, scratch), exec));
+            self.project(&fit.model(), input.rows()?, positions, (work.projected, scratch), exec)?;
         } else {
             self.scatter(positions, self.deviation);
         }
@@ -134,17 +132,15 @@ impl Start {
     #[inline(never)]
     fn project<F: Float>(
         &self,
-        state: &<Pca as Algorithm<F>>::State,
+        model: &PcaModel<F, &[u64]>,
         rows: Rows<'_, F>,
         positions: &mut [F],
-        (work, scratch): (Work<'_, F>, &mut [u64]),
+        (projected, scratch): (&mut [F], &mut [u64]),
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let shape = Shape::new(rows.len(), rows.columns());
-        let fit = Algorithm::<F>::conclude(&self.pca(shape), state, shape, &*work.model);
-        fit.model().transform_in(rows, work.projected, scratch, exec)?;
+        model.transform_in(rows, projected, scratch, exec)?;
         self.scatter(positions, self.deviation * JITTER);
-        self.add_scaled(Rows::packed(work.projected, self.components(shape)), positions);
+        self.add_scaled(Rows::packed(projected, projected.len() / rows.len()), positions);
         Ok(())
     }
 

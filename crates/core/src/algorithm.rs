@@ -59,13 +59,6 @@ impl<'a, F: Float, K: Known> Job<'a, F, K> {
     pub fn erased(self) -> Job<'a, F> {
         Job { input: self.input, result: self.result, scratch: self.scratch, exec: self.exec.erased() }
     }
-
-    /// A job for `options` on the same input, with both its buffers in this one's scratch.
-    #[inline(always)]
-    pub fn in_scratch(&mut self, options: &impl Algorithm<F>) -> Job<'_, F, K> {
-        let (result, scratch) = self.scratch.split_at_mut(options.result_words(self.input.shape()));
-        Job { input: self.input, result, scratch, exec: self.exec }
-    }
 }
 
 /// The fit that [`Algorithm::step_inside`] breaks with. Until then, it returns that step from the calling function.
@@ -132,15 +125,16 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
         self.advance(state, job)
     }
 
-    /// Does one step inside another algorithm, which keeps the `state` and lends the `job`. It begins if there is no
+    /// Does one step inside another algorithm, which keeps the `state` and lends the buffers. It begins if there is no
     /// state yet, and breaks with the fit once it is done. [`finished!`](crate::finished) passes the other steps on.
     #[inline(always)]
     fn step_inside<'a>(
         &self,
         state: &mut Option<Self::State>,
-        job: Job<'a, F, impl Known>,
+        input: Input<'_, F>,
+        (result, scratch): (&'a mut [u64], &mut [u64]),
+        exec: Exec<'_, impl Known>,
     ) -> Result<ControlFlow<Self::Fit<&'a [u64]>, Step>> {
-        let Job { input, result, scratch, exec } = job;
         let state = match state {
             Some(state) => state,
             None => state.insert(self.begin(&input)?),
@@ -161,6 +155,12 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
         let mut current = state.map_or_else(|| self.begin(&job.input), Ok)?;
         let step = self.step(&mut current, job)?;
         Ok((step, *state.insert(current)))
+    }
+
+    /// Cuts `words` into the result for `input`, and scratch.
+    #[inline(always)]
+    fn split<'a>(&self, input: Input<'_, F>, words: &'a mut [u64]) -> (&'a mut [u64], &'a mut [u64]) {
+        words.split_at_mut(self.result_words(input.shape()))
     }
 
     /// Whether the result buffer already holds something worth showing.

@@ -12,7 +12,6 @@ mod k_distances;
 #[cfg(feature = "defmt")]
 mod logging;
 mod model;
-mod nest;
 mod optics;
 mod summary;
 

@@ -2,7 +2,8 @@
 
 use skerry_affinities::{AllRows, Atlas, FrontState, SpectralEmbedding, Symmetric, SymmetricRef, symmetrize};
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, compiled_steps, const_sizes, layout,
+    Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, compiled_steps, const_sizes, finished,
+    layout,
     scope::{Branch, branch},
     scratch::{all_of, any_of, product, take, words},
 };
@@ -170,14 +171,10 @@ impl Umap {
         let (input, linked) = (Input::from(symmetric.linked()), symmetric.linked().len());
         let Some(spectral) = self.spectral(shape).filter(|_| linked > 0) else { return Ok(Step::Done) };
         let (result, mut scratch) = late.rest.split_at_mut(spectral.result_len::<F>(input.shape()));
-        let (step, state) = spectral.begin_or_advance(state, Job { input, result, scratch, exec })?;
-        if step == Step::Done {
-            let fit = spectral.conclude(&state, input.shape(), &*result);
-            let (order, positions) =
-                (&symmetric.locality().order[..linked], self.positions(job.result, shape));
-            lay_out_components(&fit, order, positions, take(&mut scratch, linked));
-        }
-        Ok(step)
+        let fit = finished!(spectral.step_inside(state, input, (result, scratch), exec));
+        let (order, positions) = (&symmetric.locality().order[..linked], self.positions(job.result, shape));
+        lay_out_components(&fit, order, positions, take(&mut scratch, linked));
+        Ok(Step::Done)
     }
 
     #[inline(never)]

@@ -1,10 +1,8 @@
 //! The steps of DBSCAN.
 
-use core::ops::ControlFlow;
-
 use skerry_core::{
     Algorithm, Error, Float, Input, Job, Known, Result, Rows, Shape, Step, check, compiled_steps,
-    const_sizes, layout,
+    const_sizes, finished, layout,
     scope::pruned,
     scratch::{all_of, any_of, take},
 };
@@ -22,7 +20,6 @@ use crate::{
     KDistances,
     input::check_input,
     model::{self, MODEL, Payload},
-    nest::nest,
 };
 
 layout! {
@@ -44,10 +41,10 @@ pub struct State<F: Float> {
 
 #[derive(Clone, Copy, Debug)]
 enum Stage<F: Float> {
-    Choosing(<KDistances as Algorithm<F>>::State),
+    Choosing(Option<<KDistances as Algorithm<F>>::State>),
     Building(Built<F>),
     Searching(Built<F>, Pass),
-    Indexing(<Index as Algorithm<F>>::State),
+    Indexing(Option<<Index as Algorithm<F>>::State>),
 }
 
 impl Dbscan {
@@ -68,9 +65,9 @@ impl Dbscan {
         Shape::new(state.cores.max(1), shape.columns)
     }
 
-    /// Copies the core rows and their labels, and returns the first state of their index.
+    /// Copies the core rows and their labels, to be indexed.
     #[inline(never)]
-    fn start_model<F: Float>(&self, state: &State<F>, job: Job<'_, F, impl Known>) -> Result<Stage<F>> {
+    fn start_model<F: Float>(&self, state: &State<F>, job: Job<'_, F, impl Known>) -> Result<()> {
         let (rows, shape) = (job.input.rows()?, Self::model_shape(state, job.input.shape()));
         let outcome = Outcome::carve(job.result, state.slots, self.model_len::<F>(shape));
         outcome.model.fill(0);
@@ -84,7 +81,7 @@ impl Dbscan {
             *label = outcome.labels[row as usize];
         }
         model.reaches[0] = state.eps;
-        model::index(self.metric).begin(&Rows::packed(copies, shape.columns).into()).map(Stage::Indexing)
+        Ok(())
     }
 }
 
@@ -109,7 +106,7 @@ impl<F: Float> Algorithm<F> for Dbscan {
             None if input.weights.is_some() => {
                 return Err(Error::Unsupported("sample weights need a given eps"));
             }
-            None => Stage::Choosing(self.curve().begin(input)?),
+            None => Stage::Choosing(Some(self.curve().begin(input)?)),
         };
         Ok(State { stage, eps, slots: self.slots(shape), cores: 0, clusters: 0 })
     }
@@ -120,10 +117,13 @@ impl<F: Float> Algorithm<F> for Dbscan {
             (Join::new(self.metric, shape).known(exec), Self::model_shape(state, shape));
         match &mut state.stage {
             Stage::Choosing(inner) if exec.reaches::<CHOOSING>() => {
-                state.eps = match nest(self.curve(), inner, input, job.scratch, exec)? {
-                    ControlFlow::Continue(step) => return Ok(step),
-                    ControlFlow::Break(fit) => fit.eps(),
-                };
+                state.eps = finished!(self.curve().step_inside(
+                    inner,
+                    input,
+                    self.curve().split(input, job.scratch),
+                    exec
+                ))
+                .eps();
                 state.stage = Stage::Building(join.begin(state.eps));
             }
             Stage::Building(built) => {
@@ -152,7 +152,8 @@ impl<F: Float> Algorithm<F> for Dbscan {
                 if !(exec.reaches::<MODEL>() && self.keep_model) {
                     return Ok(Step::Done);
                 }
-                state.stage = self.start_model(state, job)?;
+                self.start_model(state, job)?;
+                state.stage = Stage::Indexing(None);
             }
             Stage::Indexing(inner) if exec.reaches::<MODEL>() => {
                 let model = Outcome::carve(job.result, join.slots(), self.model_len::<F>(model_shape)).model;
@@ -160,7 +161,8 @@ impl<F: Float> Algorithm<F> for Dbscan {
                 let Indexing { core_rows, scratch } =
                     Indexing::<F>::carve(job.scratch, self.metric, model_shape, exec.workers());
                 let input = Rows::packed(core_rows, shape.columns).into();
-                return model::index(self.metric).step(inner, Job { input, result, scratch, exec });
+                finished!(model::index(self.metric).step_inside(inner, input, (result, scratch), exec));
+                return Ok(Step::Done);
             }
             _ => pruned(),
         }

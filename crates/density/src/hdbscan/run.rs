@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use skerry_core::{
     Algorithm, Error, Float, Input, Job, Known, Result, Shape, Step, Storage, check, compiled_steps,
-    const_sizes,
+    const_sizes, finished,
 };
 use skerry_neighbors::{Index, SpanningTree, SpanningTreeFit};
 
@@ -23,8 +23,8 @@ use crate::{
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
 pub enum State<F: Float> {
-    Spanning(<SpanningTree as Algorithm<F>>::State),
-    Indexing(<Index as Algorithm<F>>::State),
+    Spanning(Option<<SpanningTree as Algorithm<F>>::State>),
+    Indexing(Option<<Index as Algorithm<F>>::State>),
     Extracting,
     Done { branches: usize, clusters: usize },
 }
@@ -117,7 +117,7 @@ impl<F: Float> Algorithm<F> for Hdbscan {
         check_input(input, self.metric, self.keep_model)?;
         self.check()?;
         check::rows(input.shape().rows, self.samples().max(2))?;
-        self.spanning_tree().begin(input).map(State::Spanning)
+        self.spanning_tree().begin(input).map(Some).map(State::Spanning)
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
@@ -125,20 +125,18 @@ impl<F: Float> Algorithm<F> for Hdbscan {
         let outcome = Outcome::<F>::carve(job.result, self, shape);
         match state {
             State::Spanning(inner) => {
-                let job = Job { result: outcome.spanning_tree, ..job };
-                let input = job.input;
-                if let step @ Step::Running(_) = self.spanning_tree().step(inner, job)? {
-                    return Ok(step);
-                }
+                finished!(self.spanning_tree().step_inside(
+                    inner,
+                    job.input,
+                    (outcome.spanning_tree, job.scratch),
+                    job.exec
+                ));
                 outcome.model.fill(0);
-                *state =
-                    if self.keep_model { State::Indexing(index.begin(&input)?) } else { State::Extracting };
+                *state = if self.keep_model { State::Indexing(None) } else { State::Extracting };
             }
             State::Indexing(inner) if job.exec.reaches::<MODEL>() => {
                 let result = Payload::<F>::carve(outcome.model, self.dims(shape)).index;
-                if let step @ Step::Running(_) = index.step(inner, Job { result, ..job })? {
-                    return Ok(step);
-                }
+                finished!(index.step_inside(inner, job.input, (result, job.scratch), job.exec));
                 *state = State::Extracting;
             }
             _ => {

@@ -1,9 +1,8 @@
 //! The steps of choosing eps.
 
-use core::ops::ControlFlow;
-
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, Result, Shape, Step, compiled_steps, const_sizes, scratch::take,
+    Algorithm, Float, Input, Job, Known, Result, Shape, Step, compiled_steps, const_sizes, finished,
+    scratch::take,
 };
 use skerry_neighbors::{CoreDistances, SpanningTree};
 
@@ -12,7 +11,6 @@ use super::{
     cut::{Chance, Groups},
     knee,
 };
-use crate::nest::nest;
 
 /// Rows on a lattice may be as far from their last neighbour as from their first. They count as of this dimension.
 const MOST_DIMENSIONS: f64 = 100.0;
@@ -21,8 +19,8 @@ const MOST_DIMENSIONS: f64 = 100.0;
 #[derive(Clone, Copy, Debug)]
 pub enum State<F: Float> {
     /// Until the tree is done, the result holds these distances.
-    Inner(<CoreDistances as Algorithm<F>>::State),
-    Spanning(<SpanningTree as Algorithm<F>>::State),
+    Inner(Option<<CoreDistances as Algorithm<F>>::State>),
+    Spanning(Option<<SpanningTree as Algorithm<F>>::State>),
     Done(F),
 }
 
@@ -35,7 +33,7 @@ impl<F: Float> Algorithm<F> for KDistances {
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
         self.spanning_tree(input.shape()).begin(input)?;
-        self.inner_distances(input.shape()).begin(input).map(State::Inner)
+        self.inner_distances(input.shape()).begin(input).map(Some).map(State::Inner)
     }
 
     fn advance(&self, state: &mut State<F>, mut job: Job<'_, F, impl Known>) -> Result<Step> {
@@ -43,19 +41,16 @@ impl<F: Float> Algorithm<F> for KDistances {
         let (curve, spanning) = (take::<F>(&mut job.result, shape.rows), self.spanning_tree(shape));
         match state {
             State::Inner(inner) => {
-                match nest(self.inner_distances(shape), inner, input, job.scratch, job.exec)? {
-                    ControlFlow::Continue(step) => return Ok(step),
-                    ControlFlow::Break(fit) => curve.copy_from_slice(fit.distances()),
-                }
-                *state = State::Spanning(spanning.begin(&input)?);
+                let options = self.inner_distances(shape);
+                let fit =
+                    finished!(options.step_inside(inner, input, options.split(input, job.scratch), job.exec));
+                curve.copy_from_slice(fit.distances());
+                *state = State::Spanning(None);
                 return Ok(Step::running("spanning tree", 0, 1));
             }
             State::Spanning(inner) => {
-                if let ControlFlow::Continue(step) = nest(spanning, inner, input, job.scratch, job.exec)? {
-                    return Ok(step);
-                }
-                let (result, scratch) = job.scratch.split_at_mut(spanning.result_len::<F>(shape));
-                let tree = spanning.conclude(inner, shape, &*result);
+                let ((result, scratch), exec) = (spanning.split(input, job.scratch), job.exec);
+                let tree = finished!(spanning.step_inside(inner, input, (result, scratch), exec));
                 let scale = self.inverse_dimension(shape, curve, tree.core_distances());
                 curve.copy_from_slice(tree.core_distances());
                 skerry_kernels::sort::sort_by(curve, F::total_cmp);

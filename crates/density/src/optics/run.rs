@@ -1,14 +1,14 @@
 //! The steps of OPTICS.
 
-use core::{marker::PhantomData, ops::ControlFlow};
+use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, Result, Shape, Step, check, compiled_steps, const_sizes,
+    Algorithm, Float, Input, Job, Known, Result, Shape, Step, check, compiled_steps, const_sizes, finished,
 };
 use skerry_neighbors::{CoreDistances, Frontier, Knn, Taken};
 
 use super::{Optics, OpticsFit, fit::Outcome};
-use crate::{input::check_input, nest::nest};
+use crate::input::check_input;
 
 /// The rows that one step puts in order.
 const STEP_ROWS: usize = 256;
@@ -16,8 +16,8 @@ const STEP_ROWS: usize = 256;
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
 pub enum State<F: Float> {
-    Cores(<CoreDistances as Algorithm<F>>::State),
-    Copies(<Knn as Algorithm<F>>::State),
+    Cores(Option<<CoreDistances as Algorithm<F>>::State>),
+    Copies(Option<<Knn as Algorithm<F>>::State>),
     /// The steps done.
     Building(usize),
     /// The rows in order.
@@ -40,7 +40,7 @@ impl<F: Float> Algorithm<F> for Optics {
         check_input(input, self.metric, false)?;
         self.check()?;
         check::rows(input.shape().rows, self.min_samples)?;
-        self.cores().begin(input).map(State::Cores)
+        self.cores().begin(input).map(Some).map(State::Cores)
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
@@ -50,20 +50,24 @@ impl<F: Float> Algorithm<F> for Optics {
         let radius = F::of(self.max_eps).min(F::max_value());
         match state {
             State::Cores(inner) => {
-                let cores = match nest(self.cores(), inner, input, job.scratch, exec)? {
-                    ControlFlow::Continue(step) => return Ok(step),
-                    ControlFlow::Break(fit) => fit,
-                };
+                let cores = finished!(self.cores().step_inside(
+                    inner,
+                    input,
+                    self.cores().split(input, job.scratch),
+                    exec
+                ));
                 for (core, &distance) in outcome.core_distances.iter_mut().zip(cores.distances()) {
                     *core = if distance <= radius { distance } else { F::INFINITY };
                 }
-                *state = State::Copies(self.nearest().begin(&input)?);
+                *state = State::Copies(None);
             }
             State::Copies(inner) => {
-                let nearest = match nest(self.nearest(), inner, input, job.scratch, exec)? {
-                    ControlFlow::Continue(step) => return Ok(step),
-                    ControlFlow::Break(fit) => fit,
-                };
+                let nearest = finished!(self.nearest().step_inside(
+                    inner,
+                    input,
+                    self.nearest().split(input, job.scratch),
+                    exec
+                ));
                 let others = nearest.indices().iter().zip(nearest.distances());
                 for ((original, row), (&other, &distance)) in
                     outcome.originals.iter_mut().zip(0..).zip(others)

@@ -1,5 +1,7 @@
 //! The steps of a mixture's run: for each restart, split the rows by k-means, iterate, and keep the best.
 
+use core::ops::ControlFlow;
+
 use skerry_core::{
     Algorithm, Float, Input, Job, Known, Result, Shape, Step, Stream, check, compiled_steps, const_sizes,
 };
@@ -24,7 +26,7 @@ pub struct State<F> {
 #[derive(Clone, Copy, Debug)]
 enum Stage<F> {
     Starting,
-    Splitting(kmeans::State<F>),
+    Splitting(Option<kmeans::State<F>>),
     Climbing(Climb<F>),
 }
 
@@ -78,13 +80,15 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
                         dims.start_at(given, steps.regularization, model, scratch, exec)?;
                         Stage::Climbing(Climb::new(self.components))
                     }
-                    None => Stage::Splitting(kmeans.begin(&input)?),
+                    None => Stage::Splitting(None),
                 };
             }
             Stage::Splitting(splitting) => {
                 let (front, split) = scratch.split_at_mut(scratch.len() - kmeans.result_len::<F>(shape));
-                if kmeans.step(splitting, Job { input, result: split, scratch: front, exec })? == Step::Done {
-                    let components = steps.take_split(&kmeans.conclude(splitting, shape, &*split), front);
+                if let ControlFlow::Break(split) =
+                    kmeans.step_inside(splitting, input, (split, front), exec)?
+                {
+                    let components = steps.take_split(&split, front);
                     steps.step(components, true, scratch);
                     state.stage = Stage::Climbing(Climb::new(components));
                 }

@@ -8,7 +8,7 @@ use skerry_affinities::{
 use skerry_core::{
     Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step,
     bytemuck::cast_slice_mut,
-    check, compiled_steps, const_sizes, layout, number_by_first_row,
+    check, compiled_steps, const_sizes, finished, layout, number_by_first_row,
     scratch::{any_of, min, product},
 };
 use skerry_mixture::KMeans;
@@ -186,21 +186,17 @@ impl SpectralClustering {
         let own_graph =
             (!is_graph(shape)).then(|| SymmetricRef::<F>::carve(graph, shape.rows, self.k(shape)));
         let input = own_graph.map_or(job.input, |symmetric| symmetric.graph().into());
-        let (step, state) = options.begin_or_advance(state, Job { input, result, scratch, exec })?;
-        if step == Step::Done {
-            let fit = options.conclude(&state, input.shape(), &*result);
-            let outcome = Outcome::<F>::carve(job.result, rows, self.eigenvectors(shape));
-            copy_rows(fit.embedding(), own_graph.map(|symmetric| symmetric.locality()), outcome.embedding);
-            outcome.eigenvalues.copy_from_slice(fit.eigenvalues());
-            let clusters = if self.choose && shape.rows > 1 {
-                count::choose(fit.embedding(), fit.eigenvalues(), scratch)
-            } else {
-                self.clusters.min(shape.rows)
-            };
-            *summary =
-                Summary { clusters, components: fit.components(), converged: fit.converged(), ..*summary };
-        }
-        Ok(step)
+        let fit = finished!(options.step_inside(state, input, (result, scratch), exec));
+        let outcome = Outcome::<F>::carve(job.result, rows, self.eigenvectors(shape));
+        copy_rows(fit.embedding(), own_graph.map(|symmetric| symmetric.locality()), outcome.embedding);
+        outcome.eigenvalues.copy_from_slice(fit.eigenvalues());
+        let clusters = if self.choose && shape.rows > 1 {
+            count::choose(fit.embedding(), fit.eigenvalues(), scratch)
+        } else {
+            self.clusters.min(shape.rows)
+        };
+        *summary = Summary { clusters, components: fit.components(), converged: fit.converged(), ..*summary };
+        Ok(Step::Done)
     }
 
     #[inline(never)]
@@ -220,19 +216,15 @@ impl SpectralClustering {
             self.eigenvectors(shape),
         )?);
         let work = Clustering::<F>::carve(job.scratch, kmeans, shape.rows, summary.clusters, exec.workers());
-        let (step, state) = kmeans
-            .begin_or_advance(state, Job { input, result: work.result, scratch: work.scratch, exec })?;
-        if step == Step::Done {
-            let fit = kmeans.conclude(&state, input.shape(), &*work.result);
-            if shape.rows < rows {
-                spread(outcome.embedding, self.eigenvectors(shape), outcome.labels);
-                outcome.labels.iter_mut().for_each(|label| *label = fit.labels()[*label as usize]);
-            } else {
-                outcome.labels.copy_from_slice(fit.labels());
-            }
-            summary.clusters = number_by_first_row(outcome.labels, work.renumbered);
+        let fit = finished!(kmeans.step_inside(state, input, (work.result, work.scratch), exec));
+        if shape.rows < rows {
+            spread(outcome.embedding, self.eigenvectors(shape), outcome.labels);
+            outcome.labels.iter_mut().for_each(|label| *label = fit.labels()[*label as usize]);
+        } else {
+            outcome.labels.copy_from_slice(fit.labels());
         }
-        Ok(step)
+        summary.clusters = number_by_first_row(outcome.labels, work.renumbered);
+        Ok(Step::Done)
     }
 }
 
