@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use skerry::{
-    Error, Exec, Float, Input, Rows,
+    Error, Exec, Float, Input, Rows, Shape,
     mixture::{KMeans, Seeding},
 };
 use skerry_testkit::{
@@ -16,6 +16,7 @@ both_floats!(
     labels_agree_with_the_model,
     bounds_change_nothing,
     small_inputs_cluster_as_large_ones,
+    the_scratch_of_a_fit_serves_its_model,
     models_take_known_columns,
     inertia_never_rises,
     weights_count_as_copies,
@@ -57,7 +58,7 @@ fn bounds_change_nothing<F: Float>() {
         },
     );
     // Small inputs keep other bounds.
-    for_all(300, (tables::<F>(8..=300, 1..=16), 1..=8usize), |(table, clusters)| {
+    for_all(300, (tables::<F>(16..=300, 1..=16), 1..=16usize), |(table, clusters)| {
         let options = KMeans::new(clusters).seeding(Seeding::Random).restarts(2).tolerance(0.0);
         prop_assert!(same(&table, options, levels()[clusters % 2]));
         Ok(())
@@ -67,7 +68,7 @@ fn bounds_change_nothing<F: Float>() {
 }
 
 fn small_inputs_cluster_as_large_ones<F: Float>() {
-    for (rows, columns, clusters) in [(40, 1, 3), (200, 8, 4), (700, 16, 7), (2048, 2, 8)] {
+    for (rows, columns, clusters) in [(40, 1, 3), (200, 8, 4), (580, 16, 7), (2048, 2, 16)] {
         let table = blobs::<F>(rows, columns, 5, 3);
         // Columns of zeros change no distance, but so many make an input large.
         let padded = Table::<F>::from_fn(rows, 17, |row, column| {
@@ -82,6 +83,13 @@ fn small_inputs_cluster_as_large_ones<F: Float>() {
             assert_eq!((small.labels(), small.iterations()), (large.labels(), large.iterations()));
             assert_close(&[small.inertia()], &[large.inertia().as_f64()], 1e-5);
         }
+    }
+}
+
+fn the_scratch_of_a_fit_serves_its_model<F: Float>() {
+    for (rows, columns, cosine) in [(3, 1, false), (200, 8, false), (480, 2, true), (480, 40, false)] {
+        let (options, shape) = (KMeans::new(2).cosine(cosine), Shape::new(rows, columns));
+        assert!(options.model_scratch_len::<F>(shape, rows, 1) <= options.scratch_len::<F>(shape, 1));
     }
 }
 

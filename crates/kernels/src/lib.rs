@@ -7,7 +7,6 @@ pub mod codes;
 pub mod covariance;
 pub mod distance;
 pub mod eigen;
-pub mod few;
 pub mod fft;
 pub mod math;
 pub mod nearest;

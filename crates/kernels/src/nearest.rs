@@ -175,14 +175,7 @@ impl<'a, F: Float> Centers<'a, F> {
     fn across_rows<S: Simd>(&self, simd: S, rows: Rows<'_, F>, labels: &mut [i32], squared: &mut [F]) {
         let mut panel = [F::ZERO; NARROW * 16];
         pack(rows, F::ZERO, &mut panel);
-        let mut best = splat_wide(simd, F::INFINITY);
-        let mut best_index = splat_wide(simd, F::ZERO).to_bits();
-        for (index, center) in self.prepared.rows.chunks_exact(rows.columns()).enumerate() {
-            let distances: Wide<F, S> = squared_distances(simd, center, panel.chunks_exact(F::WIDE));
-            best_index =
-                select(distances.simd_lt(best), SimdBase::splat(simd, F::lane_of(index as u32)), best_index);
-            best = best.min(distances);
-        }
+        let (best_index, [best, _]) = search_panel(simd, &panel, self.prepared.rows, rows.columns());
         store(best, squared);
         for (label, &index) in labels.iter_mut().zip(best_index.as_slice()) {
             *label = F::index_in(index) as i32;
@@ -265,4 +258,80 @@ impl<'a, F: Float> Centers<'a, F> {
         }
         (best.1 as i32, best.0)
     }
+}
+
+/// For each `listed` one of narrow `rows`, tells `take` its number, the nearest of the packed `centers`, and the least
+/// two of its [`squared_distance`]s to them. It needs no scratch.
+///
+/// ```
+/// use skerry_kernels::{dispatch, nearest::two_nearest};
+///
+/// let (rows, mut found) = ((&[[0.0], [7.0]]).into(), None);
+/// dispatch!(skerry_core::Exec::serial(), simd => {
+///     two_nearest(simd, rows, &[1], &[0.0, 10.0, 2.0], |row, center, squared| found = Some((row, center, squared)));
+/// });
+/// assert_eq!(found, Some((1, 1, [9.0, 25.0])));
+/// ```
+#[inline(always)]
+pub fn two_nearest<F: Float, S: Simd>(
+    simd: S,
+    rows: Rows<'_, F>,
+    listed: &[u8],
+    centers: &[F],
+    mut take: impl FnMut(usize, usize, [F; 2]),
+) {
+    assert!(rows.columns() <= NARROW);
+    if const { HAS_VECTORS } {
+        let mut panel = [F::ZERO; NARROW * 16];
+        for listed in listed.chunks(F::WIDE) {
+            for (lane, &row) in listed.iter().enumerate() {
+                put_row(&mut panel, lane % F::WIDE, rows.row(row.into()));
+            }
+            let (nearest, [least, second]) = search_panel(simd, &panel, centers, rows.columns());
+            let mut found = [[F::ZERO; 16]; 2];
+            store(least, &mut found[0]);
+            store(second, &mut found[1]);
+            for (lane, (&row, &nearest)) in listed.iter().zip(nearest.as_slice()).enumerate() {
+                take(row.into(), F::index_in(nearest) as usize, [found[0][lane], found[1][lane]]);
+            }
+        }
+    } else {
+        let (first, others) = centers.split_at(rows.columns());
+        for &index in listed {
+            let row = rows.row(index.into());
+            let (mut nearest, mut least, mut second) = (0, squared_distance(simd, row, first), F::INFINITY);
+            for (number, center) in others.chunks_exact(row.len()).enumerate() {
+                let squared = squared_distance(simd, row, center);
+                if squared < second {
+                    second = squared;
+                    if squared < least {
+                        (nearest, least, second) = (number + 1, squared, least);
+                    }
+                }
+            }
+            take(index.into(), nearest, [least, second]);
+        }
+    }
+}
+
+/// An integer in each lane of a wide vector.
+type Indices<F, S> = <Wide<F, S> as SimdFloat<S>>::Bits;
+
+/// For a panel of narrow rows, the number of each one's nearest centre, and its least two squared
+/// distances.
+#[inline(always)]
+fn search_panel<F: Float, S: Simd>(
+    simd: S,
+    panel: &[F],
+    centers: &[F],
+    columns: usize,
+) -> (Indices<F, S>, [Wide<F, S>; 2]) {
+    let [mut least, mut second] = [splat_wide(simd, F::INFINITY); 2];
+    let mut nearest = splat_wide(simd, F::ZERO).to_bits();
+    for (index, center) in centers.chunks_exact(columns).enumerate() {
+        let squared: Wide<F, S> = squared_distances(simd, center, panel.chunks_exact(F::WIDE));
+        nearest = select(squared.simd_lt(least), SimdBase::splat(simd, F::lane_of(index as u32)), nearest);
+        (least, second) = (least.min(squared), second.min(least.max(squared)));
+    }
+    (nearest, [least, second])
 }

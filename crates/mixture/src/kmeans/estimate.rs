@@ -20,6 +20,7 @@ pub(super) struct Slack<F> {
 }
 
 impl<F: Float> Slack<F> {
+    #[inline(always)]
     pub fn new(columns: usize) -> Self {
         let share = F::of_usize(columns + 8) * F::EPSILON;
         let lost = F::of_usize(columns) * F::TINY;

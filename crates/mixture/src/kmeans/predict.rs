@@ -1,7 +1,9 @@
 //! What a model says of new rows.
 
 use skerry_core::{
-    Exec, Float, Known, Result, Rows, allocating_forms, check, compiled, layout,
+    Exec, Float, Known, Result, Rows, allocating_forms,
+    bytemuck::cast_slice_mut,
+    check, compiled, layout,
     scratch::{min, product},
 };
 use skerry_kernels::{
@@ -20,8 +22,8 @@ use crate::weights::finite;
 
 layout! {
     struct Local<F>(rows: usize, dims: Dims) {
-        squared: [F; min(rows, TASK_ROWS)],
-        labels: [i32; min(rows, TASK_ROWS)],
+        /// Each row's squared distance or its label: whichever the caller has no room for.
+        spare: [F; min(rows, TASK_ROWS)],
         directions: [F; if dims.cosine { min(rows, TASK_ROWS) } else { 0 }, dims.columns],
         search: [u64; Centers::<F>::scratch_len(rows, dims.clusters, dims.columns)],
     }
@@ -114,8 +116,9 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
                     .sum()
             };
             dims.each_task(rows, ("scores", scores, 1), scratch, exec, |rows, scores, local| {
-                centers.nearest(rows, local.labels, scores, local.search, exec);
-                for (score, &label) in scores.iter_mut().zip(&*local.labels) {
+                let labels = cast_slice_mut::<F, i32>(local.spare);
+                centers.nearest(rows, labels, scores, local.search, exec);
+                for (score, &label) in scores.iter_mut().zip(&*labels) {
                     let own = payload.variances[label as usize];
                     let variance = if own > F::ZERO { own } else { pooled() };
                     *score = finite(*score / variance.max(F::TINY)).sqrt();
@@ -147,7 +150,7 @@ impl Dims {
             return Ok(());
         }
         self.each_task(rows, ("labels", labels, 1), scratch, exec, |rows, labels, local| {
-            centers.nearest(rows, labels, local.squared, local.search, exec);
+            centers.nearest(rows, labels, local.spare, local.search, exec);
         })
     }
 

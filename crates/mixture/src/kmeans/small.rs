@@ -6,30 +6,36 @@
 //! so the labels are those of a search of every row.
 
 use skerry_core::{
-    Float, Known, Shape, Stream,
+    Exec, Float, Known, Rows, Shape, Stream,
     bytemuck::cast_slice_mut,
     layout,
     scope::{Branch, branch, pruned},
+    scratch::product,
 };
 use skerry_kernels::{
     dispatch,
     distance::{NARROW, squared_distance},
-    few::{FEW, FewCenters},
+    nearest::two_nearest,
+    simd::unrolled,
 };
 
 use super::{
     KMeans,
     batches::Trend,
     estimate::Slack,
-    lloyd::{Buffers, Engine, Lloyd},
+    lloyd::{Engine, Lloyd},
     seeding::{CHUNK, draw_member, trials},
     sums::PART_ROWS,
 };
-use crate::order;
+use crate::{order, weights::Weights};
 
 /// Inputs that [are small](KMeans::is_small).
 pub(super) const SMALL: Branch = branch("k-means of small inputs");
 
+/// The most clusters.
+const FEW: usize = 16;
+/// The most rows × columns × clusters. On more, a processor with vectors gains from the large engine's panels.
+const MOST_TERMS: usize = 1 << 16;
 /// The candidates for each centre.
 const TRIALS: usize = trials(FEW);
 
@@ -41,9 +47,10 @@ layout! {
 }
 
 impl KMeans {
-    /// Whether an input is small: its centres fit a vector, and its rows are too few to share among workers.
-    pub(super) const fn is_small(&self, shape: Shape) -> bool {
-        self.batch.is_none() && self.clusters <= FEW && shape.columns <= NARROW && shape.rows <= PART_ROWS
+    /// Whether an input is small: in few clusters, narrow, and not worth sharing among workers.
+    pub(super) const fn is_small(&self, Shape { rows, columns, .. }: Shape) -> bool {
+        let is_short = rows <= PART_ROWS && product(&[rows, columns, self.clusters]) <= MOST_TERMS;
+        self.batch.is_none() && self.clusters <= FEW && columns <= NARROW && is_short
     }
 }
 
@@ -60,93 +67,73 @@ impl<'a, F: Float> Engine<'a, F> for Small<'a, F> {
     fn add_greedy_centers(lloyd: &mut Lloyd<'a, F, Self, impl Known>, stream: &mut Stream) {
         let (rows, weights) = (lloyd.rows(), lloyd.weights());
         // Bit t of a row's label says whether candidate t is nearer to it than any centre is.
-        let (mut winner, mut inertias) = (0, [F::ZERO; PART_ROWS / CHUNK]);
+        let (mut winner, mut inertias, mut list) = (0, [F::ZERO; PART_ROWS / CHUNK], [0; CHUNK]);
         lloyd.labels.fill(1 << winner);
         while lloyd.kept.clusters < lloyd.options.clusters {
             let (newest, squared) = (lloyd.kept.clusters - 1, &mut lloyd.buffers.squared[..rows.len()]);
             let center = &lloyd.buffers.centers[newest * rows.columns()..][..rows.columns()];
             let nearer = &mut lloyd.labels[..rows.len()];
-            inertias.fill(F::ZERO);
-            dispatch!(lloyd.exec, simd => for row in 0..rows.len() {
-                if nearer[row] & (1 << winner) != 0 {
-                    squared[row] = squared_distance(simd, rows.row(row), center);
-                }
-                inertias[row / CHUNK] += weights.at(row) * squared[row];
-            });
+            for (chunk, squared) in squared.chunks_mut(CHUNK).enumerate() {
+                let (first, nearer) = (chunk * CHUNK, &nearer[chunk * CHUNK..][..squared.len()]);
+                let listed = list_where(&mut list, squared.len(), |row| nearer[row] & (1 << winner) != 0);
+                dispatch!(lloyd.exec, simd => for row in listed.iter().map(|&row| usize::from(row)) {
+                    squared[row] = squared_distance(simd, rows.row(first + row), center);
+                });
+                inertias[chunk] =
+                    (first..).zip(squared).map(|(row, squared)| weights.at(row) * *squared).sum();
+            }
             if inertias.iter().all(|&inertia| inertia == F::ZERO) {
                 return;
             }
-
-            let (mut candidates, mut drawn) = (FewCenters::EMPTY, [0; TRIALS]);
-            for drawn in &mut drawn {
-                *drawn = draw_member(&inertias, rows.len(), |row| weights.at(row) * squared[row], stream);
-                candidates.push(rows.row(*drawn));
+            let mut candidates = [&[][..]; TRIALS];
+            for candidate in &mut candidates {
+                let mass = |row: usize| weights.at(row) * squared[row];
+                *candidate = rows.row(draw_member(&inertias, rows.len(), mass, stream));
             }
-            let mut tried = [F::ZERO; TRIALS];
-            dispatch!(lloyd.exec, simd => for row in 0..rows.len() {
-                let (now, weight, mut bits) = (squared[row], weights.at(row), 0);
-                candidates.measure(simd, rows.row(row), #[inline(always)] |trial, distance| {
-                    tried[trial] += weight * if distance < now { distance } else { now };
-                    bits |= u8::from(distance < now) << trial;
-                });
-                nearer[row] = bits;
-            });
+            let tried =
+                dispatch!(lloyd.exec, _simd => try_candidates(candidates, rows, weights, squared, nearer));
             winner = (0..TRIALS).fold(0, |best, trial| if tried[trial] < tried[best] { trial } else { best });
-            lloyd.add_center(rows.row(drawn[winner]));
+            lloyd.add_center(candidates[winner]);
         }
     }
 
     #[inline(never)]
     fn relabel(lloyd: &mut Lloyd<'a, F, Self, impl Known>, updates_sums: bool) -> bool {
-        let (rows, weights, clusters) = (lloyd.rows(), lloyd.weights(), lloyd.kept.clusters);
-        let Buffers { centers, squared: margins, .. } = &mut lloyd.buffers;
-        let (labels, margins) = (&mut lloyd.labels[..rows.len()], &mut margins[..rows.len()]);
+        let (rows, weights, exec) = (lloyd.rows(), lloyd.weights(), lloyd.exec);
         let (columns, slack) = (rows.columns(), Slack::new(rows.columns()));
-        let center = |cluster: usize| &centers[cluster * columns..][..columns];
-
-        let (mut few, mut moves) = (FewCenters::EMPTY, [F::ZERO; FEW]);
-        for (cluster, moved) in moves[..clusters].iter_mut().enumerate() {
-            let searched = &mut lloyd.engine.searched[cluster * columns..][..columns];
-            if lloyd.kept.bounds {
+        let centers = &lloyd.buffers.centers[..lloyd.kept.clusters * columns];
+        let searched = &mut lloyd.engine.searched[..centers.len()];
+        let mut moves = [F::ZERO; FEW];
+        if core::mem::replace(&mut lloyd.kept.bounds, lloyd.options.bounds) {
+            for (cluster, center) in centers.chunks_exact(columns).enumerate() {
                 let squared =
-                    dispatch!(lloyd.exec, simd => squared_distance(simd, center(cluster), searched));
-                *moved = root_above(slack.widen(squared)) * slack.grow;
+                    dispatch!(exec, simd => squared_distance(simd, center, &searched[cluster * columns..]));
+                moves[cluster] = root_above(slack.widen(squared)) * slack.grow;
             }
-            searched.copy_from_slice(center(cluster));
-            few.push(center(cluster));
+        } else {
+            lloyd.buffers.squared.fill(F::ZERO);
         }
+        searched.copy_from_slice(centers);
         let losses = losses(&moves);
-        if !core::mem::replace(&mut lloyd.kept.bounds, lloyd.options.bounds) {
-            margins.fill(F::ZERO);
-        }
 
-        let mut unchanged = true;
-        dispatch!(lloyd.exec, simd => for (index, (label, margin)) in labels.iter_mut().zip(margins).enumerate() {
-            *margin = *margin * slack.shrink - losses[usize::from(*label) % FEW];
-            if *margin > F::ZERO {
-                continue;
-            }
-            let (row, mut nearest, mut least, mut second) = (rows.row(index), 0, F::INFINITY, F::INFINITY);
-            few.measure(simd, row, #[inline(always)] |cluster, squared| {
-                if squared < least {
-                    (nearest, least, second) = (cluster, squared, least);
-                } else if squared < second {
-                    second = squared;
-                }
+        let (mut unchanged, mut list) = (true, [0; CHUNK]);
+        for (chunk, margins) in lloyd.buffers.squared.chunks_mut(CHUNK).enumerate() {
+            let (first, len) = (chunk * CHUNK, margins.len());
+            let (rows, labels) = (rows.slice(first..first + len), &mut lloyd.labels[first..][..len]);
+            let listed = list_where(&mut list, len, |row| {
+                margins[row] = margins[row] * slack.shrink - losses[usize::from(labels[row]) % FEW];
+                margins[row] <= F::ZERO
             });
-            // √b − √a = (b − a) / (√a + √b), and √a + √b ≤ √(2a + 2b).
-            let (own, other) = (slack.widen(least), second * slack.shrink);
-            *margin = (other - own) / root_above((own + other) * F::of(2.0));
-
-            let before = usize::from(core::mem::replace(label, nearest as u8));
-            if before != nearest {
+            search(rows, listed, centers, labels, margins, exec, &mut |row, before, now| {
                 unchanged = false;
                 if updates_sums {
-                    lloyd.sums.add(nearest, row, center(nearest), weights.at(index), 1);
-                    lloyd.sums.add(before, row, center(before), weights.at(index), -1);
+                    let (row, weight) = (exec.known_rows(rows).row(row), weights.known(exec).at(first + row));
+                    for (cluster, sign) in [(now, 1), (before, -1)] {
+                        lloyd.sums.add(cluster, row, &centers[cluster * row.len()..], weight, sign);
+                    }
                 }
-            }
-        });
+            });
+        }
         unchanged
     }
 
@@ -168,6 +155,77 @@ impl<'a, F: Float> Engine<'a, F> for Small<'a, F> {
     fn learn_batch(_: &mut Lloyd<'a, F, Self, impl Known>, _: usize, _: &mut Trend<F>, _: &Stream) -> bool {
         pruned() // an input in batches is never small
     }
+}
+
+/// The numbers under `len` that are `wanted`, found without a branch to guess.
+#[inline(always)]
+fn list_where(list: &mut [u8; CHUNK], len: usize, mut wanted: impl FnMut(usize) -> bool) -> &[u8] {
+    let mut listed = 0;
+    for number in 0..len {
+        list[listed % CHUNK] = number as u8;
+        listed += usize::from(wanted(number));
+    }
+    &list[..listed]
+}
+
+/// The inertia with each candidate as one more centre. Notes which of them are `nearer` to each row than it has been.
+#[inline(always)]
+fn try_candidates<F: Float>(
+    candidates: [&[F]; TRIALS],
+    rows: Rows<'_, F>,
+    weights: Weights<'_, F>,
+    squared: &[F],
+    nearer: &mut [u8],
+) -> [F; TRIALS] {
+    // Column by column, so that a vector holds every candidate.
+    let mut columns = [[F::ZERO; TRIALS]; NARROW];
+    for (trial, candidate) in candidates.iter().enumerate() {
+        columns.iter_mut().zip(*candidate).for_each(|(column, &value)| column[trial] = value);
+    }
+    let mut inertias = [F::ZERO; TRIALS];
+    for (row, (&now, nearer)) in squared.iter().zip(nearer).enumerate() {
+        let (weight, mut tried, mut bits) = (weights.at(row), [F::ZERO; TRIALS], 0);
+        for (&value, column) in rows.row(row).iter().zip(&columns) {
+            unrolled(
+                TRIALS,
+                #[inline(always)]
+                |t| tried[t] += (value - column[t]) * (value - column[t]),
+            );
+        }
+        unrolled(
+            TRIALS,
+            #[inline(always)]
+            |t| {
+                inertias[t] += weight * if tried[t] < now { tried[t] } else { now };
+                bits |= u8::from(tried[t] < now) << t;
+            },
+        );
+        *nearer = bits;
+    }
+    inertias
+}
+
+/// Finds the label and the margin of each `listed` row, and tells of each row that `moves`, from and to which cluster.
+#[inline(never)]
+fn search<F: Float>(
+    rows: Rows<'_, F>,
+    listed: &[u8],
+    centers: &[F],
+    labels: &mut [u8],
+    margins: &mut [F],
+    exec: Exec<'_, impl Known>,
+    moves: &mut dyn FnMut(usize, usize, usize),
+) {
+    let (rows, margins) = (exec.known_rows(rows), &mut margins[..labels.len()]);
+    let slack = Slack::new(rows.columns());
+    dispatch!(wide exec, simd => two_nearest(simd, rows, listed, centers, #[inline(always)] |row, nearest, [least, second]| {
+        // √b − √a = (b − a) / (√a + √b), and √a + √b ≤ √(2a + 2b).
+        let (own, other) = (slack.widen(least), second * slack.shrink);
+        margins[row] = (other - own) / root_above((own + other) * F::of(2.0));
+        if usize::from(labels[row]) != nearest {
+            moves(row, core::mem::replace(&mut labels[row], nearest as u8).into(), nearest);
+        }
+    }));
 }
 
 /// What the rows of each cluster lose of their margin: the move of its centre, and the largest of the others.

@@ -39,7 +39,21 @@ pub fn kmeans(board: &mut Board) {
         }
     });
     assert_eq!(labels, fit.labels());
+    labels.fill(0);
+    board.instructions("k-means predict, a row of known columns", SHAPE.rows as u32, 2500, || {
+        for (row, label) in rows.chunks(1).zip(labels.chunks_mut(1)) {
+            let exec = Exec::serial().columns::<{ SHAPE.columns }>();
+            black_box(model).predict_in(black_box(row), label, scratch, exec).unwrap();
+        }
+    });
+    assert_eq!(labels, fit.labels());
 }
+
+// k-means of a small input fits in 3 KiB. `benches/chip/run` holds it to its instructions.
+const _: () = {
+    let (options, shape) = (KMeans::new(4), Shape::new(200, 8));
+    assert!(8 * (options.result_len::<f32>(shape) + options.scratch_len::<f32>(shape, 1)) <= 3 << 10);
+};
 
 /// Fits 8 full components in 16 columns, and scores rows one at a time within the budget.
 pub fn scoring(board: &mut Board) {
