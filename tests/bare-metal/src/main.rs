@@ -6,6 +6,7 @@
 //! - `instructions:`, `footprint:` and `stack:`, measured and held to their budgets on the Cortex-M4.
 #![cfg_attr(not(any(unix, windows)), no_std, no_main)]
 
+mod blobs;
 mod board;
 mod catalog;
 mod checks;

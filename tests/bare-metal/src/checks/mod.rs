@@ -9,8 +9,9 @@ mod quality;
 mod tsne;
 mod umap;
 
-use skerry::{Exec, Stream};
+use skerry::Exec;
 
+pub use crate::blobs::fill_blobs;
 use crate::board::Board;
 
 /// Runs every check.
@@ -48,15 +49,6 @@ pub(crate) use buffer;
 
 fn portable() -> Exec<'static> {
     Exec::serial().portable()
-}
-
-/// Fills `values` with rows that take turns among `groups` blobs of deviation 1, far apart.
-pub fn fill_blobs(values: &mut [f32], columns: usize, groups: usize) {
-    let mut noise = Stream::new(0);
-    for (row, values) in values.chunks_exact_mut(columns).enumerate() {
-        let mut center = Stream::new(1).keyed((row % groups) as u64);
-        values.fill_with(|| 200.0 * center.unit::<f32>() + noise.normal::<f32>());
-    }
 }
 
 /// Asserts that `labels` are the groups of [`fill_blobs`], under any numbering.
