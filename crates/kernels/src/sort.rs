@@ -34,6 +34,23 @@ pub fn sort_by_key<T: Copy, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     sort_by(items, |a, b| key(a).cmp(&key(b)));
 }
 
+/// Puts at `index` the item that [`sort_by`] would, with none greater before it and none less after it.
+///
+/// It takes linear time, but on a chip it sorts, which takes less code.
+///
+/// ```
+/// assert_eq!(skerry_kernels::sort::select_nth_by(&mut [2.0f32, 0.5, 1.0], 1, f32::total_cmp), 1.0);
+/// ```
+#[inline]
+pub fn select_nth_by<T: Copy>(items: &mut [T], index: usize, compare: impl Fn(&T, &T) -> Ordering) -> T {
+    if const { HAS_VECTORS } {
+        items.select_nth_unstable_by(index, compare);
+    } else {
+        sort_by(items, compare);
+    }
+    items[index]
+}
+
 /// Williams's heapsort (1964), with Floyd's saving: a hole sinks to a leaf, and its item then rises.
 #[inline(never)]
 fn heapsort<T: Copy>(items: &mut [T], is_less: impl Fn(&T, &T) -> bool) {

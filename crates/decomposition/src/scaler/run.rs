@@ -9,7 +9,7 @@ use skerry_core::{
     scope::{Branch, branch, pruned},
     scratch::{all_of, max, min, product, words},
 };
-use skerry_kernels::{simd::HAS_VECTORS, sort::sort_by};
+use skerry_kernels::sort::select_nth_by;
 
 use super::{
     Method, Scaler, ScalerModel,
@@ -243,18 +243,12 @@ fn for_columns<F: Float, G: Float, T: Send>(
 fn percentiles<F: Float>(values: &mut [F], percents: [f64; 3]) -> [f64; 3] {
     // Everything before this place is no greater than anything from it on.
     let mut split = 0;
-    // On a chip, selection would take kilobytes.
-    if const { !HAS_VECTORS } {
-        sort_by(values, F::total_cmp);
-    }
     percents.map(|percent| {
         let place = percent / 100.0 * (values.len() - 1) as f64;
         let (index, fraction) = (place as usize, place - (place as usize) as f64);
         let start = if index >= split { split } else { 0 };
-        if const { HAS_VECTORS } {
-            values[start..].select_nth_unstable_by(index - start, F::total_cmp);
-        }
-        let (below, above) = (values[index], &values[index + 1..]);
+        let below = select_nth_by(&mut values[start..], index - start, F::total_cmp);
+        let above = &values[index + 1..];
         let next = above.iter().fold(F::INFINITY, |least, &value| if value < least { value } else { least });
         split = index;
         below.as_f64() + if fraction > 0.0 { fraction * (next.as_f64() - below.as_f64()) } else { 0.0 }
