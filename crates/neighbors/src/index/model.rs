@@ -1,7 +1,8 @@
 //! A built index, and what can be asked of it.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, Shape, allocating_forms, check, compiled, model::Stored, model_methods,
+    Exec, Float, Known, Owned, Result, Rows, Shape, allocating_forms, check, compiled, model::Stored,
+    model_methods,
 };
 
 use super::{IndexHeader, query::Queries};
@@ -98,21 +99,36 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
                             indices: &mut [u32],
                             distances: &mut [F],
                             scratch: &mut [u64]| {
-            let header = model.header();
-            super::check_lists((queries.len(), k), header.rows, indices, distances)?;
-            // A tree answers one good row in less time than it takes to set up a batch.
-            if header.method == Method::Tree
-                && !header.metric.is_spherical()
-                && (queries.len(), queries.columns()) == (1, header.columns)
-                && F::all_within(queries.row(0), F::LARGEST_INPUT)
-            {
-                header.tree(model.0.words()).nearest(queries.row(0), Best { indices, keys: distances }, exec);
-                header.metric.finish(distances, exec);
-                return Ok(());
-            }
-            model.checked(queries, scratch, exec.erased())?.nearest(k, indices, distances, scratch);
-            Ok(())
+            model.query_within_fit(queries, k, indices, distances, scratch, exec)
         })
+    }
+
+    /// The same, within a fit that declares the index's branches.
+    #[doc(hidden)]
+    #[inline]
+    pub fn query_within_fit(
+        &self,
+        queries: Rows<'_, F>,
+        k: usize,
+        indices: &mut [u32],
+        distances: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> Result<()> {
+        let header = self.header();
+        super::check_lists((queries.len(), k), header.rows, indices, distances)?;
+        // A tree answers one good row in less time than it takes to set up a batch.
+        if header.method.known(exec) == Method::Tree
+            && !header.metric.is_spherical()
+            && (queries.len(), queries.columns()) == (1, header.columns)
+            && F::all_within(queries.row(0), F::LARGEST_INPUT)
+        {
+            header.tree(self.0.words()).nearest(queries.row(0), Best { indices, keys: distances }, exec);
+            header.metric.finish(distances, exec);
+            return Ok(());
+        }
+        self.checked(queries, scratch, exec)?.nearest(k, indices, distances, scratch);
+        Ok(())
     }
 
     allocating_forms! {
@@ -184,12 +200,12 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     }
 
     #[inline]
-    fn checked<'a>(
+    fn checked<'a, K: Known>(
         &'a self,
         queries: Rows<'a, F>,
         scratch: &[u64],
-        exec: Exec<'a>,
-    ) -> Result<Queries<'a, F>> {
+        exec: Exec<'a, K>,
+    ) -> Result<Queries<'a, F, K>> {
         Queries::new(self.header(), self.0.words(), queries, scratch, exec)
     }
 }

@@ -1,7 +1,7 @@
 //! Answering queries, by the method that the index was built for.
 
 use skerry_core::{
-    Exec, Float, Result, Rows, check, layout,
+    Exec, Float, Known, Result, Rows, check, layout,
     scratch::{min, product},
 };
 
@@ -32,21 +32,21 @@ impl IndexHeader {
 
 /// Checked queries, and the index that they go to.
 #[derive(Clone, Copy)]
-pub(super) struct Queries<'a, F: Float> {
+pub(super) struct Queries<'a, F: Float, K> {
     header: IndexHeader,
     words: &'a [u64],
     rows: Rows<'a, F>,
-    exec: Exec<'a>,
+    exec: Exec<'a, K>,
 }
 
-impl<'a, F: Float> Queries<'a, F> {
+impl<'a, F: Float, K: Known> Queries<'a, F, K> {
     #[inline]
     pub fn new(
         header: IndexHeader,
         words: &'a [u64],
         rows: Rows<'a, F>,
         scratch: &[u64],
-        exec: Exec<'a>,
+        exec: Exec<'a, K>,
     ) -> Result<Self> {
         check::length("columns", rows.columns(), header.columns)?;
         check::buffer("scratch", scratch.len(), header.scratch_len::<F>(rows.len(), exec.workers()))?;
@@ -60,7 +60,8 @@ impl<'a, F: Float> Queries<'a, F> {
         let lists = indices.chunks_mut(BATCH * k).zip(distances.chunks_mut(BATCH * k));
         exec.for_each_with(scratch, self.rows.chunks(BATCH).zip(lists), |(rows, (indices, keys)), local| {
             let (queries, search) = self.points_of(rows, local);
-            match header.method {
+            let method = header.method.known(exec);
+            match method {
                 Method::Tree => {
                     let tree = header.tree(words);
                     for (number, query) in queries.iter().enumerate() {
@@ -71,13 +72,12 @@ impl<'a, F: Float> Queries<'a, F> {
                     let missed = f64::from(PayloadRef::<F>::carve(words, header).leniency[1]) * k as f64;
                     let request = (k, (missed as usize).min(k - 1));
                     let query = |number| (queries.row(number), NO_ROW);
-                    self.searcher().nearest(&query, request, (indices, keys), search, exec);
+                    self.searcher().nearest(&query, request, (indices, keys), search, exec.erased());
                 }
                 Method::Scan => {}
             }
             // Only forged cells can leave a list short.
-            if header.method == Method::Scan || (header.method == Method::Cells && indices.contains(&NO_ROW))
-            {
+            if method == Method::Scan || (method == Method::Cells && indices.contains(&NO_ROW)) {
                 scan::nearest(header.metric.norm(), self.indexed(), queries, None, (indices, keys), exec);
             }
             header.metric.finish(keys, exec);
@@ -118,7 +118,7 @@ impl<'a, F: Float> Queries<'a, F> {
     fn within(&self, rows: Rows<'_, F>, limit: F, visit: &mut dyn FnMut(usize, u32, F), local: &mut [u64]) {
         let (Self { header, exec, .. }, (queries, search)) = (*self, self.points_of(rows, local));
         if header.method == Method::Cells {
-            return self.searcher().within(queries, limit, visit, search, exec);
+            return self.searcher().within(queries, limit, visit, search, exec.erased());
         }
         for (number, query) in queries.iter().enumerate() {
             let visit = &mut |row, key| visit(number, row, key);

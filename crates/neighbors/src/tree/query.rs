@@ -27,8 +27,7 @@ impl<F: Float> Tree<'_, F> {
 
     fn very_nearest(&self, point: &[F], exec: Exec<'_, impl Known>) -> (F, u32) {
         dispatch!(exec, simd => {
-            let mut nearest = Nearest(F::INFINITY, NO_ROW);
-            self.walk(simd, point, &mut nearest);
+            let mut nearest = Nearest(F::INFINITY, NO_ROW); self.known(exec).walk(simd, point, &mut nearest);
             (nearest.0, nearest.1)
         })
     }
@@ -44,7 +43,7 @@ impl<F: Float> Tree<'_, F> {
 
     fn many_nearest(&self, point: &[F], mut best: Best<'_, F>, exec: Exec<'_, impl Known>) {
         Best::clear(best.indices, best.keys);
-        dispatch!(exec, simd => self.walk(simd, point, &mut best));
+        dispatch!(exec, simd => self.known(exec).walk(simd, point, &mut best));
     }
 
     /// Calls `visit` with each row whose key to `point` is at most `limit`, and that key.
