@@ -2,6 +2,7 @@
 
 mod birch;
 mod conformance;
+mod fixed;
 mod naive;
 mod pitfalls;
 mod properties;

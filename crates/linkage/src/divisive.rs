@@ -6,7 +6,7 @@
 
 use core::ops::Range;
 
-use skerry_core::{Exec, Float, Result, layout, scratch::round_up};
+use skerry_core::{Exec, Float, Known, Result, layout, scratch::round_up};
 use skerry_kernels::{dispatch, simd::*};
 
 use crate::{
@@ -50,14 +50,14 @@ pub(crate) struct Progress {
     splinter: usize,
 }
 
-pub(crate) struct Division<'a, F: Float> {
+pub(crate) struct Division<'a, F: Float, K> {
     pub work: Splits<'a, F>,
     pub pairs: Pairs<'a, F>,
     pub merges: Merges<'a, F>,
-    pub exec: Exec<'a>,
+    pub exec: Exec<'a, K>,
 }
 
-impl<F: Float> Division<'_, F> {
+impl<F: Float, K: Known> Division<'_, F, K> {
     /// Puts all the samples in one cluster.
     pub fn start(&mut self) {
         self.work.members.iter_mut().zip(0..).for_each(|(member, row)| *member = row);
@@ -132,7 +132,7 @@ impl<F: Float> Division<'_, F> {
             self.pairs.visit(&members[leaver..=leaver], members, locals, self.exec, |_, distances| {
                 to_splinter.iter_mut().zip(distances).for_each(|(sum, distance)| *sum += *distance);
             });
-        if valid { Ok(true) } else { Err(self.pairs.first_error()) }
+        self.pairs.verdict(valid, self.exec).map(|()| true)
     }
 
     /// Parts the splinter group from the rest. Splits are recorded from the last merge backwards.

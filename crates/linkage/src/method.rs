@@ -1,5 +1,10 @@
 //! The ways to measure the distance between two clusters.
 
+use skerry_core::{
+    narrow,
+    scope::{Branch, branch},
+};
+
 /// How the distance between clusters A and B follows from their rows. The first seven have SciPy's meaning.
 ///
 /// | Method | Memory from rows | Memory from distances |
@@ -39,7 +44,23 @@ pub enum Method {
     Diana,
 }
 
+const SINGLE: Branch = branch("single linkage");
+const COMPLETE: Branch = branch("complete linkage");
+const AVERAGE: Branch = branch("average and weighted linkage");
+const WARD: Branch = branch("Ward linkage");
+const CENTROID: Branch = branch("centroid and median linkage");
+const DIANA: Branch = branch("DIANA");
+
 impl Method {
+    narrow! {
+        Self::Single => SINGLE,
+        Self::Complete => COMPLETE,
+        Self::Average | Self::Weighted => AVERAGE,
+        Self::Ward => WARD,
+        Self::Centroid | Self::Median => CENTROID,
+        Self::Diana => DIANA,
+    }
+
     /// Whether a cluster stands for a point of Euclidean space, so that keys are squared distances.
     pub(crate) const fn is_geometric(self) -> bool {
         matches!(self, Self::Ward | Self::Centroid | Self::Median)

@@ -3,7 +3,8 @@
 use core::sync::atomic::{AtomicBool, Ordering};
 
 use skerry_core::{
-    Distances, Error, Exec, Float, Input, Result, Rows, Shape, Source, bytemuck, layout,
+    Distances, Error, Exec, Float, Input, Known, Result, Rows, Shape, Source, bytemuck, layout,
+    scope::{DISTANCES, pruned},
     scratch::{product, round_up, words},
 };
 use skerry_kernels::{
@@ -27,10 +28,16 @@ pub(crate) const fn visit_len<F: Float>(targets: usize) -> usize {
     words::<F>(product(&[VISIT_ROWS, round_up(targets, F::WIDE)]))
 }
 
+/// Whether targets are copied into panels. Without vectors, sums of squares gain nothing from that.
+#[inline(always)]
+const fn is_packed(metric: Metric) -> bool {
+    HAS_VECTORS || !metric.norm().is_squared()
+}
+
 layout! {
     pub(crate) struct Prepared<F>(shape: Shape, metric: Metric) {
         points: [F; points::copy_len(metric, shape.rows, shape.columns)],
-        panels: [F; panels_len::<F>(shape.rows, metric.point_columns(shape.columns))],
+        panels: [F; if is_packed(metric) { panels_len::<F>(shape.rows, metric.point_columns(shape.columns)) } else { 0 }],
     }
 }
 
@@ -52,7 +59,7 @@ impl<'a, F: Float> Pairs<'a, F> {
         input: &Input<'a, F>,
         metric: Metric,
         words: &'a mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Self> {
         if let Source::Rows(rows) = input.source {
             let prepared = Prepared::carve(words, input.shape(), metric);
@@ -73,7 +80,9 @@ impl<'a, F: Float> Pairs<'a, F> {
 
     /// Makes these samples the targets.
     pub fn pack(&mut self, targets: impl Iterator<Item = u32>) {
-        if let Self::Points { points, panels, .. } = self {
+        if let Self::Points { points, panels, .. } = self
+            && !panels.is_empty()
+        {
             targets
                 .enumerate()
                 .for_each(|(place, target)| put_row(panels, place, points.row(target as usize)));
@@ -81,12 +90,16 @@ impl<'a, F: Float> Pairs<'a, F> {
     }
 
     /// The distance between two samples.
-    pub fn between(&self, a: u32, b: u32, exec: Exec<'_>) -> Result<F> {
+    pub fn between(&self, a: u32, b: u32, exec: Exec<'_, impl Known>) -> Result<F> {
         match self {
-            Self::Given(distances) => distances.checked(a as usize, b as usize),
+            Self::Given(distances) if exec.reaches::<DISTANCES>() => {
+                distances.checked(a as usize, b as usize)
+            }
+            Self::Given(_) => pruned(),
             Self::Points { metric, points, .. } => {
+                let metric = metric.known(exec);
                 let (a, b) = (points.row(a as usize), points.row(b as usize));
-                Ok(metric.distance(dispatch!(exec, simd => metric.norm().key(simd, a, b))))
+                Ok(metric.distance(dispatch!(exec, simd => metric.norm().known(exec).key(simd, a, b))))
             }
         }
     }
@@ -96,7 +109,7 @@ impl<'a, F: Float> Pairs<'a, F> {
         &self,
         locals: &mut [u64],
         tasks: impl Iterator<Item = T> + Send,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         work: impl Fn(T, &mut [u64]) -> bool + Sync,
     ) -> Result<()> {
         let valid = AtomicBool::new(true);
@@ -105,12 +118,18 @@ impl<'a, F: Float> Pairs<'a, F> {
                 valid.store(false, Ordering::Relaxed);
             }
         });
-        if valid.into_inner() { Ok(()) } else { Err(self.first_error()) }
+        self.verdict(valid.into_inner(), exec)
+    }
+
+    /// The first error, unless the distances were `valid`. Only given ones can fail to be.
+    #[inline(always)]
+    pub fn verdict(&self, valid: bool, exec: Exec<'_, impl Known>) -> Result<()> {
+        if valid || !exec.reaches::<DISTANCES>() { Ok(()) } else { Err(self.first_error()) }
     }
 
     /// Searches in order, so that the error does not depend on the workers.
     #[cold]
-    pub fn first_error(&self) -> Error {
+    fn first_error(&self) -> Error {
         let changeable = Error::Unsupported("a measure must give the same distance each time");
         let Self::Given(distances) = self else { return changeable };
         let mut pairs = (0..distances.len()).flat_map(|a| (a + 1..distances.len()).map(move |b| (a, b)));
@@ -124,7 +143,7 @@ impl<'a, F: Float> Pairs<'a, F> {
         samples: &[u32],
         targets: &[u32],
         scratch: &mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
         mut visit: impl FnMut(usize, &mut [F]),
     ) -> bool {
         let stride = round_up(targets.len(), F::WIDE);
@@ -144,10 +163,10 @@ impl<'a, F: Float> Pairs<'a, F> {
     }
 
     /// Fills each sample's row with its distances to all `count` samples, which were packed in order. The rows
-    /// have room for whole panels. Returns whether the distances were valid.
-    pub fn fill_whole(&self, rows: &mut [(u32, &mut [F])], count: usize, exec: Exec<'_>) -> bool {
+    /// have room for whole panels, if targets are packed. Returns whether the distances were valid.
+    pub fn fill_whole(&self, rows: &mut [(u32, &mut [F])], count: usize, exec: Exec<'_, impl Known>) -> bool {
         match self {
-            Self::Given(distances) if distances.is_stored() => {
+            Self::Given(distances) if exec.reaches::<DISTANCES>() && distances.is_stored() => {
                 dispatch!(exec, simd => unfold(simd, distances, rows));
                 true
             }
@@ -160,16 +179,29 @@ impl<'a, F: Float> Pairs<'a, F> {
         rows: &mut [(u32, &mut [F])],
         count: usize,
         target: impl Fn(usize) -> usize,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> bool {
         match self {
-            Self::Given(distances) => (0..count).all(|place| {
+            Self::Given(distances) if exec.reaches::<DISTANCES>() => (0..count).all(|place| {
                 rows.iter_mut().all(|(sample, row)| {
                     distances.checked(*sample as usize, target(place)).map(|found| row[place] = found).is_ok()
                 })
             }),
+            Self::Given(_) => pruned(),
             Self::Points { metric, points, panels } => {
-                measure(*metric, *points, &panels[..panels_len::<F>(count, points.columns())], rows, exec);
+                let (metric, points) = (metric.known(exec), exec.known_rows(*points));
+                if is_packed(metric) {
+                    measure(metric, points, &panels[..panels_len::<F>(count, points.columns())], rows, exec);
+                    return true;
+                }
+                for (sample, row) in rows {
+                    let point = points.row(*sample as usize);
+                    for (place, key) in row[..count].iter_mut().enumerate() {
+                        let gaps = points.row(target(place)).iter().zip(point).map(|(&a, &b)| a - b);
+                        *key = gaps.fold(F::ZERO, |sum, gap| sum + gap * gap);
+                    }
+                    metric.finish(&mut row[..count], exec);
+                }
                 true
             }
         }
@@ -208,15 +240,15 @@ fn measure<F: Float>(
     points: Rows<'_, F>,
     panels: &[F],
     rows: &mut [(u32, &mut [F])],
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     let panel_len = F::WIDE * points.columns();
     let stretch = STRETCH_VALUES.div_ceil(panel_len);
-    let is_euclidean = metric.is_euclidean();
+    let (is_euclidean, norm) = (metric.is_euclidean(), metric.known(exec).norm());
     dispatch!(exec, simd => for (number, panels) in panels.chunks(stretch * panel_len).enumerate() {
         let places = number * stretch * F::WIDE..number * stretch * F::WIDE + panels.len() / points.columns();
         let mut rest = &mut *rows;
-        if metric.norm().is_squared() {
+        if HAS_VECTORS && norm.is_squared() {
             let (tiles, left_over) = rest.as_chunks_mut::<GAP_ROWS>();
             for tile in tiles {
                 squared_tile(simd, points, panels, tile, places.start, is_euclidean);
@@ -224,13 +256,13 @@ fn measure<F: Float>(
             rest = left_over;
         }
         for row in rest {
-            if metric.norm().is_squared() {
+            if HAS_VECTORS && norm.is_squared() {
                 squared_tile(simd, points, panels, core::array::from_mut(row), places.start, is_euclidean);
                 continue;
             }
             let point = points.row(row.0 as usize);
             for (panel, keys) in panels.chunks_exact(panel_len).zip(row.1[places.clone()].chunks_exact_mut(F::WIDE)) {
-                store(metric.norm().panel_keys(simd, point, panel), keys);
+                store(norm.known(exec).panel_keys(simd, point, panel), keys);
             }
         }
         if !is_euclidean {

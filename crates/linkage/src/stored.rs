@@ -3,7 +3,7 @@
 //! Each pass finds the shortest edge out of every component, which at least halves their number. Unlike Prim's
 //! algorithm, it never reads down a column.
 
-use skerry_core::{Distances, Exec, Float, Forest, layout};
+use skerry_core::{Distances, Exec, Float, Forest, Known, layout};
 use skerry_kernels::{dispatch, simd::*};
 
 use crate::dendrogram::Merges;
@@ -45,7 +45,7 @@ impl<F: Float> Components<'_, F> {
         passes: &mut Passes,
         distances: Distances<'_, F>,
         mut merges: Merges<'_, F>,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) {
         let (rows, mut read) = (distances.len(), 0);
         if (passes.merges, passes.row) == (0, 0) {

@@ -67,8 +67,8 @@ impl Birch {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        run::branches::<F>(self.plan_for(shape))
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

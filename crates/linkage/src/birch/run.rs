@@ -1,8 +1,8 @@
 //! The steps of BIRCH: summing up, merging the leaves, indexing them, and labelling the rows.
 
 use skerry_core::{
-    Algorithm, Float, Input, Job, Known, NOISE, Result, Rows, Shape, Step, compiled_steps, const_sizes,
-    layout, number_by_first_row,
+    Algorithm, Branches, Float, Input, Job, Known, NOISE, Result, Rows, Shape, Step, compiled_steps,
+    const_sizes, layout, number_by_first_row,
     scratch::{any_of, min},
 };
 use skerry_neighbors::Index;
@@ -26,6 +26,10 @@ layout! {
         labels: [i32; leaves],
         nested: [u64; nested],
     }
+}
+
+pub(super) const fn branches<F: Float>(plan: Plan) -> Branches {
+    WARD.branches::<F>(plan.shape()).with_all(Placement::new(&[]).branches::<F>(plan.shape()), true)
 }
 
 pub(super) const fn scratch_len<F: Float>(plan: Plan, rows: usize, workers: usize) -> usize {
@@ -59,7 +63,12 @@ pub struct State<F: Float> {
 
 impl Birch {
     #[inline(never)]
-    fn sum_up<F: Float>(&self, state: &mut State<F>, done: usize, job: Job<'_, F>) -> Result<Step> {
+    fn sum_up<F: Float>(
+        &self,
+        state: &mut State<F>,
+        done: usize,
+        job: Job<'_, F, impl Known>,
+    ) -> Result<Step> {
         let (shape, end) = (job.input.shape(), job.input.shape().rows.min(done + STEP_ROWS));
         let mut summary = BirchSummary {
             plan: self.plan_for(shape),
@@ -100,7 +109,6 @@ impl<F: Float> Algorithm<F> for Birch {
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         if let Stage::Summing { done } = state.stage {
             return self.sum_up(state, done, job);
         }
@@ -137,7 +145,7 @@ impl<F: Float> Algorithm<F> for Birch {
                 let (header, batch) =
                     (Placement::new(&[]).header(shape), *done..rows.len().min(*done + STEP_ROWS));
                 let labels = &mut outcome.labels[batch.clone()];
-                CutModel::new(header, &*outcome.model).predict_in(
+                CutModel::new(header, &*outcome.model).label(
                     rows.slice(batch.clone()),
                     labels,
                     scratch,

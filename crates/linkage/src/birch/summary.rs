@@ -1,7 +1,9 @@
 //! A stream summed up in a fixed buffer, by raising the threshold whenever it is full.
 
-use skerry_core::{Error, Exec, Float, Input, Owned, Result, Rows, Storage, check, layout, scratch::all_of};
-use skerry_kernels::dispatch;
+use skerry_core::{
+    Error, Exec, Float, Input, Known, Owned, Result, Rows, Storage, check, layout, scratch::all_of,
+};
+use skerry_kernels::{dispatch, sort::select_nth_by};
 
 use super::tree::{Feature, Growth, Nodes, Plan, Tree, get_row};
 
@@ -66,7 +68,7 @@ impl<F: Float, S: Storage> BirchSummary<F, S> {
     }
 
     /// [`add`](Self::add), as `exec` says. Neither allocates.
-    pub fn add_with<'a>(&mut self, input: impl Into<Input<'a, F>>, exec: Exec<'_>) -> Result<()> {
+    pub fn add_with<'a>(&mut self, input: impl Into<Input<'a, F>>, exec: Exec<'_, impl Known>) -> Result<()> {
         let input = input.into();
         let rows = input.rows()?;
         input.refuse_start()?;
@@ -119,7 +121,12 @@ impl<F: Float, S: Storage> BirchSummary<F, S> {
         }
     }
 
-    pub(super) fn add_checked(&mut self, rows: Rows<'_, F>, weights: Option<&[F]>, exec: Exec<'_>) {
+    pub(super) fn add_checked(
+        &mut self,
+        rows: Rows<'_, F>,
+        weights: Option<&[F]>,
+        exec: Exec<'_, impl Known>,
+    ) {
         absorb(parts(self.plan, &mut self.growth, self.storage.as_mut()), rows, weights, exec);
     }
 }
@@ -142,7 +149,7 @@ fn absorb<F: Float>(
     (mut tree, mut leaves): (Tree<'_, F>, Leaves<'_, F>),
     rows: Rows<'_, F>,
     weights: Option<&[F]>,
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     for (number, center) in rows.iter().enumerate() {
         let feature = Feature {
@@ -159,7 +166,11 @@ fn absorb<F: Float>(
 }
 
 #[inline(never)]
-fn insert<F: Float>(tree: &mut Tree<'_, F>, feature: Feature<'_, F>, exec: Exec<'_>) -> Result<(), F> {
+fn insert<F: Float>(
+    tree: &mut Tree<'_, F>,
+    feature: Feature<'_, F>,
+    exec: Exec<'_, impl Known>,
+) -> Result<(), F> {
     dispatch!(exec, simd => tree.insert(simd, feature))
 }
 
@@ -178,14 +189,13 @@ impl<F: Float> Leaves<'_, F> {
 
     /// Raises the limit of a full `tree`, in which something `needed` a higher one, and puts its leaves in afresh.
     #[cold]
-    fn rebuild(&mut self, tree: &mut Tree<'_, F>, needed: F, exec: Exec<'_>) {
+    fn rebuild(&mut self, tree: &mut Tree<'_, F>, needed: F, exec: Exec<'_, impl Known>) {
         let (columns, mut waiting) = (tree.plan.columns, 0..0);
         let mut outcome = Err(needed);
         while let Err(needed) = outcome {
             let count = dispatch!(exec, simd => tree.merging_limits(simd, self.values));
             self.values[count] = needed;
-            let chosen =
-                *self.values[..=count].select_nth_unstable_by(count / MERGING_ONE_IN, F::total_cmp).1;
+            let chosen = select_nth_by(&mut self.values[..=count], count / MERGING_ONE_IN, F::total_cmp);
             let limit = chosen.max(tree.growth.limit * F::of(LEAST_GROWTH)).max(F::TINY);
 
             // If the tree has filled up again, its leaves are no more than those that were put in.

@@ -5,10 +5,10 @@
 //! into a bound on keys. A merge only widens boxes; once enough clusters are gone, all is built afresh.
 
 use skerry_core::{
-    Exec, Float, Result, Rows, Shape, layout,
+    Exec, Float, Known, Result, Rows, Shape, layout,
     scratch::{all_of, min, product},
 };
-use skerry_kernels::{distance::NARROW, tile::put_row};
+use skerry_kernels::{distance::NARROW, sort::sort, tile::put_row};
 use skerry_neighbors::points::kd_order;
 
 use super::{
@@ -78,16 +78,16 @@ impl Levels {
     }
 }
 
-pub(crate) struct BoxedCentroids<'a, F: Float> {
+pub(crate) struct BoxedCentroids<'a, F: Float, K> {
     pub(super) centroids: Centroids<'a, F>,
     pub(super) boxes: Boxes<'a, F>,
     pub(super) levels: Levels,
-    exec: Exec<'a>,
+    exec: Exec<'a, K>,
 }
 
-impl<'a, F: Float> BoxedCentroids<'a, F> {
+impl<'a, F: Float, K: Known> BoxedCentroids<'a, F, K> {
     /// Builds the boxes of clusters that have just started.
-    pub fn start(centroids: Centroids<'a, F>, boxes: Boxes<'a, F>, exec: Exec<'a>) -> Self {
+    pub fn start(centroids: Centroids<'a, F>, boxes: Boxes<'a, F>, exec: Exec<'a, K>) -> Self {
         boxes.members.iter_mut().zip(0..).for_each(|(member, row)| *member = row);
         boxes.counts.fill(boxes.members.len() as u32);
         let mut clusters = Self::resume(centroids, boxes, exec);
@@ -95,7 +95,7 @@ impl<'a, F: Float> BoxedCentroids<'a, F> {
         clusters
     }
 
-    pub fn resume(centroids: Centroids<'a, F>, boxes: Boxes<'a, F>, exec: Exec<'a>) -> Self {
+    pub fn resume(centroids: Centroids<'a, F>, boxes: Boxes<'a, F>, exec: Exec<'a, K>) -> Self {
         Self { levels: Levels::over::<F>(boxes.counts[0] as usize), centroids, boxes, exec }
     }
 
@@ -169,7 +169,7 @@ impl<'a, F: Float> BoxedCentroids<'a, F> {
         let order = &mut order[..count];
         kd_order(Rows::packed(&packed[..count * columns], columns), order, sorting, self.exec);
         // The order within a leaf decides ties, so it must not be left to the sorting routine.
-        order.chunks_mut(F::WIDE).for_each(<[u32]>::sort_unstable);
+        order.chunks_mut(F::WIDE).for_each(sort);
         order.iter_mut().for_each(|place| *place = members[*place as usize]);
         members[..count].copy_from_slice(order);
         order.iter().zip(0..).for_each(|(&member, slot)| slots[member as usize] = slot);
@@ -209,7 +209,7 @@ impl<'a, F: Float> BoxedCentroids<'a, F> {
     }
 }
 
-impl<F: Float> Clusters<F> for BoxedCentroids<'_, F> {
+impl<F: Float, K: Known> Clusters<F> for BoxedCentroids<'_, F, K> {
     fn search(&mut self, batch: &mut [u32], nearest: &mut [u32], keys: &mut [F]) -> Result<()> {
         let [built, live] = [0, 1].map(|at| u64::from(self.boxes.counts[at]));
         if built > F::WIDE as u64 && 10 * live <= REBUILD_TENTHS * built {
@@ -217,7 +217,7 @@ impl<F: Float> Clusters<F> for BoxedCentroids<'_, F> {
         }
         // By slot, so that the clusters of a task are near each other.
         batch.iter_mut().for_each(|cluster| *cluster = self.boxes.slots[*cluster as usize]);
-        batch.sort_unstable();
+        sort(batch);
         let size = batch.len().div_ceil(self.exec.workers()).next_multiple_of(4).min(BLOCK);
         let locals = core::mem::take(&mut self.boxes.locals);
         let tasks = batch.chunks_mut(size).zip(nearest.chunks_mut(size).zip(keys.chunks_mut(size)));

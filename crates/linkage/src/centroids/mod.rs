@@ -1,11 +1,12 @@
 //! Clusters as weighted points, for Ward, centroid and median linkage in linear memory.
 
 mod boxes;
+pub(crate) mod scan;
 mod search;
 
 pub(crate) use boxes::{BoxedCentroids, Boxes, WIDTH};
 use skerry_core::{Float, Rows, Shape, layout};
-use skerry_kernels::{distance::squared_distance, simd::Simd};
+use skerry_kernels::{distance::squared_distance, simd::Simd, sort::sort_by};
 
 use crate::Method;
 
@@ -65,7 +66,9 @@ impl<'a, F: Float> Centroids<'a, F> {
         let highs = &mut centers[..rows.columns()];
         highs.copy_from_slice(rows.row(0));
         surveyed.iter_mut().zip(rows.row(0)).for_each(|(column, &value)| *column = [F::ZERO, value]);
-        for (row, other) in rows.iter().zip(rows.iter().cycle().skip(rows.len() / 2)) {
+        for (index, row) in rows.iter().enumerate() {
+            let other = index + rows.len() / 2;
+            let other = rows.row(if other < rows.len() { other } else { other - rows.len() });
             for (([spread, low], high), (&value, &other)) in
                 surveyed.iter_mut().zip(&mut *highs).zip(row.iter().zip(other))
             {
@@ -80,7 +83,7 @@ impl<'a, F: Float> Centroids<'a, F> {
         }
         ranking.iter_mut().zip(0..).for_each(|(place, column)| *place = column);
         let spread = |column: &u32| &surveyed[*column as usize][0];
-        ranking.sort_unstable_by(|a, b| spread(b).total_cmp(spread(a)).then(a.cmp(b)));
+        sort_by(ranking, |a, b| spread(b).total_cmp(spread(a)).then(a.cmp(b)));
     }
 
     #[inline(always)]

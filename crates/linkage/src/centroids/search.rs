@@ -4,7 +4,7 @@
 //! that share a node go down from it together: a leaf is fetched once for all that cannot rule it out, and meets
 //! them in register tiles. Where boxes rule nothing out, as on wide noise, this is a plain scan by tiles.
 
-use skerry_core::{Exec, Float, layout};
+use skerry_core::{Exec, Float, Known, layout};
 use skerry_kernels::{
     dispatch,
     simd::*,
@@ -30,11 +30,11 @@ layout! {
 
 /// Writes the slot of the nearest cluster to each of `slots`, which ascend, and its key.
 pub(super) fn nearest<F: Float>(
-    clusters: &BoxedCentroids<'_, F>,
+    clusters: &BoxedCentroids<'_, F, impl Known>,
     slots: &[u32],
     (nearest, keys): (&mut [u32], &mut [F]),
     local: Local<'_>,
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) {
     keys.fill(F::INFINITY);
     nearest.copy_from_slice(slots);
@@ -55,8 +55,8 @@ pub(super) fn nearest<F: Float>(
     });
 }
 
-struct Block<'a, F: Float> {
-    clusters: &'a BoxedCentroids<'a, F>,
+struct Block<'a, F: Float, K> {
+    clusters: &'a BoxedCentroids<'a, F, K>,
     slots: &'a [u32],
     nearest: &'a mut [u32],
     keys: &'a mut [F],
@@ -65,7 +65,7 @@ struct Block<'a, F: Float> {
     eases: [F; BLOCK],
 }
 
-impl<F: Float> Block<'_, F> {
+impl<F: Float, K: Known> Block<'_, F, K> {
     /// Takes the clusters of the mask `who` through their own leaf, if `top` is 0, or through all but their own
     /// child of their own node.
     #[inline(always)]

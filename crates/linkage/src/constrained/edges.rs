@@ -3,8 +3,8 @@
 //! Each edge has a key, and is in the linked lists of both its clusters. Half `2e + i` is edge `e` in the list of
 //! its end `i`. A merge joins two lists, and folds together the edges that lead to the same cluster.
 
-use skerry_core::{Exec, Float, Forest, Result, layout};
-use skerry_kernels::dispatch;
+use skerry_core::{Exec, Float, Forest, Known, Result, layout};
+use skerry_kernels::{dispatch, sort::sort_by};
 
 use crate::{Method, centroids::Centroids, dendrogram::Merges, merging::Clusters};
 
@@ -99,7 +99,7 @@ impl<F: Float> Lists<'_, F> {
     pub fn span(&mut self, mut merges: Merges<'_, F>) {
         let (order, keys) = (&mut self.nexts[..self.keys.len()], &*self.keys);
         order.iter_mut().zip(0..).for_each(|(place, edge)| *place = edge);
-        order.sort_unstable_by(|a, b| keys[*a as usize].total_cmp(&keys[*b as usize]).then(a.cmp(b)));
+        sort_by(order, |a, b| keys[*a as usize].total_cmp(&keys[*b as usize]).then(a.cmp(b)));
         let mut forest = Forest::new(self.marks);
         let edges = order.iter().map(|&edge| (self.ends[edge as usize], keys[edge as usize]));
         for (merge, (ends, key)) in edges.filter(|&([a, b], _)| a != NONE && forest.join(a, b)).enumerate() {
@@ -126,15 +126,15 @@ impl<F: Float> Lists<'_, F> {
     }
 }
 
-pub(super) struct Edges<'a, F: Float> {
+pub(super) struct Edges<'a, F: Float, K> {
     pub lists: Lists<'a, F>,
     /// The clusters' points, if the method has them.
     pub centroids: Option<Centroids<'a, F>>,
     pub method: Method,
-    pub exec: Exec<'a>,
+    pub exec: Exec<'a, K>,
 }
 
-impl<F: Float> Clusters<F> for Edges<'_, F> {
+impl<F: Float, K: Known> Clusters<F> for Edges<'_, F, K> {
     fn search(&mut self, batch: &mut [u32], nearest: &mut [u32], keys: &mut [F]) -> Result<()> {
         for ((&cluster, nearest), key) in batch.iter().zip(nearest).zip(keys) {
             *key = F::INFINITY;

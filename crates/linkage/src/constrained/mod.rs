@@ -14,7 +14,7 @@ use crate::{
     centroids::{Centroids, Points},
     dendrogram::{Assembly, Merges, assemble},
     linkage::to_heights,
-    merging::{Counts, Links, Merging, Width},
+    merging::{self, Counts, Links, Merging, Width},
     pairs::{Pairs, Prepared},
 };
 
@@ -95,7 +95,7 @@ pub struct Constrained<'g> {
 layout! {
     struct Work<F>(linkage: &Linkage, shape: Shape, edges: usize) {
         lists: [u64; Lists::<F>::len(shape.rows, edges)],
-        links: [u64; Links::<F>::len(shape.rows, WIDTH)],
+        links: [u64; Links::<F>::len(shape.rows, WIDTH, false)],
         samples: [u64; match linkage.method.is_geometric() {
             true => Points::<F>::len(shape),
             false => Prepared::<F>::len(shape, linkage.metric),
@@ -113,8 +113,9 @@ impl Linkage {
 
 impl Constrained<'_> {
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        let Linkage { method, metric } = self.linkage;
+        metric.of(shape).branches().with(method.branch(), true).with_all(merging::branches(false), true)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -134,7 +135,7 @@ impl Constrained<'_> {
         input: &Input<'_, F>,
         work: Work<'_, F>,
         mut merges: Merges<'_, F>,
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Counts> {
         let (shape, Linkage { method, metric }) = (input.shape(), self.linkage);
         let last = self.graph.edges().flatten().max().unwrap_or(0);
@@ -144,7 +145,7 @@ impl Constrained<'_> {
         if let Some(row) = lists.first_unreachable() {
             return Err(Error::InvalidRow { row, expected: "a path to the first row along the given edges" });
         }
-        let mut copies = 0;
+        let (method, mut copies) = (method.known(exec), 0);
         if method.is_geometric() {
             let mut centroids = Centroids::new(work.samples, shape, method);
             centroids.start(input.rows()?, input.weights);
@@ -171,7 +172,7 @@ impl Constrained<'_> {
                 measure(&mut lists)?;
             }
         }
-        let mut counts = Links::<F>::carve(work.links, shape.rows, WIDTH).start(0..shape.rows as u32);
+        let mut counts = Links::<F>::carve(work.links, shape.rows, WIDTH, false).start(0..shape.rows as u32);
         counts.merges = copies;
         Ok(counts)
     }
@@ -201,13 +202,11 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
-        let exec = exec.erased();
         self.linkage.check_values(input, exec)
     }
 
     fn advance(&self, State(counts): &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
-        let (shape, method, exec) = (job.input.shape(), self.linkage.method, job.exec);
+        let (shape, method, exec) = (job.input.shape(), self.linkage.method.known(job.exec), job.exec);
         let work = Work::<F>::carve(job.scratch, &self.linkage, shape, self.graph.len());
         let merges = Merges::carve(job.result, shape.rows);
         let Some(counts) = counts else {
@@ -223,8 +222,8 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
         if method == Method::Single {
             edges.lists.span(merges);
         } else {
-            let links = Links::carve(work.links, shape.rows, WIDTH);
-            Merging { links, merges, counts, clusters: &mut edges, width: WIDTH }.advance(false)?;
+            let links = Links::carve(work.links, shape.rows, WIDTH, false);
+            Merging { links, merges, counts, clusters: &mut edges, width: WIDTH }.advance(false, exec)?;
             if counts.merges < shape.rows - 1 {
                 return Ok(Step::running("merging", counts.merges, shape.rows - 1));
             }

@@ -1,7 +1,7 @@
 //! From merges in the order found, each named by one row of either cluster, to SciPy's numbering.
 
 use skerry_core::{Float, Forest, layout};
-use skerry_kernels::simd::HAS_VECTORS;
+use skerry_kernels::sort::sort_by_key;
 
 use super::Tree;
 
@@ -79,31 +79,12 @@ fn sort_merges<F: Float>(heights: &mut [F], pairs: &mut [[u32; 2]], sorted: &mut
     for ((entry, height), merge) in sorted.iter_mut().zip(&*heights).zip(0..) {
         *entry = [height.as_f64().to_bits(), merge];
     }
-    if HAS_VECTORS {
-        sorted.sort_unstable_by_key(|&[bits, merge]| u128::from(bits) << 64 | u128::from(merge));
-    } else {
-        shell_sort(sorted);
-    }
+    sort_by_key(sorted, |&[bits, merge]| u128::from(bits) << 64 | u128::from(merge));
     for [_, merge] in sorted.iter_mut() {
         let [a, b] = pairs[*merge as usize];
         *merge = u64::from(a) << 32 | u64::from(b);
     }
     for ((height, pair), &[bits, rows]) in heights.iter_mut().zip(pairs).zip(&*sorted) {
         (*height, *pair) = (F::of(f64::from_bits(bits)), [(rows >> 32) as u32, rows as u32]);
-    }
-}
-
-/// A sort for microcontrollers, where the standard one takes kilobytes of stack.
-fn shell_sort(entries: &mut [[u64; 2]]) {
-    let gaps = core::iter::successors(Some(entries.len() / 2), |&gap| {
-        (gap > 1).then(|| (gap / 11 * 5).max(gap / 3).max(1))
-    });
-    for gap in gaps.filter(|&gap| gap > 0) {
-        for mut place in gap..entries.len() {
-            while place >= gap && entries[place] < entries[place - gap] {
-                entries.swap(place, place - gap);
-                place -= gap;
-            }
-        }
     }
 }

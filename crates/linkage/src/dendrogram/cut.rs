@@ -32,6 +32,7 @@ pub enum Cut {
 
 impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// The number of clusters that `cut` gives.
+    #[inline(always)]
     pub fn clusters(&self, cut: Cut) -> Result<usize> {
         match cut {
             Cut::Clusters(clusters) => check::count("clusters", clusters, 1, self.rows).map(|()| clusters),
@@ -53,8 +54,13 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// As [`cut`](Self::cut), without allocating. Returns the number of clusters.
+    #[inline(always)]
     pub fn cut_in(&self, cut: Cut, labels: &mut [i32]) -> Result<usize> {
-        let clusters = self.clusters(cut)?;
+        // Inlined, a constant cut links none of the others.
+        self.label(self.clusters(cut)?, labels)
+    }
+
+    fn label(&self, clusters: usize, labels: &mut [i32]) -> Result<usize> {
         check::length("labels", labels.len(), self.rows)?;
         let TreeRef { order, places, joins, .. } = self.tree();
         let is_made = |&&merge: &&u32| (merge as usize) < self.rows - clusters;

@@ -58,8 +58,8 @@ impl Linkage {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.engine_branches::<F>(shape).with(self.method.branch(), true)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.

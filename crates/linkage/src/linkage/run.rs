@@ -1,8 +1,9 @@
 //! The steps of building a dendrogram, by whichever engine suits the method and the input.
 
 use skerry_core::{
-    Algorithm, Distances, Error, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step,
+    Algorithm, Branches, Distances, Error, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step,
     compiled_steps, const_sizes, layout,
+    scope::{Branch, DISTANCES, branch, pruned},
     scratch::{all_of, any_of},
 };
 use skerry_neighbors::{Metric, SpanningTree};
@@ -10,11 +11,14 @@ use skerry_neighbors::{Metric, SpanningTree};
 use super::Linkage;
 use crate::{
     Dendrogram, Method,
-    centroids::{self, BoxedCentroids, Boxes, Centroids, Points},
+    centroids::{
+        self, BoxedCentroids, Boxes, Centroids, Points,
+        scan::{self, ScannedCentroids, Slots},
+    },
     dendrogram::{Merges, assemble},
     divisive::{self, Division, Splits},
     matrix::{self, Matrix, Store, small},
-    merging::{Counts, Links, Merging},
+    merging::{self, Counts, Links, Merging, Width},
     pairs::{Pairs, Prepared},
     stored::{Components, Passes},
 };
@@ -27,19 +31,33 @@ enum Engine {
     Division,
 }
 
+const SPANNING: Branch = branch("linkage along a spanning tree");
+const SCANNED_CENTROIDS: Branch = branch("linkage of a few centroids");
+const BOXED_CENTROIDS: Branch = branch("linkage of centroids in boxes");
+const MATRIX: Branch = branch("linkage in a matrix");
+const DIVISION: Branch = branch("linkage by division");
+
 layout! {
-    struct CentroidsWork<F>(shape: Shape, workers: usize) {
-        boxes: [u64; Boxes::<F>::len(shape, workers)],
+    struct ScanWork<F>(shape: Shape, reducible: bool) {
+        slots: [u64; Slots::<F>::len(shape)],
         points: [u64; Points::<F>::len(shape)],
-        links: [u64; Links::<F>::len(shape.rows, centroids::WIDTH)],
+        links: [u64; Links::<F>::len(shape.rows, Width::CHAIN, reducible)],
     }
 }
 
 layout! {
-    struct MatrixWork<F>(shape: Shape, metric: Metric) {
+    struct CentroidsWork<F>(shape: Shape, reducible: bool, workers: usize) {
+        boxes: [u64; Boxes::<F>::len(shape, workers)],
+        points: [u64; Points::<F>::len(shape)],
+        links: [u64; Links::<F>::len(shape.rows, centroids::WIDTH, reducible)],
+    }
+}
+
+layout! {
+    struct MatrixWork<F>(shape: Shape, metric: Metric, reducible: bool) {
         store: [u64; Store::<F>::len(shape)],
         pairs: [u64; Prepared::<F>::len(shape, metric)],
-        links: [u64; Links::<F>::len(shape.rows, matrix::WIDTH)],
+        links: [u64; Links::<F>::len(shape.rows, matrix::WIDTH, reducible)],
     }
 }
 
@@ -68,7 +86,7 @@ impl State {
         input: &Input<'a, F>,
         metric: Metric,
         words: &'a mut [u64],
-        exec: Exec<'_>,
+        exec: Exec<'_, impl Known>,
     ) -> Result<Pairs<'a, F>> {
         if self.started {
             Pairs::resume(input, metric, words)
@@ -88,25 +106,46 @@ impl Linkage {
         }
     }
 
+    pub(super) const fn engine_branches<F: Float>(&self, shape: Shape) -> Branches {
+        let (merging, measuring) =
+            (merging::branches(self.method.is_reducible()), self.metric.of(shape).branches());
+        match self.engine(shape.kind) {
+            Engine::Spanning => {
+                SpanningTree::new().metric(self.metric).branches::<F>(shape).with(SPANNING, true)
+            }
+            Engine::Centroids => merging
+                .with(SCANNED_CENTROIDS, scan::suits(Shape::new(1, shape.columns)))
+                .with(BOXED_CENTROIDS, !scan::suits(shape)),
+            Engine::Matrix => merging.with_all(measuring, true).with(MATRIX, true),
+            Engine::Division => measuring.with(DIVISION, true),
+        }
+    }
+
+    #[inline]
     pub(super) const fn engine_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        let reducible = self.method.is_reducible();
         match self.engine(shape.kind) {
             Engine::Spanning => {
                 let tree = SpanningTree::new().metric(self.metric);
                 let nested = all_of(&[tree.result_len::<F>(shape), tree.scratch_len::<F>(shape, workers)]);
-                any_of(&[nested, Components::<F>::len(shape.rows)])
+                let is_given = matches!(shape.kind, Kind::Distances);
+                any_of(&[nested, if is_given { Components::<F>::len(shape.rows) } else { 0 }])
             }
-            Engine::Centroids => CentroidsWork::<F>::len(shape, workers),
-            Engine::Matrix => MatrixWork::<F>::len(shape, self.metric),
+            Engine::Centroids => any_of(&[
+                ScanWork::<F>::len(scan::largest(shape), reducible),
+                if scan::suits(shape) { 0 } else { CentroidsWork::<F>::len(shape, reducible, workers) },
+            ]),
+            Engine::Matrix => MatrixWork::<F>::len(shape, self.metric, reducible),
             Engine::Division => DivisionWork::<F>::len(shape, self.metric, workers),
         }
     }
 
     /// Single linkage merges along the edges of a minimum spanning tree, shortest first (Gower and Ross, 1969).
     #[inline(never)]
-    fn span<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
+    fn span<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
         let (shape, tree) = (job.input.shape(), SpanningTree::new().metric(self.metric));
-        let merges = Merges::carve(job.result, shape.rows);
-        if let Some(distances) = stored(&job.input) {
+        let (stored, merges) = (stored(job), Merges::carve(job.result, shape.rows));
+        if let Some(distances) = stored {
             Components::carve(job.scratch, shape.rows).advance(
                 &mut state.passes,
                 distances,
@@ -127,12 +166,34 @@ impl Linkage {
     }
 
     #[inline(never)]
-    fn merge_centroids<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
-        let (shape, exec, width) = (job.input.shape(), job.exec, centroids::WIDTH);
-        let work = CentroidsWork::<F>::carve(job.scratch, shape, exec.workers());
-        let mut centroids = Centroids::new(work.points, shape, self.method);
-        let (boxes, mut links) =
-            (Boxes::carve(work.boxes, shape, exec.workers()), Links::carve(work.links, shape.rows, width));
+    fn merge_scanned<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
+        let (rows, method, exec) =
+            (job.exec.known_rows(job.input.rows()?), self.method.known(job.exec), job.exec);
+        let (shape, width) = (Shape::new(rows.len(), rows.columns()), Width::CHAIN);
+        let work = ScanWork::<F>::carve(job.scratch, shape, method.is_reducible());
+        let mut links = Links::carve(work.links, shape.rows, width, method.is_reducible());
+        let (centroids, slots) =
+            (Centroids::new(work.points, shape, method), Slots::carve(work.slots, shape));
+        let clusters =
+            &mut ScannedCentroids { centroids, slots, live: shape.rows - state.counts.merges, exec };
+        if !state.started {
+            clusters.centroids.start(rows, job.input.weights);
+            clusters.start();
+            state.counts = links.start(0..shape.rows as u32);
+            return Ok(Step::running("merging", 0, shape.rows - 1));
+        }
+        let (unit, merges) = (clusters.centroids.unit(), Merges::carve(job.result, shape.rows));
+        Merging { links, merges, counts: &mut state.counts, clusters, width }.step(method, unit, exec)
+    }
+
+    #[inline(never)]
+    fn merge_boxed<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
+        let (shape, method, exec, width) =
+            (job.input.shape(), self.method.known(job.exec), job.exec, centroids::WIDTH);
+        let work = CentroidsWork::<F>::carve(job.scratch, shape, method.is_reducible(), exec.workers());
+        let mut centroids = Centroids::new(work.points, shape, method);
+        let boxes = Boxes::carve(work.boxes, shape, exec.workers());
+        let mut links = Links::carve(work.links, shape.rows, width, method.is_reducible());
         if !state.started {
             centroids.start(job.input.rows()?, job.input.weights);
             state.counts = links.start(BoxedCentroids::start(centroids, boxes, exec).members());
@@ -140,42 +201,35 @@ impl Linkage {
         }
         let (unit, merges) = (centroids.unit(), Merges::carve(job.result, shape.rows));
         let clusters = &mut BoxedCentroids::resume(centroids, boxes, exec);
-        Merging { links, merges, counts: &mut state.counts, clusters, width }
-            .advance(self.method.is_reducible())?;
-        if state.counts.merges == shape.rows - 1 {
-            to_heights(Merges::carve(job.result, shape.rows).keys, unit);
-        }
-        Ok(progress("merging", state.counts.merges, shape.rows))
+        Merging { links, merges, counts: &mut state.counts, clusters, width }.step(method, unit, exec)
     }
 
     #[inline(never)]
-    fn merge_in_matrix<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
+    fn merge_in_matrix<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
         let (Self { method, metric }, shape, exec, width) =
             (*self, job.input.shape(), job.exec, matrix::WIDTH);
-        let work = MatrixWork::<F>::carve(job.scratch, shape, metric);
-        let (store, mut links) =
-            (Store::carve(work.store, shape), Links::carve(work.links, shape.rows, width));
+        let method = method.known(exec);
+        let work = MatrixWork::<F>::carve(job.scratch, shape, metric, method.is_reducible());
+        let (store, mut links) = (
+            Store::carve(work.store, shape),
+            Links::carve(work.links, shape.rows, width, method.is_reducible()),
+        );
         let pairs = state.pairs(&job.input, metric, work.pairs, exec)?;
         let clusters = &mut Matrix { store, pairs, method, merges: state.counts.merges, exec };
         if !state.started {
             clusters.start();
             state.counts = links.start(0..shape.rows as u32);
             return Ok(Step::running("merging", 0, shape.rows - 1));
-        } else if shape.kind == Kind::Distances && state.copied < shape.rows {
+        } else if exec.reaches::<DISTANCES>() && shape.kind == Kind::Distances && state.copied < shape.rows {
             state.copied = clusters.copy_rows(state.copied)?;
             return Ok(Step::running("distances", state.copied, shape.rows));
         }
         let merges = Merges::carve(job.result, shape.rows);
-        Merging { links, merges, counts: &mut state.counts, clusters, width }
-            .advance(method.is_reducible())?;
-        if state.counts.merges == shape.rows - 1 && method.is_geometric() {
-            to_heights(Merges::carve(job.result, shape.rows).keys, F::ONE);
-        }
-        Ok(progress("merging", state.counts.merges, shape.rows))
+        Merging { links, merges, counts: &mut state.counts, clusters, width }.step(method, F::ONE, exec)
     }
 
     #[inline(never)]
-    fn divide<F: Float>(&self, state: &mut State, job: &mut Job<'_, F>) -> Result<Step> {
+    fn divide<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
         let (shape, exec) = (job.input.shape(), job.exec);
         let work = DivisionWork::<F>::carve(job.scratch, shape, self.metric, exec.workers());
         let pairs = state.pairs(&job.input, self.metric, work.pairs, exec)?;
@@ -188,6 +242,19 @@ impl Linkage {
         }
         division.advance(&mut state.division)?;
         Ok(progress("splitting", state.division.splits, shape.rows))
+    }
+}
+
+impl<F: Float> Merging<'_, F> {
+    /// Does some merges. After the last, squared keys become heights in so large a `unit`.
+    #[inline(always)]
+    fn step(mut self, method: Method, unit: F, exec: Exec<'_, impl Known>) -> Result<Step> {
+        self.advance(method.is_reducible(), exec)?;
+        let step = progress("merging", self.counts.merges, self.links.keys.len());
+        if step == Step::Done && method.is_geometric() {
+            to_heights(self.merges.keys, unit);
+        }
+        Ok(step)
     }
 }
 
@@ -212,7 +279,6 @@ impl<F: Float> Algorithm<F> for Linkage {
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
-        let exec = exec.erased();
         input.check_values(exec)?;
         if let Some(row) =
             input.weights.and_then(|weights| weights.iter().position(|&weight| weight == F::ZERO))
@@ -220,7 +286,9 @@ impl<F: Float> Algorithm<F> for Linkage {
             return Err(Error::InvalidRow { row, expected: "a weight above 0" });
         }
         match input.source {
-            Source::Distances(distances) if self.method.is_geometric() => check_spread(distances),
+            Source::Distances(distances) if exec.reaches::<DISTANCES>() && self.method.is_geometric() => {
+                check_spread(distances)
+            }
             _ => Ok(()),
         }
     }
@@ -230,16 +298,19 @@ impl<F: Float> Algorithm<F> for Linkage {
         (self.engine(shape.kind) == Engine::Matrix).then_some(Error::MatrixTooLarge { bytes })
     }
 
-    fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let mut job = job.erased();
-        let shape = job.input.shape();
-        let small = stored(&job.input).filter(|distances| distances.len() <= small::MOST_ROWS);
+    fn advance(&self, state: &mut State, mut job: Job<'_, F, impl Known>) -> Result<Step> {
+        let (shape, exec) = (job.input.shape(), job.exec);
+        let small = stored(&job).filter(|distances| distances.len() <= small::MOST_ROWS);
         let step = match (self.engine(shape.kind), small) {
-            (Engine::Division, _) => self.divide(state, &mut job),
+            (Engine::Division, _) if exec.reaches::<DIVISION>() => self.divide(state, &mut job),
             (_, Some(distances)) => small::merge_all(self.method, distances, &mut job).map(|()| Step::Done),
-            (Engine::Spanning, _) => self.span(state, &mut job),
-            (Engine::Centroids, _) => self.merge_centroids(state, &mut job),
-            (Engine::Matrix, _) => self.merge_in_matrix(state, &mut job),
+            (Engine::Spanning, _) if exec.reaches::<SPANNING>() => self.span(state, &mut job),
+            (Engine::Centroids, _) if exec.reaches::<SCANNED_CENTROIDS>() && scan::suits(shape) => {
+                self.merge_scanned(state, &mut job)
+            }
+            (Engine::Centroids, _) if exec.reaches::<BOXED_CENTROIDS>() => self.merge_boxed(state, &mut job),
+            (Engine::Matrix, _) if exec.reaches::<MATRIX>() => self.merge_in_matrix(state, &mut job),
+            _ => pruned(),
         }?;
         state.started = true;
         if step == Step::Done {
@@ -253,9 +324,11 @@ impl<F: Float> Algorithm<F> for Linkage {
     }
 }
 
-fn stored<'a, F: Float>(input: &Input<'a, F>) -> Option<Distances<'a, F>> {
-    match input.source {
-        Source::Distances(distances) if distances.is_stored() => Some(distances),
+fn stored<'a, F: Float>(job: &Job<'a, F, impl Known>) -> Option<Distances<'a, F>> {
+    match job.input.source {
+        Source::Distances(distances) if job.exec.reaches::<DISTANCES>() && distances.is_stored() => {
+            Some(distances)
+        }
         _ => None,
     }
 }

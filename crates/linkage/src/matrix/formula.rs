@@ -40,7 +40,13 @@ where
     to_a * a + to_b * b - less
 }
 
-/// Turns the row of the `kept` cluster, in whole panels, into that of the merged one. `sizes` are the other clusters'.
+/// The key to a merged cluster under complete linkage.
+#[inline(always)]
+pub(super) fn farther<F: Float>([to_a, to_b]: [F; 2]) -> F {
+    if to_a > to_b { to_a } else { to_b }
+}
+
+/// Turns the row of the `kept` cluster, which is padded, into that of the merged one. `sizes` are the other clusters'.
 #[inline(always)]
 pub(super) fn combine<F: Float, S: Simd>(
     simd: S,
@@ -50,6 +56,16 @@ pub(super) fn combine<F: Float, S: Simd>(
     sizes: &[F],
     terms: [F; 3],
 ) {
+    if const { !HAS_VECTORS } {
+        for (kept, (&absorbed, &size)) in kept.iter_mut().zip(absorbed.iter().zip(sizes)) {
+            *kept = match method {
+                Method::Complete => farther([*kept, absorbed]),
+                Method::Ward => ward([*kept, absorbed], size, F::ONE, terms),
+                _ => linear([*kept, absorbed], terms),
+            };
+        }
+        return;
+    }
     let others = absorbed.chunks_exact(F::WIDE).zip(sizes.chunks_exact(F::WIDE));
     for (kept, (absorbed, sizes)) in kept.chunks_exact_mut(F::WIDE).zip(others) {
         let keys = [load_wide(simd, kept), load_wide(simd, absorbed)];

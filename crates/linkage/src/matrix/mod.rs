@@ -12,10 +12,10 @@ pub(crate) mod small;
 
 use replay::{Log, Search, Stale};
 use skerry_core::{
-    Exec, Float, Kind, Result, Shape, layout,
+    Exec, Float, Kind, Known, Result, Shape, layout,
     scratch::{all_of, min, round_up},
 };
-use skerry_kernels::{dispatch, simd::HAS_VECTORS, tile::GAP_ROWS};
+use skerry_kernels::{dispatch, simd::HAS_VECTORS, sort::sort_by_key, tile::GAP_ROWS};
 
 use crate::{
     Method,
@@ -36,7 +36,7 @@ const SHARED_VALUES: usize = 1 << 15;
 
 /// The room for a row. An odd number of cache lines keeps rows out of each other's cache sets.
 const fn stride<F: Float>(rows: usize) -> usize {
-    round_up(rows, 2 * F::WIDE).saturating_add(F::WIDE)
+    if HAS_VECTORS { round_up(rows, 2 * F::WIDE).saturating_add(F::WIDE) } else { round_up(rows, F::WIDE) }
 }
 
 /// The rows that there is room for. At most half as many clusters as samples have merged, and a lone sample's row
@@ -72,15 +72,15 @@ layout! {
     }
 }
 
-pub(crate) struct Matrix<'a, F: Float> {
+pub(crate) struct Matrix<'a, F: Float, K> {
     pub store: Store<'a, F>,
     pub pairs: Pairs<'a, F>,
     pub method: Method,
     pub merges: usize,
-    pub exec: Exec<'a>,
+    pub exec: Exec<'a, K>,
 }
 
-impl<F: Float> Matrix<'_, F> {
+impl<F: Float, K: Known> Matrix<'_, F, K> {
     /// Makes each sample a cluster, with no row yet.
     pub fn start(&mut self) {
         let Store { free, free_count, members, sizes, slots, rows, growths, .. } = &mut self.store;
@@ -197,7 +197,7 @@ impl<F: Float> Matrix<'_, F> {
     }
 }
 
-impl<F: Float> Clusters<F> for Matrix<'_, F> {
+impl<F: Float, K: Known> Clusters<F> for Matrix<'_, F, K> {
     fn search(&mut self, batch: &mut [u32], nearest: &mut [u32], keys: &mut [F]) -> Result<()> {
         self.provide_rows(batch)?;
         if HAS_VECTORS && batch.len() > 1 && batch.len() * self.store.rows.len() >= SHARED_VALUES {
@@ -224,7 +224,7 @@ impl<F: Float> Clusters<F> for Matrix<'_, F> {
         let (merge, last) = (self.merges, members.len() - self.merges - 1);
         log_slots[merge] = [slots[kept as usize], slots[other as usize]];
         let [a, b] = log_slots[merge].map(|slot| slot as usize);
-        log_terms[merge] = formula::terms(self.method, sizes[a], sizes[b], key);
+        log_terms[merge] = formula::terms(self.method.known(self.exec), sizes[a], sizes[b], key);
         (absorbed[merge], growths[kept as usize]) = (other, merge as u32);
         sizes[a] += sizes[b];
         (sizes[b], members[b]) = (sizes[last], members[last]);
@@ -233,8 +233,12 @@ impl<F: Float> Clusters<F> for Matrix<'_, F> {
     }
 }
 
-fn search_row<F: Float>(log: &Log<'_, F>, search: &mut Search<'_, F>, exec: Exec<'_>) -> (usize, F) {
-    dispatch!(exec, simd => log.search(simd, search))
+fn search_row<F: Float>(
+    log: &Log<'_, F>,
+    search: &mut Search<'_, F>,
+    exec: Exec<'_, impl Known>,
+) -> (usize, F) {
+    dispatch!(exec, simd => Log { method: log.method.known(exec), ..*log }.search(simd, search))
 }
 
 #[inline(always)]
@@ -252,7 +256,7 @@ fn lend<'a, F>(
     stride: usize,
     loans: &'a mut [[u32; 2]],
 ) -> impl Iterator<Item = (u32, &'a mut [F])> {
-    loans.sort_unstable_by_key(|loan| loan[0]);
+    sort_by_key(loans, |loan| loan[0]);
     let mut passed = 0;
     loans.iter().map(move |&[row, whom]| {
         let (lent, rest) =
@@ -268,7 +272,7 @@ fn fill<'a, F: Float>(
     method: Method,
     count: usize,
     (mut rooms, len): (impl Iterator<Item = (u32, &'a mut [F])> + Send, usize),
-    exec: Exec<'_>,
+    exec: Exec<'_, impl Known>,
 ) -> Result<()> {
     let exec = if len * count < SHARED_VALUES { exec.alone() } else { exec };
     // Equal shares, in whole tiles.
@@ -281,7 +285,7 @@ fn fill<'a, F: Float>(
     });
     pairs.for_each(&mut [], groups, exec, |(mut group, len), _| {
         let valid = pairs.fill_whole(&mut group[..len], count, exec);
-        if method.is_geometric() {
+        if method.known(exec).is_geometric() {
             group[..len].iter_mut().flat_map(|(_, row)| &mut row[..count]).for_each(|key| *key *= *key);
         }
         valid

@@ -1,10 +1,13 @@
 //! Bringing one row of the matrix up to date.
 
-use skerry_core::{Float, scratch::round_up};
+use skerry_core::Float;
 use skerry_kernels::simd::*;
 
-use super::formula::{combine, linear, ward};
-use crate::{Method, least::least};
+use super::formula::{combine, farther, linear, ward};
+use crate::{
+    Method,
+    least::{close, least, padded},
+};
 
 /// A matrix with rows of up to this many values stays in the caches.
 const CACHED_ROW: usize = 1024;
@@ -47,7 +50,7 @@ impl<F: Float> Log<'_, F> {
     #[inline(always)]
     pub fn search<S: Simd>(&self, simd: S, search: &mut Search<'_, F>) -> (usize, F) {
         let live = self.rows - self.slots.len();
-        let padded = round_up(live, F::WIDE);
+        let padded = padded::<F>(live);
         if let Some((merge, absorbed)) = &mut search.growth {
             let terms = self.terms[*merge];
             self.replay(simd, &mut search.own, terms[0]);
@@ -58,8 +61,7 @@ impl<F: Float> Log<'_, F> {
         }
         let row = &mut *search.own.values;
         row[search.slot] = F::INFINITY;
-        store(splat_wide(simd, F::INFINITY), &mut row[live..]);
-        least(simd, &row[..padded])
+        least(simd, close(simd, row, live))
     }
 
     /// Applies the merges that a row has missed. Only Ward reads the `size` of its cluster.
@@ -68,11 +70,11 @@ impl<F: Float> Log<'_, F> {
         let values = &mut row.values[..self.rows - row.version];
         let (slots, terms) = (&self.slots[row.version..], &self.terms[row.version..]);
         // Memory delivers a row faster in order than in the order of the merges.
-        if values.len() > CACHED_ROW && slots.len() * F::WIDE > values.len() / 4 {
+        if HAS_VECTORS && values.len() > CACHED_ROW && slots.len() * F::WIDE > values.len() / 4 {
             values.iter().step_by(F::WIDE).for_each(|line| prefetch(simd, line));
         }
         match self.method {
-            Method::Complete => apply(values, slots, terms, |[a, b], _| if a > b { a } else { b }),
+            Method::Complete => apply(values, slots, terms, |keys, _| farther(keys)),
             Method::Ward => apply(values, slots, terms, |keys, terms| ward(keys, size, F::ONE, terms)),
             _ => apply(values, slots, terms, linear),
         }

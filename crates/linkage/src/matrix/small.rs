@@ -5,7 +5,7 @@
 use core::cell::Cell;
 
 use skerry_core::{
-    Distances, Exec, Float, Job, Kind, Result, Shape, layout,
+    Distances, Exec, Float, Job, Kind, Known, Result, Shape, layout,
     scratch::{min, round_up},
 };
 use skerry_kernels::{dispatch, simd::*};
@@ -22,7 +22,6 @@ use crate::{
 pub(crate) const MOST_ROWS: usize = 256;
 
 /// Reducible methods follow a single chain. The others search every row at the start.
-const CHAIN: Width = Width { thinning: 0, most: 1 };
 const WIDTH: Width = Width { thinning: 0, most: MOST_ROWS };
 
 /// An odd number of cache lines keeps a column out of any one cache set.
@@ -39,7 +38,7 @@ layout! {
         sizes: [F; round_up(rows, F::WIDE)],
         /// The keys of the last search, raised to their floors.
         raised: [F; round_up(rows, F::WIDE)],
-        links: [u64; Links::<F>::len(rows, WIDTH)],
+        links: [u64; Links::<F>::len(rows, WIDTH, false)],
     }
 }
 
@@ -53,14 +52,15 @@ pub(crate) const fn scratch_len<F: Float>(shape: Shape) -> usize {
 pub(crate) fn merge_all<F: Float>(
     method: Method,
     distances: Distances<'_, F>,
-    job: &mut Job<'_, F>,
+    job: &mut Job<'_, F, impl Known>,
 ) -> Result<()> {
     let (rows, mut work) = (distances.len(), Work::<F>::carve(job.scratch, distances.len()));
-    let mut links = Links::carve(core::mem::take(&mut work.links), rows, WIDTH);
+    let mut links = Links::carve(core::mem::take(&mut work.links), rows, WIDTH, false);
     let misalignment = work.keys.as_ptr().align_offset(64).min(F::WIDE);
     work.keys = &mut core::mem::take(&mut work.keys)[misalignment..][..rows * stride::<F>(rows)];
     let mut small = Small { work, method, stride: stride::<F>(rows), exec: job.exec };
     small.start(distances);
+    let method = method.known(job.exec);
     if method == Method::Single {
         small.span(Merges::carve(job.result, rows));
         return Ok(());
@@ -71,10 +71,10 @@ pub(crate) fn merge_all<F: Float>(
         merges: Merges::carve(job.result, rows),
         counts,
         clusters: &mut small,
-        width: CHAIN,
+        width: Width::CHAIN,
     };
     while merging.counts.merges < rows - 1 {
-        merging.advance(method.is_reducible())?;
+        merging.advance(method.is_reducible(), job.exec)?;
     }
     if method.is_geometric() {
         to_heights(merging.merges.keys, F::ONE);
@@ -82,14 +82,14 @@ pub(crate) fn merge_all<F: Float>(
     Ok(())
 }
 
-struct Small<'a, F: Float> {
+struct Small<'a, F: Float, K> {
     work: Work<'a, F>,
     method: Method,
     stride: usize,
-    exec: Exec<'a>,
+    exec: Exec<'a, K>,
 }
 
-impl<F: Float> Small<'_, F> {
+impl<F: Float, K: Known> Small<'_, F, K> {
     fn start(&mut self, distances: Distances<'_, F>) {
         let (Work { keys, floors, sizes, .. }, rows) = (&mut self.work, distances.len());
         for sample in 0..rows {
@@ -123,7 +123,7 @@ impl<F: Float> Small<'_, F> {
     }
 }
 
-impl<F: Float> Clusters<F> for Small<'_, F> {
+impl<F: Float, K: Known> Clusters<F> for Small<'_, F, K> {
     fn search(&mut self, batch: &mut [u32], nearest: &mut [u32], found: &mut [F]) -> Result<()> {
         let Work { keys, floors, raised, .. } = &mut self.work;
         dispatch!(self.exec, simd => for (&cluster, (nearest, found)) in batch.iter().zip(nearest.iter_mut().zip(found)) {
@@ -140,7 +140,7 @@ impl<F: Float> Clusters<F> for Small<'_, F> {
         let low = &mut low[kept.min(absorbed) * stride..];
         let (row, other) = if kept < absorbed { (low, high) } else { (high, low) };
         let terms = terms(self.method, sizes[kept], sizes[absorbed], key);
-        dispatch!(self.exec, simd => combine(simd, self.method, &mut row[..floors.len()], other, sizes, terms));
+        dispatch!(self.exec, simd => combine(simd, self.method.known(self.exec), &mut row[..floors.len()], other, sizes, terms));
         (floors[absorbed], sizes[kept]) = (F::INFINITY, sizes[kept] + sizes[absorbed]);
 
         // Cells let a row be read while a column is written.

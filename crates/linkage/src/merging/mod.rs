@@ -8,7 +8,8 @@ mod rounds;
 mod tournament;
 
 use skerry_core::{
-    Float, Result, layout,
+    Branches, Exec, Float, Known, Result, layout,
+    scope::{Branch, branch, pruned},
     scratch::{max, min},
 };
 
@@ -20,6 +21,14 @@ const UNKNOWN: u32 = u32::MAX;
 const QUEUED: u32 = u32::MAX - 1;
 /// In place of a time: the cluster is part of another.
 const ABSORBED: u32 = u32::MAX;
+
+const ROUNDS: Branch = branch("merging by chains");
+const TOURNAMENT: Branch = branch("merging by tournament");
+
+/// What merging reaches, under a method that is `reducible` or not.
+pub(crate) const fn branches(reducible: bool) -> Branches {
+    Branches::NONE.with(if reducible { ROUNDS } else { TOURNAMENT }, true)
+}
 
 /// A step ends after the batch that brings its searches to this many.
 const STEP_SEARCHES: usize = 1024;
@@ -43,13 +52,16 @@ pub(crate) struct Width {
 }
 
 impl Width {
+    /// One cluster at a time.
+    pub const CHAIN: Self = Self { thinning: 0, most: 1 };
+
     pub const fn of(self, clusters: usize) -> usize {
         max(min(clusters >> self.thinning, self.most), 1)
     }
 }
 
 layout! {
-    pub(crate) struct Links<F>(rows: usize, width: Width) {
+    pub(crate) struct Links<F>(rows: usize, width: Width, reducible: bool) {
         /// Each cluster's key to its nearest. Once stale, it is a lower bound under a reducible method.
         keys: [F; rows],
         nearest: [u32; rows],
@@ -60,8 +72,8 @@ layout! {
         /// The clusters, as a ring. Absorbed ones leave when they come to the front.
         queue: [u32; rows],
         /// The entries of the tournament.
-        winners: [u32; 2, rows],
-        winning_keys: [F; 2, rows],
+        winners: [u32; if reducible { 0 } else { 2 }, rows],
+        winning_keys: [F; if reducible { 0 } else { 2 }, rows],
         batch: [u32; width.of(rows)],
         /// The batch after this one.
         next: [u32; width.of(rows)],
@@ -105,10 +117,14 @@ pub(crate) struct Merging<'a, F: Float> {
 
 impl<F: Float> Merging<'_, F> {
     /// Does some merges: in any order if the method is `reducible`, and otherwise the nearest pair first.
-    pub fn advance(&mut self, reducible: bool) -> Result<()> {
+    pub fn advance(&mut self, reducible: bool, exec: Exec<'_, impl Known>) -> Result<()> {
         let end = self.counts.searches + STEP_SEARCHES as u64;
         while self.live() > 1 && self.counts.searches < end {
-            if reducible { self.round() } else { self.take_least() }?;
+            match reducible {
+                true if exec.reaches::<ROUNDS>() => self.round()?,
+                false if exec.reaches::<TOURNAMENT>() => self.take_least()?,
+                _ => pruned(),
+            }
         }
         Ok(())
     }

@@ -40,8 +40,8 @@ impl<'l> Placement<'l> {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        self.index.branches::<F>(shape)
     }
 
     /// The words of result, which is the model, that an input of `shape`, or a smaller one, needs.
@@ -83,7 +83,6 @@ impl<F: Float> Algorithm<F> for Placement<'_> {
     }
 
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let job = job.erased();
         let Payload { labels, index } =
             Payload::carve(job.result, self.header(job.input.shape()).sizes::<F>());
         let step = self.index.advance(state, Job { result: index, ..job })?;

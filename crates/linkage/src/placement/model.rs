@@ -1,7 +1,7 @@
 //! A cut that takes new rows: labelling them, saving and loading.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, Shape, allocating_forms, bytemuck, check, compiled, layout,
+    Exec, Float, Known, Owned, Result, Rows, Shape, allocating_forms, bytemuck, check, compiled, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::round_up,
@@ -92,22 +92,34 @@ impl<F: Float, S: AsRef<[u64]>> CutModel<F, S> {
                             rows: Rows<'_, F>,
                             labels: &mut [i32],
                             scratch: &mut [u64]| {
-            check::length("labels", labels.len(), rows.len())?;
-            check::buffer("scratch", scratch.len(), model.scratch_len(rows.len(), exec.workers()))?;
-            let work = Work::carve(scratch, model.0.header(), rows.len(), exec.workers());
-            model.index().query_in(
-                rows,
-                1,
-                bytemuck::cast_slice_mut(labels),
-                work.distances,
-                work.search,
-                exec.erased(),
-            )?;
-            // A forged index could name no row.
-            let known = model.labels();
-            labels.iter_mut().for_each(|label| *label = known.get(*label as usize).copied().unwrap_or(0));
-            Ok(())
+            model.label(rows, labels, scratch, exec)
         })
+    }
+
+    /// The same, within a fit.
+    #[inline]
+    pub(crate) fn label(
+        &self,
+        rows: Rows<'_, F>,
+        labels: &mut [i32],
+        scratch: &mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> Result<()> {
+        check::length("labels", labels.len(), rows.len())?;
+        check::buffer("scratch", scratch.len(), self.scratch_len(rows.len(), exec.workers()))?;
+        let work = Work::carve(scratch, self.0.header(), rows.len(), exec.workers());
+        self.index().query_within_fit(
+            rows,
+            1,
+            bytemuck::cast_slice_mut(labels),
+            work.distances,
+            work.search,
+            exec,
+        )?;
+        // A forged index could name no row.
+        let known = self.labels();
+        labels.iter_mut().for_each(|label| *label = known.get(*label as usize).copied().unwrap_or(0));
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 use skerry::{
     Rows, Shape,
-    linkage::{Birch, Cut, Linkage, Method, Placement},
+    linkage::{Birch, Cut, Linkage, Method, Metric, Placement},
 };
 
 use super::{assert_finds_blobs, buffer, fill_blobs, portable};
@@ -8,6 +8,16 @@ use crate::board::Board;
 
 const SHAPE: Shape = Shape::new(64, 5);
 const GROUPS: usize = 4;
+
+// The scratch for 200 x 8 rows, in bytes on a chip.
+#[cfg(target_os = "none")]
+const _: () = {
+    const fn bytes(method: Method) -> usize {
+        8 * Linkage::new(method).scratch_len::<f32>(Shape::new(200, 8), 1)
+    }
+    assert!(bytes(Method::Single) <= 8 << 10 && bytes(Method::Diana) <= 8 << 10);
+    assert!(bytes(Method::Ward) <= 15 << 10 && bytes(Method::Average) <= 98 << 10);
+};
 
 /// Finds four blobs in the dendrogram of each engine, in one pair of buffers.
 pub fn dendrograms(board: &mut Board) {
@@ -29,6 +39,23 @@ pub fn dendrograms(board: &mut Board) {
         assert_eq!(tree.cut_in(Cut::Suggested, labels), Ok(GROUPS));
         assert_finds_blobs(labels, GROUPS);
         board.bits(name, tree.heights());
+    }
+}
+
+/// Rows that are too wide to scan, or to add up from first to last, and a norm whose targets a chip still packs.
+pub fn wide_rows(board: &mut Board) {
+    const WIDE: Shape = Shape::new(64, 20);
+    const MANHATTAN: Linkage = Linkage::new(Method::Average).metric(Metric::Manhattan);
+    let values = buffer!(f32; WIDE.rows * WIDE.columns);
+    fill_blobs(values, WIDE.columns, GROUPS);
+    let rows = Rows::new(values, WIDE.columns).unwrap();
+    let (result, scratch) = (buffer!(u64; MANHATTAN.result_len::<f32>(WIDE)), buffer!(u64; 8 << 10));
+    for (name, linkage) in [
+        ("Ward heights of wide rows", Linkage::new(Method::Ward)),
+        ("complete heights by angle", Linkage::new(Method::Complete).metric(Metric::Cosine)),
+        ("average Manhattan heights", MANHATTAN),
+    ] {
+        board.bits(name, linkage.fit_in(rows, &mut *result, scratch, portable()).unwrap().heights());
     }
 }
 

@@ -23,6 +23,7 @@ pub fn all(board: &mut Board) {
     decomposition::shapes(board);
     decomposition::large(board);
     linkage::dendrograms(board);
+    linkage::wide_rows(board);
     linkage::stream(board);
     mixture::kmeans(board);
     mixture::scoring(board);
