@@ -1,6 +1,7 @@
 //! Tests of `skerry-quality`.
 
 mod conformance;
+mod fixed;
 mod metrics;
 mod pitfalls;
 mod properties;
