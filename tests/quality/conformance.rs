@@ -114,12 +114,14 @@ conformance! {
 conformance! {
     manhattan_medoids: Typical = Typical(Metric::Manhattan),
     shapes: [(MOST_ROWS, 3)],
+    takes: [Distances],
     outcome: |fit| Outcome::default().indices(fit.rows()).shift_free(fit.mean_distances()),
 }
 
 conformance! {
     cosine_medoids: Typical = Typical(Metric::Cosine),
     shapes: [(100, 20)],
+    takes: [Distances],
     outcome: |fit| Outcome::default().counts(fit.rows().iter().map(|&row| row as usize)).values(fit.mean_distances()),
 }
 
