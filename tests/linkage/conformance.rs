@@ -98,7 +98,6 @@ impl<F: Float> Algorithm<F> for AlongPath {
     }
 
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl skerry_core::Known>) -> Result<Step> {
-        let job = job.erased();
         Self::options(job.input.shape()).advance(state, job)
     }
 

@@ -49,7 +49,6 @@ macro_rules! completed {
             }
 
             fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
-                let job = job.erased();
                 let $input = job.input;
                 self.options($input.shape().rows).advance(state, Job { input: $complete, ..job })
             }

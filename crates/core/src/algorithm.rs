@@ -54,13 +54,6 @@ pub struct Job<'a, F, K = Unknown> {
     pub exec: Exec<'a, K>,
 }
 
-impl<'a, F: Float, K: Known> Job<'a, F, K> {
-    /// The same, with nothing known at compile time.
-    pub fn erased(self) -> Job<'a, F> {
-        Job { input: self.input, result: self.result, scratch: self.scratch, exec: self.exec.erased() }
-    }
-}
-
 /// The fit that [`Algorithm::step_inside`] breaks with. Until then, it returns that step from the calling function.
 #[macro_export]
 macro_rules! finished {
@@ -143,18 +136,6 @@ pub trait Algorithm<F: Float>: Copy + Send + Sync {
             Step::Done => ControlFlow::Break(self.conclude(state, input.shape(), result)),
             running => ControlFlow::Continue(running),
         })
-    }
-
-    /// For a later stage of another algorithm, whose input does not exist at the start: begins if there is no
-    /// `state` yet, does one step, and returns the state that it led to as well.
-    fn begin_or_advance(
-        &self,
-        state: &mut Option<Self::State>,
-        job: Job<'_, F, impl Known>,
-    ) -> Result<(Step, Self::State)> {
-        let mut current = state.map_or_else(|| self.begin(&job.input), Ok)?;
-        let step = self.step(&mut current, job)?;
-        Ok((step, *state.insert(current)))
     }
 
     /// Cuts `words` into the result for `input`, and scratch.

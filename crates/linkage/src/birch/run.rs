@@ -2,7 +2,7 @@
 
 use skerry_core::{
     Algorithm, Branches, Float, Input, Job, Known, NOISE, Result, Rows, Shape, Step, compiled_steps,
-    const_sizes, layout, number_by_first_row,
+    const_sizes, finished, layout, number_by_first_row,
     scratch::{any_of, min},
 };
 use skerry_neighbors::Index;
@@ -13,7 +13,7 @@ use super::{
     summary,
     tree::{Growth, Plan},
 };
-use crate::{Cut, CutModel, Dendrogram, Linkage, Method, Placement, placement::Payload};
+use crate::{Cut, CutModel, Linkage, Method, Placement, placement::Payload};
 
 const WARD: Linkage = Linkage::new(Method::Ward);
 
@@ -48,8 +48,8 @@ const fn nested_len<F: Float>(leaves: Shape, rows: usize, workers: usize) -> usi
 #[derive(Clone, Copy, Debug)]
 enum Stage<F: Float> {
     Summing { done: usize },
-    Merging(<Linkage as Algorithm<F>>::State),
-    Indexing(<Index as Algorithm<F>>::State),
+    Merging(Option<<Linkage as Algorithm<F>>::State>),
+    Indexing(Option<<Index as Algorithm<F>>::State>),
     Labeling { done: usize },
 }
 
@@ -88,7 +88,7 @@ impl Birch {
                 .zip(leaves.rows()?.iter().flatten())
                 .for_each(|(to, &from)| *to = from);
             outcome.weights.copy_from_slice(leaves.weights.unwrap_or_default());
-            state.stage = Stage::Merging(WARD.begin(&leaves)?);
+            state.stage = Stage::Merging(None);
         }
         Ok(Step::running("summing up", end, shape.rows))
     }
@@ -119,26 +119,20 @@ impl<F: Float> Algorithm<F> for Birch {
         let (input, scratch) = (Input::from(Rows::packed(outcome.centers, shape.columns)), work.nested);
         match &mut state.stage {
             Stage::Merging(merging) => {
-                let job = Job {
-                    input: input.weighted(outcome.weights),
-                    result: &mut *outcome.dendrogram,
-                    scratch,
-                    exec,
-                };
-                if let step @ Step::Running(_) = WARD.advance(merging, job)? {
-                    return Ok(step);
-                }
+                let (leaves, buffers) = (input.weighted(outcome.weights), (outcome.dendrogram, scratch));
+                let dendrogram = finished!(WARD.step_inside(merging, leaves, buffers, exec));
                 let cut =
                     self.clusters.map_or(Cut::Suggested, |clusters| Cut::Clusters(clusters.min(shape.rows)));
-                state.clusters =
-                    Dendrogram::<F, _>::new(shape.rows, outcome.dendrogram).cut_in(cut, work.labels)?;
-                state.stage = Stage::Indexing(Placement::new(work.labels).begin(&input)?);
+                state.clusters = dendrogram.cut_in(cut, work.labels)?;
+                state.stage = Stage::Indexing(None);
             }
             Stage::Indexing(indexing) => {
-                let job = Job { input, result: outcome.model, scratch, exec };
-                if let step @ Step::Running(_) = Placement::new(work.labels).advance(indexing, job)? {
-                    return Ok(step);
-                }
+                finished!(Placement::new(work.labels).step_inside(
+                    indexing,
+                    input,
+                    (outcome.model, scratch),
+                    exec
+                ));
                 state.stage = Stage::Labeling { done: 0 };
             }
             Stage::Summing { done } | Stage::Labeling { done } => {

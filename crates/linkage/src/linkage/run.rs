@@ -2,7 +2,7 @@
 
 use skerry_core::{
     Algorithm, Branches, Distances, Error, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step,
-    compiled_steps, const_sizes, layout,
+    compiled_steps, const_sizes, finished, layout,
     scope::{Branch, DISTANCES, branch, pruned},
     scratch::{all_of, any_of},
 };
@@ -154,15 +154,11 @@ impl Linkage {
             );
             return Ok(progress("merging", state.passes.merges, shape.rows));
         }
-        let (result, scratch) = job.scratch.split_at_mut(tree.result_len::<F>(shape));
-        let nested = Job { input: job.input, result: &mut *result, scratch, exec: job.exec };
-        let (step, spanning) = tree.begin_or_advance(&mut state.spanning, nested)?;
-        if step == Step::Done {
-            let fit = Algorithm::<F>::conclude(&tree, &spanning, shape, result);
-            merges.pairs.copy_from_slice(fit.edges());
-            merges.keys.copy_from_slice(fit.weights());
-        }
-        Ok(step)
+        let buffers = tree.split(job.input, job.scratch);
+        let fit = finished!(tree.step_inside(&mut state.spanning, job.input, buffers, job.exec));
+        merges.pairs.copy_from_slice(fit.edges());
+        merges.keys.copy_from_slice(fit.weights());
+        Ok(Step::Done)
     }
 
     #[inline(never)]

@@ -85,7 +85,7 @@ impl<F: Float> Algorithm<F> for Placement<'_> {
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
         let Payload { labels, index } =
             Payload::carve(job.result, self.header(job.input.shape()).sizes::<F>());
-        let step = self.index.advance(state, Job { result: index, ..job })?;
+        let step = self.index.step(state, Job { result: index, ..job })?;
         if step == Step::Done {
             labels.fill(0);
             labels[..self.labels.len()].copy_from_slice(self.labels);

@@ -42,7 +42,7 @@ fn fit_within<'r, F: Float, A: Algorithm<F>>(
     let (input, exec) = (Input::from(rows), exec.observed_by(&relay));
     let mut state = options.begin(&input)?;
     options.check_values(&input, exec)?;
-    while options.advance(&mut state, Job { input, result, scratch, exec })? != Step::Done {
+    while options.step(&mut state, Job { input, result, scratch, exec })? != Step::Done {
         exec.report(progress)?;
     }
     Ok(options.conclude(&state, input.shape(), &*result))
