@@ -33,11 +33,8 @@ fn labels_agree_with_the_model<F: Float>() {
         let fit = KMeans::new(clusters).seeding(seeding).restarts(3).tolerance(0.0).fit(&table)?;
         let (rows, model) = (table.rows(), fit.model());
         check::labels(fit.labels(), fit.clusters())?;
-        check::nearest_centers(rows, model.centers(), fit.labels())?;
-        check::centers_are_means(rows, model.centers(), fit.labels(), F::EPSILON.as_f64())?;
+        check::kmeans(rows, clusters, model.centers(), fit.labels(), F::EPSILON.as_f64())?;
         prop_assert_eq!(model.predict(&table)?, fit.labels());
-        let distinct = (0..rows.len()).filter(|&row| (0..row).all(|other| rows.row(other) != rows.row(row)));
-        prop_assert_eq!(fit.clusters(), distinct.count().min(clusters));
         Ok(())
     });
 }

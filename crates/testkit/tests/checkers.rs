@@ -242,6 +242,17 @@ fn orderings_and_strengths() {
 }
 
 #[test]
+fn kmeans_in_one_cluster() {
+    let (line, mean) = (rows(&LINE, 1), [LINE.iter().sum::<f64>() / 4.0; 2]);
+    kmeans(line, 2, rows(&[0.5, 6.0], 1), &[0, 0, 1, 1], 0.0).unwrap();
+    kmeans(line, 1, rows(&mean[..1], 1), &[0; 4], 0.0).unwrap();
+    breaks(kmeans(line, 2, rows(&mean[..1], 1), &[0; 4], 0.0), "as many clusters", Whole);
+    breaks(kmeans(line, 2, rows(&mean, 1), &[0; 4], 0.0), "has a row", Cluster(1));
+    breaks(kmeans(line, 1, rows(&[0.5, 6.0], 1), &[0, 0, 1, 1], 0.0), "as many clusters", Whole);
+    kmeans(rows(&[3.0; 4], 1), 2, rows(&[3.0], 1), &[0; 4], 0.0).unwrap();
+}
+
+#[test]
 fn mixtures() {
     let (line, centers) = (rows(&LINE, 1), rows(&[0.5, 6.0], 1));
     nearest_centers(line, centers, &[0, 0, 1, 1])

@@ -6,6 +6,33 @@ use super::{
     Checked, Details, Place, clusters::labeled_centers, ensure_count, ensure_each, rounding, widened,
 };
 
+/// All that holds of k-means once it has settled: there are as many centres as the `clusters` that were asked for,
+/// or as there are distinct rows if those are fewer; [`nearest_centers`](super::nearest_centers); and
+/// [`centers_are_means`], within `tolerance`.
+///
+/// The last two alone are not enough, since one centre at the mean of all the rows passes them.
+///
+/// ```
+/// use skerry_testkit::check::kmeans;
+///
+/// let rows = (&[[1.0], [3.0], [8.0]]).into();
+/// assert!(kmeans(rows, 2, (&[[2.0], [8.0]]).into(), &[0, 0, 1], 1e-12).is_ok());
+/// assert!(kmeans(rows, 2, (&[[4.0]]).into(), &[0, 0, 0], 1e-12).is_err());
+/// ```
+pub fn kmeans<F: Float>(
+    rows: Rows<'_, F>,
+    clusters: usize,
+    centers: Rows<'_, F>,
+    labels: &[i32],
+    tolerance: f64,
+) -> Checked {
+    let distinct = (0..rows.len()).filter(|&row| (0..row).all(|earlier| rows.row(earlier) != rows.row(row)));
+    let expected = distinct.take(clusters).count();
+    ensure_count("there are as many clusters as asked for, or as distinct rows", centers.len(), expected)?;
+    super::nearest_centers(rows, centers, labels)?;
+    centers_are_means(rows, centers, labels, tolerance)
+}
+
 /// Each centre is the mean of the rows with its label: a fixed point of k-means.
 ///
 /// In each column it may be off by `tolerance` times the largest size among those rows (or the rounding of the whole
