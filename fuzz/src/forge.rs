@@ -6,7 +6,7 @@ use skerry::{
     Float, Owned, Pipeline, Result,
     decomposition::{Accumulator, Pca, Scaler},
     density::{Dbscan, Hdbscan},
-    linkage::Placement,
+    linkage::{Birch, Placement},
     mixture::{Covariance, GaussianMixture, GaussianMixtureRound, KMeans, KMeansRound},
     model::{Container, PREFIX_BYTES, saved_len},
     neighbors::{Index, Metric, Search},
@@ -132,6 +132,9 @@ fn fitted<F: Float>() -> Result<Vec<Vec<u8>>> {
         sums.add(narrow)?;
         models.push(sums.to_bytes()?);
     }
+    let mut summary = Birch::auto().leaves(8).branching(3).summary::<F>(3)?;
+    summary.add(narrow)?;
+    models.push(summary.to_bytes()?);
     for (table, flag) in [(narrow, false), (wide, true)] {
         let centers = KMeans::new(3).cosine(flag).fit(table)?;
         let mut round = KMeansRound::new(&centers.model())?;

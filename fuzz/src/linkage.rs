@@ -185,6 +185,7 @@ fn summary<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> Op
     let mut summary =
         accepted(options.summary_in::<F, _>(columns, buffer(options.summary_len::<F>(columns))?))?;
     (0..=draw.below(2)).try_for_each(|_| accepted(summary.add_with(input, exec)))?;
+    reload::<F>(draw, summary.to_bytes());
     within(&[summary.threshold()], 0.0, f64::INFINITY);
     let leaves = accepted(summary.leaves())?;
     leaves.rows().ok()?.iter().chain(leaves.weights).for_each(finite);

@@ -1,10 +1,10 @@
 //! Every call that a loaded model takes, on any rows.
 
 use skerry::{
-    Exec, Float, Input, NOISE, Owned, Pipeline, Result, Rows, Shape,
+    AnyModel, Exec, Float, Input, NOISE, Owned, Pipeline, Result, Rows, Shape,
     decomposition::{Accumulator, Pca, PcaModel, Scaler, ScalerModel},
     density::DensityModel,
-    linkage::CutModel,
+    linkage::{BirchSummary, CutModel},
     mixture::{GaussianMixtureModel, GaussianMixtureRound, KMeansModel, KMeansRound},
     neighbors::IndexModel,
     testkit::{check, data::Table},
@@ -33,10 +33,12 @@ pub fn load<F: Float>(draw: &mut Draw, bytes: &[u8]) -> bool {
             $($model::<F, _>::from_bytes(bytes).map(|model| user.$use(model)).is_ok())||+
         };
     }
-    offer!(ScalerModel => scaler, PcaModel => pca, Accumulator => accumulator, KMeansModel => kmeans,
+    let is_model = offer!(ScalerModel => scaler, PcaModel => pca, Accumulator => accumulator, KMeansModel => kmeans,
         KMeansRound => kmeans_round, GaussianMixtureModel => mixture, GaussianMixtureRound => mixture_round,
-        IndexModel => index, DensityModel => density, CutModel => cut, TsneModel => tsne, UmapModel => umap)
-        || Pipeline::<F>::from_bytes(bytes).map(|pipeline| user.pipeline(pipeline)).is_ok()
+        IndexModel => index, DensityModel => density, CutModel => cut, TsneModel => tsne, UmapModel => umap,
+        BirchSummary => summary);
+    assert_eq!(AnyModel::<F, _>::from_bytes(bytes).is_ok(), is_model);
+    is_model || Pipeline::<F>::from_bytes(bytes).map(|pipeline| user.pipeline(pipeline)).is_ok()
 }
 
 /// What a model that has gone on learning saves must load too.
@@ -260,6 +262,16 @@ impl User<'_, '_> {
             model.predict_in(&new, out, scratch, self.exec)
         })?;
         assert!(labels.iter().all(|&label| label >= NOISE));
+        Some(())
+    }
+
+    fn summary<F: Float>(&mut self, saved: BirchSummary<F, &[u64]>) -> Option<()> {
+        let ((new, ..), mut summary) = (self.rows::<F>(saved.columns())?, accepted(saved.to_owned())?);
+        accepted(summary.add_with(&new, self.exec));
+        still_loads!(BirchSummary, summary);
+        within(&[summary.threshold()], 0.0, f64::INFINITY);
+        let leaves = accepted(summary.leaves())?;
+        leaves.rows().ok()?.iter().chain(leaves.weights).for_each(finite);
         Some(())
     }
 

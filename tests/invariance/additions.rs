@@ -206,12 +206,12 @@ fn scalers<F: Float>() {
             Ok(scaled.chunks(table.rows().columns()).flat_map(|row| &row[..3]).copied().collect())
         });
     }
-    same_values::<F>(&ALL[1..], &|table| Scaler::unit_norm().fit(table)?.transform(table));
+    same_values::<F>(&ALL[1..], &|table| Scaler::unit_norm().fit(table)?.transform(table).map(Vec::from));
 }
 
 /// With one more axis for the copies, the other rows are rebuilt at least as well.
 fn principal_components<F: Float>() {
-    same_values::<F>(COLUMN, &|table| Pca::new(2).fit(table)?.model().transform(table));
+    same_values::<F>(COLUMN, &|table| Pca::new(2).fit(table)?.model().transform(table).map(Vec::from));
     for (before, after, _) in pairs::<F>(&ALL[1..]) {
         let [was, is] = [(&before, 2), (&after, 3)].map(|(table, axes)| {
             let errors = Pca::new(axes).fit(table).unwrap().model().reconstruction_errors(&before).unwrap();

@@ -223,7 +223,7 @@ macro_rules! map_pitfalls {
                     batches: &[Rows<'_, F>],
                 ) -> (Vec<F>, Vec<Vec<F>>) {
                     let fit = $options.metric(metric).keep_model(!batches.is_empty()).fit(input).unwrap();
-                    let placed = batches.iter().map(|&rows| fit.model().unwrap().transform(rows).unwrap());
+                    let placed = batches.iter().map(|&rows| fit.model().unwrap().transform(rows).unwrap().into_vec());
                     (fit.embedding().iter().flatten().copied().collect(), placed.collect())
                 }
             }

@@ -9,6 +9,8 @@ use crate::Lists;
 ///
 /// A map's options hold one as their `finder`, and get its setters from [`finder_setters!`](crate::finder_setters).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct Finder {
     /// The distance between rows.
     pub metric: Metric,
@@ -18,6 +20,11 @@ pub struct Finder {
     pub recall: f64,
     /// Whether the fit keeps an index for new rows.
     pub keep_model: bool,
+}
+
+#[cfg(feature = "serde")]
+const fn unset() -> Finder {
+    Finder::DEFAULT
 }
 
 impl Finder {

@@ -16,6 +16,8 @@ const PCA: Branch = branch("PCA start");
 /// How a map starts when the input brings no start of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Init {
     /// [`Pca`](Self::Pca) for rows, and [`Random`](Self::Random) for distances and neighbours.
     #[default]

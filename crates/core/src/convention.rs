@@ -12,7 +12,7 @@ macro_rules! calling_convention {
             #[cfg(feature = "alloc")]
             pub fn fit<'a, F: $crate::Float>(
                 &self,
-                input: impl Into<$crate::Input<'a, F>>,
+                input: impl $crate::IntoInput<'a, F>,
             ) -> $crate::Result<$fit<F>> {
                 self.fit_with(input, $crate::Exec::default())
             }
@@ -21,7 +21,7 @@ macro_rules! calling_convention {
             #[cfg(feature = "alloc")]
             pub fn fit_with<'a, F: $crate::Float>(
                 &self,
-                input: impl Into<$crate::Input<'a, F>>,
+                input: impl $crate::IntoInput<'a, F>,
                 exec: $crate::Exec<'a>,
             ) -> $crate::Result<$fit<F>> {
                 self.start_with(input, exec)?.finish()
@@ -33,7 +33,7 @@ macro_rules! calling_convention {
             /// more, and may hold anything.
             pub fn fit_in<'a, F: $crate::Float, R: $crate::Storage>(
                 &self,
-                input: impl Into<$crate::Input<'a, F>>,
+                input: impl $crate::IntoInput<'a, F>,
                 result: R,
                 scratch: &mut [u64],
                 exec: $crate::Exec<'a>,
@@ -45,7 +45,7 @@ macro_rules! calling_convention {
             #[cfg(feature = "alloc")]
             pub fn start<'a, F: $crate::Float>(
                 &self,
-                input: impl Into<$crate::Input<'a, F>>,
+                input: impl $crate::IntoInput<'a, F>,
             ) -> $crate::Result<$crate::Run<'a, F, Self>> {
                 self.start_with(input, $crate::Exec::default())
             }
@@ -54,7 +54,7 @@ macro_rules! calling_convention {
             #[cfg(feature = "alloc")]
             pub fn start_with<'a, F: $crate::Float>(
                 &self,
-                input: impl Into<$crate::Input<'a, F>>,
+                input: impl $crate::IntoInput<'a, F>,
                 exec: $crate::Exec<'a>,
             ) -> $crate::Result<$crate::Run<'a, F, Self>> {
                 $crate::Run::new(*self, input.into(), exec)
@@ -63,7 +63,7 @@ macro_rules! calling_convention {
             /// Starts a fit that the caller steps, in buffers as for [`fit_in`](Self::fit_in).
             pub fn start_in<'a, F: $crate::Float, R: $crate::Storage, S: $crate::Storage>(
                 &self,
-                input: impl Into<$crate::Input<'a, F>>,
+                input: impl $crate::IntoInput<'a, F>,
                 result: R,
                 scratch: S,
                 exec: $crate::Exec<'a>,

@@ -40,6 +40,7 @@ enum Form<'a, F> {
     Condensed(&'a [F]),
     Square(Rows<'a, F>),
     Measured(Rows<'a, F>, &'a dyn Measure<F>),
+    Indexed(&'a (dyn Fn(usize, usize) -> F + Sync)),
 }
 
 impl<'a, F: Float> Distances<'a, F> {
@@ -59,6 +60,20 @@ impl<'a, F: Float> Distances<'a, F> {
     /// The distances between `rows` under the caller's own measure.
     pub fn measured(rows: Rows<'a, F>, measure: &'a dyn Measure<F>) -> Self {
         Self { len: rows.len(), form: Form::Measured(rows, measure) }
+    }
+
+    /// The distances between `len` items of any type, from a closure over their indices, the lower one first.
+    ///
+    /// It must give the same finite distance of 0 or more each time. Nothing is stored, so a fit calls it as often
+    /// as it needs. `CachedDistances` calls it once for each pair.
+    ///
+    /// ```
+    /// let words = ["skerry", "isle", "rock"];
+    /// let gap = |a: usize, b: usize| words[a].len().abs_diff(words[b].len()) as f32;
+    /// assert_eq!(skerry_core::Distances::from_fn(words.len(), &gap).between(1, 0), 2.0);
+    /// ```
+    pub fn from_fn(len: usize, distance: &'a (impl Fn(usize, usize) -> F + Sync)) -> Self {
+        Self { len, form: Form::Indexed(distance) }
     }
 
     /// The number of samples.
@@ -84,12 +99,13 @@ impl<'a, F: Float> Distances<'a, F> {
             Form::Condensed(values) => values[low * (2 * self.len - low - 1) / 2 + (high - low - 1)],
             Form::Square(matrix) => matrix.row(low)[high],
             Form::Measured(rows, measure) => measure.distance(rows.row(low), rows.row(high)),
+            Form::Indexed(distance) => distance(low, high),
         }
     }
 
     /// Whether the distances are stored, so that [`after`](Self::after) has them.
     pub const fn is_stored(&self) -> bool {
-        !matches!(self.form, Form::Measured(..))
+        matches!(self.form, Form::Condensed(_) | Form::Square(_))
     }
 
     /// The stored distances from sample `a` to each later sample; none if they are measured.
@@ -101,7 +117,7 @@ impl<'a, F: Float> Distances<'a, F> {
         match self.form {
             Form::Condensed(values) => &values[a * (2 * self.len - a - 1) / 2..][..self.len - a - 1],
             Form::Square(matrix) => &matrix.row(a)[a + 1..],
-            Form::Measured(..) => &[],
+            Form::Measured(..) | Form::Indexed(_) => &[],
         }
     }
 

@@ -36,6 +36,8 @@ pub enum Error {
     InvalidValue { row: usize, column: usize, expected: &'static str },
     /// `row`, or its weight, is not what this call has `expected`.
     InvalidRow { row: usize, expected: &'static str },
+    /// `row` was `given` another number of values than the first row, which has those `expected`.
+    RaggedRow { row: usize, expected: usize, given: usize },
     /// The call has `needed` more rows than it was `given`.
     TooFewRows { needed: usize, given: usize },
     /// The number of `what` was `given` where another was `expected`.
@@ -78,6 +80,9 @@ impl fmt::Display for Error {
                 write!(f, "row {row}, column {column}: expected {expected}")
             }
             Self::InvalidRow { row, expected } => write!(f, "row {row}: expected {expected}"),
+            Self::RaggedRow { row, expected, given } => {
+                write!(f, "row {row} has length {given}, but row 0 has length {expected}")
+            }
             Self::TooFewRows { needed: 1, .. } => f.write_str("there are no rows"),
             Self::TooFewRows { needed, given: 1 } => {
                 write!(f, "at least {needed} rows are needed, but there is 1")
@@ -143,6 +148,7 @@ impl fmt::Debug for Error {
             SpreadTooSmall { limit as Shortest }
             InvalidValue { row, column, expected as Quoted }
             InvalidRow { row, expected as Quoted }
+            RaggedRow { row, expected, given }
             TooFewRows { needed, given }
             Mismatch { what as Quoted, expected, given }
             TooMany { what as Quoted, limit, given }

@@ -84,7 +84,7 @@ impl Shape {
 
 /// The samples, with whatever else travels with them.
 ///
-/// Every `fit` takes `impl Into<Input>`, so plain [`Rows`], arrays of rows, [`Distances`], [`Neighbors`]
+/// Every `fit` takes `impl IntoInput`, so plain [`Rows`], arrays of rows, [`Distances`], [`Neighbors`]
 /// and [`Graph`] can be passed as they are. An algorithm refuses a form, weights or a start that it cannot use.
 ///
 /// ```

@@ -8,7 +8,11 @@ extern crate alloc;
 extern crate std;
 
 mod algorithm;
+mod arguments;
+#[cfg(feature = "alloc")]
+mod cached_distances;
 pub mod check;
+mod clustering;
 #[doc(hidden)]
 pub mod compiled;
 mod convention;
@@ -26,15 +30,23 @@ mod logging;
 mod matrices;
 mod metric;
 pub mod model;
+mod new_item;
+#[cfg(feature = "alloc")]
+mod owned_rows;
 pub mod plan;
 mod random;
 mod rows;
 mod run;
 pub mod scope;
 pub mod scratch;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod serialization;
 mod storage;
 
 pub use algorithm::{Algorithm, Job, Progress, Step};
+pub use arguments::{IntoInput, IntoRows};
+pub use clustering::{Clustering, Predictor};
 #[cfg(feature = "defmt")]
 pub use defmt;
 pub use distances::{Distances, Measure};
@@ -47,9 +59,13 @@ pub use forest::Forest;
 pub use graph::{Graph, Neighbors};
 pub use input::{Input, Kind, Shape, Source};
 pub use labels::{NOISE, number_by_first_row};
+#[cfg(all(feature = "ndarray", feature = "alloc"))]
+pub use matrices::CowRows;
 pub use metric::Metric;
 #[doc(hidden)]
 pub use metric::Norm;
+#[doc(hidden)]
+pub use new_item::NewItem;
 pub use random::Stream;
 pub use rows::Rows;
 pub use run::Run;
@@ -58,9 +74,16 @@ pub use scope::{Branches, Known};
 pub use storage::zeroed;
 pub use storage::{Owned, Storage};
 pub use {bytemuck, fearless_simd, rand_core};
+#[cfg(feature = "alloc")]
+pub use {cached_distances::CachedDistances, owned_rows::OwnedRows};
 
 /// What callers of any algorithm need. Every algorithm crate re-exports it.
 pub mod common {
+    #[cfg(all(feature = "ndarray", feature = "alloc"))]
+    pub use crate::CowRows;
+    #[cfg(feature = "alloc")]
+    pub use crate::{CachedDistances, OwnedRows};
+    pub use crate::{Clustering, IntoInput, IntoRows, Predictor};
     pub use crate::{
         Distances, Error, Exec, Float, Graph, Input, Kind, Measure, Metric, NOISE, Neighbors, Observer,
         Owned, Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, fixed, include_model,

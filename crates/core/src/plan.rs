@@ -75,14 +75,14 @@ macro_rules! fixed {
             /// Fits in these buffers.
             pub fn fit<'a>(
                 &mut self,
-                input: impl Into<$crate::Input<'a, $float>>,
+                input: impl $crate::IntoInput<'a, $float>,
             ) -> $crate::Result<<$type as $crate::Algorithm<$float>>::Fit<&mut [u64]>> {
                 Self::fit_in(input, &mut self.result[..], &mut self.scratch, $crate::Exec::serial())
             }
 
             /// Fits in other buffers, as `exec` says.
             pub fn fit_in<'a, R: $crate::Storage>(
-                input: impl Into<$crate::Input<'a, $float>>,
+                input: impl $crate::IntoInput<'a, $float>,
                 result: R,
                 scratch: &mut [u64],
                 exec: $crate::Exec<'a>,
@@ -93,14 +93,14 @@ macro_rules! fixed {
             /// Starts a fit that the caller steps, in these buffers.
             pub fn start<'a>(
                 &mut self,
-                input: impl Into<$crate::Input<'a, $float>>,
+                input: impl $crate::IntoInput<'a, $float>,
             ) -> $crate::Result<$crate::Run<'a, $float, $crate::plan::Fixed<Self>, &mut [u64], &mut [u64]>> {
                 Self::start_in(input, &mut self.result[..], &mut self.scratch[..], $crate::Exec::serial())
             }
 
             /// Starts a fit that the caller steps, in other buffers, as `exec` says.
             pub fn start_in<'a, R: $crate::Storage, S: $crate::Storage>(
-                input: impl Into<$crate::Input<'a, $float>>,
+                input: impl $crate::IntoInput<'a, $float>,
                 result: R,
                 scratch: S,
                 exec: $crate::Exec<'a>,

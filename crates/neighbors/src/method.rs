@@ -14,6 +14,8 @@ use crate::{Metric, tree};
 /// Only wide rows under the Euclidean, cosine and correlation metrics are ever searched approximately.
 /// Reported distances are always exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Search {
     /// Exact up to 10,000 rows, and approximate above.
     #[default]

@@ -5,12 +5,24 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[cfg(any(
+    feature = "decomposition",
+    feature = "density",
+    feature = "linkage",
+    feature = "mixture",
+    feature = "neighbors",
+    feature = "tsne",
+    feature = "umap"
+))]
+mod any_model;
 #[cfg(all(feature = "alloc", feature = "all"))]
 pub mod explore;
 #[cfg(feature = "defmt")]
 mod logging;
 #[cfg(feature = "decomposition")]
 mod pipeline;
+#[cfg(feature = "decomposition")]
+mod saved;
 #[cfg(all(feature = "affinities", feature = "mixture"))]
 pub mod spectral;
 #[cfg(all(feature = "alloc", feature = "neighbors", feature = "tsne"))]
@@ -18,8 +30,20 @@ pub mod stability;
 #[cfg(feature = "mixture")]
 pub mod sweep;
 
+#[cfg(any(
+    feature = "decomposition",
+    feature = "density",
+    feature = "linkage",
+    feature = "mixture",
+    feature = "neighbors",
+    feature = "tsne",
+    feature = "umap"
+))]
+pub use any_model::AnyModel;
 #[cfg(feature = "decomposition")]
 pub use pipeline::Pipeline;
+#[cfg(feature = "decomposition")]
+pub use saved::Saved;
 #[cfg(feature = "affinities")]
 pub use skerry_affinities as affinities;
 pub use skerry_core::{Algorithm, Stream, common::*, model};

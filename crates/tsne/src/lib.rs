@@ -11,6 +11,7 @@ mod logging;
 mod model;
 mod optimizer;
 mod options;
+mod perplexities;
 mod points;
 mod repulsion;
 mod run;

@@ -13,6 +13,7 @@ use crate::{
     fit::Outcome,
     kernel::OTHER_TAILS,
     model::NEIGHBORS,
+    perplexities::Perplexities,
     points::{FLAT, SOLID, width},
     run,
 };
@@ -47,11 +48,12 @@ pub(crate) const EXAGGERATION: [f64; 2] = [1e-3, 1e3];
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Tsne {
     pub(crate) dimensions: usize,
-    perplexities: [f64; MOST_PERPLEXITIES],
-    /// How many perplexities the caller gave, if any.
-    given_perplexities: Option<usize>,
+    perplexities: Perplexities,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
     pub(crate) learning_rate: Option<f64>,
     pub(crate) iterations: usize,
     early_iterations: Option<usize>,
@@ -61,6 +63,7 @@ pub struct Tsne {
     pub(crate) momentum: f64,
     pub(crate) degrees_of_freedom: f64,
     init: Init,
+    #[cfg_attr(feature = "serde", serde(rename = "neighbor_search"))]
     pub(crate) finder: Finder,
     pub(crate) repulsion: Repulsion,
     pub(crate) angle: f64,
@@ -72,8 +75,7 @@ impl Tsne {
     pub const fn new() -> Self {
         Self {
             dimensions: 2,
-            perplexities: [0.0; MOST_PERPLEXITIES],
-            given_perplexities: None,
+            perplexities: Perplexities::DEFAULT,
             learning_rate: None,
             iterations: 500,
             early_iterations: None,
@@ -103,10 +105,8 @@ impl Tsne {
     }
 
     /// Up to four perplexities at once. A large one beside a small one keeps more of the global structure.
-    pub const fn perplexities(mut self, perplexities: &[f64]) -> Self {
-        let kept = min(perplexities.len(), MOST_PERPLEXITIES);
-        self.perplexities.split_at_mut(kept).0.copy_from_slice(perplexities.split_at(kept).0);
-        Self { given_perplexities: Some(perplexities.len()), ..self }
+    pub const fn perplexities(self, perplexities: &[f64]) -> Self {
+        Self { perplexities: Perplexities::new(perplexities), ..self }
     }
 
     /// The factor of the gradient in each step, as in scikit-learn; openTSNE's is four times this. The
@@ -209,8 +209,8 @@ impl Tsne {
             1,
             if self.repulsion == Repulsion::Grid { 2 } else { 3 },
         )?;
-        check::count("perplexities", self.given_perplexities.unwrap_or(1), 1, MOST_PERPLEXITIES)?;
-        for &perplexity in &self.perplexities[..self.given_perplexities.unwrap_or(0)] {
+        check::count("perplexities", self.perplexities.given.unwrap_or(1), 1, MOST_PERPLEXITIES)?;
+        for &perplexity in &self.perplexities.values[..self.perplexities.given.unwrap_or(0)] {
             check::range("perplexity", perplexity, 1.0, Lists::most(shape) as f64)?;
         }
         self.learning_rate
@@ -233,10 +233,10 @@ impl Tsne {
     pub(crate) const fn perplexities_for(&self, shape: Shape) -> ([f64; MOST_PERPLEXITIES], usize) {
         let most = Lists::most(shape) as f64;
         let third = (most / NEIGHBORS_PER_PERPLEXITY as f64).max(1.0);
-        let Some(count) = self.given_perplexities else {
+        let Some(count) = self.perplexities.given else {
             return ([third.min(DEFAULT_PERPLEXITY as f64); MOST_PERPLEXITIES], 1);
         };
-        let (mut perplexities, mut at) = (self.perplexities, 0);
+        let (mut perplexities, mut at) = (self.perplexities.values, 0);
         while at < MOST_PERPLEXITIES {
             if perplexities[at] > most {
                 perplexities[at] = third;

@@ -18,6 +18,8 @@ pub(crate) const MOST_NEGATIVE_SAMPLES: usize = 1000;
 /// How a map starts when the input brings no start of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Init {
     /// [`Pca`](Self::Pca) for rows, and [`Spectral`](Self::Spectral) for distances and neighbours.
     #[default]
@@ -54,6 +56,8 @@ pub enum Init {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Umap {
     pub(crate) dimensions: usize,
     neighbors: Option<usize>,
@@ -69,6 +73,7 @@ pub struct Umap {
     pub(crate) density_share: f64,
     pub(crate) density_variance_shift: f64,
     pub(crate) init: Init,
+    #[cfg_attr(feature = "serde", serde(rename = "neighbor_search"))]
     pub(crate) finder: Finder,
     pub(crate) seed: u64,
 }

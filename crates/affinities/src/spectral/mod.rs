@@ -32,12 +32,21 @@ use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct SpectralEmbedding {
     dimensions: usize,
     each_component: bool,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     max_iterations: usize,
     tolerance: f64,
     seed: u64,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> SpectralEmbedding {
+    SpectralEmbedding::new(0)
 }
 
 impl SpectralEmbedding {

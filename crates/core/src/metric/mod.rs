@@ -34,6 +34,8 @@ use crate::{
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Metric {
     /// √Σ (aᵢ − bᵢ)²
     #[default]
@@ -47,7 +49,7 @@ pub enum Metric {
     /// max |aᵢ − bᵢ|
     Chebyshev,
     /// (Σ |aᵢ − bᵢ|ᵖ)^(1/p), for this p of at least 1.
-    Minkowski(f64),
+    Minkowski(#[cfg_attr(feature = "serde", serde(with = "crate::serialization::float"))] f64),
     /// The share of columns in which the rows differ.
     Hamming,
     /// Of the columns where either row is not 0, the share where only one is not.

@@ -4,25 +4,40 @@
 ///
 /// ```text
 /// pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
+/// pub fn transform, transform_with(&self, rows) -> [F; self.columns()] = transform_in(scratch_len);
 /// pub fn learn, learn_with(&mut self, input: Input) = learn_in(learning_scratch_len);
 /// ```
 ///
-/// The first form returns so many values for each row, and the second changes the model. The method in
-/// brackets sizes the scratch from the rows and the workers. The calling crate needs an `alloc` feature.
+/// The first form returns a `Vec` of one value for each row, the second `OwnedRows` of so many columns, and the
+/// third changes the model. The method in brackets sizes the scratch from the rows and the workers. The
+/// calling crate needs an `alloc` feature.
 #[macro_export]
 macro_rules! allocating_forms {
+    ($(#[$doc:meta])* pub fn $plain:ident, $with:ident $arguments:tt -> [$value:ty; 1] = $($call:tt)*) => {
+        $crate::allocating_forms! {
+            @returning $crate::__Vec<$value>, 1, |values, _| Ok(values);
+            $(#[$doc])* $plain, $with $arguments = $($call)*
+        }
+    };
+    ($(#[$doc:meta])* pub fn $plain:ident, $with:ident $arguments:tt -> [$value:ty; $width:expr] = $($call:tt)*) => {
+        $crate::allocating_forms! {
+            @returning $crate::OwnedRows<$value>, $width, $crate::OwnedRows::new;
+            $(#[$doc])* $plain, $with $arguments = $($call)*
+        }
+    };
     (
+        @returning $output:ty, $width:expr, $wrap:expr;
         $(#[$doc:meta])*
-        pub fn $plain:ident, $with:ident(&$this:ident, $rows:ident $(, $extra:ident: $type:ty)*)
-            -> [$value:ty; $width:expr] = $call:ident($scratch_len:ident);
+        $plain:ident, $with:ident(&$this:ident, $rows:ident $(, $extra:ident: $type:ty)*)
+            = $call:ident($scratch_len:ident);
     ) => {
         $(#[$doc])*
         #[cfg(feature = "alloc")]
         pub fn $plain<'r>(
             &$this,
-            $rows: impl Into<$crate::Rows<'r, F>>,
+            $rows: impl $crate::IntoRows<'r, F>,
             $($extra: $type,)*
-        ) -> $crate::Result<$crate::__Vec<$value>> {
+        ) -> $crate::Result<$output> {
             $this.$with($rows, $($extra,)* $crate::Exec::default())
         }
 
@@ -30,25 +45,31 @@ macro_rules! allocating_forms {
         #[cfg(feature = "alloc")]
         pub fn $with<'r>(
             &$this,
-            $rows: impl Into<$crate::Rows<'r, F>>,
+            $rows: impl $crate::IntoRows<'r, F>,
             $($extra: $type,)*
             exec: $crate::Exec<'_>,
-        ) -> $crate::Result<$crate::__Vec<$value>> {
+        ) -> $crate::Result<$output> {
             let rows: $crate::Rows<'r, F> = $rows.into();
             let mut values = $crate::zeroed(rows.len().saturating_mul($width))?;
             let mut scratch = $crate::Owned::new($this.$scratch_len(rows.len(), exec.workers()))?;
             $this.$call(rows, $($extra,)* &mut values, scratch.as_mut(), exec)?;
-            Ok(values)
+            $wrap(values, $width)
         }
     };
+    ($(#[$doc:meta])* pub fn $plain:ident, $with:ident(&mut $this:ident, $input:ident: Rows) = $($call:tt)*) => {
+        $crate::allocating_forms!(@learning Rows, IntoRows; $(#[$doc])* $plain, $with($this, $input) = $($call)*);
+    };
+    ($(#[$doc:meta])* pub fn $plain:ident, $with:ident(&mut $this:ident, $input:ident: Input) = $($call:tt)*) => {
+        $crate::allocating_forms!(@learning Input, IntoInput; $(#[$doc])* $plain, $with($this, $input) = $($call)*);
+    };
     (
+        @learning $form:ident, $into:ident;
         $(#[$doc:meta])*
-        pub fn $plain:ident, $with:ident(&mut $this:ident, $input:ident: $form:ident)
-            = $call:ident($scratch_len:ident);
+        $plain:ident, $with:ident($this:ident, $input:ident) = $call:ident($scratch_len:ident);
     ) => {
         $(#[$doc])*
         #[cfg(feature = "alloc")]
-        pub fn $plain<'r>(&mut $this, $input: impl Into<$crate::$form<'r, F>>) -> $crate::Result<()> {
+        pub fn $plain<'r>(&mut $this, $input: impl $crate::$into<'r, F>) -> $crate::Result<()> {
             $this.$with($input, $crate::Exec::default())
         }
 
@@ -56,7 +77,7 @@ macro_rules! allocating_forms {
         #[cfg(feature = "alloc")]
         pub fn $with<'r>(
             &mut $this,
-            $input: impl Into<$crate::$form<'r, F>>,
+            $input: impl $crate::$into<'r, F>,
             exec: $crate::Exec<'_>,
         ) -> $crate::Result<()> {
             let input: $crate::$form<'r, F> = $input.into();

@@ -68,7 +68,7 @@ pub(super) fn to_bytes<F: Float>(
 
 fn prefix<F>((kind, fields): (ModelKind, &[u32]), payload_words: usize) -> [u32; FIXED + FIELDS] {
     let words = payload_words as u64;
-    let fixed = [MAGIC, 0, VERSION, kind as u32, float_bits::<F>(), words as u32, (words >> 32) as u32];
+    let fixed = [MAGIC, 0, VERSION, kind.number(), float_bits::<F>(), words as u32, (words >> 32) as u32];
     let mut prefix = [0; FIXED + FIELDS];
     prefix[..FIXED].copy_from_slice(&fixed);
     prefix[FIXED..][..fields.len()].copy_from_slice(fields);
@@ -112,7 +112,12 @@ impl<'a> Container<'a> {
 
     /// Whether the model is of this kind.
     pub fn is(&self, kind: ModelKind) -> bool {
-        self.kind == kind as u32
+        self.kind == kind.number()
+    }
+
+    /// The [number](ModelKind::number) of the model's kind.
+    pub fn kind_number(&self) -> u32 {
+        self.kind
     }
 
     /// Whether the model's values are of this float.

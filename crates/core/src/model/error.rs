@@ -22,6 +22,8 @@ pub enum ModelError {
     Newer { version: u32 },
     /// The kind numbered `found` is not the `expected` one.
     WrongKind { expected: ModelKind, found: u32 },
+    /// The kind numbered `found` is none of those that this program can load.
+    UnknownKind { found: u32 },
     /// The model holds the other float, of so many `bits`.
     WrongFloat { bits: u32 },
     /// The checksum matches, but a length, an index or a value is impossible.
@@ -42,11 +44,16 @@ impl fmt::Display for ModelError {
             Self::Newer { version } => {
                 write!(f, "the model has format version {version}; this release reads up to {VERSION}")
             }
-            Self::WrongKind { found, .. } if found == ModelKind::Pipeline as u32 => {
+            Self::WrongKind { found, .. } | Self::UnknownKind { found }
+                if found == ModelKind::Pipeline.number() =>
+            {
                 f.write_str("this is a pipeline: open it with `Pipeline::from_bytes`, and then its `model()`")
             }
             Self::WrongKind { expected, found } => {
-                write!(f, "the model is of kind {found}, not {expected:?} (kind {})", expected as u32)
+                write!(f, "the model is of kind {found}, not {expected:?} (kind {})", expected.number())
+            }
+            Self::UnknownKind { found } => {
+                write!(f, "the model is of kind {found}, which this program does not know")
             }
             Self::WrongFloat { bits } => write!(f, "the model was saved in f{bits}: load it as that"),
             Self::Invalid => f.write_str("the model holds an impossible length, index or value"),

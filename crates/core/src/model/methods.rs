@@ -2,10 +2,14 @@
 
 /// Lets `struct Model<F, S = Owned>(Stored<F, _, S>)` save, load, borrow and copy itself.
 ///
-/// The calling crate needs an `alloc` feature.
+/// With this crate's `serde` feature, serde takes it too. The calling crate needs an `alloc` feature.
 #[macro_export]
 macro_rules! model_methods {
     ($model:ident) => {
+        $crate::__serde_model!($model, |this| this.0.to_bytes(), |bytes| {
+            $crate::model::Stored::load(bytes).map(Self)
+        });
+
         impl<F: $crate::Float, S: AsRef<[u64]>> $model<F, S> {
             /// The same model, borrowed.
             pub fn view(&self) -> $model<F, &[u64]> {
@@ -78,4 +82,37 @@ macro_rules! model_methods {
             }
         }
     };
+}
+
+// Chosen by this crate's features, so that the calling crate needs no `serde` of its own.
+#[cfg(all(feature = "serde", feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde_model {
+    ($model:ident, |$this:ident| $to_bytes:expr, $load:expr) => {
+        const _: () = {
+            use ::core::result::Result;
+            use $crate::serialization::{model, serde};
+
+            impl<F: $crate::Float, S: AsRef<[u64]>> serde::Serialize for $model<F, S> {
+                fn serialize<T: serde::Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+                    let $this = self;
+                    model::serialize($to_bytes, serializer)
+                }
+            }
+
+            impl<'de, F: $crate::Float> serde::Deserialize<'de> for $model<F> {
+                fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                    model::deserialize($load, deserializer)
+                }
+            }
+        };
+    };
+}
+
+#[cfg(not(all(feature = "serde", feature = "alloc")))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __serde_model {
+    ($($unused:tt)*) => {};
 }

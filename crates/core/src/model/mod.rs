@@ -6,12 +6,14 @@
 mod calls;
 mod container;
 mod error;
+mod kind;
 mod methods;
 
 use core::marker::PhantomData;
 
 pub use container::{Container, FIELDS, Fields, PREFIX_BYTES, VERSION, saved_len, write};
 pub use error::ModelError;
+pub use kind::ModelKind;
 
 use crate::{Error, Float, Kind, Result, Shape, Storage, check};
 
@@ -24,40 +26,6 @@ pub const fn check_keepable(keep_model: bool, shape: Shape) -> Result<()> {
         (false, _) | (_, Kind::Rows) => Ok(()),
         _ => Err(Error::Unsupported("a model needs rows, not distances or neighbours")),
     }
-}
-
-/// What a saved model is. The numbers are part of the format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-#[repr(u32)]
-pub enum ModelKind {
-    /// Any of the scalers.
-    Scaler = 1,
-    /// Principal components.
-    Pca = 2,
-    /// The centres of k-means.
-    KMeans = 3,
-    /// A Gaussian mixture.
-    GaussianMixture = 4,
-    /// An index for neighbour queries.
-    NeighborIndex = 5,
-    /// A t-SNE map.
-    Tsne = 6,
-    /// A UMAP map.
-    Umap = 7,
-    /// The clusters of DBSCAN or HDBSCAN.
-    Density = 8,
-    /// Column names, a scaler and PCA, before another model.
-    Pipeline = 10,
-    /// The moments of rows that came in pieces.
-    Accumulator = 16,
-    /// A cut of a dendrogram, or of the leaves of BIRCH.
-    Cut = 20,
-    /// The sums of one k-means iteration.
-    KMeansRound = 24,
-    /// The sums of one EM iteration.
-    GaussianMixtureRound = 25,
 }
 
 /// The dimensions and settings of a model, from which the layout of its payload follows.
@@ -169,6 +137,12 @@ impl<F: Float, H: Header<F>, S: AsMut<[u64]>> Stored<F, H, S> {
         self.storage.as_mut()
     }
 
+    /// The header and the storage, for a model whose header changes as it learns. The payload keeps its length.
+    #[inline]
+    pub fn header_and_words(&mut self) -> (&mut H, &mut [u64]) {
+        (&mut self.header, self.storage.as_mut())
+    }
+
     /// The payload and the [carries](Header::carries_len).
     #[inline]
     pub fn words_and_carries(&mut self) -> (&mut [u64], &mut [u64]) {
@@ -197,11 +171,17 @@ impl<'a, F: Float, H: Header<F>> Stored<F, H, &'a [u64]> {
 impl<F: Float, H: Header<F>> Stored<F, H, crate::Owned> {
     /// Checks saved bytes, at any alignment, and copies them.
     pub fn load(bytes: &[u8]) -> Result<Self> {
-        let aligned = bytes.as_ptr().cast::<u64>().is_aligned();
-        let copy = if aligned { None } else { Some(crate::Owned::copy_of(bytes)?) };
-        let bytes = copy.as_ref().map_or(bytes, |copy| &copy.as_bytes()[..bytes.len()]);
-        Stored::<F, H, _>::from_bytes(bytes)?.to_owned()
+        aligned(bytes, |bytes| Stored::<F, H, _>::from_bytes(bytes)?.to_owned())
     }
+}
+
+/// Calls `read` with `bytes`, or with a copy of them if they do not start at a multiple of 8.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+pub fn aligned<T>(bytes: &[u8], read: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let is_aligned = bytes.as_ptr().cast::<u64>().is_aligned();
+    let copy = if is_aligned { None } else { Some(crate::Owned::copy_of(bytes)?) };
+    read(copy.as_ref().map_or(bytes, |copy| &copy.as_bytes()[..bytes.len()]))
 }
 
 /// Includes a saved model in the program, aligned so that `from_bytes` can borrow it from flash.

@@ -46,13 +46,26 @@ const FEW_COLUMNS: usize = 16;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct Pca {
     /// Exactly so many without a share, and at most so many with one.
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     components: usize,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
+    #[cfg_attr(feature = "serde", serde(rename = "variance"))]
     share: Option<f64>,
     whiten: bool,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
     tolerance: Option<f64>,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     max_iterations: usize,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> Pca {
+    Pca::new(usize::MAX)
 }
 
 impl Pca {

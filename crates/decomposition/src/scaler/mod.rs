@@ -37,6 +37,8 @@ use crate::moments::Pairs;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "Scaler::standard", deny_unknown_fields))]
 pub struct Scaler {
     method: Method,
     center: bool,
@@ -44,6 +46,8 @@ pub struct Scaler {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 enum Method {
     Standard,
     MinMax { low: f64, high: f64 },
@@ -54,6 +58,8 @@ enum Method {
 
 /// How the length of a row is measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Norm {
     /// Σ |xᵢ|
     L1,

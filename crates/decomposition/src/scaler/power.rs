@@ -19,6 +19,8 @@ pub(super) const LARGEST_LAMBDA: f64 = 1e150;
 const HUGE: f64 = 1e150;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub(super) enum Family {
     BoxCox,
     YeoJohnson,

@@ -1,10 +1,10 @@
 //! What DBSCAN found.
 
-use skerry_core::{Float, Owned, Result, layout, model::NOT_KEPT};
+use skerry_core::{Float, NOISE, NewItem, Owned, Result, layout, model::NOT_KEPT};
 
 use crate::{
     DensityModel,
-    model::{Dims, Payload},
+    model::{Dims, Neighbor, Payload},
 };
 
 layout! {
@@ -30,7 +30,7 @@ pub struct DbscanFit<F, S = Owned> {
 }
 
 impl<F: Float, S: AsRef<[u64]>> DbscanFit<F, S> {
-    /// Each row's cluster, numbered in the order of their first rows, or [`NOISE`](crate::NOISE).
+    /// Each row's cluster, numbered in the order of their first rows, or [`NOISE`].
     pub fn labels(&self) -> &[i32] {
         &self.outcome(0).labels[..self.rows]
     }
@@ -67,7 +67,31 @@ impl<F: Float, S: AsRef<[u64]>> DbscanFit<F, S> {
         Ok(DensityModel::new(dims, self.outcome(Payload::<F>::len(dims)).model))
     }
 
+    /// The label of a new item, from its `distances` to each fitted one, by the rule of [`DensityModel`]. It needs no
+    /// model, and no memory.
+    ///
+    /// ```
+    /// use skerry_density::{Dbscan, Distances, NOISE};
+    ///
+    /// let fit = Dbscan::new(1.0).min_samples(2).fit(Distances::condensed(&[1.0, 5.0, 4.0])?)?;
+    /// assert_eq!(fit.predict_from_distances(&[1.5, 0.5, 3.5])?, 0);
+    /// assert_eq!(fit.predict_from_distances(&[4.5, 3.5, 0.5])?, NOISE);
+    /// # Ok::<(), skerry_density::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless there is one finite distance of 0 or more for each fitted item.
+    pub fn predict_from_distances(&self, distances: &[F]) -> Result<i32> {
+        let cores = self.core_rows().iter().map(|&row| row as usize);
+        let nearest = NewItem::new(distances, self.rows)?.nearest_first(cores).next();
+        let nearest =
+            nearest.map(|(row, distance)| Neighbor { distance, label: self.labels()[row], reach: self.eps });
+        Ok(nearest.map_or(NOISE, Neighbor::label_within_reach))
+    }
+
     fn outcome(&self, model_len: usize) -> OutcomeRef<'_> {
         OutcomeRef::carve(self.storage.as_ref(), self.slots, model_len)
     }
 }
+
+skerry_core::impl_clustering!(DbscanFit, clusters);

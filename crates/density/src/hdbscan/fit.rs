@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Float, Forest, NOISE, Owned, Result, Shape, check, layout, model::NOT_KEPT, number_by_first_row,
+    Float, Forest, NOISE, NewItem, Owned, Result, Shape, check, layout, model::NOT_KEPT, number_by_first_row,
 };
 use skerry_neighbors::SpanningTreeFit;
 
@@ -11,7 +11,10 @@ use super::{
     CondensedTree, Hdbscan,
     tree::{self, Tree, TreeRef},
 };
-use crate::{DensityModel, model::Payload};
+use crate::{
+    DensityModel,
+    model::{Neighbor, Payload, label_by_mutual_reachability},
+};
 
 layout! {
     pub(super) struct Outcome / OutcomeRef<F>(hdbscan: &Hdbscan, shape: Shape) {
@@ -89,6 +92,28 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
         self.options.keep_model.then(model).ok_or(NOT_KEPT)
     }
 
+    /// The label of a new item, from its `distances` to each fitted one, by the rule of [`DensityModel`]. It needs no
+    /// model and no memory, and passes over the distances twice for each of `min_samples`.
+    ///
+    /// The crate's front page has an example.
+    ///
+    /// # Errors
+    /// Unless there is one finite distance of 0 or more for each fitted item.
+    pub fn predict_from_distances(&self, distances: &[F]) -> Result<i32> {
+        let (rows, spanning_tree) = (self.shape.rows, self.spanning_tree());
+        let CondensedTree { tree, branches, .. } = self.condensed_tree();
+        let neighbors = NewItem::new(distances, rows)?.nearest_first(0..rows).map(|(row, distance)| {
+            // A row's cluster is the highest branch above it that has its label.
+            let (label, mut cluster) = (self.labels()[row], tree.homes[row] as usize);
+            while label != NOISE && tree.labels.get(tree.parents[cluster] as usize) == Some(&label) {
+                cluster = tree.parents[cluster] as usize;
+            }
+            let reach = self.options.reach(tree.parents, &tree.deaths[..branches], cluster);
+            (Neighbor { distance, label, reach }, spanning_tree.core_distances()[row])
+        });
+        Ok(label_by_mutual_reachability(neighbors, self.options.samples()))
+    }
+
     /// The options of this fit, with its `min_samples` set, to change for [`Hdbscan::refit_in`].
     pub fn options(&self) -> Hdbscan {
         self.options.min_samples(self.options.samples())
@@ -149,3 +174,5 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
         OutcomeRef::carve(self.storage.as_ref(), &self.options, self.shape)
     }
 }
+
+skerry_core::impl_clustering!(HdbscanFit, clusters);

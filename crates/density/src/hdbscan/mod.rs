@@ -15,6 +15,8 @@ use crate::model::{self, Dims};
 
 /// Which branches of the condensed tree become clusters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Selection {
     /// Those with the greatest total stability: a few large, long-lived clusters.
     #[default]
@@ -42,15 +44,24 @@ pub enum Selection {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct Hdbscan {
     min_cluster_size: usize,
     min_samples: Option<usize>,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     max_cluster_size: usize,
     selection: Selection,
     selection_epsilon: f64,
     allow_single_cluster: bool,
     metric: Metric,
     keep_model: bool,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> Hdbscan {
+    Hdbscan::new(0)
 }
 
 impl Hdbscan {

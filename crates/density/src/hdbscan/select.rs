@@ -45,8 +45,7 @@ impl Hdbscan {
             densest[parent] = densest[parent].min(densest[branch]);
         }
 
-        // A lone cluster has no birth, and would take every row. It takes those that stay to its end.
-        let lone_reach = if epsilon > F::ZERO { epsilon.min(F::max_value()) } else { tree.deaths[root] };
+        let lone_reach = self.reach(tree.parents, &tree.deaths[..branches], root);
         for (row, (&home, &level)) in tree.homes.iter().zip(&*tree.levels).enumerate() {
             let (cluster, distance) = (tree.labels[home as usize], level.max(floor));
             let is_member = cluster != NOISE && (cluster != root as i32 || level <= lone_reach);
@@ -57,10 +56,7 @@ impl Hdbscan {
             scores.outlier_scores[row] = F::ONE - densest[home as usize].max(floor) / distance;
         }
         for (reach, &cluster) in scores.reaches.iter_mut().zip(&*scores.labels) {
-            *reach = match tree.parents[..root].get(cluster as usize) {
-                Some(&parent) => tree.deaths[parent as usize] * (F::ONE - F::EPSILON),
-                None => lone_reach,
-            };
+            *reach = self.reach(tree.parents, &tree.deaths[..branches], cluster as usize);
         }
 
         let clusters = number_by_first_row(scores.labels, &mut numbers[..branches]);
@@ -68,6 +64,17 @@ impl Hdbscan {
             *label = numbers[*label as usize];
         }
         clusters
+    }
+
+    /// The greatest distance at which the branch `cluster` takes a row. The last of `deaths` is the root's.
+    pub(super) fn reach<F: Float>(&self, parents: &[u32], deaths: &[F], cluster: usize) -> F {
+        let (root, epsilon) = (deaths.len() - 1, F::of(self.selection_epsilon));
+        match parents[..root].get(cluster) {
+            Some(&parent) => deaths[parent as usize] * (F::ONE - F::EPSILON),
+            // A lone cluster has no birth, and would take every row. It takes those that stay to its end.
+            None if epsilon > F::ZERO => epsilon.min(F::max_value()),
+            None => deaths[root],
+        }
     }
 
     /// Labels with its own number each branch that is to be a cluster, unless one above it is.

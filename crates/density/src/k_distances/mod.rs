@@ -32,6 +32,8 @@ const MARGIN: f64 = 1.1;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct KDistances {
     min_samples: Option<usize>,
     metric: Metric,

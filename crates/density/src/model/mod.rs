@@ -1,11 +1,13 @@
 //! Labelling new rows.
 
 mod header;
+mod rule;
 
 pub(crate) use header::{Dims, MODEL, Payload, PayloadRef, branches, index};
+pub(crate) use rule::{Neighbor, label_by_mutual_reachability};
 use skerry_core::{
-    Error, Exec, Float, NOISE, Owned, Result, Rows, Shape, allocating_forms, check, compiled, layout,
-    model::Stored, model_methods, scratch::min,
+    Error, Exec, Float, Owned, Result, Rows, Shape, allocating_forms, check, compiled, layout, model::Stored,
+    model_methods, scratch::min,
 };
 use skerry_neighbors::{IndexModel, Metric};
 
@@ -39,6 +41,7 @@ layout! {
 pub struct DensityModel<F, S = Owned>(Stored<F, Dims, S>);
 
 model_methods!(DensityModel);
+skerry_core::impl_predictor!(DensityModel);
 
 impl<F: Float, S: AsRef<[u64]>> DensityModel<F, S> {
     pub(crate) fn new(dims: Dims, storage: S) -> Self {
@@ -66,11 +69,11 @@ impl<F: Float, S: AsRef<[u64]>> DensityModel<F, S> {
     }
 
     allocating_forms! {
-        /// Each row's cluster, or [`NOISE`].
+        /// Each row's cluster, or [`NOISE`](crate::NOISE).
         pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
     }
 
-    /// Writes each row's cluster, or [`NOISE`], to `labels`, without allocating.
+    /// Writes each row's cluster, or [`NOISE`](crate::NOISE), to `labels`, without allocating.
     pub fn predict_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,
@@ -124,23 +127,14 @@ impl Dims {
 impl<F: Float> PayloadRef<'_, F> {
     /// The label of a row with these nearest known rows.
     fn label(&self, indices: &[u32], distances: &[F]) -> i32 {
-        let nearest = self.labels[indices[0] as usize];
+        let neighbor = |row: usize, distance, reach| Neighbor { distance, label: self.labels[row], reach };
         if self.core_distances.is_empty() {
-            return if distances[0] <= self.reaches[0] { nearest } else { NOISE };
-        } else if distances[0] == F::ZERO {
-            return nearest;
+            return neighbor(indices[0] as usize, distances[0], self.reaches[0]).label_within_reach();
         }
-        // The new row counts as one of its own samples.
-        let own = distances.len().checked_sub(2).map_or(F::ZERO, |last| distances[last]);
-        let (mut least, mut label) = (F::INFINITY, NOISE);
-        for (&row, &distance) in indices.iter().zip(distances) {
-            let (row, distance) = (row as usize, distance.max(own).max(self.core_distances[row as usize]));
-            if distance < least {
-                (least, label) =
-                    (distance, if distance <= self.reaches[row] { self.labels[row] } else { NOISE });
-            }
-        }
-        label
+        let neighbors = indices.iter().map(|&row| row as usize).zip(distances);
+        let neighbors = neighbors
+            .map(|(row, &distance)| (neighbor(row, distance, self.reaches[row]), self.core_distances[row]));
+        label_by_mutual_reachability(neighbors, indices.len())
     }
 }
 

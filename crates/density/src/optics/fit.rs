@@ -80,3 +80,5 @@ impl<F: Float, S: AsRef<[u64]>> OpticsFit<F, S> {
         OutcomeRef::carve(self.storage.as_ref(), self.rows)
     }
 }
+
+skerry_core::impl_clustering!(OpticsFit, clusters);

@@ -14,11 +14,13 @@ use skerry_neighbors::{CoreDistances, Frontier, Knn, Metric, Search};
 
 /// How clusters are read off the reachability plot.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Extraction {
     /// The innermost valleys whose sides have steps of this relative height or more, above 0 and under 1.
     Xi(f64),
     /// DBSCAN's clusters at this eps, which is at most `max_eps`. Some of its border rows are noise here.
-    Eps(f64),
+    Eps(#[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::float"))] f64),
 }
 
 /// An order of the rows in which clusters of every density show as valleys (Ankerst, Breunig, Kriegel and
@@ -43,8 +45,11 @@ pub enum Extraction {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Optics {
     min_samples: usize,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::float"))]
     max_eps: f64,
     metric: Metric,
     extraction: Extraction,

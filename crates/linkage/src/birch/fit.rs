@@ -65,3 +65,5 @@ impl<F: Float, S: AsRef<[u64]>> BirchFit<F, S> {
         CutModel::new(Placement::new(&[]).header(self.leaves), self.outcome().model)
     }
 }
+
+skerry_core::impl_clustering!(BirchFit, clusters);

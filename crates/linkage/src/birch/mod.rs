@@ -2,6 +2,7 @@
 
 mod fit;
 mod run;
+mod saved;
 mod summary;
 mod tree;
 
@@ -28,6 +29,8 @@ use tree::{Growth, Plan};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "Birch::auto", deny_unknown_fields))]
 pub struct Birch {
     clusters: Option<usize>,
     threshold: f64,
@@ -89,7 +92,7 @@ impl Birch {
 
     /// The words that a [`BirchSummary`] of rows with so many `columns` needs, however long the stream.
     pub const fn summary_len<F: Float>(&self, columns: usize) -> usize {
-        summary::Stream::<F>::len(self.plan(columns))
+        summary::len::<F>(self.plan(columns))
     }
 
     /// An empty summary for a stream of rows with so many `columns`.
@@ -100,10 +103,16 @@ impl Birch {
     }
 
     /// As [`summary`](Self::summary), in `storage` of [`summary_len`](Self::summary_len) words.
-    pub fn summary_in<F: Float, S: Storage>(&self, columns: usize, storage: S) -> Result<BirchSummary<F, S>> {
+    pub fn summary_in<F: Float, S: Storage>(
+        &self,
+        columns: usize,
+        mut storage: S,
+    ) -> Result<BirchSummary<F, S>> {
         let growth = self.check(columns)?;
         check::buffer("summary", storage.as_ref().len(), self.summary_len::<F>(columns))?;
-        Ok(BirchSummary { plan: self.plan(columns), growth, spread: None, storage })
+        // Saving writes the whole tree, which must hold no leftovers.
+        storage.as_mut()[..saved::Payload::<F>::len(self.plan(columns))].fill(0);
+        Ok(BirchSummary::new(self.plan(columns), growth, storage))
     }
 
     /// Checks the options, and returns the counters of an empty tree.

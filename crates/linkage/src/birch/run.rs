@@ -70,15 +70,10 @@ impl Birch {
         job: Job<'_, F, impl Known>,
     ) -> Result<Step> {
         let (shape, end) = (job.input.shape(), job.input.shape().rows.min(done + STEP_ROWS));
-        let mut summary = BirchSummary {
-            plan: self.plan_for(shape),
-            growth: state.growth,
-            spread: None,
-            storage: job.scratch,
-        };
+        let mut summary = BirchSummary::new(self.plan_for(shape), state.growth, job.scratch);
         let weights = job.input.weights.map(|weights| &weights[done..end]);
         summary.add_checked(job.input.rows()?.slice(done..end), weights, job.exec);
-        (state.growth, state.stage) = (summary.growth, Stage::Summing { done: end });
+        (state.growth, state.stage) = (summary.growth(), Stage::Summing { done: end });
         if end == shape.rows {
             let leaves = summary.leaves()?;
             let outcome = Outcome::<F>::carve(job.result, shape.rows, leaves.shape());

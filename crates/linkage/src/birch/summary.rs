@@ -1,11 +1,15 @@
 //! A stream summed up in a fixed buffer, by raising the threshold whenever it is full.
 
 use skerry_core::{
-    Error, Exec, Float, Input, Known, Owned, Result, Rows, Storage, check, layout, scratch::all_of,
+    Error, Exec, Float, Input, IntoInput, Known, Owned, Result, Rows, Storage, check, layout, model::Stored,
+    model_methods, scratch::all_of,
 };
 use skerry_kernels::{dispatch, sort::select_nth_by};
 
-use super::tree::{Feature, Growth, Nodes, Plan, Tree, get_row};
+use super::{
+    saved::{Payload, SummaryHeader},
+    tree::{Feature, Growth, Nodes, Plan, Tree, get_row},
+};
 
 /// A new threshold lets about one in so many leaves merge with its nearest sibling.
 const MERGING_ONE_IN: usize = 3;
@@ -24,15 +28,9 @@ layout! {
     }
 }
 
-layout! {
-    /// The storage of a [`BirchSummary`].
-    pub(super) struct Stream<F>(plan: Plan) {
-        summary: [u64; len::<F>(plan)],
-        first_row: [F; plan.columns],
-    }
-}
-
 /// The *leaves* that stand for all the rows of a stream so far. See [`Birch::summary`](super::Birch::summary).
+///
+/// It saves as a model does. From `load` or `copy_in`, it goes on just as if it had never been saved.
 ///
 /// ```
 /// use skerry_linkage::{Birch, Cut, Linkage, Method, Placement};
@@ -51,28 +49,44 @@ layout! {
 /// # Ok::<(), skerry_linkage::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct BirchSummary<F, S = Owned> {
-    pub(super) plan: Plan,
-    pub(super) growth: Growth<F>,
-    /// The most that a value has differed from the first row's, followed until it is safe to square.
-    pub(super) spread: Option<F>,
-    pub(super) storage: S,
+pub struct BirchSummary<F, S = Owned>(Stored<F, SummaryHeader<F>, S>);
+
+model_methods!(BirchSummary);
+
+impl<F: Float, S: AsRef<[u64]>> BirchSummary<F, S> {
+    pub(super) fn new(plan: Plan, growth: Growth<F>, storage: S) -> Self {
+        Self(Stored::new(SummaryHeader { plan, growth, spread: None }, storage))
+    }
+
+    /// The number of columns that it takes.
+    pub fn columns(&self) -> usize {
+        self.0.header().plan.columns
+    }
+
+    /// The greatest radius that a leaf may have by now: the root of its rows' mean squared distance to their mean.
+    pub fn threshold(&self) -> F {
+        self.growth().limit.sqrt()
+    }
+
+    pub(super) fn growth(&self) -> Growth<F> {
+        self.0.header().growth
+    }
 }
 
 impl<F: Float, S: Storage> BirchSummary<F, S> {
     /// Adds rows, which may have weights. After an error, none of them has been added.
     ///
     /// The summary does not depend on how the stream is cut into batches.
-    pub fn add<'a>(&mut self, input: impl Into<Input<'a, F>>) -> Result<()> {
+    pub fn add<'a>(&mut self, input: impl IntoInput<'a, F>) -> Result<()> {
         self.add_with(input, Exec::default())
     }
 
     /// [`add`](Self::add), as `exec` says. Neither allocates.
-    pub fn add_with<'a>(&mut self, input: impl Into<Input<'a, F>>, exec: Exec<'_, impl Known>) -> Result<()> {
+    pub fn add_with<'a>(&mut self, input: impl IntoInput<'a, F>, exec: Exec<'_, impl Known>) -> Result<()> {
         let input = input.into();
         let rows = input.rows()?;
         input.refuse_start()?;
-        check::length("columns", rows.columns(), self.plan.columns)?;
+        check::length("columns", rows.columns(), self.columns())?;
         if rows.is_empty() {
             return Ok(());
         }
@@ -88,10 +102,10 @@ impl<F: Float, S: Storage> BirchSummary<F, S> {
     ///
     /// It is an error if the rows so far differ, but all by so little that their squared distances underflow.
     pub fn leaves(&mut self) -> Result<Input<'_, F>> {
-        if self.spread.is_some_and(|spread| F::ZERO < spread && spread < F::SMALLEST_SPREAD) {
+        if self.0.header().spread.is_some_and(|spread| F::ZERO < spread && spread < F::SMALLEST_SPREAD) {
             return Err(Error::SpreadTooSmall { limit: F::SMALLEST_SPREAD.as_f64() });
         }
-        let (tree, mut leaves) = parts(self.plan, &mut self.growth, self.storage.as_mut());
+        let (tree, mut leaves) = self.parts();
         let (count, columns) = (leaves.copy_from(&tree), tree.plan.columns);
         leaves
             .values
@@ -102,14 +116,10 @@ impl<F: Float, S: Storage> BirchSummary<F, S> {
             .weighted(&leaves.values[..count]))
     }
 
-    /// The greatest radius that a leaf may have by now: the root of its rows' mean squared distance to their mean.
-    pub fn threshold(&self) -> F {
-        self.growth.limit.sqrt()
-    }
-
     fn follow_spread(&mut self, rows: Rows<'_, F>) {
-        let first_row = Stream::<F>::carve(self.storage.as_mut(), self.plan).first_row;
-        let spread = self.spread.get_or_insert_with(|| {
+        let (header, words) = self.0.header_and_words();
+        let first_row = Payload::<F>::carve(words, header.plan).first_row;
+        let spread = header.spread.get_or_insert_with(|| {
             first_row.copy_from_slice(rows.row(0));
             F::ZERO
         });
@@ -127,22 +137,20 @@ impl<F: Float, S: Storage> BirchSummary<F, S> {
         weights: Option<&[F]>,
         exec: Exec<'_, impl Known>,
     ) {
-        absorb(parts(self.plan, &mut self.growth, self.storage.as_mut()), rows, weights, exec);
+        absorb(self.parts(), rows, weights, exec);
+    }
+
+    fn parts(&mut self) -> (Tree<'_, F>, Leaves<'_, F>) {
+        let (&mut SummaryHeader { plan, ref mut growth, .. }, words) = self.0.header_and_words();
+        let (payload, leaves) = words.split_at_mut(Payload::<F>::len(plan));
+        let nodes = Nodes::carve(Payload::<F>::carve(payload, plan).nodes, plan);
+        (Tree { plan, nodes, growth }, Leaves::carve(leaves, plan))
     }
 }
 
 /// The words of the tree, and of its leaves outside it.
 pub(super) const fn len<F: Float>(plan: Plan) -> usize {
-    all_of(&[Nodes::<F>::len(plan), Leaves::<F>::len(plan)])
-}
-
-fn parts<'a, F: Float>(
-    plan: Plan,
-    growth: &'a mut Growth<F>,
-    words: &'a mut [u64],
-) -> (Tree<'a, F>, Leaves<'a, F>) {
-    let (nodes, leaves) = words.split_at_mut(Nodes::<F>::len(plan));
-    (Tree { plan, nodes: Nodes::carve(nodes, plan), growth }, Leaves::carve(leaves, plan))
+    all_of(&[Payload::<F>::len(plan), Leaves::<F>::len(plan)])
 }
 
 fn absorb<F: Float>(

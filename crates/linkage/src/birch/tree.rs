@@ -16,7 +16,7 @@ use skerry_kernels::{
 use crate::least::least;
 
 /// In place of a node or an entry.
-const NONE: u32 = u32::MAX;
+pub(super) const NONE: u32 = u32::MAX;
 
 /// The dimensions of a tree.
 #[derive(Clone, Copy, Debug)]
@@ -28,18 +28,18 @@ pub(super) struct Plan {
 
 impl Plan {
     /// Room for nodes that are a third full on average.
-    const fn nodes(self) -> usize {
+    pub const fn nodes(self) -> usize {
         all_of(&[product(&[3, self.leaves]) / max(self.branching, 1), 4])
     }
 
     /// The entries of a node, with one more for the moment before it splits.
-    const fn width<F: Float>(self) -> usize {
+    pub const fn width<F: Float>(self) -> usize {
         round_up(all_of(&[self.branching, 1]), F::WIDE)
     }
 }
 
 layout! {
-    pub(super) struct Nodes<F>(plan: Plan) {
+    pub(super) struct Nodes / NodesRef<F>(plan: Plan) {
         /// The entries, in panels. Weights are `f64`, since an `f32` stops counting at 2²⁴.
         centers: [F; plan.nodes(), plan.width::<F>(), plan.columns],
         weights: [f64; plan.nodes(), plan.width::<F>()],
@@ -60,9 +60,9 @@ pub(super) struct Growth<F> {
     /// The greatest mean squared distance of a leaf's rows from their mean.
     pub limit: F,
     pub leaves: usize,
-    nodes: usize,
-    root: usize,
-    height: usize,
+    pub nodes: usize,
+    pub root: usize,
+    pub height: usize,
 }
 
 impl<F> Growth<F> {

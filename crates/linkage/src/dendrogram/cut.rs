@@ -20,6 +20,8 @@ const MOST_SUGGESTED: usize = 50;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Cut {
     /// Into exactly so many clusters, by undoing the last merges, even where heights tie or fall.
     Clusters(usize),

@@ -5,8 +5,8 @@ mod model;
 pub use model::CutModel;
 pub(crate) use model::{CutHeader, Payload};
 use skerry_core::{
-    Algorithm, Branches, Error, Float, Input, Job, Known, Result, Shape, Step, calling_convention, check,
-    compiled_steps, const_sizes,
+    Algorithm, Branches, Error, Float, Input, Job, Known, NewItem, Result, Shape, Step, calling_convention,
+    check, compiled_steps, const_sizes,
 };
 use skerry_neighbors::{Index, Metric, Search};
 
@@ -60,6 +60,31 @@ impl<'l> Placement<'l> {
         self.header(shape).scratch_len::<F>(rows, workers)
     }
 
+    /// The label of a new item, from its `distances` to each labelled one: that of the nearest, as in a [`CutModel`].
+    /// It needs no rows, so it also serves a dendrogram of distances.
+    ///
+    /// ```
+    /// use skerry_linkage::{Cut, Distances, Linkage, Method, Placement};
+    ///
+    /// let tree = Linkage::new(Method::Average).fit(Distances::condensed(&[1.0, 5.0, 4.0])?)?;
+    /// let labels = tree.cut(Cut::Clusters(2))?;
+    /// assert_eq!(Placement::new(&labels).predict_from_distances(&[4.5, 3.5, 0.5])?, 1);
+    /// # Ok::<(), skerry_linkage::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless there are labels, all 0 or more, and one finite distance of 0 or more for each.
+    pub fn predict_from_distances<F: Float>(&self, distances: &[F]) -> Result<i32> {
+        self.check_labels()?;
+        let nearest = NewItem::new(distances, self.labels.len())?.nearest_first(0..distances.len()).next();
+        nearest.map(|(item, _)| self.labels[item]).ok_or(Error::TooFewRows { needed: 1, given: 0 })
+    }
+
+    fn check_labels(&self) -> Result<()> {
+        let negative = self.labels.iter().position(|&label| label < 0);
+        negative.map_or(Ok(()), |row| Err(Error::InvalidRow { row, expected: "a label of 0 or more" }))
+    }
+
     pub(crate) const fn header(&self, shape: Shape) -> CutHeader {
         CutHeader(self.index.header(shape))
     }
@@ -76,10 +101,8 @@ impl<F: Float> Algorithm<F> for Placement<'_> {
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Self::State> {
         check::length("labels", self.labels.len(), input.shape().rows)?;
-        match self.labels.iter().position(|&label| label < 0) {
-            Some(row) => Err(Error::InvalidRow { row, expected: "a label of 0 or more" }),
-            None => self.index.begin(input),
-        }
+        self.check_labels()?;
+        self.index.begin(input)
     }
 
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {

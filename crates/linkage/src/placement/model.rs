@@ -36,6 +36,7 @@ layout! {
 pub struct CutModel<F, S = Owned>(Stored<F, CutHeader, S>);
 
 model_methods!(CutModel);
+skerry_core::impl_predictor!(CutModel);
 
 impl<F: Float, S: AsRef<[u64]>> CutModel<F, S> {
     pub(crate) fn new(header: CutHeader, storage: S) -> Self {

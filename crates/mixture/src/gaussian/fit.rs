@@ -97,3 +97,5 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureFit<F, S> {
         OutcomeRef::carve(self.storage.as_ref(), self.rows, self.dims)
     }
 }
+
+skerry_core::impl_clustering!(GaussianMixtureFit, components);

@@ -55,18 +55,30 @@ use crate::KMeans;
 /// [parameters](GaussianMixtureModel::parameters).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct GaussianMixture {
     components: usize,
     covariance: Covariance,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
     regularization: Option<f64>,
     restarts: usize,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     max_iterations: usize,
     tolerance: f64,
     seed: u64,
 }
 
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> GaussianMixture {
+    GaussianMixture::new(0)
+}
+
 /// The shapes that components may have. The numbers are part of the saved format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Covariance {
     /// Each has its own matrix: any ellipsoid.
     #[default]

@@ -72,6 +72,7 @@ impl<'a, F: Float> Payload<'a, F> {
 pub struct GaussianMixtureModel<F, S = Owned>(pub(super) Stored<F, Dims, S>);
 
 model_methods!(GaussianMixtureModel);
+skerry_core::impl_predictor!(GaussianMixtureModel);
 
 impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     pub(super) fn new(dims: Dims, storage: S) -> Self {

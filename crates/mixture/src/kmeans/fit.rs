@@ -71,3 +71,5 @@ impl<F: Float, S: AsRef<[u64]>> KMeansFit<F, S> {
         OutcomeRef::carve(self.storage.as_ref(), self.shape, self.clusters())
     }
 }
+
+skerry_core::impl_clustering!(KMeansFit, clusters);

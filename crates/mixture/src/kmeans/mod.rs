@@ -53,9 +53,12 @@ use skerry_core::{Branches, Error, Float, Metric, Result, Shape, calling_convent
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct KMeans {
     clusters: usize,
     restarts: usize,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     max_iterations: usize,
     tolerance: f64,
     seeding: Seeding,
@@ -65,9 +68,17 @@ pub struct KMeans {
     seed: u64,
 }
 
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> KMeans {
+    KMeans::new(0)
+}
+
 /// How a restart chooses its first centres.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Seeding {
     /// Greedy k-means++ (Arthur and Vassilvitskii, 2007): rows far from the centres so far.
     #[default]

@@ -38,6 +38,7 @@ layout! {
 pub struct KMeansModel<F, S = Owned>(pub(super) Stored<F, Dims, S>);
 
 model_methods!(KMeansModel);
+skerry_core::impl_predictor!(KMeansModel);
 
 impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     pub(super) fn new(dims: Dims, storage: S) -> Self {

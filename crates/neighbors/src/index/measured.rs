@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use skerry_core::{Exec, Float, Measure, Result, Rows, check};
+use skerry_core::{Exec, Float, IntoRows, Measure, Result, Rows, check};
 
 use crate::best::Best;
 
@@ -30,13 +30,13 @@ pub struct MeasuredIndex<'a, F> {
 
 impl<'a, F: Float> MeasuredIndex<'a, F> {
     /// Searches `rows` under `measure`.
-    pub fn new(rows: impl Into<Rows<'a, F>>, measure: &'a dyn Measure<F>) -> Self {
+    pub fn new(rows: impl IntoRows<'a, F>, measure: &'a dyn Measure<F>) -> Self {
         Self { rows: rows.into(), measure }
     }
 
     /// The `k` nearest rows to each of `queries`, nearest first.
     #[cfg(feature = "alloc")]
-    pub fn query<'q>(&self, queries: impl Into<Rows<'q, F>>, k: usize) -> Result<crate::KnnFit<F>> {
+    pub fn query<'q>(&self, queries: impl IntoRows<'q, F>, k: usize) -> Result<crate::KnnFit<F>> {
         self.query_with(queries, k, Exec::default())
     }
 
@@ -44,7 +44,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     #[cfg(feature = "alloc")]
     pub fn query_with<'q>(
         &self,
-        queries: impl Into<Rows<'q, F>>,
+        queries: impl IntoRows<'q, F>,
         k: usize,
         exec: Exec<'_>,
     ) -> Result<crate::KnnFit<F>> {
@@ -58,7 +58,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     /// As [`query`](Self::query), without allocating: writes `k` indices and distances for each query.
     pub fn query_in<'q>(
         &self,
-        queries: impl Into<Rows<'q, F>>,
+        queries: impl IntoRows<'q, F>,
         k: usize,
         indices: &mut [u32],
         distances: &mut [F],
@@ -85,11 +85,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
 
     /// For each of `queries`, the number of rows at a distance of at most `radius`.
     #[cfg(feature = "alloc")]
-    pub fn count_within<'q>(
-        &self,
-        queries: impl Into<Rows<'q, F>>,
-        radius: F,
-    ) -> Result<alloc::vec::Vec<u32>> {
+    pub fn count_within<'q>(&self, queries: impl IntoRows<'q, F>, radius: F) -> Result<alloc::vec::Vec<u32>> {
         self.count_within_with(queries, radius, Exec::default())
     }
 
@@ -97,7 +93,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     #[cfg(feature = "alloc")]
     pub fn count_within_with<'q>(
         &self,
-        queries: impl Into<Rows<'q, F>>,
+        queries: impl IntoRows<'q, F>,
         radius: F,
         exec: Exec<'_>,
     ) -> Result<alloc::vec::Vec<u32>> {
@@ -109,7 +105,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     /// As [`count_within`](Self::count_within), without allocating.
     pub fn count_within_in<'q>(
         &self,
-        queries: impl Into<Rows<'q, F>>,
+        queries: impl IntoRows<'q, F>,
         radius: F,
         counts: &mut [u32],
         exec: Exec<'_>,
@@ -129,7 +125,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     /// Calls `visit(query, row, distance)` for each query and each row at a distance of at most `radius`.
     pub fn within<'q>(
         &self,
-        queries: impl Into<Rows<'q, F>>,
+        queries: impl IntoRows<'q, F>,
         radius: F,
         mut visit: impl FnMut(usize, usize, F),
     ) -> Result<()> {

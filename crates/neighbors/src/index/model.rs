@@ -1,8 +1,8 @@
 //! A built index, and what can be asked of it.
 
 use skerry_core::{
-    Exec, Float, Known, Owned, Result, Rows, Shape, allocating_forms, check, compiled, model::Stored,
-    model_methods,
+    Exec, Float, IntoRows, Known, Owned, Result, Rows, Shape, allocating_forms, check, compiled,
+    model::Stored, model_methods,
 };
 
 use super::{IndexHeader, query::Queries};
@@ -61,7 +61,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
 
     /// The `k` nearest indexed rows to each of `queries`, nearest first.
     #[cfg(feature = "alloc")]
-    pub fn query<'a>(&self, queries: impl Into<Rows<'a, F>>, k: usize) -> Result<crate::KnnFit<F>> {
+    pub fn query<'a>(&self, queries: impl IntoRows<'a, F>, k: usize) -> Result<crate::KnnFit<F>> {
         self.query_with(queries, k, Exec::default())
     }
 
@@ -69,7 +69,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     #[cfg(feature = "alloc")]
     pub fn query_with<'a>(
         &self,
-        queries: impl Into<Rows<'a, F>>,
+        queries: impl IntoRows<'a, F>,
         k: usize,
         exec: Exec<'_>,
     ) -> Result<crate::KnnFit<F>> {
@@ -85,7 +85,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     #[inline]
     pub fn query_in<'a>(
         &self,
-        queries: impl Into<Rows<'a, F>>,
+        queries: impl IntoRows<'a, F>,
         k: usize,
         indices: &mut [u32],
         distances: &mut [F],
@@ -140,7 +140,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     /// As [`count_within`](Self::count_within), without allocating.
     pub fn count_within_in<'a>(
         &self,
-        queries: impl Into<Rows<'a, F>>,
+        queries: impl IntoRows<'a, F>,
         radius: F,
         counts: &mut [u32],
         scratch: &mut [u64],
@@ -164,7 +164,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     #[cfg(feature = "alloc")]
     pub fn within<'a>(
         &self,
-        queries: impl Into<Rows<'a, F>>,
+        queries: impl IntoRows<'a, F>,
         radius: F,
         visit: impl FnMut(usize, usize, F),
     ) -> Result<()> {
@@ -181,7 +181,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     /// As [`within`](Self::within), without allocating. It needs the scratch of one worker.
     pub fn within_in<'a>(
         &self,
-        queries: impl Into<Rows<'a, F>>,
+        queries: impl IntoRows<'a, F>,
         radius: F,
         scratch: &mut [u64],
         exec: Exec<'_>,

@@ -27,12 +27,20 @@ use crate::{Metric, Search, method::Method, points};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct Knn {
     k: usize,
     metric: Metric,
     search: Search,
     recall: f64,
     seed: u64,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> Knn {
+    Knn::new(0)
 }
 
 impl Knn {

@@ -23,9 +23,17 @@ use crate::{Metric, method::Method};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct CoreDistances {
     metric: Metric,
     min_samples: usize,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> CoreDistances {
+    CoreDistances::new(0)
 }
 
 impl CoreDistances {

@@ -35,6 +35,8 @@ use crate::{Metric, method::Method};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct SpanningTree {
     metric: Metric,
     min_samples: usize,

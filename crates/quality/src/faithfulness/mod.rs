@@ -34,13 +34,23 @@ pub fn mapped<'a, F: Float>(rows: impl Into<Rows<'a, F>>, map: impl Into<Rows<'a
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct Faithfulness {
     k: usize,
     metric: Metric,
     dimensions: usize,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     sample: usize,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     correlation_sample: usize,
     seed: u64,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> Faithfulness {
+    Faithfulness::new(0)
 }
 
 impl Faithfulness {

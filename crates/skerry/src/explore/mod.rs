@@ -14,7 +14,7 @@ pub use choice::{Choice, Reason};
 pub use grouping::Grouping;
 use lattice::Lattice;
 pub use opinions::Opinions;
-use skerry_core::{Error, Exec, Float, Result, Rows, check, seed_setters};
+use skerry_core::{Error, Exec, Float, IntoRows, Result, Rows, check, seed_setters};
 use skerry_decomposition::{Pca, PcaFit, Scaler, ScalerModel};
 use skerry_mixture::{KMeans, KMeansFit};
 pub use survey::{JudgedMap, Survey};
@@ -42,6 +42,8 @@ const OWN_AXIS: f64 = 0.7;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Explore {
     clusters: Option<usize>,
     one_unit: bool,
@@ -102,14 +104,14 @@ impl Explore {
     seed_setters!();
 
     /// Explores at least four rows, on every core if the `rayon` feature is on.
-    pub fn fit<'a, F: Float>(&self, rows: impl Into<Rows<'a, F>>) -> Result<Exploration<F>> {
+    pub fn fit<'a, F: Float>(&self, rows: impl IntoRows<'a, F>) -> Result<Exploration<F>> {
         self.fit_with(rows, Exec::default())
     }
 
     /// Explores them as `exec` says.
     pub fn fit_with<'a, F: Float>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         exec: Exec<'a>,
     ) -> Result<Exploration<F>> {
         let rows: Rows<'_, F> = rows.into();
@@ -118,7 +120,7 @@ impl Explore {
         let scale = |scaler: Scaler| -> Result<(ScalerModel<F>, Vec<F>)> {
             let model = scaler.fit_with(rows, exec)?;
             let scaled = model.transform_with(rows, exec)?;
-            Ok((model, scaled))
+            Ok((model, scaled.into_vec()))
         };
         let standard = scale(Scaler::standard())?;
         let mut sample = survey::shuffled(rows.len(), self.seed)?;
@@ -142,7 +144,7 @@ impl Explore {
         let axes = Pca::new(most).fit_with(wide, exec)?;
         let kept = components_to_keep(axes.model().explained_variance_ratio(), rows.columns());
         let reducer = if kept == most { axes.clone() } else { Pca::new(kept).fit_with(wide, exec)? };
-        let reduced = reducer.model().transform_with(wide, exec)?;
+        let reduced = reducer.model().transform_with(wide, exec)?.into_vec();
 
         let (scaler, narrow) = (centered.map_or(scaler, |(model, _)| model), Rows::packed(&reduced, kept));
 
@@ -151,7 +153,7 @@ impl Explore {
             lattice.thin_out(rows, sample);
             let filled = lattice.fill_in(rows, sample, self.seed);
             let scaled = scaler.transform_with(Rows::packed(&filled, rows.columns()), exec)?;
-            let reduced = reducer.model().transform_with(Rows::packed(&scaled, rows.columns()), exec)?;
+            let reduced = reducer.model().transform_with(&scaled, exec)?;
             Ok(reduced.iter().map(|value| value.as_f64() as f32).collect())
         };
         let choice = Choice::new(Rows::packed(&prepare(&mut sample)?, kept), self.clusters, self.seed, exec)?;

@@ -55,7 +55,7 @@ impl Opinions {
             .sample(2000)
             .seed(seed);
         let mixture = sweep.options(clusters, covariance).restarts(3).fit_with(rows, exec)?;
-        let probabilities = mixture.model().probabilities_with(rows, exec)?;
+        let probabilities = mixture.model().probabilities_with(rows, exec)?.into_vec();
 
         let smallest = (rows.len() / 50).max(10).min(rows.len() / 2);
         let density = Hdbscan::new(smallest).min_samples(smallest.min(10)).fit_with(rows, exec)?;

@@ -67,3 +67,5 @@ impl<F: Float, S: AsRef<[u64]>> SpectralClusteringFit<F, S> {
         OutcomeRef::carve(self.storage.as_ref(), self.rows, self.eigenvectors)
     }
 }
+
+skerry_core::impl_clustering!(SpectralClusteringFit, clusters);

@@ -40,6 +40,8 @@ use skerry_neighbors::{Metric, Search};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct SpectralClustering {
     /// The number of clusters, or the most if it is to be chosen.
     clusters: usize,
@@ -50,6 +52,12 @@ pub struct SpectralClustering {
     recall: f64,
     restarts: usize,
     seed: u64,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> SpectralClustering {
+    SpectralClustering::new(0)
 }
 
 impl SpectralClustering {

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 
 pub use borders::Border;
 use groups::Space;
-use skerry_core::{Exec, Float, Result, Rows, check, seed_setters};
+use skerry_core::{Exec, Float, IntoRows, Result, Rows, check, seed_setters};
 use skerry_tsne::{Init, Tsne, TsneFit};
 
 /// Maps the rows at three perplexities from two random starts each, and judges given groups on every map.
@@ -35,6 +35,8 @@ use skerry_tsne::{Init, Tsne, TsneFit};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Stability {
     perplexities: [f64; 3],
     seed: u64,
@@ -66,14 +68,14 @@ impl Stability {
     seed_setters!();
 
     /// Judges the groups that `labels` number from 0, on every core if the `rayon` feature is on.
-    pub fn fit<'a, F: Float>(&self, rows: impl Into<Rows<'a, F>>, labels: &[i32]) -> Result<StabilityFit<F>> {
+    pub fn fit<'a, F: Float>(&self, rows: impl IntoRows<'a, F>, labels: &[i32]) -> Result<StabilityFit<F>> {
         self.fit_with(rows, labels, Exec::default())
     }
 
     /// Judges them as `exec` says.
     pub fn fit_with<'a, F: Float>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         labels: &[i32],
         exec: Exec<'a>,
     ) -> Result<StabilityFit<F>> {

@@ -47,12 +47,22 @@ layout! {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct KMeansSweep {
     most: usize,
     kmeans: KMeans,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     sample: usize,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     silhouette_sample: usize,
     seed: u64,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> KMeansSweep {
+    KMeansSweep::up_to(0)
 }
 
 impl KMeansSweep {

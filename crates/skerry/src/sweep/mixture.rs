@@ -48,12 +48,22 @@ layout! {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct MixtureSweep {
     most: usize,
     mixture: GaussianMixture,
+    #[cfg_attr(feature = "serde", serde(rename = "covariance"))]
     only: Option<Covariance>,
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
     sample: usize,
     seed: u64,
+}
+
+/// What serde starts from. The count has no default, so a fit refuses this one.
+#[cfg(feature = "serde")]
+const fn unset() -> MixtureSweep {
+    MixtureSweep::up_to(0)
 }
 
 impl MixtureSweep {

@@ -37,6 +37,8 @@ const TASK_POINTS: usize = 128;
 /// How the repulsion between all pairs of points is summed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Repulsion {
     /// Whichever is quickest for the number of rows and the map's size at each iteration.
     #[default]
