@@ -2,7 +2,7 @@
 
 use skerry::{
     Distances, Exec, Float, Graph, Input, Neighbors, Rows, Source, Stream,
-    neighbors::{Metric, points},
+    neighbors::{Keys, Metric, points},
     testkit::{
         check,
         data::{Pattern, Table},

@@ -3,7 +3,7 @@
 use proptest::{prelude::*, sample::select};
 use skerry::{
     Distances, Exec, Float, NOISE, Rows,
-    neighbors::{Metric, points},
+    neighbors::{Keys, Metric, points},
 };
 use skerry_core::{Forest, number_by_first_row};
 use skerry_kernels::dispatch;
