@@ -1,8 +1,9 @@
 use core::hint::black_box;
 
 use skerry::{
-    Exec, Rows, Shape,
+    Exec, NOISE, Rows, Shape,
     density::{Dbscan, DensityModel, Extraction, Hdbscan, Optics, Summary},
+    fixed,
 };
 use skerry_core::bytemuck::cast_slice_mut;
 
@@ -39,6 +40,31 @@ pub fn dbscan_frame(board: &mut Board) {
     let objects = Summary::new(fit.labels(), 20).fit_in(rows, result, scratch, portable()).unwrap();
     board.bits("DBSCAN core rows", fit.core_rows());
     board.bits("DBSCAN centres", objects.centers().as_slice().unwrap());
+}
+
+/// Finds four chains of strided rows, beside a row that may be more cells away than 32 bits can count.
+pub fn dbscan_far_rows() {
+    const ROWS: usize = 65;
+    const STRIDE: usize = 4;
+    macro_rules! check {
+        ($float:ty, $columns:literal) => {{
+            fixed!(Chains<$float>: Dbscan = Dbscan::new(1.0).min_samples(3), Shape::new(ROWS, $columns));
+            let values = buffer!($float; ROWS * STRIDE);
+            let (result, scratch) = (buffer!(u64; Chains::RESULT_LEN), buffer!(u64; Chains::SCRATCH_LEN));
+            for far in [1e3, 1e6, -1e6, 3e9, 5e9, -5e9, 1e14, -1e14] {
+                for (row, values) in values.chunks_mut(STRIDE).enumerate() {
+                    values.fill(if row == ROWS - 1 { far } else { (row % 4 * 40 + row / 4) as $float * 0.5 });
+                }
+                let rows = Rows::strided(values, ROWS, $columns, STRIDE).unwrap();
+                let fit = Chains::fit_in(rows, &mut *result, scratch, Exec::serial()).unwrap();
+                assert_finds_blobs(&fit.labels()[..ROWS - 1], 4);
+                assert_eq!(fit.labels()[ROWS - 1], NOISE);
+            }
+        }};
+    }
+    check!(f64, 1);
+    check!(f64, 2);
+    check!(f32, 3);
 }
 
 /// Finds four blobs by each algorithm, and labels them again with HDBSCAN's saved model.

@@ -17,6 +17,7 @@ use crate::board::Board;
 /// Runs every check.
 pub fn all(board: &mut Board) {
     density::dbscan_frame(board);
+    density::dbscan_far_rows();
     density::hierarchies(board);
     decomposition::pipeline(board);
     decomposition::stream(board);

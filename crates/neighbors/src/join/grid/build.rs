@@ -95,10 +95,9 @@ impl Grid {
             for column in (0..columns).filter(|&column| Some(column) != uncut) {
                 (steps[column], grid.steps[grid.axes]) = (end, end);
                 grid.axes += 1;
-                // An empty cell lies at each end of every axis.
-                end = end.saturating_mul(
-                    Entry::try_from((extents[column] * cells_per_unit).as_usize() + 3).unwrap_or(Entry::MAX),
-                );
+                // An empty cell lies at each end of every axis. In `f64`, the cells can outnumber a 32-bit `usize`.
+                let cells = (extents[column] * cells_per_unit).as_usize().checked_add(3);
+                end = end.saturating_mul(cells.and_then(|cells| cells.try_into().ok()).unwrap_or(Entry::MAX));
             }
             if end < Entry::MAX / 2 {
                 return (grid, Frame { origin, cells_per_unit, steps, bits: end.ilog2() + 1, is_loose });
