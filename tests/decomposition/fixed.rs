@@ -1,7 +1,7 @@
 //! Constant options and shapes declare every branch that their fits reach.
 
 use skerry::{
-    Shape,
+    Error, Exec, Shape,
     decomposition::{Pca, Scaler},
 };
 use skerry_testkit::data::blobs;
@@ -25,4 +25,17 @@ fn pca() {
     same_when_fixed!(Pca = Pca::variance(0.5), Shape::new(1024, 16) => part(1024, 16), part(3, 16));
     same_when_fixed!(Pca = Pca::new(2), Shape::new(1030, 17) => part(1030, 17), part(3, 17));
     same_when_fixed!(Pca = Pca::new(2).max_iterations(2), Shape::new(1030, 1030) => table.rows(), part(3, 1030));
+}
+
+#[test]
+fn pca_refuses_another_width_than_is_known() {
+    let rows = [[0.0f32, 1.0, 2.0], [1.0, 0.0, 5.0], [4.0, 4.0, 4.0]];
+    let fit = Pca::new(1).fit(&rows).unwrap();
+    let (model, scratch) = (fit.model(), &mut [0; 1024]);
+    let (right, wrong) = (Exec::serial().columns::<3>(), Exec::serial().columns::<2>());
+    let refusal = Err(Error::Mismatch { what: "columns", expected: 2, given: 3 });
+    assert_eq!(model.transform_in(&rows, &mut [0.0; 3], scratch, wrong), refusal);
+    assert_eq!(model.reconstruction_errors_in(&rows, &mut [0.0; 3], scratch, wrong), refusal);
+    assert_eq!(model.inverse_transform_in(&[[1.0]], &mut [0.0; 3], scratch, wrong), refusal);
+    assert_eq!(model.inverse_transform_in(&[[1.0]], &mut [0.0; 3], scratch, right), Ok(()));
 }

@@ -126,6 +126,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
                             out: &mut [F],
                             scratch: &mut [u64]| {
             let dims = model.0.header();
+            exec.check_columns(dims.columns)?;
             let needed = model.scratch_len(rows.len(), exec.workers());
             check::call((rows, dims.columns), ("output values", out, dims.components), (scratch, needed))?;
             model.payload().transform(rows, dims.whiten, out, scratch, exec)
@@ -152,6 +153,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
                             out: &mut [F],
                             scratch: &mut [u64]| {
             let dims = model.0.header();
+            exec.check_columns(dims.columns)?;
             let needed = model.inverse_scratch_len(scores.len(), exec.workers());
             check::call((scores, dims.components), ("output values", out, dims.columns), (scratch, needed))?;
             scores.check(exec)?;
@@ -180,6 +182,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
                             out: &mut [F],
                             scratch: &mut [u64]| {
             let dims = model.0.header();
+            exec.check_columns(dims.columns)?;
             let needed = model.inverse_scratch_len(rows.len(), exec.workers());
             check::call((rows, dims.columns), ("output values", out, 1), (scratch, needed))?;
             rows.check(exec)?;
