@@ -116,7 +116,7 @@ impl SpectralClustering {
         let own = self.lists(shape).branches::<F>(shape).with(OTHER_WIDTHS, true);
         // Fewer clusters than these may be found.
         own.with_all(self.kmeans(clusters).branches::<F>(Shape::new(shape.rows, clusters)), true)
-            .with_all(self.kmeans(1).branches::<F>(Shape::new(1, 1)), true)
+            .with_all(self.kmeans(1).branches::<F>(Shape::new(shape.rows, 1)), true)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
