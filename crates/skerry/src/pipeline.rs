@@ -35,6 +35,9 @@ pub struct Pipeline<'a, F> {
     names: &'a str,
     missing_marks: &'a str,
     decimal_mark: Option<char>,
+    fills: &'a [F],
+    categories: &'a str,
+    category_weights: &'a [F],
     columns: usize,
     degrees: bool,
     scaler: Option<ScalerModel<F, &'a [u64]>>,
@@ -50,6 +53,9 @@ impl<'a, F: Float> Pipeline<'a, F> {
             names,
             missing_marks: "",
             decimal_mark: None,
+            fills: &[],
+            categories: "",
+            category_weights: &[],
             columns,
             degrees: false,
             scaler: None,
@@ -58,7 +64,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
         }
     }
 
-    /// Takes rows in degrees, for a model that takes radians. Such a pipeline has no scaler or PCA.
+    /// Takes rows in degrees, for a model that takes radians. Such a pipeline has no other stage.
     pub fn degrees(self) -> Self {
         Self { degrees: true, ..self }
     }
@@ -71,6 +77,26 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// Records the table's decimal mark, if it showed one, for whoever reads new rows.
     pub fn with_decimal_mark(self, decimal_mark: Option<char>) -> Self {
         Self { decimal_mark, ..self }
+    }
+
+    /// Records what fills a missing cell in each column, such as its median, for whoever reads new rows.
+    pub fn with_fills(self, fills: &'a [F]) -> Self {
+        Self { fills, ..self }
+    }
+
+    /// Takes the last columns for marks of `categories`, one a line: 1 in the rows of that category, and otherwise 0.
+    /// Each is multiplied by its weight, and a scaler takes only the columns before them.
+    ///
+    /// ```
+    /// use skerry::Pipeline;
+    ///
+    /// let pipeline = Pipeline::new("age\ntown\ntown", &[]).with_categories("Ayr\nEly", &[0.5, 0.5]);
+    /// assert!(pipeline.names().skip(1).zip(pipeline.categories()).eq([("town", "Ayr"), ("town", "Ely")]));
+    /// assert_eq!(pipeline.prepare(&[[31.0, 0.0, 1.0]])?, [31.0, 0.0, 0.5]);
+    /// # Ok::<(), skerry::Error>(())
+    /// ```
+    pub fn with_categories(self, categories: &'a str, weights: &'a [F]) -> Self {
+        Self { categories, category_weights: weights, ..self }
     }
 
     /// Scales the rows first.
@@ -96,6 +122,16 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// The recorded decimal mark.
     pub fn decimal_mark(&self) -> Option<char> {
         self.decimal_mark
+    }
+
+    /// What fills a missing cell in each column; empty if nothing was recorded. The pipeline itself fills none.
+    pub fn fills(&self) -> &'a [F] {
+        self.fills
+    }
+
+    /// For each of the last columns, the category that it marks with a 1. Its name is that of the table's column.
+    pub fn categories(&self) -> impl Iterator<Item = &'a str> + use<'a, F> {
+        self.categories.split('\n').take(self.category_weights.len())
     }
 
     /// The number of columns that it takes.
@@ -138,27 +174,41 @@ impl<'a, F: Float> Pipeline<'a, F> {
         let needed = self.scratch_len(rows.len(), exec.workers());
         check::call((rows, self.columns), ("values", prepared, self.prepared_columns()), (scratch, needed))?;
         let between = take(&mut scratch, self.values_between(rows.len()));
+        let scaled = match self.pca {
+            Some(pca) if !self.changes_values() => return pca.transform_in(rows, prepared, scratch, exec),
+            Some(_) => &mut *between,
+            None => &mut *prepared,
+        };
+        let numbers = self.number_columns();
         if let Some(scaler) = self.scaler {
             scaler.transform_in(
-                rows,
-                if self.pca.is_some() { &mut *between } else { &mut *prepared },
+                rows.slice_columns(0..numbers),
+                &mut scaled[..rows.len() * numbers],
                 scratch,
                 exec,
             )?;
         }
-        match (self.scaler, self.pca) {
-            (Some(_), None) => Ok(()),
-            (scaler, Some(pca)) => pca.transform_in(
-                scaler.map_or(rows, |_| Rows::packed(between, self.columns)),
-                prepared,
-                scratch,
-                exec,
-            ),
-            (None, None) => {
-                for (prepared, &value) in prepared.iter_mut().zip(rows.iter().flatten()) {
-                    *prepared = if self.degrees { value.to_radians() } else { value };
-                }
-                rows.check(exec)
+        if self.scaler.is_none() || numbers < self.columns {
+            rows.check(exec)?;
+            self.complete(rows, scaled);
+        }
+        self.pca.map_or(Ok(()), |pca| {
+            pca.transform_in(Rows::packed(between, self.columns), prepared, scratch, exec)
+        })
+    }
+
+    /// Writes the columns of `rows` that no scaler has. One has left its own packed at the front of `out`, so they are
+    /// moved to their places from the last value back.
+    fn complete(&self, rows: Rows<'_, F>, out: &mut [F]) {
+        let numbers = self.number_columns();
+        for row in (0..rows.len()).rev() {
+            for (column, &value) in rows.row(row).iter().enumerate().rev() {
+                out[row * self.columns + column] = match column.checked_sub(numbers) {
+                    Some(category) => value * self.category_weights[category],
+                    None if self.scaler.is_some() => out[row * numbers + column],
+                    None if self.degrees => value.to_radians(),
+                    None => value,
+                };
             }
         }
     }
@@ -171,24 +221,41 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// Saves to the front of `bytes`, and returns that part.
     pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> Result<&'b [u8]> {
         self.check()?;
-        let sizes @ [names, scaler, pca, _] = self.part_words();
-        check::limit("bytes of names, scaler or PCA", any_of(&[names, scaler, pca]), u32::MAX as usize / 8)?;
-        let decimal = self.decimal_mark.map_or(0, |mark| mark as usize);
-        let fields = [self.names.len(), scaler, pca, self.degrees.into(), self.missing_marks.len(), decimal]
-            .map(|field| field as u32);
-        model::write::<F>((ModelKind::Pipeline, &fields), all_of(&sizes), bytes, |payload| {
-            payload.fill(0);
-            payload
-                .iter_mut()
-                .zip(self.names.bytes().chain(self.missing_marks.bytes()))
-                .for_each(|(to, from)| *to = from);
-            self.scaler.map(|model| model.save_in(&mut payload[8 * names..]).map(drop)).transpose()?;
-            self.pca
-                .map(|model| model.save_in(&mut payload[8 * (names + scaler)..]).map(drop))
-                .transpose()?;
-            payload[8 * (names + scaler + pca)..][..self.model.len()].copy_from_slice(self.model);
-            Ok(())
-        })
+        let sizes @ [text, weights, scaler, pca, model, _] = self.part_words();
+        check::limit("bytes of names, scaler or PCA", any_of(&[text, scaler, pca]), u32::MAX as usize / 8)?;
+        let fields = [
+            self.names.len(),
+            scaler,
+            pca,
+            self.degrees.into(),
+            self.missing_marks.len(),
+            self.decimal_mark.map_or(0, |mark| mark as usize),
+            self.categories.len(),
+            self.category_weights.len(),
+            self.fills.len(),
+        ];
+        model::write::<F>(
+            (ModelKind::Pipeline, &fields.map(|field| field as u32)),
+            all_of(&sizes),
+            bytes,
+            |payload| {
+                payload.fill(0);
+                let texts =
+                    [self.names, self.missing_marks, self.categories].into_iter().flat_map(str::bytes);
+                payload.iter_mut().zip(texts).for_each(|(to, from)| *to = from);
+                let stages = text + weights;
+                self.scaler.map(|model| model.save_in(&mut payload[8 * stages..]).map(drop)).transpose()?;
+                self.pca
+                    .map(|model| model.save_in(&mut payload[8 * (stages + scaler)..]).map(drop))
+                    .transpose()?;
+                let last = stages + scaler + pca;
+                let [weights, fills] = [self.category_weights, self.fills].map(bytemuck::cast_slice::<F, u8>);
+                for (word, part) in [(text, weights), (last, self.model), (last + model, fills)] {
+                    payload[8 * word..][..part.len()].copy_from_slice(part);
+                }
+                Ok(())
+            },
+        )
     }
 
     /// Saves to new bytes.
@@ -203,16 +270,26 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// those of `include_model!` do.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         const INVALID: Error = Error::Model(ModelError::Invalid);
-        let (&[name_bytes, scaler, pca, degrees, mark_bytes, decimal, ..], mut rest) =
-            Container::open(bytes)?.contents::<F>(ModelKind::Pipeline)?;
+        let (
+            &[name_bytes, scaler, pca, degrees, mark_bytes, decimal, category_bytes, weights, fills, ..],
+            mut rest,
+        ) = Container::open(bytes)?.contents::<F>(ModelKind::Pipeline)?;
+        let before_fills = rest.len().checked_sub(words::<F>(fills as usize)).ok_or(INVALID)?;
+        let fills = &bytemuck::cast_slice(rest.split_off(before_fills..).ok_or(INVALID)?)[..fills as usize];
         let mut part =
-            |words: u32| rest.split_off(..words as usize).map(bytemuck::cast_slice::<u64, u8>).ok_or(INVALID);
-        let text_bytes = name_bytes.checked_add(mark_bytes).ok_or(INVALID)?;
-        let (text, scaler, pca) = (part(text_bytes.div_ceil(8))?, part(scaler)?, part(pca)?);
-        let text = str::from_utf8(&text[..text_bytes as usize]).map_err(|_| INVALID)?;
-        let (names, missing_marks) = text.split_at_checked(name_bytes as usize).ok_or(INVALID)?;
+            |words: usize| rest.split_off(..words).map(bytemuck::cast_slice::<u64, u8>).ok_or(INVALID);
+        let text_bytes = all_of(&[name_bytes, mark_bytes, category_bytes].map(|bytes| bytes as usize));
+        let text = part(words::<u8>(text_bytes))?.get(..text_bytes).ok_or(INVALID)?;
+        let category_weights = &bytemuck::cast_slice(part(words::<F>(weights as usize))?)[..weights as usize];
+        let (scaler, pca) = (part(scaler as usize)?, part(pca as usize)?);
+        let text = str::from_utf8(text).map_err(|_| INVALID)?;
+        let (names, text) = text.split_at_checked(name_bytes as usize).ok_or(INVALID)?;
+        let (missing_marks, categories) = text.split_at_checked(mark_bytes as usize).ok_or(INVALID)?;
         let pipeline = Self {
             missing_marks,
+            fills,
+            categories,
+            category_weights,
             decimal_mark: (decimal != 0).then(|| char::from_u32(decimal).ok_or(INVALID)).transpose()?,
             degrees: degrees != 0,
             scaler: (!scaler.is_empty()).then(|| ScalerModel::from_bytes(scaler)).transpose()?,
@@ -224,23 +301,43 @@ impl<'a, F: Float> Pipeline<'a, F> {
 
     /// Checks that the stages fit together.
     fn check(&self) -> Result<()> {
-        if self.degrees && (self.scaler.is_some() || self.pca.is_some()) {
-            return Err(Error::Unsupported("a pipeline that takes degrees has no scaler or PCA"));
+        if self.degrees && (self.changes_values() || self.pca.is_some()) {
+            return Err(Error::Unsupported("a pipeline that takes degrees has no scaler, categories or PCA"));
         }
-        check::length("names", self.columns, self.scaler.map_or(self.columns, |scaler| scaler.columns()))?;
+        let (weights, numbers) = (self.category_weights, self.number_columns());
+        let lines = self.categories.bytes().filter(|&byte| byte == b'\n').count()
+            + usize::from(!self.categories.is_empty());
+        check::length("weights of categories", weights.len(), lines.min(self.columns))?;
+        check::length("fills", self.fills.len(), if self.fills.is_empty() { 0 } else { self.columns })?;
+        if !weights.iter().chain(self.fills).all(|value| value.abs() <= F::LARGEST_INPUT) {
+            return Err(Error::Unsupported("a pipeline's weights and fills are finite and of usual size"));
+        }
+        check::length("names", numbers, self.scaler.map_or(numbers, |scaler| scaler.columns()))?;
         check::length("names", self.columns, self.pca.map_or(self.columns, |pca| pca.mean().len()))
+    }
+
+    /// The columns before those of categories.
+    fn number_columns(&self) -> usize {
+        self.columns.saturating_sub(self.category_weights.len())
+    }
+
+    /// Whether it scales or weighs any column.
+    fn changes_values(&self) -> bool {
+        self.scaler.is_some() || !self.category_weights.is_empty()
     }
 
     /// The scaled values that wait for PCA.
     fn values_between(&self, rows: usize) -> usize {
-        if self.scaler.is_some() && self.pca.is_some() { product(&[rows, self.columns]) } else { 0 }
+        if self.changes_values() && self.pca.is_some() { product(&[rows, self.columns]) } else { 0 }
     }
 
-    /// The words of the names and marks, the scaler, the PCA and the last model, as they are saved in that order.
-    fn part_words(&self) -> [usize; 4] {
-        let (scaler, pca) =
-            (self.scaler.map(|scaler| scaler.saved_len()), self.pca.map(|pca| pca.saved_len()));
-        [self.names.len() + self.missing_marks.len(), scaler.unwrap_or(0), pca.unwrap_or(0), self.model.len()]
+    /// The words of the texts, the weights, the scaler, the PCA, the last model and the fills, as they are saved in
+    /// that order.
+    fn part_words(&self) -> [usize; 6] {
+        let text = self.names.len() + self.missing_marks.len() + self.categories.len();
+        let scaler = self.scaler.map_or(0, |scaler| scaler.saved_len());
+        let pca = self.pca.map_or(0, |pca| pca.saved_len());
+        [text, size_of_val(self.category_weights), scaler, pca, self.model.len(), size_of_val(self.fills)]
             .map(words::<u8>)
     }
 }
