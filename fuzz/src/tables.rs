@@ -1,12 +1,10 @@
-//! The command line's reader, on raw bytes, on text made of the pieces of tables, and on `.npy` files.
+//! The reader of tables, on raw bytes, on text made of the pieces of tables, and on `.npy` files.
 
-use skerry_cli::{
-    failure::Failure,
-    input::{Decimal, Input, InputOptions, Latitude, MAGIC, Missing, Wanted, parse_encoding},
-};
+use skerry_table::{Decimal, Failure, Input, Missing, Reading, Selection, Wanted, parse_encoding};
 
 use crate::{draw::Draw, fit::show};
 
+const MAGIC: &[u8] = b"\x93NUMPY";
 #[rustfmt::skip]
 const CELLS: &[&str] = &[
     "1", "2", "3.5", "-4", "0", "1,5", "1.234", "1,234", "1.234,5", "1,234.5", "1 234", "1e3", "1e308", "-1e308", "1e999",
@@ -27,27 +25,39 @@ pub fn fuzz(draw: &mut Draw) {
         true => (0..=draw.below(3)).map(|_| draw.pick(from).to_string()).collect(),
         false => vec![],
     };
-    let options = InputOptions {
+    let reading = Reading {
+        na: names(draw, CELLS),
+        decimal: draw.pick(&[None, Some(Decimal::Point), Some(Decimal::Comma)]),
+        usual_decimal: draw.pick(&[None, Some(Decimal::Point), Some(Decimal::Comma)]),
+        encoding: draw.one_in(8).then(|| parse_encoding(draw.pick(ENCODINGS)).unwrap()),
+        keep_sums: draw.one_in(8),
+        ..Reading::default()
+    };
+    let selection = Selection {
         columns: names(draw, NAMES),
         drop: names(draw, NAMES),
-        aside: names(draw, NAMES),
-        na: names(draw, CELLS),
-        missing: draw.pick(&[None, Some(Missing::Drop), Some(Missing::Median)]),
-        decimal: draw.pick(&[None, Some(Decimal::Point), Some(Decimal::Comma)]),
-        saved_decimal: draw.pick(&[None, Some(Decimal::Point), Some(Decimal::Comma)]),
-        encoding: draw.one_in(8).then(|| parse_encoding(draw.pick(ENCODINGS)).unwrap()),
+        categories: names(draw, NAMES),
         weights: names(draw, NAMES).pop(),
-        keep_sums: draw.one_in(8),
+        truth: names(draw, NAMES).pop(),
+        keep: names(draw, NAMES),
+        missing: draw.pick(&[None, Some(Missing::Drop), Some(Missing::Median)]),
+        tidy: draw.flag(),
+        precomputed: draw.one_in(16),
         places: draw.one_in(8),
         single: draw.one_in(4),
-        wanted: Some(Wanted { names: names(draw, CELLS), single: draw.flag() })
-            .filter(|wanted| !wanted.names.is_empty()),
     };
-    let latitude = draw.pick(&[Latitude::AsGiven, Latitude::Tidy]);
+    let mut wanted = Wanted { names: names(draw, CELLS), single: draw.flag(), ..Wanted::default() };
+    wanted.categories = names(draw, CELLS).into_iter().take(wanted.names.len()).collect();
+    wanted.fills = vec![draw.below(2) as f64; if draw.flag() { wanted.names.len() } else { 0 }];
     let bytes = draw.pick::<fn(&mut Draw) -> Vec<u8>>(&[text, text, npy, |draw| draw.rest().to_vec()])(draw);
-    show(&(&options, latitude, String::from_utf8_lossy(&bytes)));
-    match Input::read(Box::new(bytes), &options, latitude) {
-        Ok(input) => judge(&input, &options),
+    show(&(&reading, &selection, &wanted, String::from_utf8_lossy(&bytes)));
+    let read = match wanted.names.is_empty() {
+        true => Input::read(bytes.clone(), &reading, &selection),
+        false => Input::read_for(&wanted, bytes.clone(), &reading, &selection),
+    };
+    match read {
+        Ok(input) if input.matrix().rows == 0 => assert!(!wanted.names.is_empty(), "a fit has no rows"),
+        Ok(input) => judge(&input, &reading, bytes.starts_with(MAGIC)),
         Err(Failure::Data(message) | Failure::Usage(message)) => assert!(!message.is_empty()),
         Err(other) => panic!("{other:?}"),
     }
@@ -72,10 +82,10 @@ fn clean(draw: &mut Draw) {
     text += draw.pick(&[end, ""]);
     show(&text);
     // Naming the columns keeps one that counts up from passing for row numbers.
-    let options = InputOptions { columns: vec![format!("1-{columns}")], ..InputOptions::default() };
-    let input = Input::read(Box::new(text.into_bytes()), &options, Latitude::AsGiven).unwrap();
-    judge(&input, &options);
-    assert_eq!(input.table.numbers.rows, lines.len(), "a row was lost: {:?}", input.notes);
+    let selection = Selection { columns: vec![format!("1-{columns}")], ..Selection::default() };
+    let input = Input::read(text, &Reading::default(), &selection).unwrap();
+    judge(&input, &Reading::default(), false);
+    assert_eq!(input.table.rows(), lines.len(), "a row was lost: {:?}", input.table.notes);
     assert_eq!(input.matrix().rows + input.table.totals().len(), lines.len());
     let (value, mut rest) = (input.matrix().reader(), lines.iter());
     for row in 0..input.matrix().rows {
@@ -84,24 +94,21 @@ fn clean(draw: &mut Draw) {
     }
 }
 
-fn judge(input: &Input, options: &InputOptions) {
+fn judge(input: &Input, reading: &Reading, is_matrix: bool) {
     let (table, matrix) = (&input.table, input.matrix());
-    if options.wanted.is_some() && matrix.rows == 0 {
-        return;
-    }
     assert!(matrix.rows > 0 && matrix.columns == input.names().len());
-    assert_eq!(matrix.rows, input.kept().map_or(table.numbers.rows, <[usize]>::len));
+    assert_eq!(matrix.rows, input.kept().map_or(table.rows(), <[usize]>::len));
     assert!(!input.account().is_empty() && input.dominance().is_none_or(|warning| !warning.contains("NaN")));
     for (place, &column) in input.used.iter().enumerate().take(4) {
-        let texts = table.texts(column, 0..table.numbers.rows);
-        assert_eq!(texts.len(), table.numbers.rows, "a row has no text");
+        let texts = table.texts(column, 0..table.rows());
+        assert_eq!(texts.len(), table.rows(), "a row has no text");
         assert!(!table.locate(input.table_row(matrix.rows - 1), column).is_empty());
         // A matrix that needs no change is left for the algorithms to check.
-        assert!(table.sheet.is_none() || matrix.column(place).all(f64::is_finite), "a cell is not finite");
-        if options.decimal == Some(Decimal::Point) {
-            for (text, found) in texts.iter().zip(table.numbers.column(column)) {
+        assert!(is_matrix || matrix.column(place).iter().all(f64::is_finite), "a cell is not finite");
+        if !is_matrix && table.totals().is_empty() && reading.decimal == Some(Decimal::Point) {
+            for (text, found) in texts.iter().zip(table.column(column).values().iter()) {
                 let expected =
-                    text.parse::<f64>().ok().filter(|number| number.is_finite() && options.na.is_empty());
+                    text.parse::<f64>().ok().filter(|number| number.is_finite() && reading.na.is_empty());
                 assert!(expected.is_none_or(|expected| expected == found), "{text} was read as {found}");
             }
         }

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use skerry_table::Notes;
 
 /// Where a command says what it did.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +25,14 @@ impl Console {
     pub fn warn(self, message: impl Display) {
         // With standard error gone there is nowhere to report its failure.
         let _ = writeln!(io::stderr(), "{message}");
+    }
+
+    /// Prints the `account` of a table, or under `--quiet` only those of its `notes` that tell of changes.
+    pub fn tell(self, notes: &Notes, account: impl FnOnce() -> Vec<String>) {
+        match self.quiet {
+            true => notes.changes().for_each(|line| self.warn(line)),
+            false => account().into_iter().for_each(|line| self.warn(line)),
+        }
     }
 
     /// A progress bar, if there is a terminal to show it. It clears itself when dropped.

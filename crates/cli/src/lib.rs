@@ -2,19 +2,12 @@
 
 pub mod commands;
 pub mod console;
-pub mod density;
-mod explore;
-pub mod failure;
-pub mod input;
-pub mod memory;
-pub mod metric;
-pub mod options;
-pub mod output;
-pub mod plot;
-pub mod prepare;
+mod density;
+mod maps;
+mod metric;
+mod options;
+mod pictures;
+mod prepare;
 mod save;
 mod session;
-pub mod summary;
-mod sweeps;
 mod translate;
-pub mod words;

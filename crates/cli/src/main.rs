@@ -5,14 +5,12 @@ use std::process::ExitCode;
 use clap::Parser;
 use skerry_cli::commands::Cli;
 use skerry_cli::console::Console;
-use skerry_cli::failure::Failure;
-use skerry_cli::memory;
+use skerry_table::{Failure, memory};
 
 #[global_allocator]
 static ALLOCATOR: memory::Allocator = memory::Allocator;
 
 fn main() -> ExitCode {
-    memory::hold_to_machine();
     let (status, message) = match Cli::parse().run() {
         Ok(()) | Err(Failure::ClosedPipe) => return ExitCode::SUCCESS,
         Err(Failure::Data(message)) => (1, message),

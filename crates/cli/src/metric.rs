@@ -2,13 +2,22 @@
 
 use skerry::neighbors::Metric;
 use skerry::{Error, Rows};
+use skerry_report::Real;
+use skerry_report::charts::density::Unit;
+use skerry_table::{Matrix, Result};
 
-use crate::failure::Result;
-use crate::input::Matrix;
-use crate::session::{Real, Session};
+use crate::session::Session;
 
 /// The Earth's mean radius, which turns the library's angles into the command line's kilometres.
-pub const EARTH_KILOMETERS: f64 = 6371.0088;
+const EARTH_KILOMETERS: f64 = 6371.0088;
+
+/// The unit of the user's distances: under haversine, kilometres for the library's angles.
+pub fn unit(metric: Metric) -> Unit {
+    match metric {
+        Metric::Haversine => Unit { factor: EARTH_KILOMETERS, symbol: "km" },
+        _ => Unit { factor: 1.0, symbol: "" },
+    }
+}
 
 /// The distance between rows.
 #[derive(Clone, Copy, Debug, clap::Args)]

@@ -1,39 +1,183 @@
 //! The options that commands share.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::input::InputOptions;
-use crate::plot;
-use crate::prepare::PrepareOptions;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use skerry_report::plot;
+use skerry_table::{Decimal, Encoding, Missing, Reading, Selection, parse_encoding};
+
+/// What `INPUT` may be.
+pub const INPUT: &str = "A table: delimited text, .csv.gz, .xlsx, Parquet or .npy; - for standard input";
 
 /// The options of every command that runs one algorithm.
 #[derive(Debug, clap::Args)]
 pub struct Common {
-    /// A delimited text table, a .npy matrix, or - for standard input
-    #[arg(value_name = "INPUT")]
-    pub path: PathBuf,
-    /// How to read it.
+    #[arg(value_name = "INPUT", help = INPUT, required = true)]
+    pub path: Option<PathBuf>,
     #[command(flatten)]
     pub input: InputOptions,
-    /// How to scale and reduce it.
+    /// Also compute on these columns of categories, each of which counts as one column
+    #[arg(long, value_name = "A,B,..", help_heading = "Input")]
+    pub categories: Vec<String>,
+    /// INPUT is a square table of the distances between its rows
+    #[arg(long, help_heading = "Input", conflicts_with_all = ["categories", "missing", "scale", "pca", "save"])]
+    pub precomputed: bool,
     #[command(flatten)]
     pub prepare: PrepareOptions,
-    /// Where the results go.
     #[command(flatten)]
     pub output: OutputOptions,
-    /// How to run.
     #[command(flatten)]
     pub run: RunOptions,
 }
+
+/// Parses one of two named values.
+fn either<T: Copy + Send + Sync + 'static>(
+    values: [(&'static str, &'static str, T); 2],
+) -> impl TypedValueParser<Value = T> {
+    let names = values.map(|(name, help, _)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names).map(move |name| values[usize::from(name == values[1].0)].2)
+}
+
+/// Parses the value of `--missing`.
+pub fn missing() -> impl TypedValueParser<Value = Missing> {
+    either([
+        (
+            "drop",
+            "Leave their rows out of the computation; in the result those rows stay, empty",
+            Missing::Drop,
+        ),
+        (
+            "median",
+            "Fill each with the median of its column, or with the commonest category",
+            Missing::Median,
+        ),
+    ])
+}
+
+/// The options that say how to read a file.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct ReadOptions {
+    /// Attach this file's columns row by row, for names, colours and true classes; may be repeated
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
+    /// The sheet of a workbook, by name or by number from 1 [default: the only one with a table]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// One more mark for a missing value, such as -200; may be repeated
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    na: Vec<String>,
+    /// The decimal mark, for a table that leaves it open
+    #[arg(long, value_name = "MARK", value_parser = either([("point", "1,234.5", Decimal::Point), ("comma", "1.234,5", Decimal::Comma)]))]
+    decimal: Option<Decimal>,
+    /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
+    #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
+    encoding: Option<&'static Encoding>,
+}
+
+impl ReadOptions {
+    pub fn reading(&self) -> Reading {
+        let Self { with, sheet, na, decimal, encoding } = self.clone();
+        Reading { with, sheet, na, decimal, encoding, ..Reading::default() }
+    }
+
+    /// The attached files, and the `others` that a command reads.
+    pub fn files<'a>(&'a self, others: impl IntoIterator<Item = &'a Path>) -> Vec<&'a Path> {
+        self.with.iter().map(PathBuf::as_path).chain(others).collect()
+    }
+}
+
+/// The options that say how to read a table that a model is fitted to.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputOptions {
+    /// Compute on these columns only, in this order: names, numbers from 1, or ranges such as 2-5
+    #[arg(long, value_name = "A,B,..")]
+    columns: Vec<String>,
+    /// Leave these columns out
+    #[arg(long, value_name = "A,B,..")]
+    drop: Vec<String>,
+    /// What to do about missing cells
+    #[arg(long, value_name = "HOW", value_parser = missing())]
+    missing: Option<Missing>,
+    #[command(flatten)]
+    pub read: ReadOptions,
+    /// Keep the rows that are the sum of others, which are otherwise skipped as totals
+    #[arg(long)]
+    keep_sums: bool,
+    /// Compute, and save any model, in f32, as a microcontroller does
+    #[arg(long = "f32")]
+    single: bool,
+}
+
+impl InputOptions {
+    pub fn reading(&self) -> Reading {
+        Reading { keep_sums: self.keep_sums, ..self.read.reading() }
+    }
+
+    pub fn selection(&self, results: &ResultOptions) -> Selection {
+        let Self { columns, drop, missing, single, .. } = self.clone();
+        Selection { columns, drop, missing, single, keep: results.keep.clone(), ..Selection::default() }
+    }
+}
+
+/// How to put columns on one footing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Scale {
+    /// Use the values as they are
+    None,
+    /// Mean 0 and deviation 1
+    Standard,
+    /// From 0 to 1
+    Minmax,
+    /// Median 0 and interquartile range 1, which outliers do not sway
+    Robust,
+    /// Even out skew by Yeo-Johnson, then mean 0 and deviation 1
+    Power,
+}
+
+/// The options that change the rows before the algorithm.
+#[derive(Clone, Copy, Debug, clap::Args)]
+#[command(next_help_heading = "Preparing")]
+pub struct PrepareOptions {
+    /// Scale each column first
+    #[arg(long, value_name = "HOW", default_value = "none")]
+    pub scale: Scale,
+    /// Then reduce the rows to their first K principal components
+    #[arg(long, value_name = "K")]
+    pub pca: Option<usize>,
+}
+
+/// The options that say what is written beside the results.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct ResultOptions {
+    /// Write these columns of the table beside each row's results, or all [default: those that name the rows]
+    #[arg(long, value_name = "all|A,B,..")]
+    pub keep: Vec<String>,
+    /// Describe what was found, in the table's units: all of it as .json or .xlsx, or the main table as .csv
+    #[arg(long, value_name = "FILE", num_args = 1)]
+    pub summary: Option<Option<PathBuf>>,
+}
+
+impl ResultOptions {
+    pub fn summary(&self) -> Option<&Path> {
+        self.summary.as_ref()?.as_deref()
+    }
+}
+
+/// What `-o` may be.
+pub const OUTPUT: &str = "Where to write: .csv, .tsv, .csv.gz, .xlsx, .parquet, or .npy for the bare result";
 
 /// The options that say where results go.
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
-    /// Where to write: .npy for the bare result, .tsv for tabs, any other name for CSV
-    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    #[arg(short, long, value_name = "FILE", default_value = "-", help = OUTPUT)]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub results: ResultOptions,
     /// Draw the result, as .svg or .png
     #[arg(long, value_name = "FILE", value_parser = plot::parse_path)]
     pub plot: Option<PathBuf>,
@@ -43,6 +187,18 @@ pub struct OutputOptions {
     /// Save the column names, the scaling, the PCA and the model, for `skerry apply` or a device
     #[arg(long, value_name = "MODEL")]
     pub save: Option<PathBuf>,
+    /// Whether the result has no line for each row, as a tree or a score has not.
+    #[arg(skip)]
+    pub is_aggregate: bool,
+}
+
+impl OutputOptions {
+    /// All the files that are written.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [self.plot.as_deref(), self.save.as_deref(), self.results.summary(), Some(&self.output)]
+            .into_iter()
+            .flatten()
+    }
 }
 
 /// The options that say how to run.

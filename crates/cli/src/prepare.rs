@@ -1,71 +1,61 @@
 //! Scaling and reducing rows before an algorithm sees them.
 
 use skerry::decomposition::{Pca, PcaFit, Scaler};
-use skerry::{Exec, Rows};
+use skerry::{Exec, Pipeline, Rows};
+use skerry_report::Real;
+use skerry_report::charts::axes::describe;
+use skerry_table::memory::Buffer;
+use skerry_table::{Matrix, Result, Wanted};
 
-use crate::failure::Result;
-use crate::input::Matrix;
-use crate::memory::Buffer;
-use crate::session::{Real, Session};
-use crate::words::{count, percent};
+use crate::options::{PrepareOptions, Scale};
+use crate::session::Session;
 
-/// How to put columns on one footing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Scale {
-    /// Use the values as they are
-    None,
-    /// Mean 0 and deviation 1
-    Standard,
-    /// From 0 to 1
-    Minmax,
-    /// Median 0 and interquartile range 1, which outliers do not sway
-    Robust,
-    /// Even out skew by Yeo-Johnson, then mean 0 and deviation 1
-    Power,
+/// The input as the `options` and its categories change it; none if they leave it as it is.
+pub fn prepare<F: Real>(options: PrepareOptions, session: &Session) -> Result<Option<Matrix>> {
+    let (given, scaled) = (session.input.matrix(), scale::<F>(options.scale, session)?);
+    let Some(components) = options.pca else { return Ok(scaled) };
+
+    let rows = session.rows::<F>(scaled.as_ref().unwrap_or(given))?;
+    session.check(skerry_core::check::count("pca", components, 1, rows.len().min(rows.columns())))?;
+    let (fit, reduced) = project(session, Pca::new(components), rows)?;
+    session.stages.set_pca(session.check(fit.model().to_bytes())?);
+    session.console.say(format_args!("Reduced to {}.", describe(&fit)));
+    Ok(Some(reduced))
 }
 
-/// The options that change the rows before the algorithm.
-#[derive(Clone, Copy, Debug, clap::Args)]
-#[command(next_help_heading = "Preparing")]
-pub struct PrepareOptions {
-    /// Scale each column first
-    #[arg(long, value_name = "HOW", default_value = "none")]
-    pub scale: Scale,
-    /// Then reduce the rows to their first K principal components
-    #[arg(long, value_name = "K")]
-    pub pca: Option<usize>,
-}
-
-impl PrepareOptions {
-    /// The input as these options change it; none if they leave it as it is.
-    pub fn apply<F: Real>(&self, session: &Session) -> Result<Option<Matrix>> {
-        let scaler = match self.scale {
-            Scale::None => None,
-            Scale::Standard => Some(Scaler::standard()),
-            Scale::Minmax => Some(Scaler::min_max()),
-            Scale::Robust => Some(Scaler::robust()),
-            Scale::Power => Some(Scaler::yeo_johnson()),
-        };
-        let given = session.input.matrix();
-        let scaled = scaler.map(|scaler| scale(session, scaler, session.rows::<F>(given)?)).transpose()?;
-        let Some(components) = self.pca else { return Ok(scaled) };
-
-        let rows = session.rows::<F>(scaled.as_ref().unwrap_or(given))?;
-        session.check(skerry_core::check::count("pca", components, 1, rows.len().min(rows.columns())))?;
-        let (fit, reduced) = project(session, Pca::new(components), rows)?;
-        session.stages.set_pca(session.check(fit.model().to_bytes())?);
-        session.console.say(format_args!("Reduced to {}.", describe(&fit)));
-        Ok(Some(reduced))
+/// The input with its numbers scaled and its categories weighed to match, as the session's model will do it.
+fn scale<F: Real>(scale: Scale, session: &Session) -> Result<Option<Matrix>> {
+    let scaler = match scale {
+        Scale::None => None,
+        Scale::Standard => Some(Scaler::standard()),
+        Scale::Minmax => Some(Scaler::min_max()),
+        Scale::Robust => Some(Scaler::robust()),
+        Scale::Power => Some(Scaler::yeo_johnson()),
+    };
+    let (input, rows) = (&session.input, session.rows::<F>(session.input.matrix())?);
+    if scaler.is_none() && input.categories.is_empty() {
+        return Ok(None);
     }
+    if let Some(scaler) = scaler.filter(|_| input.number_columns() > 0) {
+        let model = session.fit(scaler, rows.slice_columns(0..input.number_columns()))?;
+        session.stages.set_scaler(session.check(model.to_bytes())?);
+    }
+    session.stages.set_weights(input.category_weights(!matches!(scale, Scale::None | Scale::Minmax)));
+    let nameless = Wanted {
+        names: vec![String::new(); rows.columns()],
+        categories: input.categories.clone(),
+        ..Wanted::default()
+    };
+    session
+        .check(session.stages.with_pipeline(&nameless, &[], |pipeline| Ok(through(session, pipeline, rows))))?
+        .map(Some)
 }
 
-/// `rows`, through a scaler fitted to them, which becomes the session's.
-pub fn scale<F: Real>(session: &Session, scaler: Scaler, rows: Rows<'_, F>) -> Result<Matrix> {
-    let model = session.fit(scaler, rows)?;
-    session.stages.set_scaler(session.check(model.to_bytes())?);
-    let scratch = model.scratch_len(rows.len(), rayon::current_num_threads());
-    transformed(session, (rows.len(), rows.columns()), scratch, |out, scratch, exec| {
-        model.transform_in(rows, out, scratch, exec)
+/// `rows` as the last model of `pipeline` takes them.
+pub fn through<F: Real>(session: &Session, pipeline: Pipeline<'_, F>, rows: Rows<'_, F>) -> Result<Matrix> {
+    let scratch = pipeline.scratch_len(rows.len(), rayon::current_num_threads());
+    transformed(session, (rows.len(), pipeline.prepared_columns()), scratch, |out, scratch, exec| {
+        pipeline.prepare_in(rows, out, scratch, exec)
     })
 }
 
@@ -83,21 +73,6 @@ pub fn project<F: Real>(
         model.transform_in(rows, out, scratch, exec)
     })?;
     Ok((fit, projected))
-}
-
-/// Each component's share of the variance.
-pub fn shares<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>) -> Vec<f64> {
-    fit.model().explained_variance_ratio().iter().map(|share| share.as_f64()).collect()
-}
-
-/// "2 principal components, with 87% of the variance".
-pub fn describe<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>) -> String {
-    let shares = shares(fit);
-    format!(
-        "{}, with {} of the variance",
-        count(shares.len(), "principal component"),
-        percent(shares.iter().sum())
-    )
 }
 
 /// A new matrix of so many rows and columns, which `transform` fills.

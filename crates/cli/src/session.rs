@@ -1,27 +1,46 @@
 //! What a command works with: its input, the library, and the places that results go to.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use skerry::decomposition::Pca;
-use skerry::{Algorithm, Exec, Float, Progress, Rows, Run};
+use skerry::{Algorithm, Distances, Exec, Progress, Rows, Run};
+use skerry_report::Real;
+use skerry_report::plot::{self, Panel};
+use skerry_report::summaries::Clustering;
+use skerry_table::memory::{self, Buffer};
+use skerry_table::write::{self, Block, Format, Listing, Summary, file};
+use skerry_table::{Cell, Failure, Input, Matrix, Result};
 
 use crate::console::Console;
-use crate::failure::{Failure, Result};
-use crate::input::{Bytes, Input, InputOptions, Latitude, Matrix};
-use crate::memory::Buffer;
 use crate::options::{OutputOptions, RunOptions};
-use crate::output::{self, Block, Element, Format, file};
-use crate::plot::{self, Coloring, Map, Panel};
-use crate::prepare::{describe, project};
 use crate::save::{self, Stages};
 use crate::translate::translate;
 
-/// `f32` or `f64`.
-pub trait Real: Float + Element + Into<f64> {}
+/// Starts the threads, sets the limit on memory, and checks that the `outputs` can be written and spare the `inputs`.
+pub fn start<'a>(
+    run: RunOptions,
+    inputs: &[&Path],
+    outputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<Console> {
+    // This thread joins the pool, so that handing out work never waits for a wake-up.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(run.threads.map_or(0, |n| n.get().into()));
+    let started = pool.use_current_thread().build_global();
+    started.map_err(|error| Failure::Data(format!("cannot start the threads: {error}")))?;
+    memory::hold_to_machine();
+    file::check_destinations(inputs, outputs)?;
+    Ok(Console { quiet: run.quiet })
+}
 
-impl<F: Float + Element + Into<f64>> Real for F {}
+/// What pictures and pages call the table at `path`.
+pub fn title_of(path: &Path) -> Cow<'_, str> {
+    if file::is_standard(path) {
+        "Standard input".into()
+    } else {
+        path.file_name().unwrap_or_default().to_string_lossy()
+    }
+}
 
 /// One run of a command.
 #[derive(Debug)]
@@ -36,6 +55,10 @@ pub struct Session {
     pub color: Option<usize>,
     /// The value of `--pca`.
     pub components: Option<usize>,
+    /// Whether the rows are latitudes and longitudes.
+    pub is_places: bool,
+    /// What the heading of a plot says before the command's own options, and after them.
+    pub heading: [String; 2],
     /// What was done to the rows before the algorithm, for `--save`.
     pub stages: Stages,
     output: OutputOptions,
@@ -43,38 +66,42 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts the threads, checks that no output replaces one of the `inputs`, and reads what `load` gives.
+    /// Checks that the `output` is possible and replaces none of the `inputs`, and then calls `read`.
     pub fn open(
         inputs: &[&Path],
-        load: impl FnOnce() -> Result<Bytes>,
-        (input, latitude): (&InputOptions, Latitude),
+        read: impl FnOnce() -> Result<Input>,
         output: OutputOptions,
         run: RunOptions,
     ) -> Result<Self> {
-        // This thread joins the pool, so that handing out work never waits for a wake-up.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(run.threads.map_or(0, |n| n.get().into()));
-        let started = pool.use_current_thread().build_global();
-        started.map_err(|error| Failure::Data(format!("cannot start the threads: {error}")))?;
-        file::check_destinations(
-            inputs,
-            [&*output.output].into_iter().chain(output.plot.as_deref()).chain(output.save.as_deref()),
-        )?;
+        let console = start(run, inputs, output.files())?;
         output.save.as_deref().map(save::check_destination).transpose()?;
-        Format::of(&output.output)?;
-
-        let (input, console) = (Input::read(load()?, input, latitude)?, Console { quiet: run.quiet });
-        let color = output.color.as_ref().map(|name| input.table.find(name, "--color")).transpose()?;
-        if console.quiet {
-            input.notes.changes().for_each(|line| console.warn(line));
-        } else {
-            input.account().into_iter().for_each(|line| console.say(line));
+        output.results.summary().map(Format::of_summary).transpose()?;
+        let is_bare = Format::of_results(&output.output)? == Format::Npy;
+        if !output.results.keep.is_empty() && (is_bare || output.is_aggregate) {
+            let cause = if is_bare {
+                "which a .npy file cannot hold"
+            } else {
+                "but this result has no line for each row"
+            };
+            return Err(Failure::Usage(format!(
+                "--keep writes the table's cells beside each row's results, {cause}"
+            )));
         }
+
+        let input = read()?;
+        let color = output.color.as_ref().map(|name| input.table.find(name, "--color")).transpose()?;
+        if !output.is_aggregate {
+            write::check_size(&output.output, &input)?;
+        }
+        console.tell(&input.table.notes, || input.account());
         Ok(Self {
             input,
             console,
             seed: run.seed,
             color: color.map(|columns| columns[0]),
             components: None,
+            is_places: false,
+            heading: Default::default(),
             stages: Stages::default(),
             output,
             portable: run.portable,
@@ -90,6 +117,15 @@ impl Session {
     /// A matrix as the library takes it.
     pub fn rows<'a, F: Real>(&self, matrix: &'a Matrix) -> Result<Rows<'a, F>> {
         self.check(Rows::new(matrix.values(), matrix.columns))
+    }
+
+    /// `rows` as what they stand for: under `--precomputed`, the distances between the samples.
+    pub fn samples<'a, F: Real>(&self, rows: Rows<'a, F>) -> Result<skerry::Input<'a, F>> {
+        if self.input.is_precomputed {
+            self.check(Distances::square(rows)).map(Into::into)
+        } else {
+            Ok(rows.into())
+        }
     }
 
     /// Runs any algorithm on all the threads, in huge pages, behind a progress bar.
@@ -134,27 +170,72 @@ impl Session {
 
     /// Whether only the first block of a result will be written, so that the others need not be computed.
     pub fn is_bare(&self) -> bool {
-        output::is_bare(&self.output.output)
+        self.format() == Some(Format::Npy)
+    }
+
+    /// The format of the result.
+    pub fn format(&self) -> Option<Format> {
+        Format::of_results(&self.output.output).ok()
     }
 
     /// Writes results that have a row for each row computed on. A `.npy` file gets the first block alone.
     pub fn write(&self, blocks: &[Block]) -> Result<()> {
-        output::write(&self.output.output, blocks, Some(&self.input))
+        write::results(&self.output.output, blocks, Some(&self.input))
     }
 
     /// Writes results whose rows are not the table's, such as merges or scores.
-    pub fn write_summary(&self, blocks: &[Block]) -> Result<()> {
-        output::write(&self.output.output, blocks, None)
+    pub fn write_aggregate(&self, blocks: &[Block]) -> Result<()> {
+        write::results(&self.output.output, blocks, None)
     }
 
     /// Writes a result that is one line of text, such as a tree.
     pub fn write_text(&self, text: impl Display) -> Result<()> {
-        file::write(&self.output.output, |out| out.write_all(format!("{text}\n").as_bytes()))
+        write::packed(&self.output.output, |out| out.write_all(format!("{text}\n").as_bytes()))
     }
 
-    /// Draws what `panels` gives, if `--plot` asks for it. Call it before `write`, which a closed pipe cuts short.
-    pub fn plot(&self, panels: impl FnOnce() -> Result<Vec<Panel>>) -> Result<()> {
-        self.output.plot.as_ref().map_or(Ok(()), |path| plot::save(path, &panels()?))
+    /// If `--plot` asks for it, draws what `panels` gives under the method's main `options`. Call it before `write`,
+    /// which a closed pipe cuts short.
+    pub fn plot(&self, options: &str, panels: impl FnOnce() -> Result<Vec<Panel>>) -> Result<()> {
+        self.output
+            .plot
+            .as_ref()
+            .map_or(Ok(()), |path| plot::save(path, &self.heading.join(options), &panels()?))
+    }
+
+    /// If `--summary` asks for it, writes what `summary` gives, after the facts of every run. Call it before `write` too.
+    pub fn summarize(&self, summary: impl FnOnce() -> Result<Summary>) -> Result<()> {
+        let Some(path) = self.output.results.summary() else { return Ok(()) };
+        let (mut summary, matrix) = (summary()?, self.input.matrix());
+        let columns = (!self.input.is_precomputed).then_some(matrix.columns);
+        let usual = [
+            ("rows", matrix.rows.into()),
+            ("columns", columns.into()),
+            ("seed", i128::from(self.seed).into()),
+        ];
+        summary.facts.splice(..0, usual);
+        write::summary(path, &summary)
+    }
+
+    /// The clusters that `labels` sort `rows` into.
+    pub fn clustering<'a, F>(&'a self, rows: Rows<'a, F>, labels: &'a [i32]) -> Clustering<'a, F> {
+        Clustering { input: &self.input, rows, labels, is_places: self.is_places }
+    }
+
+    /// A summary of those, with any `more` tables.
+    pub fn clusters<F: Real>(
+        &self,
+        rows: Rows<'_, F>,
+        labels: &[i32],
+        more: impl IntoIterator<Item = Listing>,
+    ) -> Summary {
+        Summary::default()
+            .tables(self.clustering(rows, labels).tables(|label| Cell::Whole(label.into())))
+            .tables(more)
+    }
+
+    /// Whether `--summary` was given without a file.
+    pub fn has_bare_summary(&self) -> bool {
+        self.output.results.summary == Some(None)
     }
 
     /// Whether `--save` asks for the model.
@@ -165,27 +246,7 @@ impl Session {
     /// If `--save` asks for it, saves the bytes that `model` gives, behind the columns' names and the stages.
     pub fn save<F: Real>(&self, model: impl FnOnce() -> skerry::Result<Vec<u8>>) -> Result<()> {
         let Some(path) = &self.output.save else { return Ok(()) };
-        let bytes = self.check(model().and_then(|model| self.stages.pipeline::<F>(&self.input, &model)))?;
+        let bytes = self.check(model().and_then(|model| self.stages.saved::<F>(&self.input, &model)))?;
         file::write(path, |out| out.write_all(&bytes))
-    }
-
-    /// A map of rows of any width, on their principal axes if need be, coloured as [`Session::map`] does.
-    pub fn overview<F: Real>(&self, rows: Rows<'_, F>, labels: Option<&[i32]>) -> Result<Panel> {
-        if rows.columns() <= 2 || rows.len() < 2 {
-            let names = self.column_names();
-            return Ok(self.map(&names[..names.len().min(2)].join(" and "), rows, labels));
-        }
-        let (fit, projected) = project(self, Pca::new(2), rows)?;
-        Ok(self.map(&describe(&fit), self.rows::<F>(&projected)?, labels))
-    }
-
-    /// A map of the first two `coordinates` of each row, coloured as `--color` says, or else by any `labels`.
-    pub fn map<F: Real>(&self, title: &str, coordinates: Rows<'_, F>, labels: Option<&[i32]>) -> Panel {
-        let coloring = match (self.color, labels) {
-            (Some(column), _) => Coloring::column(&self.input, column, 0..coordinates.len()),
-            (None, Some(labels)) => Coloring::labels("cluster", labels),
-            (None, None) => Coloring::Plain,
-        };
-        Panel::Map(Map::new(title, coordinates, coloring))
     }
 }

@@ -1,14 +1,10 @@
 //! The library's errors, in the user's terms.
 
-use clap::CommandFactory;
 use skerry::Error;
+use skerry_table::memory::Shortage;
+use skerry_table::{Failure, Input, REMEDY};
 
-use crate::commands::Cli;
-use crate::failure::Failure;
-use crate::input::{Input, REMEDY};
-use crate::memory::Shortage;
-
-/// Turns row and column indices into lines and names, and the names of options into flags.
+/// Turns row and column indices into lines and names.
 pub fn translate(error: Error, input: &Input) -> Failure {
     let matrix = input.matrix();
     let is_cell = |row, column| row < matrix.rows && column < matrix.columns;
@@ -27,14 +23,7 @@ pub fn translate(error: Error, input: &Input) -> Failure {
         Error::InvalidRow { row, expected } if row < matrix.rows => {
             format!("{}: expected {expected}", input.table.locate_row(input.table_row(row)))
         }
-        Error::OutOfRange { name, .. } => {
-            // A command's field has the name of the library's option, whatever its flag is.
-            let cli = Cli::command();
-            let mut arguments = cli.get_subcommands().flat_map(clap::Command::get_arguments);
-            let flag = arguments.find(|argument| argument.get_id() == name).and_then(clap::Arg::get_long);
-            let shown = flag.map_or(name.into(), |flag| format!("--{flag}"));
-            return Failure::Usage(error.to_string().replacen(name, &shown, 1));
-        }
+        Error::OutOfRange { .. } => return Failure::Usage(error.to_string()),
         Error::OutOfMemory { bytes } => Shortage(bytes).to_string(),
         Error::MatrixTooLarge { bytes } => {
             format!("{}. --method ward or single needs no matrix of distances", Shortage(bytes))

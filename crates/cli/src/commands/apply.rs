@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use encoding_rs::Encoding;
 use skerry::decomposition::PcaModel;
 use skerry::density::DensityModel;
 use skerry::linkage::CutModel;
@@ -12,56 +11,43 @@ use skerry::neighbors::IndexModel;
 use skerry::tsne::TsneModel;
 use skerry::umap::UmapModel;
 use skerry::{Exec, Owned, Pipeline, Rows};
+use skerry_report::Real;
+use skerry_table::memory::Buffer;
+use skerry_table::write::{Block, Element, Summary};
+use skerry_table::{Decimal, Failure, Input, Missing, Result, Selection, Wanted, load};
 
 use super::{gmm, knn};
-use crate::failure::{Failure, Result};
-use crate::input::{self, Decimal, InputOptions, Latitude, Missing, Wanted};
-use crate::memory::Buffer;
-use crate::options::{OutputOptions, RunOptions};
-use crate::output::{Block, Element};
-use crate::prepare::transformed;
-use crate::session::{Real, Session};
+use crate::options::{INPUT, OUTPUT, OutputOptions, ReadOptions, ResultOptions, RunOptions, missing};
+use crate::prepare::through;
+use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
     /// A file that --save wrote
     model: PathBuf,
-    /// A delimited text table, a .npy matrix, or - for standard input
-    #[arg(value_name = "INPUT")]
+    #[arg(value_name = "INPUT", help = INPUT)]
     path: PathBuf,
-    /// Where to write: .npy for the bare result, .tsv for tabs, any other name for CSV
-    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    #[arg(short, long, value_name = "FILE", default_value = "-", help = OUTPUT)]
     output: PathBuf,
     /// How many neighbours to find for each row, with a model from knn [default: 15]
     #[arg(short = 'k', long, value_name = "K")]
     neighbors: Option<usize>,
-    /// Leave out rows with a missing cell
-    #[arg(long, value_name = "drop", hide_possible_values = true)]
+    /// What to do about missing cells [default: fill them with the model's medians, if it has any]
+    #[arg(long, value_name = "HOW", value_parser = missing())]
     missing: Option<Missing>,
-    /// A mark for a missing value, beyond those saved with the model; may be repeated
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
-    na: Vec<String>,
-    /// The decimal mark, for a table that leaves it open
-    #[arg(long, value_name = "MARK")]
-    decimal: Option<Decimal>,
-    /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
-    #[arg(long, value_name = "LABEL", value_parser = input::parse_encoding)]
-    encoding: Option<&'static Encoding>,
+    #[command(flatten)]
+    read: ReadOptions,
+    #[command(flatten)]
+    results: ResultOptions,
     #[command(flatten)]
     run: RunOptions,
 }
 
 impl Options {
     pub fn run(&self) -> Result<()> {
-        if matches!(self.missing, Some(Missing::Median)) {
-            return Err(Failure::Usage(
-                "apply has only --missing drop: with medians, a row's result would depend on the other rows"
-                    .into(),
-            ));
-        }
-        let bytes = input::load(&self.model)?;
-        let aligned = self.opened(Owned::copy_of((*bytes).as_ref()))?;
-        let bytes = &aligned.as_bytes()[..(*bytes).as_ref().len()];
+        let bytes = load(&self.model)?;
+        let aligned = self.opened(Owned::copy_of(&bytes))?;
+        let bytes = &aligned.as_bytes()[..bytes.len()];
         match self.opened(Container::open(bytes))?.holds::<f32>() {
             true => self.run_as(self.opened(Pipeline::<f32>::from_bytes(bytes))?),
             false => self.run_as(self.opened(Pipeline::<f64>::from_bytes(bytes))?),
@@ -73,34 +59,32 @@ impl Options {
     }
 
     fn run_as<F: Real>(&self, pipeline: Pipeline<'_, F>) -> Result<()> {
-        let wanted =
-            Wanted { names: pipeline.names().map(Into::into).collect(), single: size_of::<F>() == 4 };
-        let saved_decimal =
-            pipeline.decimal_mark().map(|mark| if mark == ',' { Decimal::Comma } else { Decimal::Point });
-        let na = pipeline.missing_marks().map(Into::into).chain(self.na.clone()).collect();
-        let Self { missing, decimal, encoding, .. } = *self;
-        let reading = InputOptions {
-            missing,
-            na,
-            decimal,
-            saved_decimal,
-            encoding,
-            wanted: Some(wanted),
-            ..InputOptions::default()
+        let wanted = Wanted {
+            names: pipeline.names().map(Into::into).collect(),
+            categories: pipeline.categories().map(Into::into).collect(),
+            fills: pipeline.fills().iter().map(|fill| fill.as_f64()).collect(),
+            single: size_of::<F>() == 4,
         };
-        let output = OutputOptions { output: self.output.clone(), ..OutputOptions::default() };
-        let load = || input::load(&self.path);
-        let session =
-            Session::open(&[&self.model, &self.path], load, (&reading, Latitude::AsGiven), output, self.run)?;
+        // The new rows' own medians would make a row's result depend on the others.
+        if self.missing == Some(Missing::Median) && wanted.fills.is_empty() {
+            let remedy = "so apply has only --missing drop; one fitted with --missing median keeps them";
+            return Err(Failure::Usage(format!("this model has no medians, {remedy}")));
+        }
+        let mut reading = self.read.reading();
+        reading.na.extend(pipeline.missing_marks().map(String::from));
+        reading.usual_decimal =
+            pipeline.decimal_mark().map(|mark| if mark == ',' { Decimal::Comma } else { Decimal::Point });
+        let selection =
+            Selection { missing: self.missing, keep: self.results.keep.clone(), ..Selection::default() };
+        let output = OutputOptions {
+            output: self.output.clone(),
+            results: self.results.clone(),
+            ..OutputOptions::default()
+        };
+        let read = || Input::read_for(&wanted, load(&self.path)?, &reading, &selection);
+        let session = Session::open(&self.read.files([&*self.model, &self.path]), read, output, self.run)?;
 
-        let rows = session.rows::<F>(session.input.matrix())?;
-        let scratch = pipeline.scratch_len(rows.len(), rayon::current_num_threads());
-        let prepared = transformed(
-            &session,
-            (rows.len(), pipeline.prepared_columns()),
-            scratch,
-            |out, scratch, exec| pipeline.prepare_in(rows, out, scratch, exec),
-        )?;
+        let prepared = through(&session, pipeline, session.rows::<F>(session.input.matrix())?)?;
         self.write(&session, pipeline.model(), session.rows::<F>(&prepared)?)
     }
 
@@ -121,6 +105,12 @@ impl Options {
                 )
             }};
         }
+        let deliver = |labels: Option<&[i32]>, blocks: &[Block<'_>]| {
+            session.summarize(|| {
+                Ok(labels.map_or_else(Summary::default, |labels| session.clusters(rows, labels, [])))
+            })?;
+            session.write(blocks)
+        };
         if self.neighbors.is_some() && !saved.is(ModelKind::NeighborIndex) {
             Err(Failure::Usage("--neighbors goes with a model that knn saved".into()))
         } else if saved.is(ModelKind::Pca) {
@@ -128,43 +118,48 @@ impl Options {
             let width = model.components().len();
             let scores =
                 results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
-            session.write(&[Block::numbered("PC", width, &scores)])
+            deliver(None, &[Block::numbered("PC", width, &scores)])
         } else if saved.is(ModelKind::KMeans) {
             let (model, results) = open!(KMeansModel);
             let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
             let scores =
                 results.of(1, |out, scratch, exec| model.anomaly_scores_in(rows, out, scratch, exec))?;
-            session.write(&[Block::column("cluster", &labels), Block::column("anomaly", &scores)])
+            deliver(Some(&labels), &[Block::column("cluster", &labels), Block::column("anomaly", &scores)])
         } else if saved.is(ModelKind::Cut) {
             let (model, results) = open!(CutModel);
             let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
-            session.write(&[Block::column("cluster", &labels)])
+            deliver(Some(&labels), &[Block::column("cluster", &labels)])
         } else if saved.is(ModelKind::Density) {
             let (model, results) = open!(DensityModel);
             let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
-            session.write(&[Block::column("cluster", &labels)])
+            deliver(Some(&labels), &[Block::column("cluster", &labels)])
         } else if saved.is(ModelKind::GaussianMixture) {
             let model = self.opened(GaussianMixtureModel::<F, _>::from_bytes(model))?;
-            gmm::write(session, &model, rows, &session.check(model.predict_with(rows, session.exec()))?)
+            let labels = session.check(model.predict_with(rows, session.exec()))?;
+            session.summarize(|| Ok(session.clusters(rows, &labels, [])))?;
+            gmm::write(session, &model, rows, &labels)
         } else if saved.is(ModelKind::Tsne) {
             let (model, results) = open!(TsneModel);
             let width = model.embedding().columns();
             let map = results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
-            session.write(&[Block::numbered("tsne", width, &map)])
+            deliver(None, &[Block::numbered("tsne", width, &map)])
         } else if saved.is(ModelKind::Umap) {
             let (model, results) = open!(UmapModel);
             let width = model.embedding().columns();
             let map = results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
-            session.write(&[Block::numbered("umap", width, &map)])
+            deliver(None, &[Block::numbered("umap", width, &map)])
         } else {
             let index = self.opened(IndexModel::<F, _>::from_bytes(model))?;
             let k = self.neighbors.unwrap_or(index.shape().rows.min(15));
             let found = session.check(index.query_with(rows, k, session.exec()))?;
             let distances = knn::in_units(index.metric(), found.distances());
-            session.write(&[
-                Block::numbered("neighbor", k, found.indices()),
-                Block::numbered("distance", k, &distances),
-            ])
+            deliver(
+                None,
+                &[
+                    Block::numbered("neighbor", k, found.indices()),
+                    Block::numbered("distance", k, &distances),
+                ],
+            )
         }
     }
 }

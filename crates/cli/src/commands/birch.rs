@@ -2,13 +2,15 @@
 
 use skerry::Rows;
 use skerry::linkage::Birch;
+use skerry_report::Real;
+use skerry_report::plot::{Outline, Panel, Tree};
+use skerry_table::Result;
+use skerry_table::words::{count, grouped, rounded};
+use skerry_table::write::Block;
 
 use super::Command;
-use crate::failure::Result;
-use crate::output::Block;
-use crate::plot::{Outline, Panel, Tree};
-use crate::session::{Real, Session};
-use crate::words::{count, grouped, rounded};
+use crate::pictures::overview;
+use crate::session::Session;
 
 /// The tips of a dendrogram that is as tall as the map beside it.
 const TIPS: usize = 26;
@@ -30,6 +32,8 @@ pub struct Options {
 }
 
 impl Command for Options {
+    const TAKES_DISTANCES: bool = false;
+
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let birch = self.clusters.map_or(Birch::auto(), Birch::new).threshold(self.threshold);
         let fit = session.fit(birch.leaves(self.leaves).branching(self.branching), rows)?;
@@ -41,13 +45,19 @@ impl Command for Options {
             rounded(fit.threshold().into())
         ));
         session.save::<F>(|| fit.model().to_bytes())?;
-        session.plot(|| {
+        session.summarize(|| {
+            Ok(session
+                .clusters(rows, fit.labels(), [])
+                .fact("leaves", fit.leaf_sizes().len())
+                .fact("threshold", fit.threshold().cell()))
+        })?;
+        session.plot(&format!("BIRCH, {clusters}"), || {
             let size = |tip: &[u32]| tip.iter().map(|&leaf| fit.leaf_sizes()[leaf as usize].as_usize()).sum();
             let (model, title) = (fit.model(), format!("Ward linkage of {leaves}"));
             let outline = Outline { tips: TIPS, labels: model.labels(), unit: 1.0 };
             let tree =
                 Tree::new(title, &fit.dendrogram(), fit.clusters(), outline, |tip| count(size(tip), "row"));
-            Ok(vec![Panel::Tree(session.check(tree)?), session.overview(rows, Some(fit.labels()))?])
+            Ok(vec![Panel::Tree(session.check(tree)?), overview(session, rows, Some(fit.labels()))?])
         })?;
         session.write(&[Block::column("cluster", fit.labels())])
     }

@@ -2,14 +2,19 @@
 
 use skerry::density::{Dbscan, KDistances, Metric, Summary};
 use skerry::{Input, Rows};
+use skerry_report::Real;
+use skerry_report::charts::density::k_distance_chart;
+use skerry_table::words::rounded;
+use skerry_table::write::Block;
+use skerry_table::{Matrix, Result};
 
 use super::Command;
-use crate::density::{Length, Units, account, cluster_map, k_distance_chart};
-use crate::failure::Result;
-use crate::input::Matrix;
-use crate::metric::MetricOption;
-use crate::output::Block;
-use crate::session::{Real, Session};
+use crate::density::{Length, account, cluster_map};
+use crate::metric::{MetricOption, unit};
+use crate::session::Session;
+
+/// What `--summary` does here.
+pub const SUMMARY: &str = "Describe the clusters in FILE, as .json, .xlsx or .csv. Without FILE, write each one's size, centre and extent in place of the labels";
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -22,14 +27,13 @@ pub struct Options {
     /// A column that says how many times each row counts
     #[arg(long, value_name = "COLUMN", requires = "eps")]
     weights: Option<String>,
-    /// Write each cluster's size, centre and extent, in place of the labels
-    #[arg(long)]
-    summary: bool,
     #[command(flatten)]
     metric: MetricOption,
 }
 
 impl Command for Options {
+    const HAS_BARE_SUMMARY: bool = true;
+
     fn metric(&self) -> Metric {
         self.metric.metric
     }
@@ -39,36 +43,46 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let (units, curve) = (Units(self.metric()), KDistances::new().metric(self.metric()));
+        let (unit, curve) = (unit(self.metric()), KDistances::new().metric(self.metric()));
+        let samples = session.samples(rows)?;
         let (dbscan, chosen) = match self.eps {
-            Some(eps) => (Dbscan::new(units.read(eps)?), None),
+            Some(eps) => (Dbscan::new(eps.under(self.metric())?), None),
             None => {
-                let chosen = session.fit(self.min_samples.map_or(curve, |m| curve.min_samples(m)), rows)?;
+                let chosen =
+                    session.fit(self.min_samples.map_or(curve, |m| curve.min_samples(m)), samples)?;
                 // Rounded before it is used, so that the options as reported give the same result.
-                let (exact, samples) = (units.show(chosen.eps()), chosen.min_samples());
+                let (exact, samples) = (unit.show(chosen.eps()), chosen.min_samples());
                 let eps = format!("{exact:.3e}").parse().unwrap_or(exact);
                 session
                     .console
-                    .say(format_args!("Chose --eps {eps:?}{} with --min-samples {samples}.", units.suffix()));
-                (Dbscan::new(eps / units.show(1.0)).min_samples(samples), Some(chosen))
+                    .say(format_args!("Chose --eps {eps:?}{} with --min-samples {samples}.", unit.symbol));
+                (Dbscan::new(eps / unit.show(1.0)).min_samples(samples), Some(chosen))
             }
         };
         let dbscan = self.min_samples.map_or(dbscan, |m| dbscan.min_samples(m)).metric(self.metric());
         let weights: Option<Vec<F>> =
             session.input.weights().map(|weights| weights.iter().copied().map(F::of).collect());
-        let fit = session.fit(dbscan.keep_model(session.is_saving()), weighted(rows, weights.as_deref()))?;
+        let fit =
+            session.fit(dbscan.keep_model(session.is_saving()), weighted(samples, weights.as_deref()))?;
 
         session.console.say(account(fit.clusters(), fit.labels()));
         session.save::<F>(|| fit.model()?.to_bytes())?;
-        session.plot(|| {
-            let curve = curve.min_samples(fit.min_samples().min(rows.len()));
-            let curve = chosen.map_or_else(|| session.fit(curve, rows), Ok)?;
-            Ok(vec![
-                cluster_map(session, rows, fit.labels(), units)?,
-                k_distance_chart(&curve, fit.eps(), units),
-            ])
+        let eps = unit.show(fit.eps());
+        session.summarize(|| {
+            Ok(session
+                .clusters(rows, fit.labels(), [])
+                .fact("eps", eps)
+                .fact("min_samples", fit.min_samples()))
         })?;
-        if self.summary {
+        session.plot(
+            &format!("DBSCAN, eps {}{}, {} samples", rounded(eps), unit.symbol, fit.min_samples()),
+            || {
+                let curve = curve.min_samples(fit.min_samples().min(rows.len()));
+                let curve = chosen.map_or_else(|| session.fit(curve, samples), Ok)?;
+                Ok(vec![cluster_map(session, rows, fit.labels())?, k_distance_chart(&curve, fit.eps(), unit)])
+            },
+        )?;
+        if session.has_bare_summary() {
             return self.write_summary(session, (fit.labels(), fit.clusters()), weights.as_deref());
         }
         let flags: Vec<u32> =
@@ -90,7 +104,7 @@ impl Options {
             .then(|| unwrap_longitudes(given, labels, clusters))
             .transpose()?;
         let rows = unwrapped.as_ref().map_or(Ok(given), |matrix| session.rows(matrix))?;
-        let fit = session.fit(Summary::new(labels, clusters), weighted(rows, weights))?;
+        let fit = session.fit(Summary::new(labels, clusters), weighted(rows.into(), weights))?;
 
         let (columns, parts) = (session.input.names(), [fit.centers(), fit.lows(), fit.highs()]);
         let kinds =
@@ -100,12 +114,12 @@ impl Options {
             (0..clusters).flat_map(|cluster| parts.map(|part| part.row(cluster)).concat()).collect();
         let blocks =
             [Block::named(["cluster", "size"], &counts), Block::named(kinds.into_iter().flatten(), &values)];
-        session.write_summary(&blocks[usize::from(session.is_bare())..])
+        session.write_aggregate(&blocks[usize::from(session.is_bare())..])
     }
 }
 
-fn weighted<'a, F: Real>(rows: Rows<'a, F>, weights: Option<&'a [F]>) -> Input<'a, F> {
-    weights.into_iter().fold(rows.into(), Input::weighted)
+fn weighted<'a, F: Real>(samples: Input<'a, F>, weights: Option<&'a [F]>) -> Input<'a, F> {
+    weights.into_iter().fold(samples, Input::weighted)
 }
 
 /// Places in degrees, moved by whole turns so that no cluster is cut in two at the 180th meridian.

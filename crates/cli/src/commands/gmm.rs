@@ -3,14 +3,19 @@
 use skerry::Rows;
 use skerry::mixture::{Covariance, GaussianMixture, GaussianMixtureModel};
 use skerry::sweep::{MixtureCandidate, MixtureSweep, MixtureSweepFit};
+use skerry_report::Real;
+use skerry_report::charts::mixture::ellipses;
+use skerry_report::charts::sweeps::{mixture_chart, shape_name, shapes};
+use skerry_report::plot::Panel;
+use skerry_report::summaries::mixture_sweep;
+use skerry_table::Result;
+use skerry_table::words::{count, rounded};
+use skerry_table::write::Block;
 
 use super::Command;
 use super::kmeans::{at_least_one, ending, found, on_sample};
-use crate::failure::Result;
-use crate::output::Block;
-use crate::plot::{Chart, Panel};
-use crate::session::{Real, Session};
-use crate::words::{count, rounded};
+use crate::pictures::projection;
+use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -38,12 +43,14 @@ pub struct Options {
 }
 
 impl Command for Options {
+    const TAKES_DISTANCES: bool = false;
+
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let mixture = GaussianMixture::new(1).restarts(self.restarts).max_iterations(self.max_iterations);
         let mixture = mixture.tolerance(self.tolerance).seed(session.seed);
         let mixture = self.regularization.map_or(mixture, |added| mixture.regularization(added));
 
-        let (components, covariance, chart) = match self.clusters {
+        let (components, covariance, sweep) = match self.clusters {
             Some(components) => (components, self.covariance.unwrap_or_default(), None),
             None => {
                 let sweep = MixtureSweep::up_to(self.max_clusters).mixture(mixture).seed(session.seed);
@@ -51,22 +58,38 @@ impl Command for Options {
                     session.fit(self.covariance.map_or(sweep, |only| sweep.covariance(only)), rows)?;
                 session.console.say(comparison(&sweep));
                 session.console.say(self.explanation(&sweep, rows.len()));
-                (sweep.chosen().components, sweep.chosen().covariance, Some(chart(&sweep)))
+                (sweep.chosen().components, sweep.chosen().covariance, Some(sweep))
             }
         };
         let fit = session.fit(mixture.components(components).covariance(covariance), rows)?;
         session.console.say(format_args!(
             "{} with {} covariance, log-likelihood {} a row, BIC {}; {}.",
             found(fit.components(), components),
-            name(covariance),
+            shape_name(covariance),
             rounded(fit.log_likelihood().into()),
             rounded(fit.bic()),
             ending(fit.converged(), fit.iterations()),
         ));
 
         session.save::<F>(|| fit.model().to_bytes())?;
-        session
-            .plot(|| Ok([session.overview(rows, Some(fit.labels()))?].into_iter().chain(chart).collect()))?;
+        session.summarize(|| {
+            let summary = session.clusters(rows, fit.labels(), sweep.as_ref().map(mixture_sweep));
+            let summary = summary
+                .fact("covariance", shape_name(covariance))
+                .fact("log_likelihood", fit.log_likelihood().cell());
+            Ok(summary
+                .fact("bic", fit.bic())
+                .fact("iterations", fit.iterations())
+                .fact("converged", fit.converged()))
+        })?;
+        session.plot(
+            &format!("mixture, k = {}, {} covariance", fit.components(), shape_name(covariance)),
+            || {
+                let (mut map, plane) = projection(session, rows, Some(fit.labels()))?;
+                map.outlines = plane.map(|plane| ellipses(&fit.model(), &plane)).unwrap_or_default();
+                Ok([Panel::Map(map)].into_iter().chain(sweep.as_ref().map(mixture_chart)).collect())
+            },
+        )?;
         write(session, &fit.model(), rows, fit.labels())
     }
 }
@@ -99,7 +122,7 @@ impl Options {
         let (tried, sample) = (count(sweep.candidates().count(), "mixture"), on_sample(sweep.rows(), rows));
         let mut text = format!(
             "Chose k = {components} with {} covariance: its BIC, {}, is the lowest of {tried}{sample}.",
-            name(covariance),
+            shape_name(covariance),
             rounded(bic)
         );
         if sweep.candidates().any(|candidate| candidate.collapsed) {
@@ -125,32 +148,14 @@ fn comparison<F: Real>(sweep: &MixtureSweepFit<F, impl AsRef<[u64]>>) -> String 
             own.map_or(String::new(), |own| rounded(own.bic) + if own.collapsed { "*" } else { " " })
         })
     });
-    [line("k", &|shape| format!("{} ", name(shape)))].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
-}
-
-fn chart<F: Real>(sweep: &MixtureSweepFit<F, impl AsRef<[u64]>>) -> Panel {
-    let chart = Chart::new("The lowest BIC", "components", "BIC").chosen(sweep.chosen().components as f64);
-    Panel::Chart(shapes(sweep).fold(chart, |chart, shape| {
-        let sound = sweep.candidates().filter(|each| each.covariance == shape && !each.collapsed);
-        chart.curve(name(shape), sound.map(|each| (each.components as f64, each.bic)))
-    }))
-}
-
-/// The shapes that were tried.
-fn shapes<F: Real>(sweep: &MixtureSweepFit<F, impl AsRef<[u64]>>) -> impl Iterator<Item = Covariance> {
-    sweep.candidates().filter(|each| each.components == 1).map(|each| each.covariance)
-}
-
-fn name(covariance: Covariance) -> &'static str {
-    match covariance {
-        Covariance::Full => "full",
-        Covariance::Tied => "tied",
-        Covariance::Diagonal => "diag",
-        Covariance::Spherical => "spherical",
-    }
+    [line("k", &|shape| format!("{} ", shape_name(shape)))]
+        .into_iter()
+        .chain(lines)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn parse(text: &str) -> Result<Covariance, &'static str> {
-    let named = Covariance::ALL.into_iter().find(|&shape| name(shape).eq_ignore_ascii_case(text));
+    let named = Covariance::ALL.into_iter().find(|&shape| shape_name(shape).eq_ignore_ascii_case(text));
     named.ok_or("expected full, tied, diag or spherical")
 }

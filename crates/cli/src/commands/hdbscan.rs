@@ -2,13 +2,15 @@
 
 use skerry::Rows;
 use skerry::density::{Hdbscan, Metric, Selection};
+use skerry_report::Real;
+use skerry_report::charts::density::icicle_chart;
+use skerry_table::Result;
+use skerry_table::write::Block;
 
 use super::Command;
-use crate::density::{Length, Units, account, cluster_map, icicle_chart};
-use crate::failure::Result;
-use crate::metric::MetricOption;
-use crate::output::Block;
-use crate::session::{Real, Session};
+use crate::density::{Length, account, cluster_map};
+use crate::metric::{MetricOption, unit};
+use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -58,26 +60,24 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let units = Units(self.metric());
+        let unit = unit(self.metric());
         let hdbscan = Hdbscan::new(self.min_cluster_size)
             .min_samples(self.min_samples.unwrap_or(self.min_cluster_size))
             .max_cluster_size(self.max_cluster_size.unwrap_or(usize::MAX))
             .selection(if self.leaves { Selection::Leaf } else { Selection::ExcessOfMass })
-            .selection_epsilon(units.read(self.selection_epsilon)?)
+            .selection_epsilon(self.selection_epsilon.under(self.metric())?)
             .allow_single_cluster(self.allow_single_cluster)
             .metric(self.metric());
-        let fit = session.fit(hdbscan.keep_model(session.is_saving()), rows)?;
+        let fit = session.fit(hdbscan.keep_model(session.is_saving()), session.samples(rows)?)?;
 
         session.console.say(account(fit.clusters(), fit.labels()));
         if fit.clusters() == 0 {
             session.console.say(self.advice());
         }
         session.save::<F>(|| fit.model()?.to_bytes())?;
-        session.plot(|| {
-            Ok(vec![
-                cluster_map(session, rows, fit.labels(), units)?,
-                icicle_chart(fit.condensed_tree(), units),
-            ])
+        session.summarize(|| Ok(session.clusters(rows, fit.labels(), [])))?;
+        session.plot(&format!("HDBSCAN, clusters of {} or more", self.min_cluster_size), || {
+            Ok(vec![cluster_map(session, rows, fit.labels())?, icicle_chart(fit.condensed_tree(), unit)])
         })?;
         session.write(&[
             Block::column("cluster", fit.labels()),

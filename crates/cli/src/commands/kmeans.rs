@@ -4,14 +4,17 @@ use clap::builder::RangedU64ValueParser;
 use skerry::Rows;
 use skerry::mixture::{KMeans, Seeding};
 use skerry::sweep::{KMeansSweep, KMeansSweepFit};
+use skerry_report::Real;
+use skerry_report::charts::sweeps::kmeans_charts;
+use skerry_report::plot::Panel;
+use skerry_report::summaries::kmeans_sweep;
+use skerry_table::Result;
+use skerry_table::words::{count, grouped, rounded};
+use skerry_table::write::Block;
 
 use super::Command;
-use crate::failure::Result;
-use crate::output::Block;
-use crate::plot::Panel;
-use crate::session::{Real, Session};
-use crate::sweeps::kmeans_charts;
-use crate::words::{count, grouped, rounded};
+use crate::pictures::overview;
+use crate::session::Session;
 
 /// The silhouette under which clusters count as weak (Kaufman and Rousseeuw, 1990).
 const WEAK: f64 = 0.25;
@@ -60,6 +63,8 @@ enum Distance {
 }
 
 impl Command for Options {
+    const TAKES_DISTANCES: bool = false;
+
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let kmeans = KMeans::new(1).restarts(self.restarts).max_iterations(self.max_iterations);
         let kmeans =
@@ -68,8 +73,8 @@ impl Command for Options {
             kmeans.seeding(if self.init == Init::Random { Seeding::Random } else { Seeding::PlusPlus });
         let kmeans = self.mini_batch.map_or(kmeans, |rows| kmeans.mini_batch(rows));
 
-        let (clusters, charts) = match self.clusters {
-            Some(clusters) => (clusters, Vec::new()),
+        let (clusters, charts, tried) = match self.clusters {
+            Some(clusters) => (clusters, Vec::new(), None),
             None => {
                 let sweep = KMeansSweep::up_to(self.max_clusters).kmeans(kmeans).seed(session.seed);
                 let sweep = session.fit(sweep, rows)?;
@@ -78,6 +83,7 @@ impl Command for Options {
                 (
                     sweep.chosen().clusters,
                     kmeans_charts(&sweep, sweep.chosen().clusters).map(Panel::Chart).into(),
+                    Some(kmeans_sweep(&sweep)),
                 )
             }
         };
@@ -88,8 +94,13 @@ impl Command for Options {
             .say(format_args!("{}, inertia {inertia}; {ending}.", found(fit.clusters(), clusters)));
 
         session.save::<F>(|| fit.model().to_bytes())?;
-        session
-            .plot(|| Ok([session.overview(rows, Some(fit.labels()))?].into_iter().chain(charts).collect()))?;
+        session.summarize(|| {
+            let summary = session.clusters(rows, fit.labels(), tried).fact("inertia", fit.inertia().cell());
+            Ok(summary.fact("iterations", fit.iterations()).fact("converged", fit.converged()))
+        })?;
+        session.plot(&format!("k-means, k = {}", fit.clusters()), || {
+            Ok([overview(session, rows, Some(fit.labels()))?].into_iter().chain(charts).collect())
+        })?;
         let mut blocks = vec![Block::column("cluster", fit.labels())];
         let scores;
         if self.anomaly && !session.is_bare() {

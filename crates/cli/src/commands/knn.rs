@@ -4,13 +4,16 @@ use std::borrow::Cow;
 
 use skerry::Rows;
 use skerry::neighbors::{Index, Knn, Metric, Search};
+use skerry_report::Real;
+use skerry_report::charts::density::last_neighbor_chart;
+use skerry_table::statistics::quantile;
+use skerry_table::write::{Block, Listing, Summary};
+use skerry_table::{Cell, Failure, Result};
 
 use super::Command;
-use crate::failure::{Failure, Result};
-use crate::metric::{EARTH_KILOMETERS, MetricOption};
-use crate::output::Block;
-use crate::plot::{Chart, Panel};
-use crate::session::{Real, Session};
+use crate::metric::{MetricOption, unit};
+use crate::pictures::overview;
+use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -38,14 +41,14 @@ impl Command for Options {
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let (input, last) = (&session.input, rows.len().saturating_sub(1));
         if session.is_saving() && input.table_row(last) != last {
-            if rows.len() + input.table.totals().len() < input.table.numbers.rows {
+            if rows.len() + input.table.totals().len() < input.table.rows() {
                 return Err(Failure::Usage("--save would number the rows differently after --missing drop: remove those rows from the table first".into()));
             }
             session.console.warn("The saved model numbers the rows without the totals.");
         }
         let search = if self.exact { Search::Exact } else { Search::Auto };
         let knn = Knn::new(self.neighbors).metric(self.metric()).search(search).recall(self.recall);
-        let fit = session.fit(knn.seed(session.seed), rows)?;
+        let fit = session.fit(knn.seed(session.seed), session.samples(rows)?)?;
 
         // Indices count the table's rows, those left out included.
         let indices: Cow<[u32]> = match session.input.kept() {
@@ -57,7 +60,10 @@ impl Command for Options {
             let index = Index::new().metric(self.metric()).search(search).recall(self.recall);
             index.seed(session.seed).fit_with(rows, session.exec())?.to_bytes()
         })?;
-        session.plot(|| Ok(vec![session.overview(rows, None)?, k_distances(&distances, self.neighbors)]))?;
+        session.summarize(|| Ok(Summary::default().tables([spread(&distances, self.neighbors)])))?;
+        session.plot(&format!("{} nearest", self.neighbors), || {
+            Ok(vec![overview(session, rows, None)?, last_neighbor_chart(&distances, self.neighbors)])
+        })?;
         let blocks = [
             Block::numbered("neighbor", self.neighbors, &indices),
             Block::numbered("distance", self.neighbors, &distances),
@@ -73,17 +79,19 @@ impl Command for Options {
 /// The library's distances in the command line's units: kilometres for haversine.
 pub(super) fn in_units<F: Real>(metric: Metric, distances: &[F]) -> Cow<'_, [F]> {
     match metric {
-        Metric::Haversine => distances.iter().map(|&angle| angle * F::of(EARTH_KILOMETERS)).collect(),
+        Metric::Haversine => distances.iter().map(|&angle| angle * F::of(unit(metric).factor)).collect(),
         _ => distances.into(),
     }
 }
 
-/// Each row's distance to its last neighbour, in ascending order. Outliers make it turn up at the end.
-fn k_distances<F: Real>(distances: &[F], k: usize) -> Panel {
-    const POINTS: usize = 1000;
-    let mut last: Vec<f64> = distances.chunks_exact(k).map(|row| row[k - 1].as_f64()).collect();
-    last.sort_unstable_by(f64::total_cmp);
-    let ranks = (0..last.len()).rev().step_by(last.len().div_ceil(POINTS)).rev();
-    let chart = Chart::new(&format!("Distance to neighbour {k}"), "rows, in ascending order", "distance");
-    Panel::Chart(chart.curve("", ranks.map(|rank| (rank as f64 + 1.0, last[rank]))))
+/// How far each of the `k` neighbours is, over all the rows.
+fn spread<F: Real>(distances: &[F], k: usize) -> Listing {
+    let row = |rank: usize| {
+        let mut own: Vec<f64> =
+            distances[rank..].iter().step_by(k).map(|distance| distance.as_f64()).collect();
+        [Cell::from(rank + 1)]
+            .into_iter()
+            .chain([0.0, 0.5, 1.0].map(|share| quantile(&mut own, share).into()))
+    };
+    Listing::new("distances", ["neighbor", "min", "median", "max"], (0..k).map(row))
 }

@@ -1,23 +1,23 @@
 //! `skerry linkage`
 
+use std::cell::LazyCell;
+
 use skerry::linkage::{Connectivity, Cut, Dendrogram, Linkage, Method, Placement};
 use skerry::neighbors::{Knn, Metric, SpanningTree};
 use skerry::{Algorithm, Error, Rows};
 use skerry_core::check;
+use skerry_report::Real;
+use skerry_report::charts::tree::{names, panel};
+use skerry_report::plot::Panel;
+use skerry_table::memory::Buffer;
+use skerry_table::words::{count, rounded};
+use skerry_table::write::{Block, Format};
+use skerry_table::{Failure, Result};
 
 use super::Command;
-use crate::failure::{Failure, Result};
-use crate::input::{Input, Role};
-use crate::memory::Buffer;
-use crate::metric::{EARTH_KILOMETERS, MetricOption};
-use crate::output::Block;
-use crate::plot::{Outline, Panel, Tree};
-use crate::session::{Real, Session};
-use crate::words::{count, grouped, rounded};
-
-/// Up to this many rows, each is named in the picture. More are drawn as [`GROUPS`], or a tip for each cluster.
-const NAMED_ROWS: usize = 120;
-const GROUPS: usize = 40;
+use crate::metric::{MetricOption, unit};
+use crate::pictures::overview;
+use crate::session::Session;
 
 /// Up to this many rows, the cophenetic correlation takes no noticeable time.
 const SCORED_ROWS: usize = 5000;
@@ -83,16 +83,16 @@ impl Options {
 
     /// What the library's heights are multiplied by.
     fn unit(&self) -> f64 {
-        if self.metric() == Metric::Haversine { EARTH_KILOMETERS } else { 1.0 }
+        unit(self.metric()).factor
     }
 
     /// Checks the options, before the work that they would waste.
     fn check<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        if let Err(Error::Unsupported(reason)) = self.linkage().begin(&rows.into()) {
+        if let Err(Error::Unsupported(reason)) = self.linkage().begin(&session.samples(rows)?) {
             return Err(Failure::Usage(reason.into()));
         }
-        if self.newick && session.is_bare() {
-            return Err(Failure::Usage("--newick writes text, which a .npy file cannot hold".into()));
+        if self.newick && !matches!(session.format(), Some(Format::Delimited(_))) {
+            return Err(Failure::Usage("--newick writes text, which a file of this name cannot hold".into()));
         }
         session.check(
             self.clusters.map_or(Ok(()), |clusters| check::count("clusters", clusters, 1, rows.len())),
@@ -101,7 +101,7 @@ impl Options {
     }
 
     fn build<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<Dendrogram<F, Buffer>> {
-        let linkage = self.linkage();
+        let (linkage, rows) = (self.linkage(), session.samples(rows)?);
         let Some(k) = self.neighbors else { return session.fit(linkage, rows) };
         let nearest = session.fit(Knn::new(k).metric(self.metric()).seed(session.seed), rows)?;
         let mut edges = session.fit(SpanningTree::new().metric(self.metric()), rows)?.edges().to_vec();
@@ -119,10 +119,10 @@ impl Options {
             let mut matrix = Buffer::new::<f64>(4 * tree.heights().len())?;
             session.check(tree.matrix_in(matrix.values_mut()))?;
             matrix.values_mut::<[f64; 4]>().iter_mut().for_each(|merge| merge[2] *= self.unit());
-            return session.write_summary(&[Block::numbered("", 4, matrix.values::<f64>())]);
+            return session.write_aggregate(&[Block::numbered("", 4, matrix.values::<f64>())]);
         }
         let heights: Vec<F> = tree.heights().iter().map(|&height| height * F::of(self.unit())).collect();
-        session.write_summary(&[
+        session.write_aggregate(&[
             Block::named(["left", "right"], tree.children().as_flattened()),
             Block::column("height", &heights),
             Block::column("size", tree.sizes()),
@@ -131,6 +131,10 @@ impl Options {
 }
 
 impl Command for Options {
+    fn is_aggregate(&self) -> bool {
+        self.clusters.is_none() && self.height.is_none() && !self.suggest
+    }
+
     fn metric(&self) -> Metric {
         self.metric.metric
     }
@@ -147,21 +151,30 @@ impl Command for Options {
         let suggested = if asked.is_none() { " suggested" } else { "" };
         let heading = format!("{heading}: {}{suggested}", count(clusters, "cluster"));
         session.console.say(format_args!("{heading}."));
-        if !session.console.quiet && (3..=SCORED_ROWS).contains(&rows.len()) {
-            let correlation =
-                session.check(tree.cophenetic_correlation_with(rows, self.metric(), session.exec()))?;
+        let samples = session.samples(rows)?;
+        let correlation = LazyCell::new(|| {
+            let correlate = || tree.cophenetic_correlation_with(samples, self.metric(), session.exec());
+            (3..=SCORED_ROWS).contains(&rows.len()).then(correlate).transpose()
+        });
+        if !session.console.quiet
+            && let Some(correlation) = session.check(*correlation)?
+        {
             session.console.say(format_args!("Cophenetic correlation {}.", rounded(correlation)));
         }
+        session.summarize(|| {
+            let summary = session.clusters(rows, &session.check(tree.cut(cut))?, []);
+            Ok(summary.fact("cophenetic_correlation", session.check(*correlation)?))
+        })?;
         session.save::<F>(|| {
             Placement::new(&tree.cut(cut)?).metric(self.metric()).fit_with(rows, session.exec())?.to_bytes()
         })?;
-        session.plot(|| {
+        session.plot(&format!("{:?} linkage", self.method), || {
             let labels = session.check(tree.cut(cut))?;
-            let mut panels = vec![panel(session, heading, &tree, &labels, self.unit())?];
+            let mut panels = vec![panel(&session.input, heading, &tree, &labels, self.unit())?];
             if let (Panel::Tree(drawn), Some(_)) = (&mut panels[0], self.height) {
                 drawn.cut = self.height;
             }
-            panels.extend(session.color.map(|_| session.overview(rows, None)).transpose()?);
+            panels.extend(session.color.map(|_| overview(session, rows, None)).transpose()?);
             Ok(panels)
         })?;
 
@@ -173,44 +186,5 @@ impl Command for Options {
         } else {
             self.write_matrix(session, &tree)
         }
-    }
-}
-
-/// The dendrogram of the session's rows, coloured by the `labels` of a cut, with heights in so large a `unit`.
-pub(crate) fn panel<F: Real, S: AsRef<[u64]>>(
-    session: &Session,
-    title: String,
-    tree: &Dendrogram<F, S>,
-    labels: &[i32],
-    unit: f64,
-) -> Result<Panel> {
-    let clusters = labels.iter().max().map_or(1, |&last| last as usize + 1);
-    let tips = if tree.rows() <= NAMED_ROWS { tree.rows() } else { clusters.clamp(GROUPS, NAMED_ROWS) };
-    let first = |rows: &[u32]| rows.iter().min().map_or(0, |&row| row as usize);
-    let mut firsts: Vec<usize> = session.check(tree.tips(tips))?.map(first).collect();
-    firsts.sort_unstable();
-    let names = names(&session.input, firsts.iter().copied());
-    let name = |rows: &[u32]| match (rows.len(), &names[firsts.partition_point(|&row| row < first(rows))]) {
-        (1, name) => name.clone(),
-        (size, name) if naming_column(&session.input).is_some() => {
-            format!("{} rows: {name}, …", grouped(size))
-        }
-        (size, _) => count(size, "row"),
-    };
-    session.check(Tree::new(title, tree, clusters, Outline { tips, labels, unit }, name)).map(Panel::Tree)
-}
-
-/// The column that best tells the rows apart, if any does.
-fn naming_column(input: &Input) -> Option<usize> {
-    let roles = [Role::Identifier, Role::Text, Role::Code, Role::Date, Role::Counter];
-    roles.iter().find_map(|wanted| input.roles.iter().position(|role| role == wanted))
-}
-
-/// The names of `rows`, which ascend: their cells in the naming column, or else their indices in the table.
-fn names(input: &Input, rows: impl Iterator<Item = usize>) -> Vec<String> {
-    let rows = rows.map(|row| input.table_row(row));
-    match naming_column(input) {
-        Some(column) => input.table.texts(column, rows),
-        None => rows.map(|row| row.to_string()).collect(),
     }
 }

@@ -8,9 +8,10 @@ mod gmm;
 mod hdbscan;
 mod kmeans;
 mod knn;
-pub(crate) mod linkage;
+mod linkage;
 mod optics;
-pub(crate) mod pca;
+mod pca;
+mod plot;
 mod score;
 mod spectral;
 mod tsne;
@@ -18,16 +19,16 @@ mod umap;
 
 use std::path::Path;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use skerry::Rows;
 use skerry::neighbors::Metric;
+use skerry_report::Real;
+use skerry_table::{Failure, Input, Result, Selection, load};
 
-use crate::failure::{Failure, Result};
-use crate::input::{self, Latitude};
 use crate::metric::radians;
-use crate::options::Common;
-use crate::prepare::Scale;
-use crate::session::{Real, Session};
+use crate::options::{Common, Scale};
+use crate::prepare::prepare;
+use crate::session::{Session, title_of};
 
 /// Finds the structure in a table: clusters, axes, neighbours and maps.
 #[derive(Debug, Parser)]
@@ -64,6 +65,10 @@ enum Choice {
     /// Cluster very many rows by summing them up in a few leaves
     Birch(WithCommon<birch::Options>),
     /// Find dense clusters of any shape, and noise, at one density
+    #[command(
+        mut_arg("summary", |summary| summary.num_args(0..=1).help(dbscan::SUMMARY)),
+        mut_arg("path", |path| path.required(false).required_unless_present("summary"))
+    )]
     Dbscan(WithCommon<dbscan::Options>),
     /// Find dense clusters of any shape, and noise, at every density
     Hdbscan(WithCommon<hdbscan::Options>),
@@ -73,12 +78,15 @@ enum Choice {
     Apply(apply::Options),
     /// Score a clustering or a map
     Score(WithCommon<score::Options>),
+    /// Draw any two columns, coloured by any other
+    Plot(plot::Options),
 }
 
 impl Cli {
     /// Runs the chosen command.
     pub fn run(&self) -> Result<()> {
-        match &self.command {
+        let outcome = match &self.command {
+            Choice::Plot(command) => command.run(),
             Choice::Apply(command) => command.run(),
             Choice::Explore(command) => command.run(),
             Choice::Pca(command) => command.run(),
@@ -94,14 +102,38 @@ impl Cli {
             Choice::Score(command) => command.run(),
             Choice::Linkage(command) => command.run(),
             Choice::Birch(command) => command.run(),
-        }
+        };
+        outcome.map_err(with_flag)
     }
+}
+
+/// Puts the flag for the name of one of the library's options that opens a message. A command's field has that name,
+/// whatever its flag is.
+fn with_flag(failure: Failure) -> Failure {
+    let Failure::Usage(message) = &failure else { return failure };
+    let (cli, (name, rest)) = (Cli::command(), message.split_once(' ').unwrap_or_default());
+    let mut arguments = cli.get_subcommands().flat_map(clap::Command::get_arguments);
+    let flag = arguments.find(|argument| argument.get_id() == name).and_then(clap::Arg::get_long);
+    flag.filter(|_| rest.starts_with("is "))
+        .map(|flag| Failure::Usage(format!("--{flag} {rest}")))
+        .unwrap_or(failure)
 }
 
 /// A command that runs one algorithm, as its own options.
 trait Command: clap::Args {
     /// Whether `run` calls [`Session::save`].
     const HAS_MODEL: bool = true;
+
+    /// Whether `run` takes its rows through [`Session::samples`].
+    const TAKES_DISTANCES: bool = true;
+
+    /// Whether `--summary` may come without a file, to be written in place of the result.
+    const HAS_BARE_SUMMARY: bool = false;
+
+    /// Whether the result has no line for each row.
+    fn is_aggregate(&self) -> bool {
+        false
+    }
 
     /// The distance that the command works with. For haversine, `run` gets the table's degrees as radians.
     fn metric(&self) -> Metric {
@@ -132,31 +164,68 @@ struct WithCommon<C: Command> {
 
 impl<C: Command> WithCommon<C> {
     fn run(&self) -> Result<()> {
-        let Common { path, input, prepare, output, run } = &self.common;
-        if self.own.metric() == Metric::Haversine && (prepare.scale != Scale::None || prepare.pca.is_some()) {
-            return Err(Failure::Usage(
-                "--metric haversine takes degrees as they are, without --scale or --pca".into(),
-            ));
-        }
-        if output.save.is_some() && !C::HAS_MODEL {
-            return Err(Failure::Usage(
-                "this method cannot take new rows, so it has no model to --save".into(),
-            ));
-        }
-        let (mut paths, aside) = self.own.other_inputs();
-        paths.push(path);
-        let mut input = input.clone();
-        input.aside.extend(aside.cloned());
-        input.weights = self.own.weights().cloned();
-        input.places = self.own.metric() == Metric::Haversine;
+        let Common { path, input, categories, precomputed, prepare, output, run } = &self.common;
+        let (mut output, metric) = (output.clone(), self.own.metric());
+        // In `dbscan --summary INPUT`, the parser has taken the input for the summary's file.
+        let taken = || output.results.summary.as_mut().filter(|_| C::HAS_BARE_SUMMARY)?.take();
+        let path =
+            path.clone().or_else(taken).ok_or_else(|| Failure::Usage("the INPUT is missing".into()))?;
+        output.is_aggregate = self.own.is_aggregate() || output.results.summary == Some(None);
+        self.check()?;
+
+        let (others, truth) = self.own.other_inputs();
+        let selection = Selection {
+            categories: categories.clone(),
+            precomputed: *precomputed,
+            truth: truth.cloned(),
+            weights: self.own.weights().cloned(),
+            places: metric == Metric::Haversine,
+            ..input.selection(&output.results)
+        };
+        let files = input.read.files(others.into_iter().chain([&*path]));
         let mut session =
-            Session::open(&paths, || input::load(path), (&input, Latitude::AsGiven), output.clone(), *run)?;
-        session.components = prepare.pca;
+            Session::open(&files, || Input::read(load(&path)?, &input.reading(), &selection), output, *run)?;
+        (session.components, session.is_places) = (prepare.pca, selection.places);
+        session.heading = [format!("{}: ", title_of(&path)), self.main_options()];
         if session.input.matrix().is_single() {
             self.run_as::<f32>(&session)
         } else {
             self.run_as::<f64>(&session)
         }
+    }
+
+    /// Refuses options that do not go together.
+    fn check(&self) -> Result<()> {
+        let (Common { prepare, precomputed, categories, output, .. }, metric) =
+            (&self.common, self.own.metric());
+        let is_changed = prepare.scale != Scale::None || prepare.pca.is_some() || !categories.is_empty();
+        Err(Failure::Usage(
+            match () {
+                () if metric == Metric::Haversine && is_changed => {
+                    "--metric haversine takes degrees as they are, without --scale, --pca or --categories"
+                }
+                () if output.save.is_some() && !C::HAS_MODEL => "this method cannot take new rows, so it has no model to --save",
+                () if *precomputed && !C::TAKES_DISTANCES => {
+                    "this method needs rows: --precomputed goes with linkage, dbscan, hdbscan, optics, spectral, knn, tsne, umap and score"
+                }
+                () if *precomputed && metric != Metric::Euclidean => "--precomputed gives the distances, so it takes no --metric",
+                () => return Ok(()),
+            }
+            .into(),
+        ))
+    }
+
+    /// The common options that shape a result, each after a comma.
+    fn main_options(&self) -> String {
+        let (Common { prepare, precomputed, run, .. }, metric) = (&self.common, self.own.metric());
+        let options = [
+            (prepare.scale != Scale::None).then(|| format!("{:?} scale", prepare.scale).to_lowercase()),
+            prepare.pca.map(|components| format!("PCA {components}")),
+            (metric != Metric::Euclidean).then(|| format!("{metric:?}").to_lowercase()),
+            precomputed.then(|| "given distances".into()),
+            (run.seed != 0).then(|| format!("seed {}", run.seed)),
+        ];
+        options.into_iter().flatten().map(|option| format!(", {option}")).collect()
     }
 
     fn run_as<F: Real>(&self, session: &Session) -> Result<()> {
@@ -167,7 +236,7 @@ impl<C: Command> WithCommon<C> {
         }
         let prepared = match metric {
             Metric::Haversine => Some(radians(session, session.rows::<F>(given)?)?),
-            _ => self.common.prepare.apply::<F>(session)?,
+            _ => prepare::<F>(self.common.prepare, session)?,
         };
         self.own.run(session, session.rows::<F>(prepared.as_ref().unwrap_or(given))?)
     }

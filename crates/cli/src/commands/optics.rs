@@ -2,13 +2,16 @@
 
 use skerry::Rows;
 use skerry::density::{Extraction, Metric, Optics};
+use skerry_report::Real;
+use skerry_report::charts::density::reachability_chart;
+use skerry_table::Result;
+use skerry_table::words::rounded;
+use skerry_table::write::Block;
 
 use super::Command;
-use crate::density::{Length, Units, account, cluster_map, reachability_chart};
-use crate::failure::Result;
-use crate::metric::MetricOption;
-use crate::output::Block;
-use crate::session::{Real, Session};
+use crate::density::{Length, account, cluster_map};
+use crate::metric::{MetricOption, unit};
+use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -39,24 +42,28 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let units = Units(self.metric());
-        let eps = self.eps.map(|eps| units.read(eps)).transpose()?;
+        let unit = unit(self.metric());
+        let eps = self.eps.map(|eps| eps.under(self.metric())).transpose()?;
         let optics = Optics::new()
             .min_samples(self.min_samples)
-            .max_eps(units.read(self.max_eps)?)
+            .max_eps(self.max_eps.under(self.metric())?)
             .extraction(eps.map_or(Extraction::Xi(self.xi), Extraction::Eps))
             .min_cluster_size(self.min_cluster_size.unwrap_or(self.min_samples))
             .metric(self.metric());
-        let fit = session.fit(optics, rows)?;
+        let fit = session.fit(optics, session.samples(rows)?)?;
 
         session.console.say(account(fit.clusters(), fit.labels()));
-        session.plot(|| {
-            Ok(vec![cluster_map(session, rows, fit.labels(), units)?, reachability_chart(&fit, units)])
+        session.summarize(|| Ok(session.clusters(rows, fit.labels(), [])))?;
+        let cut = eps.map_or(format!("xi {}", self.xi), |eps| {
+            format!("eps {}{}", rounded(unit.show(eps)), unit.symbol)
+        });
+        session.plot(&format!("OPTICS, {cut}, {} samples", self.min_samples), || {
+            Ok(vec![cluster_map(session, rows, fit.labels())?, reachability_chart(&fit, unit)])
         })?;
         let mut places = vec![0u32; rows.len()];
         (0..).zip(fit.ordering()).for_each(|(place, &row)| places[row as usize] = place);
         let [reachability, cores] = [fit.reachability(), fit.core_distances()]
-            .map(|distances| Vec::from_iter(distances.iter().map(|&distance| F::of(units.show(distance)))));
+            .map(|distances| Vec::from_iter(distances.iter().map(|&distance| F::of(unit.show(distance)))));
         session.write(&[
             Block::column("cluster", fit.labels()),
             Block::column("order", &places),

@@ -2,15 +2,18 @@
 
 use skerry::Rows;
 use skerry::decomposition::{Pca, PcaFit};
+use skerry_report::Real;
+use skerry_report::charts::axes::{describe, panels, scree};
+use skerry_report::plot::{Map, Panel};
+use skerry_report::summaries;
+use skerry_table::memory::Buffer;
+use skerry_table::write::{Block, Summary};
+use skerry_table::{Matrix, Result};
 
 use super::Command;
-use crate::failure::Result;
-use crate::input::Matrix;
-use crate::memory::Buffer;
-use crate::output::Block;
-use crate::plot::{Chart, Grid, Panel};
-use crate::prepare::{describe, project, shares, transformed};
-use crate::session::{Real, Session};
+use crate::pictures::coloring;
+use crate::prepare::{project, transformed};
+use crate::session::Session;
 
 /// The fewest components that a scree shows, if there are so many.
 const SCREE: usize = 12;
@@ -32,6 +35,8 @@ pub struct Options {
 }
 
 impl Command for Options {
+    const TAKES_DISTANCES: bool = false;
+
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let components = self.components.unwrap_or(rows.columns().min(2));
         let pca = self.variance.map_or(Pca::new(components), Pca::variance).whiten(self.whiten);
@@ -43,14 +48,20 @@ impl Command for Options {
                 .console
                 .say("The components are approximate: their variances are too close to tell apart.");
         }
-        session.plot(|| {
-            let map = session.map("The first components", session.rows::<F>(&projected)?, None);
+        session.summarize(|| {
+            Ok(Summary::default().tables([summaries::components(&fit, session.column_names())]))
+        })?;
+        session.plot(&format!("PCA, k = {}", projected.columns), || {
+            // Three components are seen from three sides. Of more, the first two are shown.
+            let shown = session.rows::<F>(&projected)?;
+            let shown = if shown.columns() > 3 { shown.slice_columns(0..2) } else { shown };
+            let maps = Map::views("The first components", "PC", shown, coloring(session, None));
             let [_, loadings] = panels(&fit, session.column_names());
             // A scree shows where to cut only if it goes on past the cut.
             let kept = projected.columns;
             let longer = Pca::new((2 * kept).max(SCREE).min(rows.len()).min(rows.columns()));
             let scree = scree(&session.fit(longer, rows)?).chosen(kept as f64);
-            Ok(vec![map, Panel::Chart(scree), loadings])
+            Ok(maps.into_iter().map(Panel::Map).chain([Panel::Chart(scree), loadings]).collect())
         })?;
 
         let errors = self.errors.then(|| errors(session, &fit, rows)).transpose()?;
@@ -69,28 +80,4 @@ fn errors<F: Real>(session: &Session, fit: &PcaFit<F, Buffer>, rows: Rows<'_, F>
     transformed(session, (rows.len(), 1), scratch, |out, scratch, exec| {
         model.reconstruction_errors_in(rows, out, scratch, exec)
     })
-}
-
-/// The scree, and the loadings of the columns that have these `names`.
-pub fn panels<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>, names: Vec<String>) -> [Panel; 2] {
-    let axes = fit.model();
-    let loadings = Grid {
-        title: "Loadings".into(),
-        rows: names,
-        columns: (1..=axes.components().len()).map(|component| format!("PC{component}")).collect(),
-        values: axes.components().iter().flatten().map(|value| value.as_f64()).collect(),
-    };
-    [Panel::Chart(scree(fit)), Panel::Grid(loadings)]
-}
-
-fn scree<F: Real>(fit: &PcaFit<F, impl AsRef<[u64]>>) -> Chart {
-    let each: Vec<(f64, f64)> =
-        (1..).map(f64::from).zip(shares(fit).iter().map(|share| 100.0 * share)).collect();
-    let so_far = each.iter().scan(0.0, |sum, &(component, share)| {
-        *sum += share;
-        Some((component, *sum))
-    });
-    Chart::new("Variance explained", "component", "% of the variance")
-        .curve("each", each.iter().copied())
-        .curve("so far", so_far)
 }

@@ -1,17 +1,18 @@
 //! `skerry score`
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use skerry::Rows;
 use skerry::quality::{Contingency, Dispersion, Faithfulness, Silhouette, mapped};
+use skerry_report::Real;
+use skerry_report::summaries::{class_name, crosstab};
+use skerry_table::words::{count, grouped};
+use skerry_table::write::{Block, Summary};
+use skerry_table::{Classes, Failure, Input, Matrix, Reading, Result, Role, Table, is_labelling};
 
 use super::Command;
-use crate::failure::{Failure, Result};
-use crate::input::{self, Conventions, Input, Marks, Matrix, Notes, Table};
-use crate::output::Block;
-use crate::session::{Real, Session};
-use crate::words::{count, grouped};
+use crate::pictures::overview;
+use crate::session::Session;
 
 /// The most classes of a labelling: matching them takes their cube, and more are likely identifiers.
 const MOST_CLASSES: usize = 2000;
@@ -25,7 +26,7 @@ pub struct Options {
     /// A map to score: the last columns, numbered as in tsne1 and tsne2, or else all the columns of numbers
     #[arg(long, value_name = "FILE", group = "subject")]
     map: Option<PathBuf>,
-    /// A column of the input with the true classes, to compare the labels with; it is not computed on
+    /// A column of the input, or of a file that --with attaches, with the true classes, to compare the labels with; it is not computed on
     #[arg(long, value_name = "COLUMN", requires = "labels")]
     truth: Option<String>,
     /// How many neighbours a map should keep [default: 15, or fewer for a small table]
@@ -39,27 +40,40 @@ pub struct Options {
 impl Command for Options {
     const HAS_MODEL: bool = false;
 
+    fn is_aggregate(&self) -> bool {
+        true
+    }
+
     fn other_inputs(&self) -> (Vec<&Path>, Option<&String>) {
         (self.labels.iter().chain(&self.map).map(PathBuf::as_path).collect(), self.truth.as_ref())
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let mut scores: Vec<(&str, f64)> = Vec::new();
-        let labels =
-            self.labels.as_deref().map(|path| beside(path, &session.input, read_labels)).transpose()?;
-        if let Some((labels, clusters)) = &labels {
-            let silhouette =
-                session.fit(Silhouette::new(labels).sample(self.sample).seed(session.seed), rows)?;
-            let dispersion = session.fit(Dispersion::new(labels, *clusters), rows)?;
-            scores.extend([
-                ("silhouette", silhouette.mean().into()),
-                ("davies_bouldin", dispersion.davies_bouldin().into()),
-                ("calinski_harabasz", dispersion.calinski_harabasz().into()),
-            ]);
-            if let Some(truth) = &self.truth {
-                let table = &session.input.table;
-                let (truth, _) = classes(table, table.find(truth, "--truth")?[0], &session.input, |_| false)?;
-                let agreement = session.check(Contingency::new(&truth, labels))?;
+        let mut scores: Vec<(&'static str, f64)> = Vec::new();
+        let (input, table) = (&session.input, &session.input.table);
+        if input.is_precomputed && self.map.is_some() {
+            return Err(Failure::Usage(
+                "--map is scored against rows, not against --precomputed distances".into(),
+            ));
+        }
+        let clusters = self.labels.as_deref().map(|path| beside(path, input, read_labels)).transpose()?;
+        let truth = self
+            .truth
+            .as_ref()
+            .map(|name| classes(table, table.find(name, "--truth")?[0], input))
+            .transpose()?;
+        if let Some(Classes { names, labels }) = &clusters {
+            let silhouette = Silhouette::new(labels).sample(self.sample).seed(session.seed);
+            scores.push(("silhouette", session.fit(silhouette, session.samples(rows)?)?.mean().into()));
+            if !input.is_precomputed {
+                let dispersion = session.fit(Dispersion::new(labels, names.len()), rows)?;
+                scores.extend([
+                    ("davies_bouldin", dispersion.davies_bouldin().into()),
+                    ("calinski_harabasz", dispersion.calinski_harabasz().into()),
+                ]);
+            }
+            if let Some(truth) = &truth {
+                let agreement = session.check(Contingency::new(&truth.labels, labels))?;
                 scores.extend([
                     ("adjusted_rand", agreement.adjusted_rand()),
                     ("normalized_mutual_information", agreement.normalized_mutual_information()),
@@ -86,79 +100,45 @@ impl Command for Options {
                 .console
                 .say(format_args!("Scored a sample of {}; --sample sets it.", count(self.sample, "row")));
         }
-        session.plot(|| {
-            Ok(vec![session.overview(map.unwrap_or(rows), labels.as_ref().map(|labels| &labels.0[..]))?])
+        let labels = clusters.as_ref().map(|clusters| &clusters.labels[..]);
+        session.plot("scored", || Ok(vec![overview(session, map.unwrap_or(rows), labels)?]))?;
+        session.summarize(|| {
+            let summary =
+                scores.iter().fold(Summary::default(), |summary, &(name, score)| summary.fact(name, score));
+            let Some(clusters) = &clusters else { return Ok(summary) };
+            let described =
+                session.clustering(rows, &clusters.labels).tables(|label| class_name(clusters, label));
+            Ok(summary.tables(truth.map(|truth| crosstab(clusters, &truth))).tables(described))
         })?;
         let (names, values): (Vec<&str>, Vec<f64>) = scores.into_iter().unzip();
-        session.write_summary(&[Block::named(names, &values)])
+        session.write_aggregate(&[Block::named(names, &values)])
     }
 }
 
 /// What `read` makes of a file that has a row for each of the input's.
 fn beside<T>(path: &Path, input: &Input, read: impl Fn(&Table, &Input) -> Result<T>) -> Result<T> {
-    let attempt = || {
-        let table =
-            Table::read(input::load(path)?, Conventions::new(&Marks::default()), &mut Notes::default())?;
-        if table.numbers.rows != input.table.numbers.rows {
-            let (found, wanted) = (count(table.numbers.rows, "row"), grouped(input.table.numbers.rows));
-            return Err(Failure::Data(format!("it has {found}, but the input has {wanted}")));
-        }
-        read(&table, input)
-    };
-    attempt().map_err(|failure| match failure {
-        Failure::Data(message) => Failure::Data(format!("{}: {message}", path.display())),
-        other => other,
-    })
+    read(&input.table.beside(path, &Reading::default())?, input).map_err(|failure| failure.within(path))
 }
 
-fn read_labels(table: &Table, input: &Input) -> Result<(Vec<i32>, usize)> {
-    // Results follow the columns that were carried along, and step aside from their names.
-    let is_result = |&column: &usize| {
-        let name = table.header(column).trim_start_matches("new_");
-        ["cluster", "segment"].iter().any(|result| name.eq_ignore_ascii_case(result))
-    };
-    let last = table.numbers.columns - 1;
-    let column = (0..=last).rfind(is_result).unwrap_or(last);
-    // Among words, None and NA are names like any other.
-    let is_numbered = table
-        .sheet
-        .as_ref()
-        .map(|sheet| &sheet.tallies[column])
-        .is_none_or(|tally| tally.numbers > tally.words);
-    classes(table, column, input, |text| {
-        text.is_empty() || is_numbered && input.marks.has_word(text.as_bytes())
-    })
+fn read_labels(table: &Table, input: &Input) -> Result<Classes> {
+    // Results follow the columns that were carried along.
+    let last = table.width() - 1;
+    classes(table, (0..=last).rfind(|&column| is_labelling(table.header(column))).unwrap_or(last), input)
 }
 
-/// A column's classes, numbered from 0 with -1 for noise and for a cell that `is_missing`, and how many there are.
-fn classes(
-    table: &Table,
-    column: usize,
-    input: &Input,
-    is_missing: impl Fn(&str) -> bool,
-) -> Result<(Vec<i32>, usize)> {
-    let (rows, value) = ((0..input.matrix().rows).map(|row| input.table_row(row)), table.numbers.reader());
-    let mut numbers = HashMap::new();
-    let mut number = |(text, row): (String, usize)| match value(row, column) {
-        value if value == -1.0 || is_missing(&text) => skerry::NOISE,
-        value => {
-            let next = numbers.len() as i32;
-            *numbers.entry(if value.is_nan() { text } else { value.to_string() }).or_insert(next)
-        }
-    };
-    let labels = table.texts(column, rows.clone()).into_iter().zip(rows).map(&mut number).collect();
-    if numbers.len() > MOST_CLASSES {
-        let (name, most) = (table.mention(column), grouped(MOST_CLASSES));
-        return Err(Failure::Data(format!(
-            "{name} has {} classes, past the limit of {most}",
-            grouped(numbers.len())
-        )));
+/// A column's classes in the rows that are computed on. Noise, which is -1, is no class, like a missing cell.
+fn classes(table: &Table, column: usize, input: &Input) -> Result<Classes> {
+    let classes = Classes::of(table, column, input.table_rows(0..input.matrix().rows)).without_noise();
+    if classes.names.len() > MOST_CLASSES {
+        let (name, found, most) =
+            (table.mention(column), grouped(classes.names.len()), grouped(MOST_CLASSES));
+        return Err(Failure::Data(format!("{name} has {found} classes, past the limit of {most}")));
     }
-    Ok((labels, numbers.len()))
+    Ok(classes)
 }
 
 fn read_map<F: Real>(table: &Table, input: &Input) -> Result<Matrix> {
-    let width = table.numbers.columns;
+    let width = table.width();
     let numbered_from = |&first: &usize| {
         let prefix = table.header(first).strip_suffix('1');
         prefix.is_some_and(|prefix| {
@@ -167,9 +147,15 @@ fn read_map<F: Real>(table: &Table, input: &Input) -> Result<Matrix> {
     };
     let columns: Vec<usize> = match (0..width).find(numbered_from) {
         Some(first) => (first..width).collect(),
-        None => table.measures(),
+        None => Role::of_all(table)
+            .iter()
+            .enumerate()
+            .filter(|(_, role)| **role == Role::Measure)
+            .map(|(column, _)| column)
+            .collect(),
     };
-    let (rows, value) = (input.matrix().rows, table.numbers.reader());
+    let (rows, value) =
+        (input.matrix().rows, |row: usize, column: usize| table.column(column).values().get(row));
     let mut cells =
         (0..rows).flat_map(|row| columns.iter().map(move |&column| (input.table_row(row), column)));
     match cells.find(|&(row, column)| !value(row, column).is_finite()) {

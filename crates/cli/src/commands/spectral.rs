@@ -3,14 +3,16 @@
 use skerry::Rows;
 use skerry::neighbors::{Metric, Search};
 use skerry::spectral::SpectralClustering;
+use skerry_report::Real;
+use skerry_report::plot::{Chart, Panel};
+use skerry_table::Result;
+use skerry_table::words::{count, rounded};
+use skerry_table::write::{Block, Listing};
 
 use super::Command;
-use crate::failure::Result;
 use crate::metric::MetricOption;
-use crate::output::Block;
-use crate::plot::{Chart, Panel};
-use crate::session::{Real, Session};
-use crate::words::{count, rounded};
+use crate::pictures::overview;
+use crate::session::Session;
 
 /// The most clusters that are chosen unasked.
 const MOST_CLUSTERS: usize = 60;
@@ -48,7 +50,8 @@ impl Command for Options {
         let options = self.clusters.map_or(SpectralClustering::up_to(MOST_CLUSTERS), SpectralClustering::new);
         let options = self.neighbors.map_or(options, |neighbors| options.neighbors(neighbors));
         let search = if self.exact { Search::Exact } else { Search::Bounded };
-        let fit = session.fit(options.metric(self.metric()).search(search).seed(session.seed), rows)?;
+        let fit = session
+            .fit(options.metric(self.metric()).search(search).seed(session.seed), session.samples(rows)?)?;
 
         let (clusters, eigenvalues) = (count(fit.clusters(), "cluster"), fit.eigenvalues());
         let jump = clear_jump(fit.clusters(), rows.columns());
@@ -74,11 +77,19 @@ impl Command for Options {
         if !fit.converged() {
             say("The eigenvectors are rough: the graph is long and thin. More --neighbors would help.".into());
         }
-        session.plot(|| {
+        session.summarize(|| {
+            let listed = eigenvalues.iter().enumerate().map(|(at, value)| [(at + 1).into(), value.cell()]);
+            Ok(session.clusters(
+                rows,
+                fit.labels(),
+                [Listing::new("eigenvalues", ["number", "eigenvalue"], listed)],
+            ))
+        })?;
+        session.plot(&format!("spectral clustering, k = {}", fit.clusters()), || {
             let points = (1..).map(f64::from).zip(eigenvalues.iter().map(|value| value.as_f64()));
             let chart = Chart::new("Eigenvalues of the graph", "number", "eigenvalue").curve("", points);
             Ok(vec![
-                session.overview(rows, Some(fit.labels()))?,
+                overview(session, rows, Some(fit.labels()))?,
                 Panel::Chart(chart.chosen(fit.clusters() as f64)),
             ])
         })?;

@@ -3,13 +3,24 @@
 use skerry::Rows;
 use skerry::neighbors::{Metric, Search};
 use skerry::tsne::{Init, Repulsion, Tsne};
+use skerry_report::Real;
+use skerry_table::words::rounded;
+use skerry_table::{Failure, Result};
 
 use super::Command;
-use crate::failure::{Failure, Result};
+use crate::maps::{CompareOption, Made, Setter, deliver};
 use crate::metric::MetricOption;
-use crate::output::Block;
-use crate::session::{Real, Session};
-use crate::words::rounded;
+use crate::session::Session;
+
+/// The options that `--compare` varies.
+const VARIED: [(&str, Setter<Tsne>); 6] = [
+    ("perplexity", |tsne, value| Some(tsne.perplexity(value.parse().ok()?))),
+    ("exaggeration", |tsne, value| Some(tsne.exaggeration(value.parse().ok()?))),
+    ("degrees-of-freedom", |tsne, value| Some(tsne.degrees_of_freedom(value.parse().ok()?))),
+    ("learning-rate", |tsne, value| Some(tsne.learning_rate(value.parse().ok()?))),
+    ("iterations", |tsne, value| Some(tsne.iterations(value.parse().ok()?))),
+    ("seed", |tsne, value| Some(tsne.seed(value.parse().ok()?))),
+];
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -50,6 +61,8 @@ pub struct Options {
     #[arg(long)]
     exact: bool,
     #[command(flatten)]
+    compare: CompareOption,
+    #[command(flatten)]
     metric: MetricOption,
 }
 
@@ -84,7 +97,8 @@ impl Options {
         tsne = self.momentum.into_iter().fold(tsne, Tsne::momentum);
         tsne = self.degrees_of_freedom.into_iter().fold(tsne, Tsne::degrees_of_freedom);
         tsne.init(match self.init {
-            Start::Pca => Init::Pca,
+            // Distances have no principal components.
+            Start::Pca => Init::Auto,
             Start::Random => Init::Random,
         })
         .repulsion(match self.repulsion {
@@ -108,13 +122,35 @@ impl Command for Options {
                 self.perplexity.len()
             )));
         }
-        let fit = session.fit(self.tsne().keep_model(session.is_saving()).seed(session.seed), rows)?;
-        if self.perplexity.is_empty() {
-            session.console.say(format_args!("Perplexity {}.", rounded(fit.perplexity())));
+        let (samples, tsne) =
+            (session.samples(rows)?, self.tsne().keep_model(session.is_saving()).seed(session.seed));
+        let settings = self.compare.settings(session, samples, tsne, &VARIED)?;
+        let mut fits = Vec::new();
+        for (label, tsne) in &settings {
+            let fit = session.fit(*tsne, samples)?;
+            if self.perplexity.is_empty() && label.is_empty() {
+                session.console.say(format_args!("Perplexity {}.", rounded(fit.perplexity())));
+            }
+            let at = if label.is_empty() { "" } else { " at " };
+            session
+                .console
+                .say(format_args!("KL divergence {}{at}{label}.", rounded(fit.kl_divergence().into())));
+            session.save::<F>(|| fit.model()?.to_bytes())?;
+            fits.push(fit);
         }
-        session.console.say(format_args!("KL divergence {}.", rounded(fit.kl_divergence().into())));
-        session.save::<F>(|| fit.model()?.to_bytes())?;
-        session.plot(|| Ok(vec![session.map("t-SNE", fit.embedding(), None)]))?;
-        session.write(&[Block::rows("tsne", fit.embedding())])
+        let given = Vec::from_iter(self.perplexity.iter().copied().map(rounded)).join(" and ");
+        let maps = settings.iter().zip(&fits).map(|((label, _), fit)| Made {
+            label,
+            title: format!(
+                "perplexity {}",
+                if given.is_empty() { rounded(fit.perplexity()) } else { given.clone() }
+            ),
+            facts: vec![
+                ("perplexity", fit.perplexity().into()),
+                ("kl_divergence", fit.kl_divergence().cell()),
+            ],
+            places: fit.embedding(),
+        });
+        deliver(session, ("t-SNE", "tsne"), &Vec::from_iter(maps))
     }
 }

@@ -3,13 +3,23 @@
 use skerry::Rows;
 use skerry::neighbors::{Metric, Search};
 use skerry::umap::{Init, Umap};
+use skerry_report::Real;
+use skerry_table::Result;
+use skerry_table::words::count;
 
 use super::Command;
-use crate::failure::Result;
+use crate::maps::{CompareOption, Made, Setter, deliver};
 use crate::metric::MetricOption;
-use crate::output::Block;
-use crate::session::{Real, Session};
-use crate::words::count;
+use crate::session::Session;
+
+/// The options that `--compare` varies.
+const VARIED: [(&str, Setter<Umap>); 5] = [
+    ("neighbors", |umap, value| Some(umap.neighbors(value.parse().ok()?))),
+    ("min-dist", |umap, value| Some(umap.min_dist(value.parse().ok()?))),
+    ("spread", |umap, value| Some(umap.spread(value.parse().ok()?))),
+    ("epochs", |umap, value| Some(umap.epochs(value.parse().ok()?))),
+    ("seed", |umap, value| Some(umap.seed(value.parse().ok()?))),
+];
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -31,10 +41,10 @@ pub struct Options {
     /// The size of the first step
     #[arg(long, value_name = "R", default_value_t = 1.0)]
     learning_rate: f64,
-    /// The pairs of strangers that repel for each edge that attracts
+    /// Negative samples drawn for each edge
     #[arg(long, value_name = "M", default_value_t = 5)]
     negative_samples: usize,
-    /// The weight of each such pair
+    /// The weight of each negative sample
     #[arg(long = "repulsion", value_name = "G", default_value_t = 1.0)]
     repulsion_strength: f64,
     /// Where the points start
@@ -46,6 +56,8 @@ pub struct Options {
     /// Never trade a few missed neighbours for speed, as large wide inputs otherwise do
     #[arg(long)]
     exact: bool,
+    #[command(flatten)]
+    compare: CompareOption,
     #[command(flatten)]
     metric: MetricOption,
 }
@@ -63,7 +75,8 @@ enum Start {
 impl Options {
     fn umap(&self) -> Umap {
         let init = match self.init {
-            Start::Pca => Init::Pca,
+            // Distances have no principal components.
+            Start::Pca => Init::Auto,
             Start::Spectral => Init::Spectral,
             Start::Random => Init::Random,
         };
@@ -88,12 +101,23 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
-        let fit = session.fit(self.umap().seed(session.seed).keep_model(session.is_saving()), rows)?;
-        let (name, map) = (if self.densmap { "densMAP" } else { "UMAP" }, fit.embedding());
-        let (neighbors, epochs) = (count(fit.neighbors(), "neighbour"), count(fit.epochs(), "epoch"));
-        session.console.say(format_args!("{name} with {neighbors}, in {epochs}."));
-        session.save::<F>(|| fit.model()?.to_bytes())?;
-        session.plot(|| Ok(vec![session.map(name, map, None)]))?;
-        session.write(&[Block::rows("umap", map)])
+        let (samples, umap) =
+            (session.samples(rows)?, self.umap().seed(session.seed).keep_model(session.is_saving()));
+        let settings = self.compare.settings(session, samples, umap, &VARIED)?;
+        let (name, mut fits) = (if self.densmap { "densMAP" } else { "UMAP" }, Vec::new());
+        for (_, umap) in &settings {
+            let fit = session.fit(*umap, samples)?;
+            let (neighbors, epochs) = (count(fit.neighbors(), "neighbour"), count(fit.epochs(), "epoch"));
+            session.console.say(format_args!("{name} with {neighbors}, in {epochs}."));
+            session.save::<F>(|| fit.model()?.to_bytes())?;
+            fits.push(fit);
+        }
+        let maps = settings.iter().zip(&fits).map(|((label, _), fit)| Made {
+            label,
+            title: format!("{}, min-dist {}", count(fit.neighbors(), "neighbour"), self.min_dist),
+            facts: vec![("neighbors", fit.neighbors().into()), ("epochs", fit.epochs().into())],
+            places: fit.embedding(),
+        });
+        deliver(session, (name, "umap"), &Vec::from_iter(maps))
     }
 }

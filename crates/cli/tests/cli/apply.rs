@@ -174,3 +174,30 @@ fn a_batch_with_no_complete_row_gets_empty_results() {
     }
     folder.fails("apply m new.csv", 1, "--missing drop");
 }
+
+#[test]
+fn medians_and_categories_are_saved() {
+    let rows: String = (0..40)
+        .map(|row| {
+            format!(
+                "{},{},{}\n",
+                ["", "a", "b", "b", "c"][row % 5],
+                if row == 3 { "".into() } else { (row * 7 % 23).to_string() },
+                row % 9
+            )
+        })
+        .collect();
+    let folder = Folder::with("t.csv", format!("kind,x,y\n{rows}"));
+    for preparing in ["", "--scale robust", "--pca 3", "--scale standard --pca 3 --f32"] {
+        let fitted =
+            folder.run(&format!("pca t.csv --categories kind --missing median --save m {preparing}"));
+        assert_eq!(folder.run("apply m t.csv").stdout, fitted.stdout, "{preparing}");
+        // The median of y is 3.5, though the training rows missed none of it.
+        let new = folder.feed("apply m - --quiet", b"x,y,kind\n5,,\n5,3.5,B\n");
+        assert!(
+            new.numbers()[..2] == new.numbers()[2..] && new.stderr.starts_with("Filled 2 missing cells"),
+            "{new:?}"
+        );
+    }
+    assert_eq!(folder.run("apply m t.csv --missing drop").numbers().len(), 2 * 31);
+}

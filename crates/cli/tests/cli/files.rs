@@ -1,8 +1,6 @@
 //! Files appear whole or not at all, and never replace the input.
 
-use std::{fs, io};
-
-use skerry_cli::output::file;
+use std::fs;
 
 use crate::harness::{Folder, PAIRS};
 
@@ -27,17 +25,6 @@ fn a_destination_that_cannot_work_is_refused() {
     folder.fails("kmeans t.csv --clusters 2 -o a.svg --plot ./a.svg", 2, "two results");
 }
 
-#[test]
-fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
-    let folder = Folder::with("out.csv", "old");
-    let outcome = file::write(&folder.path("out.csv"), |out| {
-        out.write_all(b"half")?;
-        Err(io::ErrorKind::StorageFull.into())
-    });
-    assert!(outcome.is_err());
-    assert_eq!((folder.text("out.csv"), fs::read_dir(folder.path(".")).unwrap().count()), ("old".into(), 1));
-}
-
 #[cfg(unix)]
 #[test]
 fn a_replaced_file_keeps_its_links_and_permissions() {
@@ -58,15 +45,6 @@ fn a_model_replaces_only_a_model() {
     folder.fails("pca t.csv --save other.csv", 2, "a model, not a table");
     folder.fails("explore t.csv --save other.txt", 2, "only a saved model");
     assert_eq!(folder.text("other.txt"), PAIRS);
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_file_has_no_name_while_it_is_written() {
-    let folder = Folder::with("out.csv", "old");
-    let names = || fs::read_dir(folder.path(".")).unwrap().count();
-    file::write(&folder.path("out.csv"), |out| write!(out, "{} file", names())).unwrap();
-    assert_eq!((folder.text("out.csv"), names()), ("1 file".into(), 1));
 }
 
 #[cfg(unix)]
@@ -92,20 +70,6 @@ fn a_link_to_a_new_file_is_written_through() {
     folder.run("kmeans t.csv -k 2 -o far.csv");
     assert!(folder.path("far.csv").is_symlink() && folder.text("new.csv").starts_with("name,cluster\n"));
     folder.fails("kmeans t.csv -k 2 -o loop.csv", 1, "circle");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_replaced_file_keeps_its_owner() {
-    use std::os::unix::fs::{MetadataExt, chown};
-
-    let folder = Folder::with("out.csv", "old");
-    // Only the superuser may give a file away. For anyone else, it stays their own.
-    let _ = chown(folder.path("out.csv"), Some(4321), Some(4321));
-    let owner = || fs::metadata(folder.path("out.csv")).map(|file| (file.uid(), file.gid())).unwrap();
-    let before = owner();
-    file::write(&folder.path("out.csv"), |out| out.write_all(b"new")).unwrap();
-    assert_eq!((owner(), folder.text("out.csv")), (before, "new".into()));
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn every_kind_of_request_counts_towards_the_limit() {
     std::fs::write(folder.path("t.csv"), format!("x,y\n{}", "1,2\n3,4\n".repeat(700_000))).unwrap();
     std::fs::write(folder.path("few.csv"), "1\n2\n3\n4\n5\n").unwrap();
     folder.run("knn few.csv --neighbors 2 --save model");
-    for job in ["explore t.npy", "score t.npy --labels t.npy", "apply model t.npy", "pca t.csv"] {
+    for job in ["explore t.npy", "score t.npy --map t.npy", "apply model t.npy", "pca t.csv"] {
         let script = format!("ulimit -d 30000 && exec \"$0\" {job} --threads 1 -o out");
         let mut shell = std::process::Command::new("sh");
         let output = shell

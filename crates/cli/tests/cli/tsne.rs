@@ -15,7 +15,7 @@ fn the_map_is_the_librarys() {
         Some(&folder.npy::<f32>("out.npy").1[..]),
         options.fit(&table).unwrap().embedding().as_slice()
     );
-    assert_eq!(folder.text("map.svg").matches("<circle").count(), 80);
+    assert_eq!(folder.text("map.svg").matches("<circle").count(), 3 * 80);
     folder.fails("tsne t.npy --perplexity 500", 2, "--perplexity is 500");
 }
 
