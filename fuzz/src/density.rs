@@ -135,13 +135,16 @@ fn optics<F: Float>(draw: &mut Draw, input: Input<'_, F>, metric: Metric, exec: 
     }
     let (distance, cores) = (distances(input, metric, exec)?, first.core_distances());
     holds(check::core_distances(shape.rows, &distance, F::of(max_eps), min_samples, cores));
-    holds(check::reachability_order(
+    let rows = input.rows().ok().filter(|_| metric.grows_with_coordinates());
+    let sizes = rows.iter().flat_map(|rows| rows.iter()).map(|row| row.iter().map(|at| at.abs()).sum::<F>());
+    let radius = if metric == Metric::Haversine { F::ONE } else { F::ZERO };
+    holds(check::reachability_order_within(
         shape.rows,
         distance,
         F::of(max_eps),
         cores,
-        first.ordering(),
-        first.reachability(),
+        (first.ordering(), first.reachability()),
+        check::distance_rounding(sizes.fold(F::ZERO, F::max) + radius),
         &mut cores.to_vec(),
     ));
     Some(())

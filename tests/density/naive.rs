@@ -49,6 +49,13 @@ impl<F: Float> Case<F> {
         |a, b| self.matrix[a * self.len() + b]
     }
 
+    /// The size of the coordinates, as far as their rounding reaches the distances. A globe's radius counts too.
+    pub fn size(&self) -> F {
+        let size = |row: &[F]| row.iter().map(|value| value.abs()).sum::<F>();
+        let rows = self.table.rows().iter().filter(|_| self.metric.grows_with_coordinates());
+        rows.map(size).fold(F::ZERO, F::max) + F::of_usize(usize::from(self.metric == Metric::Haversine))
+    }
+
     pub fn given(&self) -> Distances<'_, F> {
         Distances::square(Rows::packed(&self.matrix, self.len())).unwrap()
     }

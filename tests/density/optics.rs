@@ -17,26 +17,32 @@ fn the_order_follows_the_definition<F: Float>() {
         let mut cores = case.core_distances(min_samples);
         cores.iter_mut().filter(|core| **core > max_eps).for_each(|core| *core = F::INFINITY);
         let [native, portable] = levels();
-        for fit in [optics.fit_with(&case.table, native)?, optics.fit_with(case.given(), portable)?] {
+        for (fit, size) in [
+            (optics.fit_with(&case.table, native)?, case.size()),
+            (optics.fit_with(case.given(), portable)?, F::ZERO),
+        ] {
+            let rounding = check::distance_rounding(size);
             let (ordering, reachability) = (fit.ordering(), fit.reachability());
             prop_assert_eq!(fit.core_distances(), &cores);
-            check::reachability_order(
+            check::reachability_order_within(
                 case.len(),
                 case.distance(),
                 max_eps,
                 &cores,
-                ordering,
-                reachability,
+                (ordering, reachability),
+                rounding,
                 &mut cores.clone(),
             )?;
             check::labels(fit.labels(), fit.clusters())?;
             for (row, (&source, &reach)) in fit.predecessors().iter().zip(reachability).enumerate() {
                 let offer = |other: u32| case.distance()(other as usize, row).max(cores[other as usize]);
                 let first = ordering.iter().position(|&other| offer(other) == reach && reach.is_finite());
-                // An earlier offer stands if only rounding makes it worse.
+                // An earlier offer stands while each improvement on the best so far is only rounding.
                 let is_right = first.map_or(source == -1, |first| {
-                    ordering[..=first].contains(&(source as u32))
-                        && offer(source as u32) <= reach * F::of(1.01)
+                    let since = ordering[..=first].iter().skip_while(|&&other| other as i32 != source);
+                    let step = |best: F, next: F| (best <= next + rounding(next)).then_some(best.min(next));
+                    let mut offers = since.map(|&other| offer(other));
+                    offers.next().is_some_and(|own| offers.try_fold(own, step).is_some())
                 });
                 prop_assert!(is_right, "row {row} has the predecessor {source}");
             }
@@ -48,13 +54,10 @@ fn the_order_follows_the_definition<F: Float>() {
 /// OPTICS takes distances that differ only by rounding for equal, and DBSCAN does not. They agree at the first
 /// distance from `radius` up that has no other just above it.
 fn last_of_its_ties<F: Float>(case: &Case<F>, radius: f64) -> f64 {
-    let size = |row: &[F]| row.iter().map(|value| value.abs().as_f64()).sum::<f64>();
-    let size = case.table.rows().iter().map(size).fold(0.0, f64::max);
     let pairs = (0..case.len()).flat_map(|a| (0..a).map(move |b| case.distance()(a, b).as_f64()));
     let mut above = Vec::from_iter(pairs.filter(|&distance| distance > radius));
     above.sort_by(f64::total_cmp);
-    let rounding =
-        |eps: f64| (F::EPSILON.as_f64() * (8.0 * size + 128.0 * eps) + 4e-12 * eps).min(eps / 128.0);
+    let rounding = |eps: f64| 2.0 * check::distance_rounding(case.size())(F::of(eps)).as_f64();
     above.into_iter().fold(radius, |eps, next| if next <= eps + rounding(eps) { next } else { eps })
 }
 

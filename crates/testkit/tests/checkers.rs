@@ -236,6 +236,22 @@ fn orderings_and_strengths() {
     breaks(check(&[0, 1, 9, 3], 2.0), "most reachable", Entry(2));
     breaks(check(&[0, 1, 2, 3], 6.0), "a reachability is", Row(3));
 
+    // Row 1 is taken before row 2, which is nearer by `excess`.
+    let check = |excess: f64, size: Option<f64>| {
+        let places = [0.0, 1.0 + excess, -1.0];
+        let gap = |a: usize, b: usize| f64::abs(places[a] - places[b]);
+        let (walk, scratch) = ((&[0, 1, 2][..], &[FAR, places[1], 1.0][..]), &mut [0.0; 3]);
+        match size.map(distance_rounding) {
+            None => reachability_order(3, gap, FAR, &[0.0; 3], walk.0, walk.1, scratch),
+            Some(rounding) => reachability_order_within(3, gap, FAR, &[0.0; 3], walk, rounding, scratch),
+        }
+    };
+    breaks(check(f64::EPSILON, None), "most reachable", Entry(1));
+    check(f64::EPSILON, Some(1.0)).unwrap();
+    breaks(check(1e-10, Some(1.0)), "most reachable", Entry(1));
+    check(1e-10, Some(1e6)).unwrap();
+    breaks(check(0.01, Some(1e15)), "most reachable", Entry(1));
+
     strengths(&[0, -1], &[1.0, 0.0]).unwrap();
     breaks(strengths(&[0, -1], &[NAN, 0.0]), "from 0 to 1", Row(0));
     breaks(strengths(&[0, -1], &[1.0, 0.5]), "noise", Row(1));

@@ -196,8 +196,8 @@ pub fn core_distances<F: Float>(
 /// The `ordering` and `reachability` are those of OPTICS for these [`core_distances`]: each row in turn is
 /// the most reachable from those before it, the earliest among equals. `scratch` has a place for each row.
 ///
-/// Where unequal reachabilities are within 1/256 of the least, any of those rows may be next: rounding the
-/// coordinates can explain that much, and the distances alone do not tell whether it does.
+/// It compares exactly. Skerry's OPTICS takes distances that differ only by rounding for equal, which
+/// [`reachability_order_within`] allows for.
 ///
 /// ```
 /// use skerry_testkit::check::reachability_order;
@@ -217,6 +217,31 @@ pub fn reachability_order<F: Float>(
     reachability: &[F],
     scratch: &mut [F],
 ) -> Checked {
+    let walk = (ordering, reachability);
+    reachability_order_within(rows, distance, max_eps, core_distances, walk, |_| F::ZERO, scratch)
+}
+
+/// As [`reachability_order`], but where other reachabilities exceed the least by no more than `rounding(least)`,
+/// any of those rows may be next. [`distance_rounding`] derives that bound from the coordinates.
+///
+/// ```
+/// use skerry_testkit::check::{distance_rounding, reachability_order_within};
+///
+/// // In binary, 0.4 is a little farther from 0.3 than 0.2 is.
+/// let (places, far) = ([0.3, 0.4, 0.2], f64::INFINITY);
+/// let gap = |a: usize, b: usize| f64::abs(places[a] - places[b]);
+/// let walk = (&[0, 1, 2][..], &[far, gap(0, 1), gap(0, 2)][..]);
+/// assert!(reachability_order_within(3, gap, far, &[0.0; 3], walk, distance_rounding(0.4), &mut [0.0; 3]).is_ok());
+/// ```
+pub fn reachability_order_within<F: Float>(
+    rows: usize,
+    distance: impl Fn(usize, usize) -> F,
+    max_eps: F,
+    core_distances: &[F],
+    (ordering, reachability): (&[u32], &[F]),
+    rounding: impl Fn(F) -> F,
+    scratch: &mut [F],
+) -> Checked {
     ensure_count("each row has a core distance", core_distances.len(), rows)?;
     ensure_count("each row has a place in the ordering", ordering.len(), rows)?;
     ensure_count("each row has a reachability", reachability.len(), rows)?;
@@ -226,7 +251,8 @@ pub fn reachability_order<F: Float>(
     offers.fill(F::INFINITY);
     for (place, &next) in ordering.iter().enumerate() {
         let least = offers.iter().fold(F::INFINITY, |least, &offer| least.min(offer));
-        let is_rounded = |offer: F| least < offer && offer <= least + least * F::of(1.0 / 256.0);
+        let limit = least + rounding(least);
+        let is_rounded = |offer: F| least < offer && offer <= limit;
         let is_free = offers.get(next as usize).is_some_and(|&offer| offer == least || is_rounded(offer))
             && offers.iter().any(|&offer| is_rounded(offer));
         let row =
@@ -244,6 +270,22 @@ pub fn reachability_order<F: Float>(
         }
     }
     Ok(())
+}
+
+/// For each distance, the most by which rounding can part it from an equal one, among rows whose absolute values add
+/// up to no more than `size`. That is 0 for given distances, and under a metric that does not grow with the coordinates.
+///
+/// Rounding four rows twice makes 4ε × `size`, and one more ε is for the bound's own rounding. Arithmetic may spoil
+/// the last quarter of the distance's digits. However coarse the coordinates are, the bound is within 1/256 of it.
+///
+/// ```
+/// use skerry_testkit::check::distance_rounding;
+///
+/// assert!(distance_rounding(100.0f64)(1.0) < 2e-12 && distance_rounding(100.0f32)(1.0) < 7e-5);
+/// ```
+pub fn distance_rounding<F: Float>(size: F) -> impl Fn(F) -> F + Copy {
+    let (coordinates, share) = (F::of(5.0) * F::EPSILON * size, F::EPSILON.sqrt() * F::EPSILON.sqrt().sqrt());
+    move |distance| (coordinates + share * distance).min(distance / F::of(256.0))
 }
 
 /// Each row's strength of membership, as HDBSCAN gives it, is from 0 to 1, and 0 for noise.

@@ -23,7 +23,8 @@ pub use clusters::{labels, nearest_centers, same_partition};
 pub use components::*;
 pub use dendrograms::{dendrogram_cut, linkage_matrix, nearest_pairs_merge};
 pub use density::{
-    core_distances, core_rows, density_clusters, nearest_cores, reachability_order, strengths,
+    core_distances, core_rows, density_clusters, distance_rounding, nearest_cores, reachability_order,
+    reachability_order_within, strengths,
 };
 pub use maps::*;
 pub use mixtures::*;
