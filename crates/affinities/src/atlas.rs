@@ -260,6 +260,11 @@ macro_rules! map_model_methods {
             }
 
             /// As [`transform`](Self::transform), without allocating.
+            ///
+            /// # Errors
+            /// If the rows have another number of columns than the model, or a value that is not finite or is too
+            /// large; if the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the
+            /// wrong length.
             pub fn transform_in<'a>(
                 &self,
                 rows: impl Into<$crate::Rows<'a, F>>,

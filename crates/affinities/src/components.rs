@@ -16,6 +16,9 @@ use skerry_core::{Float, Forest, Graph, Result, Shape, bytemuck::cast_slice_mut,
 /// assert_eq!(labels, [0, 1, 0]);
 /// # Ok::<(), skerry_affinities::Error>(())
 /// ```
+///
+/// # Errors
+/// If the graph is malformed, or there is not one label for each row.
 pub fn components<F: Float>(graph: Graph<'_, F>, labels: &mut [i32]) -> Result<usize> {
     check::limit("rows", graph.len(), Shape::MAX_ROWS)?;
     check::length("labels", labels.len(), graph.len())?;

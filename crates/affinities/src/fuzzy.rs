@@ -56,6 +56,9 @@ impl FuzzySet {
     }
 
     /// An error if an option is out of range.
+    ///
+    /// # Errors
+    /// It names the option and its range.
     pub fn check(&self) -> Result<()> {
         check::range("local_connectivity", self.local_connectivity, 0.0, f64::MAX)?;
         check::range("unrelated_distance", self.unrelated_distance, 0.0, f64::INFINITY)?;

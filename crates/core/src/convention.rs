@@ -9,6 +9,9 @@ macro_rules! calling_convention {
     ($options:ty => $fit:ident) => {
         impl $options {
             /// Fits in buffers of its own, on every core if the `rayon` feature is on.
+            ///
+            /// # Errors
+            /// Those of [`fit_in`](Self::fit_in), and running out of memory.
             #[cfg(feature = "alloc")]
             pub fn fit<'a, F: $crate::Float>(
                 &self,
@@ -18,6 +21,9 @@ macro_rules! calling_convention {
             }
 
             /// Fits in buffers of its own, as `exec` says.
+            ///
+            /// # Errors
+            /// Those of [`fit_in`](Self::fit_in), and running out of memory.
             #[cfg(feature = "alloc")]
             pub fn fit_with<'a, F: $crate::Float>(
                 &self,
@@ -31,6 +37,11 @@ macro_rules! calling_convention {
             ///
             /// They need [`result_len`](Self::result_len) and [`scratch_len`](Self::scratch_len) words or
             /// more, and may hold anything.
+            ///
+            /// # Errors
+            /// If an option is out of range; if the input has too few rows, or a form that the algorithm does not
+            /// take; if a value is not finite, is too large, or does not suit the metric; if a buffer is too short;
+            /// or if the observer cancels. The error names the option, row or column.
             pub fn fit_in<'a, F: $crate::Float, R: $crate::Storage>(
                 &self,
                 input: impl $crate::IntoInput<'a, F>,
@@ -42,6 +53,9 @@ macro_rules! calling_convention {
             }
 
             /// Starts a fit that the caller steps, in buffers of its own.
+            ///
+            /// # Errors
+            /// Those of [`start_in`](Self::start_in), and running out of memory.
             #[cfg(feature = "alloc")]
             pub fn start<'a, F: $crate::Float>(
                 &self,
@@ -51,6 +65,9 @@ macro_rules! calling_convention {
             }
 
             /// Starts a fit that the caller steps, in buffers of its own, as `exec` says.
+            ///
+            /// # Errors
+            /// Those of [`start_in`](Self::start_in), and running out of memory.
             #[cfg(feature = "alloc")]
             pub fn start_with<'a, F: $crate::Float>(
                 &self,
@@ -61,6 +78,9 @@ macro_rules! calling_convention {
             }
 
             /// Starts a fit that the caller steps, in buffers as for [`fit_in`](Self::fit_in).
+            ///
+            /// # Errors
+            /// Those of [`fit_in`](Self::fit_in). Some come only from a later step.
             pub fn start_in<'a, F: $crate::Float, R: $crate::Storage, S: $crate::Storage>(
                 &self,
                 input: impl $crate::IntoInput<'a, F>,

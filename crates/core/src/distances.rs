@@ -45,6 +45,9 @@ enum Form<'a, F> {
 
 impl<'a, F: Float> Distances<'a, F> {
     /// The upper triangle, row after row, as SciPy's `pdist` gives it: n(n − 1)/2 values.
+    ///
+    /// # Errors
+    /// If the number of values is not n(n − 1)/2 for any n.
     pub fn condensed(values: &'a [F]) -> Result<Self> {
         let len = (2 * values.len()).isqrt() + 1;
         check::length("condensed distances", values.len(), len * (len - 1) / 2)?;
@@ -52,6 +55,9 @@ impl<'a, F: Float> Distances<'a, F> {
     }
 
     /// A symmetric n × n matrix. Only the part above the diagonal is used.
+    ///
+    /// # Errors
+    /// If the matrix is not square.
     pub fn square(matrix: Rows<'a, F>) -> Result<Self> {
         check::length("columns in a square matrix", matrix.columns(), matrix.len())?;
         Ok(Self { len: matrix.len(), form: Form::Square(matrix) })
@@ -122,6 +128,9 @@ impl<'a, F: Float> Distances<'a, F> {
     }
 
     /// [`between`](Self::between), or an error if that is no valid distance.
+    ///
+    /// # Errors
+    /// If the distance is negative, not finite or too large.
     #[inline]
     pub fn checked(&self, a: usize, b: usize) -> Result<F> {
         valid_distance(self.between(a, b), a.min(b), a.max(b))
@@ -129,6 +138,9 @@ impl<'a, F: Float> Distances<'a, F> {
 
     /// Checks every stored distance. Measured ones are not known yet: read them through
     /// [`checked`](Self::checked).
+    ///
+    /// # Errors
+    /// It names the first pair whose distance is negative, not finite or too large.
     pub fn check(&self) -> Result<()> {
         // Without a branch for each value, this vectorises.
         let in_range = |values: &[F]| {

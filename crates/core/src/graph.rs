@@ -19,6 +19,9 @@ pub struct Neighbors<'a, F> {
 
 impl<'a, F: Float> Neighbors<'a, F> {
     /// `k` indices and distances a row. As an input, a row's list must leave the row itself out.
+    ///
+    /// # Errors
+    /// If `k` is 0, or the indices and distances are not whole lists of the same length.
     pub fn new(indices: &'a [u32], distances: &'a [F], k: usize) -> Result<Self> {
         check::count("neighbors", k, 1, usize::MAX)?;
         let neighbors = Self::packed(indices, distances, k);
@@ -66,6 +69,9 @@ impl<'a, F: Float> Neighbors<'a, F> {
     }
 
     /// Checks that each list names other rows, once each, at valid distances in ascending order.
+    ///
+    /// # Errors
+    /// It names the row and the position of the first bad entry.
     pub fn check(&self) -> Result<()> {
         self.check_lengths()?;
         for row in 0..self.len() {
@@ -108,6 +114,9 @@ pub struct Graph<'a, F> {
 
 impl<'a, F: Float> Graph<'a, F> {
     /// Row `i` has the edges `offsets[i]..offsets[i + 1]`. Weights are finite and not negative.
+    ///
+    /// # Errors
+    /// Those of [`check`](Self::check).
     pub fn new(offsets: &'a [u32], targets: &'a [u32], weights: &'a [F]) -> Result<Self> {
         let graph = Self { offsets, targets, weights };
         graph.check().map(|()| graph)
@@ -161,6 +170,9 @@ impl<'a, F: Float> Graph<'a, F> {
     /// ```
     /// assert!(skerry_core::Graph::packed(&[0, 5, 2], &[1, 0], &[1.0, 1.0]).check().is_err());
     /// ```
+    ///
+    /// # Errors
+    /// It names the first bad row, or the length that is wrong.
     pub fn check(&self) -> Result<()> {
         if self.offsets.first() != Some(&0) || !self.offsets.is_sorted() {
             return Err(Error::Unsupported("a graph's offsets must start at 0 and never fall"));

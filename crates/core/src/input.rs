@@ -126,6 +126,9 @@ impl<'a, F: Float> Input<'a, F> {
     }
 
     /// The rows, or an error if the samples have another form.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for distances, neighbours or a graph.
     pub fn rows(&self) -> Result<Rows<'a, F>> {
         match self.source {
             Source::Rows(rows) => Ok(rows),
@@ -134,16 +137,25 @@ impl<'a, F: Float> Input<'a, F> {
     }
 
     /// An error if there are weights.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`].
     pub fn refuse_weights(&self) -> Result<()> {
         self.weights.map_or(Ok(()), |_| Err(Error::Unsupported("this algorithm takes no sample weights")))
     }
 
     /// An error if there is a start.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`].
     pub fn refuse_start(&self) -> Result<()> {
         self.start.map_or(Ok(()), |_| Err(Error::Unsupported("this algorithm takes no start")))
     }
 
     /// Checks the sizes against the limits of [`Shape`], and against each other.
+    ///
+    /// # Errors
+    /// If there are no rows, too many rows or columns, or not one weight for each row.
     pub fn check_shape(&self) -> Result<()> {
         let shape = self.shape();
         check::rows(shape.rows, 1)?;
@@ -153,6 +165,10 @@ impl<'a, F: Float> Input<'a, F> {
     }
 
     /// Checks every value, naming the first bad one.
+    ///
+    /// # Errors
+    /// If a value is not finite or too large, a weight or distance is negative, all weights are 0, a graph is
+    /// malformed, or the rows differ too little for their squares.
     pub fn check_values(&self, exec: Exec<'_, impl Known>) -> Result<()> {
         let input = self;
         crate::compiled!(F, exec, |input: &Input<'_, F>| {

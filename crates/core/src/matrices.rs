@@ -20,6 +20,9 @@ impl<'a, F: Float> Rows<'a, F> {
     /// assert_eq!((rows.len(), rows.row(1)), (3, &[3.0, 4.0][..]));
     /// # Ok::<(), skerry_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the matrix has no rows.
     pub fn from_nalgebra_columns<R, C, S>(matrix: &'a nalgebra::Matrix<F, R, C, S>) -> Result<Self>
     where
         R: nalgebra::Dim,

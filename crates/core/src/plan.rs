@@ -73,6 +73,9 @@ macro_rules! fixed {
             }
 
             /// Fits in these buffers.
+            ///
+            /// # Errors
+            /// Those of [`fit_in`](Self::fit_in).
             pub fn fit<'a>(
                 &mut self,
                 input: impl $crate::IntoInput<'a, $float>,
@@ -81,6 +84,9 @@ macro_rules! fixed {
             }
 
             /// Fits in other buffers, as `exec` says.
+            ///
+            /// # Errors
+            /// Those of the options' own `fit_in`, and one for an input that does not match the declared shape.
             pub fn fit_in<'a, R: $crate::Storage>(
                 input: impl $crate::IntoInput<'a, $float>,
                 result: R,
@@ -91,6 +97,9 @@ macro_rules! fixed {
             }
 
             /// Starts a fit that the caller steps, in these buffers.
+            ///
+            /// # Errors
+            /// Those of [`fit_in`](Self::fit_in).
             pub fn start<'a>(
                 &mut self,
                 input: impl $crate::IntoInput<'a, $float>,
@@ -99,6 +108,9 @@ macro_rules! fixed {
             }
 
             /// Starts a fit that the caller steps, in other buffers, as `exec` says.
+            ///
+            /// # Errors
+            /// Those of [`fit_in`](Self::fit_in).
             pub fn start_in<'a, R: $crate::Storage, S: $crate::Storage>(
                 input: impl $crate::IntoInput<'a, $float>,
                 result: R,

@@ -26,6 +26,9 @@ pub struct Rows<'a, F> {
 
 impl<'a, F: Float> Rows<'a, F> {
     /// Rows of `columns` values, one after another.
+    ///
+    /// # Errors
+    /// If there are no columns, or the last row is not whole.
     #[inline]
     pub fn new(values: &'a [F], columns: usize) -> Result<Self> {
         check::count("columns", columns, 1, usize::MAX)?;
@@ -41,6 +44,9 @@ impl<'a, F: Float> Rows<'a, F> {
     /// assert_eq!(rows.row(1), [3.0, 4.0]);
     /// # Ok::<(), skerry_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If there are no columns, the stride is less than the columns, or there are too few values.
     pub fn strided(values: &'a [F], len: usize, columns: usize, stride: usize) -> Result<Self> {
         check::count("columns", columns, 1, usize::MAX)?;
         check::count("stride", stride, columns, usize::MAX)?;
@@ -143,6 +149,9 @@ impl<'a, F: Float> Rows<'a, F> {
     }
 
     /// Checks that every value is finite and within ±[`Float::LARGEST_INPUT`], naming the first that is not.
+    ///
+    /// # Errors
+    /// [`Error::NotFinite`] or [`Error::ValueTooLarge`].
     pub fn check(&self, exec: Exec<'_, impl Known>) -> Result<()> {
         const VALUES_PER_TASK: usize = 1 << 16;
         let valid = match exec.workers() > 1 && self.values.len() > VALUES_PER_TASK {
@@ -153,6 +162,9 @@ impl<'a, F: Float> Rows<'a, F> {
     }
 
     /// As [`check`](Self::check), for a second table, which the error tells apart by what it has `expected`.
+    ///
+    /// # Errors
+    /// [`Error::InvalidValue`].
     pub fn check_as(&self, expected: &'static str, exec: Exec<'_, impl Known>) -> Result<()> {
         self.check(exec).map_err(|error| match error {
             Error::NotFinite { row, column } | Error::ValueTooLarge { row, column, .. } => {
@@ -163,6 +175,9 @@ impl<'a, F: Float> Rows<'a, F> {
     }
 
     /// Checks that the rows are all equal, or differ by at least [`Float::SMALLEST_SPREAD`] somewhere.
+    ///
+    /// # Errors
+    /// [`Error::SpreadTooSmall`].
     pub fn check_spread(&self) -> Result<()> {
         let mut differ = false;
         for row in self.iter().skip(1) {

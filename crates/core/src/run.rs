@@ -39,6 +39,9 @@ struct Driver<'a, F: Float, A: Algorithm<F>> {
 #[cfg(feature = "alloc")]
 impl<'a, F: Float, A: Algorithm<F>> Run<'a, F, A> {
     /// Checks the options and the input, and allocates the buffers.
+    ///
+    /// # Errors
+    /// Those of [`new_in`](Self::new_in), and running out of memory.
     pub fn new(options: A, input: Input<'a, F>, exec: Exec<'a>) -> Result<Self> {
         // A bad option is named before it can ask for absurd buffers.
         Driver::new(options, input, exec)?;
@@ -51,6 +54,9 @@ impl<'a, F: Float, A: Algorithm<F>> Run<'a, F, A> {
 
 impl<'a, F: Float, A: Algorithm<F>, R: Storage, S: Storage> Run<'a, F, A, R, S> {
     /// Checks the options, the buffers' sizes and the input.
+    ///
+    /// # Errors
+    /// If an option or the input is invalid, or a buffer is too short.
     pub fn new_in(options: A, input: Input<'a, F>, result: R, scratch: S, exec: Exec<'a>) -> Result<Self> {
         Self::checked(&options, &input, result, scratch, exec)
     }
@@ -70,6 +76,9 @@ impl<'a, F: Float, A: Algorithm<F>, R: Storage, S: Storage> Run<'a, F, A, R, S> 
     }
 
     /// Does one short step. Once the run has ended, this repeats how it did.
+    ///
+    /// # Errors
+    /// If the observer cancels, or the step meets a bad value, such as a negative distance from your own measure.
     pub fn step(&mut self) -> Result<Step> {
         self.driver.step(self.result.as_mut(), self.scratch.as_mut())
     }
@@ -82,12 +91,18 @@ impl<'a, F: Float, A: Algorithm<F>, R: Storage, S: Storage> Run<'a, F, A, R, S> 
     }
 
     /// Does the remaining steps.
+    ///
+    /// # Errors
+    /// Those of [`step`](Self::step).
     pub fn finish(mut self) -> Result<A::Fit<R>> {
         self.driver.finish(self.result.as_mut(), self.scratch.as_mut())?;
         Ok(self.driver.conclude(self.result))
     }
 
     /// [`new_in`](Self::new_in) and [`finish`](Self::finish), with one copy of the run on the stack.
+    ///
+    /// # Errors
+    /// Those of both.
     pub fn whole(
         options: &A,
         input: &Input<'a, F>,

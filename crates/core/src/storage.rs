@@ -25,11 +25,17 @@ impl Owned {
     /// assert!(Owned::new(usize::MAX).is_err());
     /// # Ok::<(), skerry_core::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If memory runs out.
     pub fn new(len: usize) -> crate::Result<Self> {
         Ok(Self { words: zeroed(len)? })
     }
 
     /// A copy of `bytes`, padded to whole words: aligned, as a saved model must be for `from_bytes`.
+    ///
+    /// # Errors
+    /// If memory runs out.
     pub fn copy_of(bytes: &[u8]) -> crate::Result<Self> {
         let mut copy = Self::new(bytes.len().div_ceil(8))?;
         bytemuck::cast_slice_mut(&mut copy.words)[..bytes.len()].copy_from_slice(bytes);

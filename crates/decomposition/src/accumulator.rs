@@ -41,12 +41,18 @@ impl<F: Float> Accumulator<F> {
     }
 
     /// An empty summary for the standard and min-max scalers.
+    ///
+    /// # Errors
+    /// Those of [`for_scaler_in`](Self::for_scaler_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn for_scaler(columns: usize) -> Result<Self> {
         Self::for_scaler_in(columns, Owned::new(Self::scaler_len(columns))?)
     }
 
     /// An empty summary for PCA.
+    ///
+    /// # Errors
+    /// Those of [`for_pca_in`](Self::for_pca_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn for_pca(columns: usize) -> Result<Self> {
         Self::for_pca_in(columns, Owned::new(Self::pca_len(columns))?)
@@ -89,11 +95,17 @@ impl<F: Float, S: AsRef<[u64]>> Accumulator<F, S> {
 
 impl<F: Float, S: Storage> Accumulator<F, S> {
     /// [`for_scaler`](Self::for_scaler), in the caller's storage.
+    ///
+    /// # Errors
+    /// If there are no columns or too many, or `storage` is too short.
     pub fn for_scaler_in(columns: usize, storage: S) -> Result<Self> {
         Self::empty(Dims { columns, pairs: Pairs::Own }, storage)
     }
 
     /// [`for_pca`](Self::for_pca), in the caller's storage.
+    ///
+    /// # Errors
+    /// If there are no columns or too many, or `storage` is too short.
     pub fn for_pca_in(columns: usize, storage: S) -> Result<Self> {
         Self::empty(Dims { columns, pairs: Pairs::All }, storage)
     }
@@ -114,6 +126,10 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
     }
 
     /// [`add`](Self::add), without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns, or a value that is not finite or is too large; if the count of
+    /// rows would pass its limit; or if the scratch is too short.
     pub fn add_in<'a>(
         &mut self,
         rows: impl Into<Rows<'a, F>>,
@@ -135,6 +151,10 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
     }
 
     /// Adds the rows that `other` has seen.
+    ///
+    /// # Errors
+    /// If `other` has another number of columns, or only one of the two is for PCA; or if the count of rows would
+    /// pass its limit.
     pub fn merge(&mut self, other: &Accumulator<F, impl AsRef<[u64]>>) -> Result<()> {
         check::length("columns", other.columns(), self.columns())?;
         let (moments, _) = other.summary(self.0.header().pairs)?;

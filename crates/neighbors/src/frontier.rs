@@ -120,6 +120,9 @@ impl Frontier {
     }
 
     /// Does step number `step` of preparing the walk.
+    ///
+    /// # Errors
+    /// If the metric cannot measure a row.
     pub fn build<F: Float>(
         &self,
         step: usize,
@@ -154,6 +157,9 @@ impl Frontier {
 
     /// Takes the rows whose numbers in the walk are `turns`. `visit` hears of each, and answers with the least
     /// distance that it is to offer. No offer is beyond `radius`. Given distances must have been checked.
+    ///
+    /// # Errors
+    /// If a distance from your own measure is negative, not finite or too large.
     #[inline(never)]
     pub fn walk<F: Float>(
         &self,

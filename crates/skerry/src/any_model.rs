@@ -37,6 +37,9 @@ macro_rules! any_model {
             }
 
             /// A copy that owns its storage, and so outlives the bytes that it came from.
+            ///
+            /// # Errors
+            /// If memory runs out.
             #[cfg(feature = "alloc")]
             pub fn to_owned(&self) -> Result<AnyModel<F>> {
                 match self {
@@ -45,6 +48,9 @@ macro_rules! any_model {
             }
 
             /// Saves to new bytes, as the model itself does.
+            ///
+            /// # Errors
+            /// If memory runs out.
             #[cfg(feature = "alloc")]
             pub fn to_bytes(&self) -> Result<alloc::vec::Vec<u8>> {
                 match self {

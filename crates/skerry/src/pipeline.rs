@@ -162,6 +162,10 @@ impl<'a, F: Float> Pipeline<'a, F> {
     }
 
     /// Writes the rows as the last model takes them, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// the pipeline's stages do not fit together; or if a buffer has the wrong length.
     pub fn prepare_in<'r>(
         &self,
         rows: impl Into<Rows<'r, F>>,
@@ -219,6 +223,9 @@ impl<'a, F: Float> Pipeline<'a, F> {
     }
 
     /// Saves to the front of `bytes`, and returns that part.
+    ///
+    /// # Errors
+    /// If the pipeline's stages do not fit together, or `bytes` is too short.
     pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> Result<&'b [u8]> {
         self.check()?;
         let sizes @ [text, weights, scaler, pca, model, _] = self.part_words();
@@ -259,6 +266,9 @@ impl<'a, F: Float> Pipeline<'a, F> {
     }
 
     /// Saves to new bytes.
+    ///
+    /// # Errors
+    /// Those of [`save_in`](Self::save_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn to_bytes(&self) -> Result<skerry_core::__Vec<u8>> {
         let mut bytes = skerry_core::zeroed(self.saved_len())?;
@@ -268,6 +278,10 @@ impl<'a, F: Float> Pipeline<'a, F> {
 
     /// Checks a saved pipeline and borrows it, without a copy. The bytes must start at a multiple of 8, as
     /// those of `include_model!` do.
+    ///
+    /// # Errors
+    /// If the bytes are misaligned, cut short or damaged, come from a later release, or hold another kind of model
+    /// or another float.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         const INVALID: Error = Error::Model(ModelError::Invalid);
         let (

@@ -47,6 +47,9 @@ impl<F: Float, S: AsRef<[u64]>> TsneFit<F, S> {
     }
 
     /// The model that places new rows, if [`keep_model`](Tsne::keep_model) asked for one.
+    ///
+    /// # Errors
+    /// If no model was kept.
     pub fn model(&self) -> Result<TsneModel<F, &[u64]>> {
         let (options, shape) = (&self.options, self.shape);
         let header = AtlasHeader {

@@ -42,6 +42,9 @@ impl<F: Float, S: AsRef<[u64]>> UmapFit<F, S> {
     }
 
     /// The model that places new rows, if [`keep_model`](Umap::keep_model) asked for one.
+    ///
+    /// # Errors
+    /// If no model was kept.
     pub fn model(&self) -> Result<UmapModel<F, &[u64]>> {
         let header = AtlasHeader {
             index: self.options.index().ok_or(NOT_KEPT)?.header(self.shape),

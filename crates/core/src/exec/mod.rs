@@ -139,6 +139,9 @@ impl<'a, K: Known> Exec<'a, K> {
     }
 
     /// An error unless the input's `columns` are those that are known, if any are.
+    ///
+    /// # Errors
+    /// [`Error::Mismatch`] gives both numbers.
     #[inline(always)]
     pub fn check_columns(&self, columns: usize) -> Result<()> {
         check::length("columns", columns, const { K::SCOPE.columns }.unwrap_or(columns))
@@ -179,6 +182,9 @@ impl<'a, K: Known> Exec<'a, K> {
     }
 
     /// Tells the observer, and returns [`Error::Cancelled`] if it asks to stop.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`], and no other.
     #[inline]
     pub fn report(&self, progress: Progress) -> Result<()> {
         match self.observer.map(|observer| observer.observe(progress)) {

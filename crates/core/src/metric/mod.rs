@@ -87,6 +87,9 @@ impl Metric {
     }
 
     /// Checks the metric's parameter, and that it suits rows of so many `columns`.
+    ///
+    /// # Errors
+    /// If Minkowski's p is under 1, or haversine has other than two columns.
     pub fn check(self, columns: usize) -> Result<()> {
         match self {
             Minkowski(f64::INFINITY) => Ok(()),
@@ -97,6 +100,9 @@ impl Metric {
     }
 
     /// Checks that `input` is rows that suit this metric, or distances.
+    ///
+    /// # Errors
+    /// Those of [`check`](Self::check), and one for neighbours or a graph.
     pub fn check_input<F: Float>(self, input: &Input<'_, F>) -> Result<()> {
         match input.source {
             Source::Rows(rows) => self.check(rows.columns()),

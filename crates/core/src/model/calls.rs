@@ -32,6 +32,9 @@ macro_rules! allocating_forms {
             = $call:ident($scratch_len:ident);
     ) => {
         $(#[$doc])*
+        ///
+        /// # Errors
+        #[doc = concat!("Those of [`", stringify!($call), "`](Self::", stringify!($call), "), and running out of memory.")]
         #[cfg(feature = "alloc")]
         pub fn $plain<'r>(
             &$this,
@@ -42,6 +45,9 @@ macro_rules! allocating_forms {
         }
 
         #[doc = concat!("[`", stringify!($plain), "`](Self::", stringify!($plain), "), as `exec` says.")]
+        ///
+        /// # Errors
+        #[doc = concat!("Those of [`", stringify!($call), "`](Self::", stringify!($call), "), and running out of memory.")]
         #[cfg(feature = "alloc")]
         pub fn $with<'r>(
             &$this,
@@ -68,12 +74,18 @@ macro_rules! allocating_forms {
         $plain:ident, $with:ident($this:ident, $input:ident) = $call:ident($scratch_len:ident);
     ) => {
         $(#[$doc])*
+        ///
+        /// # Errors
+        #[doc = concat!("Those of [`", stringify!($call), "`](Self::", stringify!($call), "), and running out of memory.")]
         #[cfg(feature = "alloc")]
         pub fn $plain<'r>(&mut $this, $input: impl $crate::$into<'r, F>) -> $crate::Result<()> {
             $this.$with($input, $crate::Exec::default())
         }
 
         #[doc = concat!("[`", stringify!($plain), "`](Self::", stringify!($plain), "), as `exec` says.")]
+        ///
+        /// # Errors
+        #[doc = concat!("Those of [`", stringify!($call), "`](Self::", stringify!($call), "), and running out of memory.")]
         #[cfg(feature = "alloc")]
         pub fn $with<'r>(
             &mut $this,

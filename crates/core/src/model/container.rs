@@ -35,6 +35,9 @@ pub const fn saved_len(payload_words: usize) -> usize {
 }
 
 /// Saves a model of `F` to the front of `bytes`, and returns that part. `fill` writes the payload.
+///
+/// # Errors
+/// If `bytes` is too short, or `fill` fails.
 pub fn write<'b, F: Float>(
     header: (ModelKind, &[u32]),
     payload_words: usize,
@@ -106,6 +109,9 @@ pub struct Container<'a> {
 
 impl<'a> Container<'a> {
     /// Checks the magic, the version, the length and the checksum. Bytes after the model are ignored.
+    ///
+    /// # Errors
+    /// If the bytes are misaligned, cut short or damaged, or come from a later release.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         Self::read(bytes).map_err(Error::Model)
     }
@@ -126,6 +132,9 @@ impl<'a> Container<'a> {
     }
 
     /// The fields and the payload, if the model is of this `kind` and float.
+    ///
+    /// # Errors
+    /// If it is of another kind or float.
     pub fn contents<F: Float>(&self, kind: ModelKind) -> Result<(&'a Fields, &'a [u64])> {
         if !self.is(kind) {
             Err(Error::Model(ModelError::WrongKind { expected: kind, found: self.kind }))

@@ -17,6 +17,9 @@ macro_rules! model_methods {
             }
 
             /// A copy that owns its storage, and so outlives the fit or the bytes that it came from.
+            ///
+            /// # Errors
+            /// If memory runs out.
             #[cfg(feature = "alloc")]
             pub fn to_owned(&self) -> $crate::Result<$model<F>> {
                 self.0.to_owned().map($model)
@@ -28,6 +31,9 @@ macro_rules! model_methods {
             }
 
             /// A copy in the caller's storage.
+            ///
+            /// # Errors
+            /// If `storage` is too short.
             pub fn copy_in<T: $crate::Storage>(&self, storage: T) -> $crate::Result<$model<F, T>> {
                 self.0.copy_in(storage).map($model)
             }
@@ -38,11 +44,17 @@ macro_rules! model_methods {
             }
 
             /// Saves to the front of `bytes`, and returns that part.
+            ///
+            /// # Errors
+            /// If `bytes` is too short.
             pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> $crate::Result<&'b [u8]> {
                 self.0.save_in(bytes)
             }
 
             /// Saves to new bytes.
+            ///
+            /// # Errors
+            /// If memory runs out.
             #[cfg(feature = "alloc")]
             pub fn to_bytes(&self) -> $crate::Result<$crate::__Vec<u8>> {
                 self.0.to_bytes()
@@ -69,6 +81,10 @@ macro_rules! model_methods {
         impl<'a, F: $crate::Float> $model<F, &'a [u64]> {
             /// Checks a saved model and borrows it, without a copy. The bytes must start at a multiple of 8,
             /// as those of `include_model!` do.
+            ///
+            /// # Errors
+            /// If the bytes are misaligned, cut short or damaged, come from a later release, or hold another kind
+            /// of model or another float.
             pub fn from_bytes(bytes: &'a [u8]) -> $crate::Result<Self> {
                 $crate::model::Stored::from_bytes(bytes).map(Self)
             }
@@ -77,6 +93,9 @@ macro_rules! model_methods {
         #[cfg(feature = "alloc")]
         impl<F: $crate::Float> $model<F> {
             /// Checks a saved model, at any alignment, and copies it.
+            ///
+            /// # Errors
+            /// Those of [`from_bytes`](Self::from_bytes), but for alignment; and running out of memory.
             pub fn load(bytes: &[u8]) -> $crate::Result<Self> {
                 $crate::model::Stored::load(bytes).map(Self)
             }

@@ -21,6 +21,9 @@ use crate::{Error, Float, Kind, Result, Shape, Storage, check};
 pub const NOT_KEPT: Error = Error::Unsupported("this fit holds no model: set the option `keep_model`");
 
 /// An error if a model, which holds a copy of the rows, is to be kept of an input that is not rows.
+///
+/// # Errors
+/// [`Error::Unsupported`].
 pub const fn check_keepable(keep_model: bool, shape: Shape) -> Result<()> {
     match (keep_model, shape.kind) {
         (false, _) | (_, Kind::Rows) => Ok(()),
@@ -94,6 +97,9 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
     }
 
     /// A copy in the caller's storage.
+    ///
+    /// # Errors
+    /// If `storage` is too short.
     pub fn copy_in<T: Storage>(&self, mut storage: T) -> Result<Stored<F, H, T>> {
         check::buffer("model", storage.as_ref().len(), self.storage_len())?;
         let words = &mut storage.as_mut()[..self.storage_len()];
@@ -104,6 +110,9 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
     }
 
     /// A copy that owns its storage.
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn to_owned(&self) -> Result<Stored<F, H, crate::Owned>> {
         Ok(Stored::new(self.header, crate::Owned::padded(self.view().storage, self.storage_len())?))
@@ -115,6 +124,9 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
     }
 
     /// Saves to the front of `bytes`, and returns that part.
+    ///
+    /// # Errors
+    /// If `bytes` is too short.
     pub fn save_in<'b>(&self, bytes: &'b mut [u8]) -> Result<&'b [u8]> {
         let payload = self.view().storage;
         write::<F>((H::KIND, self.header.to_fields().as_ref()), payload.len(), bytes, |out| {
@@ -124,6 +136,9 @@ impl<F: Float, H: Header<F>, S: AsRef<[u64]>> Stored<F, H, S> {
     }
 
     /// Saves to new bytes.
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn to_bytes(&self) -> Result<alloc::vec::Vec<u8>> {
         container::to_bytes::<F>((H::KIND, self.header.to_fields().as_ref()), self.view().storage)
@@ -152,6 +167,10 @@ impl<F: Float, H: Header<F>, S: AsMut<[u64]>> Stored<F, H, S> {
 
 impl<'a, F: Float, H: Header<F>> Stored<F, H, &'a [u64]> {
     /// Checks saved bytes and borrows them. Bytes after the model, such as erased flash, are ignored.
+    ///
+    /// # Errors
+    /// If the bytes are misaligned, cut short or damaged, come from a later release, or hold another kind of model
+    /// or another float.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         let (fields, payload) = Container::open(bytes)?.contents::<F>(H::KIND)?;
         H::from_fields(fields)
@@ -170,6 +189,9 @@ impl<'a, F: Float, H: Header<F>> Stored<F, H, &'a [u64]> {
 #[cfg(feature = "alloc")]
 impl<F: Float, H: Header<F>> Stored<F, H, crate::Owned> {
     /// Checks saved bytes, at any alignment, and copies them.
+    ///
+    /// # Errors
+    /// Those of [`from_bytes`](Self::from_bytes), but for alignment; and running out of memory.
     pub fn load(bytes: &[u8]) -> Result<Self> {
         aligned(bytes, |bytes| Stored::<F, H, _>::from_bytes(bytes)?.to_owned())
     }

@@ -113,6 +113,10 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     }
 
     /// Writes each row's scores to `out`, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
+    /// if a buffer has the wrong length.
     pub fn transform_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,
@@ -140,6 +144,10 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     }
 
     /// Writes the rows that have these `scores` to `out`, without allocating.
+    ///
+    /// # Errors
+    /// If there is not one score for each component, or one is not finite or is too large; or if a buffer has the
+    /// wrong length.
     pub fn inverse_transform_in<'a>(
         &self,
         scores: impl Into<Rows<'a, F>>,
@@ -169,6 +177,10 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     }
 
     /// Writes each row's reconstruction error to `out`, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
+    /// if a buffer has the wrong length.
     pub fn reconstruction_errors_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,

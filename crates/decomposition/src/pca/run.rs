@@ -162,12 +162,18 @@ impl Pca {
     }
 
     /// Fits the rows that an [`Accumulator::for_pca`] has seen. It can go on taking more.
+    ///
+    /// # Errors
+    /// Those of [`fit_accumulated_in`](Self::fit_accumulated_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn fit_accumulated<F: Float>(&self, rows: &Accumulator<F, impl AsRef<[u64]>>) -> Result<PcaFit<F>> {
         self.fit_accumulated_with(rows, Exec::default())
     }
 
     /// [`fit_accumulated`](Self::fit_accumulated), as `exec` says.
+    ///
+    /// # Errors
+    /// Those of [`fit_accumulated_in`](Self::fit_accumulated_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn fit_accumulated_with<F: Float>(
         &self,
@@ -182,6 +188,10 @@ impl Pca {
 
     /// [`fit_accumulated`](Self::fit_accumulated), without allocating. `result` needs
     /// [`result_len`](Self::result_len) words for the shape of all the rows.
+    ///
+    /// # Errors
+    /// If the accumulator is for scalers or has seen too few rows, an option is out of range, or a buffer is too
+    /// short.
     pub fn fit_accumulated_in<F: Float, R: Storage>(
         &self,
         rows: &Accumulator<F, impl AsRef<[u64]>>,

@@ -76,6 +76,10 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     }
 
     /// Writes the scaled rows to `out`, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
+    /// if a buffer has the wrong length.
     pub fn transform_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,
@@ -103,6 +107,10 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     }
 
     /// Writes the rows that scale to these to `out`, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// a buffer has the wrong length; or for unit norm, whose inverse is [`restore`](Self::restore).
     pub fn inverse_transform_in<'a>(
         &self,
         scaled: impl Into<Rows<'a, F>>,
@@ -132,6 +140,10 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     /// assert_eq!(unit, rows[0]);
     /// # Ok::<(), skerry_decomposition::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
+    /// if this is not a unit-norm scaler.
     pub fn norms<'a, R: Into<Rows<'a, F>>>(
         &self,
         rows: R,
@@ -143,6 +155,9 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     }
 
     /// The inverse of unit norm: gives the `scaled` rows their [`norms`](Self::norms) back, in place.
+    ///
+    /// # Errors
+    /// If this is not a unit-norm scaler, the values are not whole rows with one norm each, or any is not finite.
     pub fn restore(&self, scaled: &mut [F], norms: &[F]) -> Result<()> {
         self.norm()?;
         let rows = Rows::new(scaled, self.columns())?;

@@ -158,6 +158,9 @@ impl<F: Float> Algorithm<F> for Scaler {
 
 impl Scaler {
     /// Fits the standard or min-max scaler to the rows that an [`Accumulator::for_scaler`] has seen.
+    ///
+    /// # Errors
+    /// Those of [`fit_accumulated_in`](Self::fit_accumulated_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn fit_accumulated<F: Float>(
         &self,
@@ -170,6 +173,10 @@ impl Scaler {
     }
 
     /// [`fit_accumulated`](Self::fit_accumulated), in a `result` of [`result_len`](Self::result_len) words.
+    ///
+    /// # Errors
+    /// If this kind of scaler needs the rows themselves, none have been seen, an option is out of range, or
+    /// `result` is too short.
     pub fn fit_accumulated_in<F: Float, R: Storage>(
         &self,
         rows: &Accumulator<F, impl AsRef<[u64]>>,

@@ -62,6 +62,9 @@ impl<F: Float, S: AsRef<[u64]>> DbscanFit<F, S> {
     }
 
     /// The model that labels new rows, if [`keep_model`](super::Dbscan::keep_model) asked for one.
+    ///
+    /// # Errors
+    /// If no model was kept.
     pub fn model(&self) -> Result<DensityModel<F, &[u64]>> {
         let dims = self.model.ok_or(NOT_KEPT)?;
         Ok(DensityModel::new(dims, self.outcome(Payload::<F>::len(dims)).model))

@@ -87,6 +87,9 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
     }
 
     /// The model that labels new rows, if [`keep_model`](Hdbscan::keep_model) asked for one.
+    ///
+    /// # Errors
+    /// If no model was kept.
     pub fn model(&self) -> Result<DensityModel<F, &[u64]>> {
         let model = || DensityModel::new(self.options.dims(self.shape), self.outcome().model);
         self.options.keep_model.then(model).ok_or(NOT_KEPT)
@@ -128,6 +131,9 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
     /// assert_eq!(fit.dbscan_star(4.0, 1)?, [0, 0, 0, 0, -1]);
     /// # Ok::<(), skerry_density::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// Those of [`dbscan_star_in`](Self::dbscan_star_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn dbscan_star(&self, eps: F, min_cluster_size: usize) -> Result<alloc::vec::Vec<i32>> {
         let mut labels = skerry_core::zeroed(self.shape.rows)?;
@@ -141,6 +147,9 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
     }
 
     /// As [`dbscan_star`](Self::dbscan_star), without allocating. Returns the number of clusters.
+    ///
+    /// # Errors
+    /// If `eps` is negative or not finite, or if a buffer has the wrong length.
     pub fn dbscan_star_in(
         &self,
         eps: F,

@@ -40,6 +40,9 @@ impl Hdbscan {
     /// assert_eq!((fit.clusters(), coarser.clusters()), (4, 2));
     /// # Ok::<(), skerry_density::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// Those of [`refit_in`](Self::refit_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn refit<F: Float>(&self, fit: &HdbscanFit<F, impl AsRef<[u64]>>) -> Result<HdbscanFit<F>> {
         use skerry_core::Owned;
@@ -48,6 +51,10 @@ impl Hdbscan {
     }
 
     /// As [`refit`](Self::refit), in buffers as for [`fit_in`](Self::fit_in).
+    ///
+    /// # Errors
+    /// If `min_samples` or the metric differs from the fit's, a model is asked of a fit that kept none, an option
+    /// is out of range, or a buffer is too short.
     pub fn refit_in<F: Float, R: Storage>(
         &self,
         fit: &HdbscanFit<F, impl AsRef<[u64]>>,

@@ -22,6 +22,9 @@ impl Optics {
     /// assert_eq!((at(1.0)?.clusters(), at(4.0)?.clusters()), (2, 1));
     /// # Ok::<(), skerry_density::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// Those of [`refit_in`](Self::refit_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn refit<F: Float>(&self, fit: &OpticsFit<F, impl AsRef<[u64]>>) -> Result<OpticsFit<F>> {
         use skerry_core::Owned;
@@ -33,6 +36,10 @@ impl Optics {
     }
 
     /// As [`refit`](Self::refit), in buffers as for [`fit_in`](Self::fit_in).
+    ///
+    /// # Errors
+    /// If `min_samples`, `max_eps` or the metric differs from the fit's, an option is out of range, or a buffer is
+    /// too short.
     pub fn refit_in<F: Float, R: Storage>(
         &self,
         fit: &OpticsFit<F, impl AsRef<[u64]>>,

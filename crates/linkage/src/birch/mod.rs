@@ -96,6 +96,9 @@ impl Birch {
     }
 
     /// An empty summary for a stream of rows with so many `columns`.
+    ///
+    /// # Errors
+    /// Those of [`summary_in`](Self::summary_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn summary<F: Float>(&self, columns: usize) -> Result<BirchSummary<F>> {
         self.check::<F>(columns)?;
@@ -103,6 +106,9 @@ impl Birch {
     }
 
     /// As [`summary`](Self::summary), in `storage` of [`summary_len`](Self::summary_len) words.
+    ///
+    /// # Errors
+    /// If an option or `columns` is out of range, or `storage` is too short.
     pub fn summary_in<F: Float, S: Storage>(
         &self,
         columns: usize,

@@ -77,11 +77,18 @@ impl<F: Float, S: Storage> BirchSummary<F, S> {
     /// Adds rows, which may have weights. After an error, none of them has been added.
     ///
     /// The summary does not depend on how the stream is cut into batches.
+    ///
+    /// # Errors
+    /// Those of [`add_with`](Self::add_with).
     pub fn add<'a>(&mut self, input: impl IntoInput<'a, F>) -> Result<()> {
         self.add_with(input, Exec::default())
     }
 
     /// [`add`](Self::add), as `exec` says. Neither allocates.
+    ///
+    /// # Errors
+    /// If the input is not rows of the summary's columns, a value is not finite or is too large, or a weight is
+    /// negative.
     pub fn add_with<'a>(&mut self, input: impl IntoInput<'a, F>, exec: Exec<'_, impl Known>) -> Result<()> {
         let input = input.into();
         let rows = input.rows()?;
@@ -100,7 +107,8 @@ impl<F: Float, S: Storage> BirchSummary<F, S> {
 
     /// The leaves as weighted rows: the mean of each, and how many rows it stands for.
     ///
-    /// It is an error if the rows so far differ, but all by so little that their squared distances underflow.
+    /// # Errors
+    /// If the rows so far differ, but all by so little that their squared distances underflow.
     pub fn leaves(&mut self) -> Result<Input<'_, F>> {
         if self.0.header().spread.is_some_and(|spread| F::ZERO < spread && spread < F::SMALLEST_SPREAD) {
             return Err(Error::SpreadTooSmall { limit: F::SMALLEST_SPREAD.as_f64() });

@@ -28,12 +28,18 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// assert!(tree.cophenetic_correlation(&rows, Metric::Euclidean)? > 0.99);
     /// # Ok::<(), skerry_linkage::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn cophenetic_distances(&self) -> Result<alloc::vec::Vec<F>> {
         self.cophenetic_distances_with(Exec::default())
     }
 
     /// [`cophenetic_distances`](Self::cophenetic_distances), as `exec` says.
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn cophenetic_distances_with(&self, exec: Exec<'_>) -> Result<alloc::vec::Vec<F>> {
         let mut distances = skerry_core::zeroed(self.pairs())?;
@@ -42,6 +48,9 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// As [`cophenetic_distances`](Self::cophenetic_distances), without allocating: writes n(n − 1)/2 values.
+    ///
+    /// # Errors
+    /// Unless `distances` has one value for each pair of rows.
     pub fn cophenetic_distances_in(&self, mut distances: &mut [F], exec: Exec<'_>) -> Result<()> {
         check::length("cophenetic distances", distances.len(), self.pairs())?;
         let (rows, TreeRef { heights, order, places, joins, .. }) = (self.rows, self.tree());
@@ -63,12 +72,18 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
 
     /// Pearson's correlation between the cophenetic distances and those of `input`, which is rows under
     /// `metric` or given distances. It is 0 where either is constant. Memory is linear in the rows.
+    ///
+    /// # Errors
+    /// Those of [`cophenetic_correlation_in`](Self::cophenetic_correlation_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn cophenetic_correlation<'a>(&self, input: impl Into<Input<'a, F>>, metric: Metric) -> Result<f64> {
         self.cophenetic_correlation_with(input, metric, Exec::default())
     }
 
     /// [`cophenetic_correlation`](Self::cophenetic_correlation), as `exec` says.
+    ///
+    /// # Errors
+    /// Those of [`cophenetic_correlation_in`](Self::cophenetic_correlation_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn cophenetic_correlation_with<'a>(
         &self,
@@ -83,6 +98,10 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
 
     /// As [`cophenetic_correlation`](Self::cophenetic_correlation), in scratch of
     /// [`correlation_scratch_len`](Dendrogram::correlation_scratch_len) words.
+    ///
+    /// # Errors
+    /// If the input is not valid rows or distances, as many as were fitted; if it does not suit the metric; or if
+    /// the scratch is too short.
     pub fn cophenetic_correlation_in<'a>(
         &self,
         input: impl Into<Input<'a, F>>,

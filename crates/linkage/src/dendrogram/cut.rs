@@ -34,6 +34,9 @@ pub enum Cut {
 
 impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// The number of clusters that `cut` gives.
+    ///
+    /// # Errors
+    /// If the number of clusters is not from 1 to the number of rows, or the height is negative or not finite.
     #[inline(always)]
     pub fn clusters(&self, cut: Cut) -> Result<usize> {
         match cut {
@@ -48,6 +51,9 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// Each row's cluster, numbered from 0 in the order of their first rows.
+    ///
+    /// # Errors
+    /// Those of [`cut_in`](Self::cut_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn cut(&self, cut: Cut) -> Result<alloc::vec::Vec<i32>> {
         let mut labels = skerry_core::zeroed(self.rows)?;
@@ -56,6 +62,9 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// As [`cut`](Self::cut), without allocating. Returns the number of clusters.
+    ///
+    /// # Errors
+    /// Those of [`clusters`](Self::clusters), and one unless there is a label for each row.
     #[inline(always)]
     pub fn cut_in(&self, cut: Cut, labels: &mut [i32]) -> Result<usize> {
         // Inlined, a constant cut links none of the others.

@@ -37,6 +37,9 @@ pub struct Link<F> {
 impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// The rows of each tip, from left to right, of a drawing that is truncated to so many `tips`. They are the
     /// clusters of a cut into that many.
+    ///
+    /// # Errors
+    /// Unless `tips` is from 1 to the number of rows.
     pub fn tips(&self, tips: usize) -> Result<impl Iterator<Item = &[u32]>> {
         check::count("tips", tips, 1, self.rows)?;
         let (TreeRef { order, places, joins, .. }, hidden) = (self.tree(), self.rows - tips);
@@ -44,6 +47,9 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// The links between so many `tips`: the last `tips − 1` merges, in order.
+    ///
+    /// # Errors
+    /// Those of [`tips`](Self::tips), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn links(&self, tips: usize) -> Result<alloc::vec::Vec<Link<F>>> {
         check::count("tips", tips, 1, self.rows)?;
@@ -56,6 +62,9 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// As [`links`](Self::links), without allocating: fills `links`, which are one fewer than the tips.
+    ///
+    /// # Errors
+    /// If there are as many links as rows, or more.
     pub fn links_in(&self, links: &mut [Link<F>]) -> Result<()> {
         check::count("tips", links.len() + 1, 1, self.rows)?;
         let TreeRef { heights, children, order, joins, .. } = self.tree();

@@ -91,6 +91,9 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// SciPy's linkage matrix, row after row: the two clusters, the height and the size of each merge.
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn matrix(&self) -> Result<alloc::vec::Vec<f64>> {
         let mut matrix = skerry_core::zeroed((self.rows - 1).saturating_mul(4))?;
@@ -99,6 +102,9 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     }
 
     /// As [`matrix`](Self::matrix), without allocating: writes four values for each merge.
+    ///
+    /// # Errors
+    /// Unless `matrix` has four values for each merge.
     pub fn matrix_in(&self, matrix: &mut [f64]) -> Result<()> {
         check::length("values in the linkage matrix", matrix.len(), (self.rows - 1).saturating_mul(4))?;
         let TreeRef { children, heights, sizes, .. } = self.tree();

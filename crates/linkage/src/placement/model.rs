@@ -81,6 +81,10 @@ impl<F: Float, S: AsRef<[u64]>> CutModel<F, S> {
     }
 
     /// Writes each row's cluster to `labels`, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn predict_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,

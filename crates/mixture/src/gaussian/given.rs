@@ -20,6 +20,9 @@ impl GaussianMixture {
     /// assert!((model.log_densities(&[[0.0f64]])?[0].exp() - 0.398942).abs() < 1e-6);
     /// # Ok::<(), skerry_mixture::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// Those of [`model_at_in`](Self::model_at_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn model_at<'a, F: Float>(
         &self,
@@ -35,6 +38,9 @@ impl GaussianMixture {
 
     /// A model with the given `parameters`, in [`model_len`](Self::model_len) words of `storage`, and with the
     /// scratch for [learning](Self::learning_scratch_len).
+    ///
+    /// # Errors
+    /// If an option is out of range, the table has the wrong shape or invalid parameters, or a buffer is too short.
     pub fn model_at_in<'a, F: Float, S: Storage>(
         &self,
         columns: usize,

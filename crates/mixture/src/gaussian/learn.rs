@@ -94,6 +94,10 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
     }
 
     /// Learns from one row or a batch, without allocating. After an error, the model is as it was.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// a weight is negative or not finite; or if the scratch is too short.
     pub fn learn_in<'a>(
         &mut self,
         input: impl Into<Input<'a, F>>,
@@ -147,6 +151,9 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
     /// A mode that pauses is kept, as in [`KMeansModel::count_as`](crate::KMeansModel::count_as). A component's size
     /// is its weight times `seen`, so the weights of small ones may rise. A tied covariance is that of the active
     /// components.
+    ///
+    /// # Errors
+    /// If `rows` is negative, not finite or too large.
     pub fn count_as(&mut self, rows: F) -> Result<()> {
         check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
         let (dims, seen) = (self.0.header(), self.seen());

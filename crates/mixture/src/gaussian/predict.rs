@@ -25,6 +25,10 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     }
 
     /// Writes each row's most probable component to `labels`, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
+    /// if a buffer has the wrong length.
     pub fn predict_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,
@@ -50,6 +54,10 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     }
 
     /// Writes each row's probability of each component, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
+    /// if a buffer has the wrong length.
     pub fn probabilities_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,
@@ -79,6 +87,10 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     }
 
     /// Writes ln p(x) for each row, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
+    /// if a buffer has the wrong length.
     pub fn log_densities_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,

@@ -46,6 +46,9 @@ model_methods!(GaussianMixtureRound);
 #[cfg(feature = "alloc")]
 impl<F: Float> GaussianMixtureRound<F> {
     /// A round with no rows yet, from a copy of `model`.
+    ///
+    /// # Errors
+    /// If memory runs out.
     pub fn new(model: &GaussianMixtureModel<F, impl AsRef<[u64]>>) -> Result<Self> {
         Self::new_in(model, Owned::new(model.0.header().round_len::<F>())?)
     }
@@ -71,6 +74,9 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureRound<F, S> {
 
 impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
     /// A round with no rows yet, in [`round_len`](super::GaussianMixture::round_len) words of `storage`.
+    ///
+    /// # Errors
+    /// If `storage` is too short.
     pub fn new_in(model: &GaussianMixtureModel<F, impl AsRef<[u64]>>, storage: S) -> Result<Self> {
         tally::begin(model.0.view(), storage).map(Self)
     }
@@ -81,6 +87,10 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
     }
 
     /// Adds rows, without allocating. After an error, the round is as it was.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// a weight is negative or not finite; if the scratch is too short; or if a sum would overflow.
     pub fn add_in<'a>(
         &mut self,
         input: impl Into<Input<'a, F>>,
@@ -107,6 +117,9 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
     }
 
     /// Adds the rows of another round of the same model.
+    ///
+    /// # Errors
+    /// If `other` began from another model, or a sum would overflow.
     pub fn merge(&mut self, other: &GaussianMixtureRound<F, impl AsRef<[u64]>>) -> Result<()> {
         tally::merge(&mut self.0, other.0.view())
     }

@@ -17,12 +17,18 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     /// assert!((values.iter().sum::<f64>() / 1000.0 - 100.0).abs() < 0.1);
     /// # Ok::<(), skerry_mixture::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn sample(&self, count: usize, seed: u64) -> Result<(alloc::vec::Vec<F>, alloc::vec::Vec<i32>)> {
         self.sample_with(count, seed, Exec::default())
     }
 
     /// [`sample`](Self::sample), as `exec` says.
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn sample_with(
         &self,
@@ -37,6 +43,9 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     }
 
     /// Draws a row into `values` for each of `labels`, which receive their components, without allocating.
+    ///
+    /// # Errors
+    /// Unless `values` has a whole row for each label.
     pub fn sample_in(&self, seed: u64, values: &mut [F], labels: &mut [i32], exec: Exec<'_>) -> Result<()> {
         let (dims, model) = (self.0.header(), self.payload());
         check::length("values", values.len(), product(&[labels.len(), dims.columns]))?;

@@ -83,6 +83,10 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
     }
 
     /// Learns from one row or a mini-batch, without allocating. After an error, the model is as it was.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// a weight is negative or not finite; or if the scratch is too short.
     pub fn learn_in<'a>(
         &mut self,
         input: impl Into<Input<'a, F>>,
@@ -144,6 +148,9 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
     /// assert_eq!(model.sizes(), [19.0, 1.0]);
     /// # Ok::<(), skerry_mixture::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If `rows` is negative, not finite or too large.
     pub fn count_as(&mut self, rows: F) -> Result<()> {
         check::range("rows", rows.as_f64(), 0.0, F::LARGEST_INPUT.as_f64())?;
         let seen = self.seen();

@@ -94,6 +94,9 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
 
 impl KMeans {
     /// A model with the given `centers`, in their order, that has seen no rows.
+    ///
+    /// # Errors
+    /// Those of [`model_at_in`](Self::model_at_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn model_at<'a, F: Float>(&self, centers: impl Into<Rows<'a, F>>) -> Result<KMeansModel<F>> {
         let centers = centers.into();
@@ -101,6 +104,10 @@ impl KMeans {
     }
 
     /// A model with the given `centers`, in [`model_len`](Self::model_len) words of `storage`.
+    ///
+    /// # Errors
+    /// If there is not one centre for each cluster, a value is not finite or is too large, a centre is all zeros
+    /// under cosine, or `storage` is too short.
     pub fn model_at_in<'a, F: Float, S: Storage>(
         &self,
         centers: impl Into<Rows<'a, F>>,

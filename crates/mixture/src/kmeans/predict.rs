@@ -36,6 +36,10 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     }
 
     /// Writes each row's nearest centre to `labels`, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn predict_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,
@@ -59,6 +63,10 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     }
 
     /// Writes each row's distance to each centre, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn distances_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,
@@ -92,6 +100,10 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     }
 
     /// Writes each row's distance to its nearest centre, in radii of that cluster, without allocating.
+    ///
+    /// # Errors
+    /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
+    /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn anomaly_scores_in<'a>(
         &self,
         rows: impl Into<Rows<'a, F>>,

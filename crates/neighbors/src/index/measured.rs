@@ -35,12 +35,18 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     }
 
     /// The `k` nearest rows to each of `queries`, nearest first.
+    ///
+    /// # Errors
+    /// Those of [`query_in`](Self::query_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn query<'q>(&self, queries: impl IntoRows<'q, F>, k: usize) -> Result<crate::KnnFit<F>> {
         self.query_with(queries, k, Exec::default())
     }
 
     /// [`query`](Self::query), as `exec` says.
+    ///
+    /// # Errors
+    /// Those of [`query_in`](Self::query_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn query_with<'q>(
         &self,
@@ -56,6 +62,10 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     }
 
     /// As [`query`](Self::query), without allocating: writes `k` indices and distances for each query.
+    ///
+    /// # Errors
+    /// If `k` is not from 1 to the number of rows; if the queries have other columns than the rows; if the measure
+    /// gives an invalid distance; or if a buffer has the wrong length.
     pub fn query_in<'q>(
         &self,
         queries: impl IntoRows<'q, F>,
@@ -84,12 +94,18 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     }
 
     /// For each of `queries`, the number of rows at a distance of at most `radius`.
+    ///
+    /// # Errors
+    /// Those of [`count_within_in`](Self::count_within_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn count_within<'q>(&self, queries: impl IntoRows<'q, F>, radius: F) -> Result<alloc::vec::Vec<u32>> {
         self.count_within_with(queries, radius, Exec::default())
     }
 
     /// [`count_within`](Self::count_within), as `exec` says.
+    ///
+    /// # Errors
+    /// Those of [`count_within_in`](Self::count_within_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn count_within_with<'q>(
         &self,
@@ -103,6 +119,9 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     }
 
     /// As [`count_within`](Self::count_within), without allocating.
+    ///
+    /// # Errors
+    /// Those of [`within`](Self::within), and one unless there is a count for each query.
     pub fn count_within_in<'q>(
         &self,
         queries: impl IntoRows<'q, F>,
@@ -123,6 +142,10 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
     }
 
     /// Calls `visit(query, row, distance)` for each query and each row at a distance of at most `radius`.
+    ///
+    /// # Errors
+    /// If the radius is negative or not finite, the queries have other columns than the rows, or the measure gives
+    /// an invalid distance.
     pub fn within<'q>(
         &self,
         queries: impl IntoRows<'q, F>,

@@ -60,12 +60,18 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     }
 
     /// The `k` nearest indexed rows to each of `queries`, nearest first.
+    ///
+    /// # Errors
+    /// Those of [`query_in`](Self::query_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn query<'a>(&self, queries: impl IntoRows<'a, F>, k: usize) -> Result<crate::KnnFit<F>> {
         self.query_with(queries, k, Exec::default())
     }
 
     /// [`query`](Self::query), as `exec` says.
+    ///
+    /// # Errors
+    /// Those of [`query_in`](Self::query_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn query_with<'a>(
         &self,
@@ -82,6 +88,10 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     }
 
     /// As [`query`](Self::query), without allocating: writes `k` indices and distances for each query.
+    ///
+    /// # Errors
+    /// If `k` is not from 1 to the number of rows; if a query has other columns than the rows, or a value that is
+    /// not finite, is too large or does not suit the metric; or if a buffer has the wrong length.
     #[inline]
     pub fn query_in<'a>(
         &self,
@@ -138,6 +148,9 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     }
 
     /// As [`count_within`](Self::count_within), without allocating.
+    ///
+    /// # Errors
+    /// Those of [`within_in`](Self::within_in), and one unless there is a count for each query.
     pub fn count_within_in<'a>(
         &self,
         queries: impl IntoRows<'a, F>,
@@ -161,6 +174,9 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
 
     /// Calls `visit(query, row, distance)` for each query and each indexed row at a distance of at most
     /// `radius`, in no set order, on the calling thread.
+    ///
+    /// # Errors
+    /// Those of [`within_in`](Self::within_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn within<'a>(
         &self,
@@ -179,6 +195,10 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     }
 
     /// As [`within`](Self::within), without allocating. It needs the scratch of one worker.
+    ///
+    /// # Errors
+    /// If the radius is negative or not finite; if a query has other columns than the rows, or a value that is not
+    /// finite, is too large or does not suit the metric; or if the scratch is too short.
     pub fn within_in<'a>(
         &self,
         queries: impl IntoRows<'a, F>,

@@ -137,6 +137,9 @@ impl Join {
     }
 
     /// Does one step of building. The job's result is the store, and `spare` has a word for each row.
+    ///
+    /// # Errors
+    /// If the metric cannot measure a row, or a distance is invalid.
     #[inline(never)]
     pub fn build<F: Float>(
         &self,
@@ -180,6 +183,9 @@ impl Join {
     }
 
     /// The pairs of `input`, once [`build`](Self::build) is done with `store`.
+    ///
+    /// # Errors
+    /// If the input is neither rows nor distances.
     pub fn pairs<'a, F: Float, K: Known>(
         &self,
         built: &Built<F>,

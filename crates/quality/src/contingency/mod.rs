@@ -56,6 +56,9 @@ impl Contingency {
     }
 
     /// Counts in a buffer of its own. Clusters are numbered from 0, and negative labels are noise.
+    ///
+    /// # Errors
+    /// Those of [`new_in`](Self::new_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn new(first: &[i32], second: &[i32]) -> Result<Self> {
         Self::new_in(first, second, Owned::new(Counts::len(classes(first), classes(second)))?)
@@ -64,6 +67,9 @@ impl Contingency {
 
 impl<S: Storage> Contingency<S> {
     /// Counts in `storage`, which needs [`len`](Contingency::len) words.
+    ///
+    /// # Errors
+    /// If the labellings are empty or differ in length, or `storage` is too short.
     pub fn new_in(first: &[i32], second: &[i32], mut storage: S) -> Result<Self> {
         check::length("labels", second.len(), first.len())?;
         check::rows(first.len(), 1)?;
@@ -112,6 +118,9 @@ impl<S: AsRef<[u64]>> Contingency<S> {
     }
 
     /// The share of rows on which the labellings agree under the best one-to-one matching of their clusters.
+    ///
+    /// # Errors
+    /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn accuracy(&self) -> Result<f64> {
         self.accuracy_in(
@@ -121,6 +130,9 @@ impl<S: AsRef<[u64]>> Contingency<S> {
 
     /// The accuracy, in [`scratch_len`](Contingency::scratch_len) words. Time grows at most with the cube of the
     /// clusters.
+    ///
+    /// # Errors
+    /// If the scratch is too short.
     pub fn accuracy_in(&self, scratch: &mut [u64]) -> Result<f64> {
         let ([height, width], cells) = (self.classes, self.counts().cells);
         check::buffer("scratch", scratch.len(), Contingency::scratch_len(height - 1, width - 1))?;

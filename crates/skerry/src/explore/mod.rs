@@ -104,11 +104,18 @@ impl Explore {
     seed_setters!();
 
     /// Explores at least four rows, on every core if the `rayon` feature is on.
+    ///
+    /// # Errors
+    /// Those of [`fit_with`](Self::fit_with).
     pub fn fit<'a, F: Float>(&self, rows: impl IntoRows<'a, F>) -> Result<Exploration<F>> {
         self.fit_with(rows, Exec::default())
     }
 
     /// Explores them as `exec` says.
+    ///
+    /// # Errors
+    /// If there are fewer than four rows, a value is not finite or is too large, an option is out of range, memory
+    /// runs out, or the observer cancels.
     pub fn fit_with<'a, F: Float>(
         &self,
         rows: impl IntoRows<'a, F>,

@@ -68,11 +68,18 @@ impl Stability {
     seed_setters!();
 
     /// Judges the groups that `labels` number from 0, on every core if the `rayon` feature is on.
+    ///
+    /// # Errors
+    /// Those of [`fit_with`](Self::fit_with).
     pub fn fit<'a, F: Float>(&self, rows: impl IntoRows<'a, F>, labels: &[i32]) -> Result<StabilityFit<F>> {
         self.fit_with(rows, labels, Exec::default())
     }
 
     /// Judges them as `exec` says.
+    ///
+    /// # Errors
+    /// If there are fewer than four rows, too many rows or groups, or not one label for each row; if a value or a
+    /// perplexity is invalid; or if the observer cancels.
     pub fn fit_with<'a, F: Float>(
         &self,
         rows: impl IntoRows<'a, F>,
@@ -125,6 +132,9 @@ impl Stability {
 /// assert!(borders((&rows).into(), &labels, Exec::default())?[0].is_some_and(|border| border.is_clear()));
 /// # Ok::<(), skerry::Error>(())
 /// ```
+///
+/// # Errors
+/// If there is not one label for each row, there are too many rows or groups, or a value is invalid.
 pub fn borders<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<Option<Border>>> {
     Ok(borders::weakest(rows, labels, &Space::new(rows, labels, false, exec)?))
 }
@@ -232,6 +242,10 @@ pub struct StabilityFit<F> {
 
 impl<F: Float> StabilityFit<F> {
     /// Judges other groups of the same `rows` on the same maps.
+    ///
+    /// # Errors
+    /// If the rows are not as many as were mapped or are invalid, there is not one label for each, or there are too
+    /// many groups.
     pub fn judge(&self, rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<GroupStability>> {
         let (input, maps) = spaces(rows, &self.maps, labels, exec)?;
         Ok(GroupStability::of_each(rows, labels, &input, &maps))
