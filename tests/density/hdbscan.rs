@@ -3,7 +3,7 @@ use skerry::{
     Error, Float, NOISE,
     density::{Dbscan, Hdbscan, Selection},
 };
-use skerry_core::number_by_first_row;
+use skerry_core::__private::number_by_first_row;
 use skerry_testkit::{check, data::blobs};
 use skerry_tests::{both_floats, for_all};
 

@@ -3,9 +3,12 @@
 use proptest::{prelude::*, sample::select};
 use skerry::{
     Distances, Exec, Float, NOISE, Rows,
-    neighbors::{Keys, Metric, points},
+    neighbors::{
+        __private::{Keys, points},
+        Metric,
+    },
 };
-use skerry_core::{Forest, number_by_first_row};
+use skerry_core::__private::{Forest, number_by_first_row};
 use skerry_kernels::dispatch;
 use skerry_testkit::{data::Table, strategy::tables};
 use skerry_tests::suited;

@@ -2,7 +2,7 @@ use skerry::{
     Float, Input, NOISE, Stream,
     density::{Dbscan, Extraction, Hdbscan, KDistances, Optics},
 };
-use skerry_core::number_by_first_row;
+use skerry_core::__private::number_by_first_row;
 use skerry_testkit::{
     check,
     data::{Table, blobs},

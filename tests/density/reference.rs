@@ -2,7 +2,7 @@ use skerry::{
     Float, Input, NOISE,
     density::{Dbscan, Extraction, Hdbscan, Optics, Selection},
 };
-use skerry_core::number_by_first_row;
+use skerry_core::__private::number_by_first_row;
 use skerry_tests::{Reference, assert_close, both_floats};
 
 both_floats!(dbscan_matches_scikit_learn, hdbscan_matches_scikit_learn, optics_matches_scikit_learn);

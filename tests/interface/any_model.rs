@@ -8,7 +8,7 @@ use skerry::{
     density::Dbscan,
     linkage::Birch,
     mixture::{GaussianMixture, KMeans},
-    model::{self, Container, ModelKind},
+    model::{Container, ModelKind},
 };
 use skerry_testkit::data::blobs;
 
@@ -70,7 +70,7 @@ fn every_kept_file_opens_without_its_kind() {
 #[test]
 fn a_custom_kind_is_none_of_skerrys() {
     let (kind, mut bytes) = (ModelKind::custom(*b"MINE"), [0; 256]);
-    let bytes = model::write::<f32>((kind, &[]), 0, &mut bytes, |_| Ok(())).unwrap();
+    let bytes = skerry_core::model::write::<f32>((kind, &[]), 0, &mut bytes, |_| Ok(())).unwrap();
     assert_eq!(&bytes[12..16], b"MINE");
     let error = AnyModel::<f32>::load(bytes).unwrap_err();
     assert_eq!(error, Error::Model(ModelError::UnknownKind { found: kind.number() }));

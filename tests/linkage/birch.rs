@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use skerry::{Error, Float, Input, Rows, linkage::Birch};
-use skerry_core::number_by_first_row;
+use skerry_core::__private::number_by_first_row;
 use skerry_testkit::{check, data::blobs, strategy::tables};
 use skerry_tests::{assert_close, both_floats, for_all, widen};
 

@@ -2,7 +2,7 @@ use skerry::{
     Distances, Float, Input,
     linkage::{Birch, Connectivity, Cut, Dendrogram, Linkage, Method, Metric},
 };
-use skerry_core::number_by_first_row;
+use skerry_core::__private::number_by_first_row;
 use skerry_tests::{Reference, assert_close, both_floats};
 
 use crate::{METHODS, naive};

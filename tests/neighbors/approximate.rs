@@ -52,7 +52,7 @@ fn indexes_hold_their_recall<F: Float>() {
         };
         let point = |row: &[F]| {
             let mut point = row.to_vec();
-            assert!(metric != Metric::Cosine || skerry_core::normalize(&mut point));
+            assert!(metric != Metric::Cosine || skerry_core::__private::normalize(&mut point));
             point
         };
         let distance = |query, row| check::distance(&point(queries.row(query)), &point(rows.row(row)));

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use skerry::{Distances, Float, neighbors::Knn, spectral::SpectralClustering};
-use skerry_core::number_by_first_row;
+use skerry_core::__private::number_by_first_row;
 use skerry_testkit::{
     check,
     data::{Table, blobs, moons},

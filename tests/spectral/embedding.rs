@@ -100,7 +100,7 @@ fn finds_the_smallest_eigenpairs<F: Float>() {
             }
         }
         let (count, mut labels) =
-            (skerry_core::number_by_first_row(&mut expected, &mut [0; 40]), vec![0; rows]);
+            (skerry_core::__private::number_by_first_row(&mut expected, &mut [0; 40]), vec![0; rows]);
         prop_assert_eq!((components(sparse.graph(), &mut labels)?, few.components()), (count, count));
         prop_assert!(labels == expected && few.component_labels() == expected);
         Ok(())

@@ -1,8 +1,8 @@
 //! A fit with constant options links less code, and must give the same bits.
 
 use skerry_core::{
+    __private::plan::{Fixed, Plan},
     Exec, Input, Run,
-    plan::{Fixed, Plan},
 };
 
 /// Asserts that options give the same bits through `fixed!` as without, in `f32`, on each of the inputs.

@@ -2,7 +2,10 @@
 
 use proptest::prelude::*;
 use skerry::{Exec, Float, Neighbors, neighbors::Knn};
-use skerry_affinities::{Directed, Symmetric, SymmetricRef, calibrate, symmetrize};
+use skerry_affinities::{
+    __private::{Directed, Symmetric, SymmetricRef, symmetrize},
+    calibrate,
+};
 use skerry_testkit::{
     check,
     data::{Table, blobs},

@@ -1,7 +1,7 @@
 //! Against scikit-learn, from `tests/reference/tsne.py`.
 
 use skerry::{Exec, Float, neighbors::Knn, tsne::Tsne};
-use skerry_affinities::SymmetricRef;
+use skerry_affinities::__private::SymmetricRef;
 use skerry_tests::{Reference, assert_close, both_floats};
 
 use crate::{

@@ -1,7 +1,10 @@
 use proptest::{prelude::*, sample::select};
 use skerry::{
     Exec, Float, Neighbors,
-    affinities::{Directed, FuzzySet, Symmetric, SymmetricRef, symmetrize},
+    affinities::{
+        __private::{Directed, Symmetric, SymmetricRef, symmetrize},
+        FuzzySet,
+    },
     neighbors::Knn,
 };
 use skerry_testkit::{check, strategy::tables};

@@ -1,9 +1,6 @@
 //! DBSCAN of a frame of points in 20 blobs.
 
-use skerry_core::{
-    Exec, Run,
-    plan::{Fixed, Plan},
-};
+use skerry_core::{__private::plan::{Fixed, Plan}, Exec, Run};
 use skerry_density::Dbscan;
 
 use crate::{Outcome, Race, blobs, buffer_bytes, report};

@@ -9,7 +9,7 @@ pub mod dbscan;
 mod meter;
 
 use semihosting::{println, process::exit};
-use skerry_core::{Rows, plan::Plan};
+use skerry_core::{__private::plan::Plan, Rows};
 
 /// Runs the jobs, on blobs, under the meter of the bare-metal checks.
 pub struct Race(meter::Meter);

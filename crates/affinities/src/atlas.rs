@@ -5,9 +5,9 @@ use skerry_core::{
     model::{FIELDS, Fields, Header, ModelKind},
     scratch::{any_of, min, product, words},
 };
-use skerry_neighbors::{IndexHeader, IndexModel};
+use skerry_neighbors::{__private::IndexHeader, IndexModel};
 
-use crate::{isolated::Outskirts, related};
+use crate::{isolated::Outskirts, isolated::related};
 
 /// The rows of one task.
 const TASK_ROWS: usize = 32;
@@ -218,6 +218,7 @@ impl<F: Float, P: Placer<F>> Header<F> for AtlasHeader<P> {
 
 /// Gives `struct Model<F, S = Owned>(Stored<F, AtlasHeader<_>, S>)` its `transform`, and all that
 /// `model_methods!` does. The calling crate needs an `alloc` feature, `skerry_core` and `skerry_neighbors`.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! map_model_methods {
     ($model:ident) => {
@@ -267,7 +268,7 @@ macro_rules! map_model_methods {
             /// wrong length.
             pub fn transform_in<'a>(
                 &self,
-                rows: impl Into<$crate::Rows<'a, F>>,
+                rows: impl skerry_core::IntoRows<'a, F>,
                 positions: &mut [F],
                 scratch: &mut [u64],
                 exec: $crate::Exec<'_>,

@@ -1,6 +1,6 @@
 //! Connected components.
 
-use skerry_core::{Float, Forest, Graph, Result, Shape, bytemuck::cast_slice_mut, check};
+use skerry_core::{__private::Forest, Float, Graph, Result, Shape, bytemuck::cast_slice_mut, check};
 
 /// Labels each row of `graph` with its component, and returns how many there are.
 ///

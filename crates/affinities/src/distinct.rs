@@ -5,9 +5,9 @@ use skerry_core::{
     finished, layout,
     scratch::{all_of, any_of, product, take},
 };
-use skerry_neighbors::copies::{self, first_rows};
+use skerry_neighbors::__private::copies::{self, first_rows};
 
-use crate::{Directed, Lists};
+use crate::{lists::Lists, symmetric::Directed};
 
 /// A sample's number is kept as two digits in this base, which either float holds exactly.
 const BASE: usize = 1 << 16;
@@ -45,7 +45,7 @@ fn split_found<'a, F: Float>(
 /// Every call takes the same input and scratch.
 ///
 /// ```
-/// use skerry_affinities::{Distinct, Exec, Input, Lists, Step};
+/// use skerry_affinities::{__private::{Distinct, Lists}, Exec, Input, Step};
 ///
 /// let (input, lists, exec) = (Input::from(&[[0.0f32], [5.0], [-0.0], [7.0]]), Lists::new(1), Exec::serial());
 /// let mut scratch = vec![0; Distinct::scratch_len::<f32>(&lists, input.shape(), 1, 0)];

@@ -3,7 +3,7 @@
 use skerry_core::{Float, Kind, Result, Shape, model::check_keepable};
 use skerry_neighbors::{Index, Metric, Search};
 
-use crate::Lists;
+use crate::lists::Lists;
 
 /// How a map finds the neighbours of its own rows, and of new ones.
 ///
@@ -74,6 +74,7 @@ impl Finder {
 
 /// Inside the `impl` of options that have a `finder: Finder` field, adds its setters. The calling crate needs
 /// `skerry_neighbors`.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! finder_setters {
     () => {

@@ -6,9 +6,12 @@ use skerry_core::{
     scope::{Branch, branch},
     scratch::any_of,
 };
-use skerry_neighbors::copies::first_rows;
+use skerry_neighbors::__private::copies::first_rows;
 
-use crate::{Atlas, Directed, Distinct, Finder, Lists, Start, StartState};
+use crate::{
+    atlas::Atlas, distinct::Distinct, finder::Finder, lists::Lists, start::Start, start::StartState,
+    symmetric::Directed,
+};
 
 layout! {
     /// The front of a map's result. The [`Atlas`] of its distinct rows follows.
@@ -44,7 +47,8 @@ impl<'a, F: Float> AllRowsRef<'a, F> {
         let positions = match distinct < rows {
             true => Self::carve(result, rows, dimensions).positions,
             false => {
-                crate::AtlasRef::carve(&result[Self::len(rows, dimensions)..], rows, dimensions, 0).positions
+                crate::atlas::AtlasRef::carve(&result[Self::len(rows, dimensions)..], rows, dimensions, 0)
+                    .positions
             }
         };
         Rows::packed(positions, dimensions)

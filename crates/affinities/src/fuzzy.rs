@@ -3,7 +3,7 @@
 use skerry_core::{Exec, Float, Known, Neighbors, Result, check};
 use skerry_kernels::{dispatch, math::exp, simd::*};
 
-use crate::{Directed, related};
+use crate::{isolated::related, symmetric::Directed};
 
 /// σ is at least this share of the mean distance.
 const LEAST_SIGMA: f64 = 1e-3;
@@ -86,7 +86,7 @@ impl FuzzySet {
         );
     }
 
-    /// The rule for [`symmetrize`](crate::symmetrize): an edge's weight from those of its two directions.
+    /// The rule for [`symmetrize`](crate::symmetric::symmetrize): an edge's weight from those of its two directions.
     pub fn combiner<F: Float>(&self) -> impl Fn(F, F) -> F + Sync + use<F> {
         let (union, intersection) = (F::of(self.union_share), F::of(1.0 - self.union_share));
         move |a, b| union * (a + b - a * b) + intersection * (a * b)

@@ -3,7 +3,7 @@
 
 use skerry_core::{Float, Stream};
 
-use crate::SymmetricRef;
+use crate::symmetric::SymmetricRef;
 
 /// The band that they lie in, in multiples of the map's radius.
 const BAND: [f64; 2] = [1.1, 1.25];
@@ -11,7 +11,7 @@ const BAND: [f64; 2] = [1.1, 1.25];
 /// The front of a row's ascending `distances`: those under the one from which rows are `unrelated`.
 ///
 /// ```
-/// assert_eq!(skerry_affinities::related(&[0.2, 0.7, 1.0, 1.0], 1.0), [0.2, 0.7]);
+/// assert_eq!(skerry_affinities::__private::related(&[0.2, 0.7, 1.0, 1.0], 1.0), [0.2, 0.7]);
 /// ```
 pub fn related<F: Float>(distances: &[F], unrelated: F) -> &[F] {
     &distances[..distances.iter().rposition(|&distance| distance < unrelated).map_or(0, |last| last + 1)]

@@ -18,17 +18,25 @@ mod spectral;
 mod start;
 mod symmetric;
 
-pub use atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placer, placing_len};
 pub use components::components;
-pub use distinct::Distinct;
-pub use finder::Finder;
-pub use front::{AllRows, AllRowsRef, Front, FrontState, MODEL};
 pub use fuzzy::FuzzySet;
-pub use isolated::related;
-pub use lists::{Lists, ListsFit};
-pub use locality::{Locality, LocalityRef};
 pub use perplexity::calibrate;
-pub use skerry_core::{Graph, common::*};
+pub use skerry_core::common::*;
 pub use spectral::{SpectralEmbedding, SpectralEmbeddingFit};
-pub use start::{Init, Start, StartState};
-pub use symmetric::{Directed, Symmetric, SymmetricRef, symmetrize};
+pub use start::Init;
+
+/// The stages that Skerry's maps share. They can change in any release, so those crates pin this one's version.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::{
+        atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placer, placing_len},
+        distinct::Distinct,
+        finder::Finder,
+        front::{AllRows, AllRowsRef, Front, FrontState, MODEL},
+        isolated::related,
+        lists::{Lists, ListsFit},
+        locality::{Locality, LocalityRef},
+        start::{Start, StartState},
+        symmetric::{Directed, Symmetric, SymmetricRef, symmetrize},
+    };
+}

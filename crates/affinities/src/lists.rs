@@ -7,13 +7,13 @@ use skerry_core::{
 };
 use skerry_neighbors::{Knn, KnnFit, Metric, Search};
 
-use crate::Symmetric;
+use crate::symmetric::Symmetric;
 
 /// A stage of a map: `k` neighbours or more for each row, searched for among rows or distances, or
 /// taken as the caller gave them. It runs inside the map's own [`Algorithm`].
 ///
 /// ```
-/// use skerry_affinities::{Exec, Input, Lists, Run};
+/// use skerry_affinities::{__private::Lists, Exec, Input, Run};
 ///
 /// let input = Input::from(&[[0.0], [1.0], [5.0]]);
 /// let found = Run::new(Lists::new(1), input, Exec::serial())?.finish()?;

@@ -14,7 +14,7 @@ layout! {
     /// suits every level of cache.
     ///
     /// ```
-    /// use skerry_affinities::{Locality, LocalityRef, Neighbors};
+    /// use skerry_affinities::{__private::{Locality, LocalityRef}, Neighbors};
     ///
     /// // Rows at 0, 8, 0 and 9.
     /// let neighbors = Neighbors::new(&[2, 3, 0, 1], &[0.0, 1.0, 0.0, 1.0], 1)?;

@@ -39,7 +39,7 @@ layout! {
 /// The stage of a map that places its points: as the input says, or else by an [`Init`].
 ///
 /// ```
-/// use skerry_affinities::{Exec, Input, Start};
+/// use skerry_affinities::{__private::Start, Exec, Input};
 ///
 /// let (start, input) = (Start::new(1, 2.0), Input::from(&[[0.0f64, 0.0], [3.0, 4.0]]));
 /// let (mut state, mut positions) = (start.begin(&input)?, [0.0; 2]);

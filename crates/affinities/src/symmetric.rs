@@ -7,7 +7,7 @@ use skerry_core::{
     scratch::{product, words},
 };
 
-use crate::{Locality, LocalityRef};
+use crate::{locality::Locality, locality::LocalityRef};
 
 /// The rows of one task.
 const TASK_ROWS: usize = 256;
@@ -113,7 +113,7 @@ impl<F: Float> Symmetric<'_, F> {
 /// first.
 ///
 /// ```
-/// use skerry_affinities::{Directed, Exec, Neighbors, Symmetric, SymmetricRef, symmetrize};
+/// use skerry_affinities::{__private::{Directed, Symmetric, SymmetricRef, symmetrize}, Exec, Neighbors};
 ///
 /// // Rows at 0, 1 and 5. Each edge weighs its length, and the two directions add up.
 /// let neighbors = Neighbors::new(&[1, 0, 1], &[1.0, 1.0, 4.0], 1)?;

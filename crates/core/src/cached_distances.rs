@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::{Distances, Exec, Float, Input, Progress, Result, Shape, check, zeroed};
+use crate::{Distances, Exec, Float, Input, Progress, Result, Shape, check, storage::zeroed};
 
 /// The distances of so many items to all later ones are computed between two reports of progress.
 const STEP_ITEMS: usize = 256;

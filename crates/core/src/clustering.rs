@@ -69,7 +69,7 @@ pub trait Predictor<F: Float> {
     /// [`predict`](Self::predict), as `exec` says.
     #[cfg(feature = "alloc")]
     fn predict_with(&self, rows: Rows<'_, F>, exec: Exec<'_>) -> Result<alloc::vec::Vec<i32>> {
-        let mut labels = crate::zeroed(rows.len())?;
+        let mut labels = crate::storage::zeroed(rows.len())?;
         let mut scratch = crate::Owned::new(self.scratch_len(rows.len(), exec.workers()))?;
         self.predict_in(rows, &mut labels, scratch.as_mut(), exec).map(|()| labels)
     }

@@ -37,7 +37,7 @@ macro_rules! compiled {
         #[inline(never)]
         #[allow(clippy::too_many_arguments, reason = "they are the caller's own")]
         fn enter<$F: $crate::Float, K: $crate::Known>($($name: $type,)+ $exec: $crate::Exec<'_, K>) -> $output {
-            use $crate::compiled::PerFloat;
+            use $crate::__private::compiled::PerFloat;
             struct Pointer;
             impl PerFloat for Pointer {
                 type For<$F: $crate::Float> = fn($($type,)+ $crate::Exec<'_>) -> $output;

@@ -168,7 +168,7 @@ float!(1, f64, u64, f64x4, f64x8, inputs: 1e-130..=1e140);
 ///
 /// ```
 /// let (mut sum, mut carry) = (1e8f32, 0.0);
-/// (0..800).for_each(|_| skerry_core::add_carried(&mut sum, &mut carry, 1.0));
+/// (0..800).for_each(|_| skerry_core::__private::add_carried(&mut sum, &mut carry, 1.0));
 /// assert_eq!(sum, 1e8 + 800.0);
 /// ```
 #[inline]
@@ -182,7 +182,7 @@ pub fn add_carried<F: Float>(sum: &mut F, carry: &mut F, term: F) {
 ///
 /// ```
 /// let mut row = [3e-30f32, 0.0];
-/// assert!(skerry_core::normalize(&mut row) && row == [1.0, 0.0]);
+/// assert!(skerry_core::__private::normalize(&mut row) && row == [1.0, 0.0]);
 /// ```
 pub fn normalize<F: Float>(row: &mut [F]) -> bool {
     let largest = row.iter().fold(F::ZERO, |largest, value| largest.max(value.abs()));

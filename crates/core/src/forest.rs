@@ -6,7 +6,7 @@
 ///
 /// ```
 /// let mut parents = [0; 4];
-/// let mut forest = skerry_core::Forest::new(&mut parents);
+/// let mut forest = skerry_core::__private::Forest::new(&mut parents);
 /// assert!(forest.join(3, 1) && !forest.join(1, 3));
 /// assert_eq!([forest.root(3), forest.root(2)], [1, 2]);
 /// ```

@@ -9,7 +9,7 @@ pub const NOISE: i32 = -1;
 ///
 /// ```
 /// let mut labels = [2, -1, 0, 2];
-/// assert_eq!(skerry_core::number_by_first_row(&mut labels, &mut [0; 3]), 2);
+/// assert_eq!(skerry_core::__private::number_by_first_row(&mut labels, &mut [0; 3]), 2);
 /// assert_eq!(labels, [0, -1, 1, 0]);
 /// ```
 ///

@@ -13,8 +13,7 @@ mod arguments;
 mod cached_distances;
 pub mod check;
 mod clustering;
-#[doc(hidden)]
-pub mod compiled;
+mod compiled;
 mod convention;
 mod decimal;
 mod distances;
@@ -33,47 +32,35 @@ pub mod model;
 mod new_item;
 #[cfg(feature = "alloc")]
 mod owned_rows;
-pub mod plan;
+mod plan;
 mod random;
 mod rows;
 mod run;
 pub mod scope;
 pub mod scratch;
 #[cfg(feature = "serde")]
-#[doc(hidden)]
-pub mod serialization;
+mod serialization;
 mod storage;
 
 pub use algorithm::{Algorithm, Job, Progress, Step};
 pub use arguments::{IntoInput, IntoRows};
 pub use clustering::{Clustering, Predictor};
-#[cfg(feature = "defmt")]
-pub use defmt;
 pub use distances::{Distances, Measure};
 pub use error::{Error, Result};
 pub use exec::{Exec, Observer, Parts, Workers};
-#[doc(hidden)]
-pub use float::Element;
-pub use float::{Float, add_carried, normalize};
-pub use forest::Forest;
+pub use float::Float;
 pub use graph::{Graph, Neighbors};
 pub use input::{Input, Kind, Shape, Source};
-pub use labels::{NOISE, number_by_first_row};
+pub use labels::NOISE;
 #[cfg(all(feature = "ndarray", feature = "alloc"))]
 pub use matrices::CowRows;
 pub use metric::Metric;
-#[doc(hidden)]
-pub use metric::Norm;
-#[doc(hidden)]
-pub use new_item::NewItem;
 pub use random::Stream;
 pub use rows::Rows;
 pub use run::Run;
 pub use scope::{Branches, Known};
-#[cfg(feature = "alloc")]
-pub use storage::zeroed;
 pub use storage::{Owned, Storage};
-pub use {bytemuck, fearless_simd, rand_core};
+pub use {bytemuck, rand_core};
 #[cfg(feature = "alloc")]
 pub use {cached_distances::CachedDistances, owned_rows::OwnedRows};
 
@@ -91,6 +78,33 @@ pub mod common {
     };
 }
 
-#[cfg(feature = "alloc")]
+/// What the macros and Skerry's other crates need. It can change in any release, so those pin this crate's version.
 #[doc(hidden)]
-pub use alloc::vec::Vec as __Vec;
+pub mod __private {
+    #[cfg(feature = "defmt")]
+    pub use defmt;
+    pub use fearless_simd;
+    #[cfg(feature = "alloc")]
+    pub use {crate::storage::zeroed, alloc::vec::Vec};
+
+    pub use crate::{
+        float::{Element, add_carried, normalize},
+        forest::Forest,
+        labels::number_by_first_row,
+        metric::Norm,
+        new_item::NewItem,
+    };
+
+    pub mod compiled {
+        pub use crate::compiled::*;
+    }
+
+    pub mod plan {
+        pub use crate::plan::*;
+    }
+
+    #[cfg(feature = "serde")]
+    pub mod serialization {
+        pub use crate::serialization::*;
+    }
+}

@@ -16,7 +16,7 @@ macro_rules! defmt_summaries {
         $(#[$condition])*
         const _: () = {
             // Its macros look for it by this name.
-            use $crate::defmt;
+            use $crate::__private::defmt;
 
             impl<F: $crate::Float + defmt::Format $(, $storage: AsRef<[u64]>)?> defmt::Format
                 for $($fit)::+<F $(, $storage)?>

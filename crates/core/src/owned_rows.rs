@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
-use crate::{Error, Float, Result, Rows, check, zeroed};
+use crate::{Error, Float, Result, Rows, check, storage::zeroed};
 
 /// A row-major table that owns its values: what `transform` returns, and the way in from rows that are scattered.
 ///

@@ -42,7 +42,7 @@ macro_rules! fixed {
             pub scratch: [u64; $name::SCRATCH_LEN],
         }
 
-        impl $crate::plan::Plan for $name {
+        impl $crate::__private::plan::Plan for $name {
             type Float = $float;
             type Options = $type;
 
@@ -59,13 +59,13 @@ macro_rules! fixed {
         #[allow(dead_code, reason = "a program uses some of these")]
         impl $name {
             /// The options.
-            pub const OPTIONS: $type = <Self as $crate::plan::Plan>::OPTIONS;
+            pub const OPTIONS: $type = <Self as $crate::__private::plan::Plan>::OPTIONS;
             /// The form and the columns of every input, and the most rows.
-            pub const SHAPE: $crate::Shape = <Self as $crate::plan::Plan>::LIMITS.shape;
+            pub const SHAPE: $crate::Shape = <Self as $crate::__private::plan::Plan>::LIMITS.shape;
             /// The words of result that a fit needs.
-            pub const RESULT_LEN: usize = <Self as $crate::plan::Plan>::LENS[0];
+            pub const RESULT_LEN: usize = <Self as $crate::__private::plan::Plan>::LENS[0];
             /// The words of scratch that a fit needs.
-            pub const SCRATCH_LEN: usize = <Self as $crate::plan::Plan>::LENS[1];
+            pub const SCRATCH_LEN: usize = <Self as $crate::__private::plan::Plan>::LENS[1];
 
             /// The buffers.
             pub const fn new() -> Self {
@@ -93,7 +93,7 @@ macro_rules! fixed {
                 scratch: &mut [u64],
                 exec: $crate::Exec<'a>,
             ) -> $crate::Result<<$type as $crate::Algorithm<$float>>::Fit<R>> {
-                $crate::Run::whole(&$crate::plan::Fixed::<Self>::NEW, &input.into(), result, scratch, exec)
+                $crate::Run::whole(&$crate::__private::plan::Fixed::<Self>::NEW, &input.into(), result, scratch, exec)
             }
 
             /// Starts a fit that the caller steps, in these buffers.
@@ -103,7 +103,7 @@ macro_rules! fixed {
             pub fn start<'a>(
                 &mut self,
                 input: impl $crate::IntoInput<'a, $float>,
-            ) -> $crate::Result<$crate::Run<'a, $float, $crate::plan::Fixed<Self>, &mut [u64], &mut [u64]>> {
+            ) -> $crate::Result<$crate::Run<'a, $float, $crate::__private::plan::Fixed<Self>, &mut [u64], &mut [u64]>> {
                 Self::start_in(input, &mut self.result[..], &mut self.scratch[..], $crate::Exec::serial())
             }
 
@@ -116,8 +116,8 @@ macro_rules! fixed {
                 result: R,
                 scratch: S,
                 exec: $crate::Exec<'a>,
-            ) -> $crate::Result<$crate::Run<'a, $float, $crate::plan::Fixed<Self>, R, S>> {
-                $crate::Run::new_in($crate::plan::Fixed::NEW, input.into(), result, scratch, exec)
+            ) -> $crate::Result<$crate::Run<'a, $float, $crate::__private::plan::Fixed<Self>, R, S>> {
+                $crate::Run::new_in($crate::__private::plan::Fixed::NEW, input.into(), result, scratch, exec)
             }
         }
 

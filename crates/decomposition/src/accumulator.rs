@@ -1,7 +1,8 @@
 //! Rows that arrive in pieces.
 
 use skerry_core::{
-    Error, Exec, Float, Known, Owned, Result, Rows, Shape, Storage, allocating_forms, check, compiled,
+    Error, Exec, Float, IntoRows, Known, Owned, Result, Rows, Shape, Storage, allocating_forms, check,
+    compiled,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -132,7 +133,7 @@ impl<F: Float, S: Storage> Accumulator<F, S> {
     /// rows would pass its limit; or if the scratch is too short.
     pub fn add_in<'a>(
         &mut self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {

@@ -3,8 +3,8 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Branches, Error, Float, Input, Job, Known, Owned, Result, Rows, Shape, Step, add_carried,
-    calling_convention, check, compiled_steps, const_sizes, layout,
+    __private::add_carried, Algorithm, Branches, Error, Float, Input, Job, Known, Owned, Result, Rows, Shape,
+    Step, calling_convention, check, compiled_steps, const_sizes, layout,
 };
 
 layout! {

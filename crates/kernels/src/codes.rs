@@ -6,8 +6,8 @@
 //! A code row is `i32`s that each hold two values. A panel is [`PANEL`] code rows, stored pair by pair.
 
 use skerry_core::{
+    __private::fearless_simd::{i16x32, i32x16},
     Exec, Float, Known, bytemuck,
-    fearless_simd::{i16x32, i32x16},
 };
 
 use crate::{dispatch, simd::*, tile::TILE_ROWS};

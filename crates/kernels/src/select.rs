@@ -1,6 +1,6 @@
 //! Selecting from a table of integer distances: those under a limit, and the k least.
 
-use skerry_core::fearless_simd::{i32x8, i32x16};
+use skerry_core::__private::fearless_simd::{i32x8, i32x16};
 
 use crate::simd::*;
 

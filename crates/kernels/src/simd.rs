@@ -4,15 +4,15 @@
 //! SIMD levels differ only in whether `mul_add` is fused. Targets also disagree
 //! on `min` and `max` of NaN, or of 0 and −0: keep those out of results.
 
-use skerry_core::Float;
 #[doc(hidden)]
-pub use skerry_core::fearless_simd as __fearless_simd;
-pub use skerry_core::{Element as _, fearless_simd::prelude::*};
+pub use skerry_core::__private::fearless_simd as __fearless_simd;
+pub use skerry_core::__private::{Element as _, fearless_simd::prelude::*};
+use skerry_core::Float;
 
 /// `F::LANES` values.
-pub type Vector<F, S> = <F as skerry_core::Element>::Vector<S>;
+pub type Vector<F, S> = <F as skerry_core::__private::Element>::Vector<S>;
 /// `F::WIDE` values.
-pub type Wide<F, S> = <F as skerry_core::Element>::Wide<S>;
+pub type Wide<F, S> = <F as skerry_core::__private::Element>::Wide<S>;
 
 /// Whether the target has vector registers. Where it has none, kernels keep fewer values in flight.
 pub const HAS_VECTORS: bool =
@@ -208,7 +208,7 @@ pub fn set_bits(bits: u64) -> impl Iterator<Item = usize> {
 pub fn prefetch<S: Simd, T>(simd: S, value: &T) {
     #[cfg(target_arch = "x86_64")]
     if let Some(sse2) = simd.level().as_sse2() {
-        skerry_core::fearless_simd::kernel!(
+        skerry_core::__private::fearless_simd::kernel!(
             #[inline(always)]
             fn request(sse2: Sse2, address: *const i8) {
                 core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address);

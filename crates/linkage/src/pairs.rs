@@ -12,7 +12,10 @@ use skerry_kernels::{
     simd::*,
     tile::{GAP_ROWS, add_squared_gaps, panels_len, put_row},
 };
-use skerry_neighbors::{Keys, Metric, points};
+use skerry_neighbors::{
+    __private::{Keys, points},
+    Metric,
+};
 
 /// The most samples that [`Pairs::visit`] takes at once.
 pub(crate) const VISIT_ROWS: usize = if HAS_VECTORS { 16 } else { 1 };

@@ -3,7 +3,7 @@
 //! Each pass finds the shortest edge out of every component, which at least halves their number. Unlike Prim's
 //! algorithm, it never reads down a column.
 
-use skerry_core::{Distances, Exec, Float, Forest, Known, layout};
+use skerry_core::{__private::Forest, Distances, Exec, Float, Known, layout};
 use skerry_kernels::{dispatch, simd::*};
 
 use crate::dendrogram::Merges;

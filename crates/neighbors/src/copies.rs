@@ -3,7 +3,8 @@
 //! Rows that nothing tells apart make one *distinct row*. Those are numbered in the order of their first rows.
 
 use skerry_core::{
-    Distances, Exec, Float, Forest, Known, Neighbors, Result, Rows, Shape, Source, Step, Stream, layout,
+    __private::Forest,
+    Distances, Exec, Float, Known, Neighbors, Result, Rows, Shape, Source, Step, Stream, layout,
     scope::{DISTANCES, NEIGHBORS, ROWS},
     try_tasks,
 };

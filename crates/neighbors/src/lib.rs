@@ -7,8 +7,7 @@ extern crate alloc;
 
 mod best;
 mod cells;
-#[doc(hidden)]
-pub mod copies;
+mod copies;
 mod frontier;
 mod index;
 pub mod join;
@@ -17,8 +16,7 @@ mod knn;
 mod logging;
 mod method;
 mod norm;
-#[doc(hidden)]
-pub mod points;
+mod points;
 mod rounding;
 mod scan;
 mod spanning;
@@ -30,10 +28,21 @@ pub use knn::{Knn, KnnFit};
 pub use method::Search;
 pub use skerry_core::common::*;
 pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFit};
-// What the crates above this one build on. With `copies`, `points` and the hidden methods, it is no part of the API.
+
+/// What Skerry's other crates need. It can change in any release, so they pin this crate's version.
 #[doc(hidden)]
-pub use {
-    index::IndexHeader,
-    norm::{Keys, Norm},
-    rounding::Rounding,
-};
+pub mod __private {
+    pub use crate::{
+        index::IndexHeader,
+        norm::{Keys, Norm},
+        rounding::Rounding,
+    };
+
+    pub mod copies {
+        pub use crate::copies::*;
+    }
+
+    pub mod points {
+        pub use crate::points::*;
+    }
+}

@@ -1,7 +1,7 @@
 //! Comparing points.
 
+pub use skerry_core::__private::Norm;
 use skerry_core::Float;
-pub use skerry_core::Norm;
 use skerry_kernels::{
     distance::{NARROW, squared_distance},
     math::{exp, ln},

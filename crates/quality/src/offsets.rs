@@ -1,7 +1,7 @@
 //! Points as their offsets from one of them, in `f64`, so that what they have in common costs no digits.
 
 use skerry_core::{Exec, Float, Known, Metric, Rows, layout, scope::Unknown};
-use skerry_neighbors::points;
+use skerry_neighbors::__private::points;
 
 layout! {
     struct Buffers<F>(metric: Metric, columns: usize) {

@@ -46,7 +46,7 @@ pub use pipeline::Pipeline;
 pub use saved::Saved;
 #[cfg(feature = "affinities")]
 pub use skerry_affinities as affinities;
-pub use skerry_core::{Algorithm, Stream, common::*, model};
+pub use skerry_core::{Algorithm, Stream, common::*};
 #[cfg(feature = "decomposition")]
 pub use skerry_decomposition as decomposition;
 #[cfg(feature = "density")]
@@ -65,3 +65,8 @@ pub use skerry_testkit as testkit;
 pub use skerry_tsne as tsne;
 #[cfg(feature = "umap")]
 pub use skerry_umap as umap;
+
+/// What saved bytes say about themselves, before they are loaded as a model.
+pub mod model {
+    pub use skerry_core::model::{Container, ModelError, ModelKind, PREFIX_BYTES, VERSION, saved_len};
+}

@@ -1,7 +1,7 @@
 //! A model, saved together with what must be done to rows before they reach it.
 
 use skerry_core::{
-    Error, Exec, Float, Result, Rows, allocating_forms, bytemuck, check,
+    Error, Exec, Float, IntoRows, Result, Rows, allocating_forms, bytemuck, check,
     model::{self, Container, ModelError, ModelKind},
     scratch::{all_of, any_of, product, take, words},
 };
@@ -168,7 +168,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// the pipeline's stages do not fit together; or if a buffer has the wrong length.
     pub fn prepare_in<'r>(
         &self,
-        rows: impl Into<Rows<'r, F>>,
+        rows: impl IntoRows<'r, F>,
         prepared: &mut [F],
         mut scratch: &mut [u64],
         exec: Exec<'_>,
@@ -270,8 +270,8 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// # Errors
     /// Those of [`save_in`](Self::save_in), and running out of memory.
     #[cfg(feature = "alloc")]
-    pub fn to_bytes(&self) -> Result<skerry_core::__Vec<u8>> {
-        let mut bytes = skerry_core::zeroed(self.saved_len())?;
+    pub fn to_bytes(&self) -> Result<skerry_core::__private::Vec<u8>> {
+        let mut bytes = skerry_core::__private::zeroed(self.saved_len())?;
         self.save_in(&mut bytes)?;
         Ok(bytes)
     }

@@ -3,7 +3,7 @@
 //! With pᵢⱼ the graph's weights over 2n, and qᵢⱼ = wᵢⱼ / Z, the gradient at exaggeration ρ is
 //! 4 Σⱼ (ρ pᵢⱼ − qᵢⱼ) uᵢⱼ (yᵢ − yⱼ). Points are kept in the graph's order.
 
-use skerry_affinities::SymmetricRef;
+use skerry_affinities::__private::SymmetricRef;
 use skerry_core::{Exec, Float, Known, Stream, layout, scratch::round_up};
 use skerry_kernels::dispatch;
 

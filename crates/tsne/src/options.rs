@@ -1,6 +1,9 @@
 //! The options of t-SNE, and the sizes that follow from them.
 
-use skerry_affinities::{AllRows, Finder, Front, Init, Lists, Start, finder_setters, placing_len};
+use skerry_affinities::{
+    __private::{AllRows, Finder, Front, Lists, Start, placing_len},
+    Init, finder_setters,
+};
 use skerry_core::{
     Branches, Float, Result, Shape, calling_convention, check,
     scratch::{all_of, max, min},
@@ -53,7 +56,7 @@ pub(crate) const EXAGGERATION: [f64; 2] = [1e-3, 1e3];
 pub struct Tsne {
     pub(crate) dimensions: usize,
     perplexities: Perplexities,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::optional_float"))]
     pub(crate) learning_rate: Option<f64>,
     pub(crate) iterations: usize,
     early_iterations: Option<usize>,

@@ -1,7 +1,8 @@
 //! The steps of a t-SNE run: find the distinct rows' start and neighbours, weigh those, and descend.
 
 use skerry_affinities::{
-    AllRows, Atlas, FrontState, MODEL, Symmetric, SymmetricRef, calibrate, related, symmetrize,
+    __private::{AllRows, Atlas, FrontState, MODEL, Symmetric, SymmetricRef, related, symmetrize},
+    calibrate,
 };
 use skerry_core::{
     Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream, compiled_steps, const_sizes,

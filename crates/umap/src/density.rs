@@ -3,7 +3,7 @@
 //! A point's squared radius is the mean squared length of its edges: weighted by their memberships in the input,
 //! and by the curve in the map. The logarithms of the two are what is correlated.
 
-use skerry_affinities::{Directed, LocalityRef, related};
+use skerry_affinities::__private::{Directed, LocalityRef, related};
 use skerry_core::{
     Exec, Float, Known, Neighbors,
     bytemuck::cast_slice_mut,

@@ -1,6 +1,6 @@
 //! The result of UMAP.
 
-use skerry_affinities::{AllRowsRef, AtlasHeader};
+use skerry_affinities::__private::{AllRowsRef, AtlasHeader};
 use skerry_core::{
     Float, Owned, Result, Rows, Shape,
     model::{NOT_KEPT, Stored},

@@ -1,6 +1,9 @@
 //! A fitted map: placing new rows, saving and loading.
 
-use skerry_affinities::{AtlasHeader, FuzzySet, Newcomer, Placer, map_model_methods};
+use skerry_affinities::{
+    __private::{AtlasHeader, Newcomer, Placer},
+    FuzzySet, map_model_methods,
+};
 use skerry_core::{
     Exec, Float, Owned, layout,
     model::{ModelKind, Stored},

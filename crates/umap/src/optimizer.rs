@@ -1,6 +1,6 @@
 //! The optimiser: its buffers, and the schedule of its epochs.
 
-use skerry_affinities::LocalityRef;
+use skerry_affinities::__private::LocalityRef;
 use skerry_core::{
     Exec, Float, Graph, Known, Rows, Stream, layout,
     scope::Unknown,

@@ -1,6 +1,9 @@
 //! The options of UMAP, and the sizes that follow from them.
 
-use skerry_affinities::{AllRows, Atlas, Finder, Front, FuzzySet, Lists, finder_setters, placing_len};
+use skerry_affinities::{
+    __private::{AllRows, Atlas, Finder, Front, Lists, placing_len},
+    FuzzySet, finder_setters,
+};
 use skerry_core::{
     Branches, Float, Result, Shape, calling_convention, check,
     scratch::{all_of, max, min},

@@ -1,6 +1,9 @@
 //! The steps of a UMAP run: the distinct rows' start and neighbours, the graph, and the epochs.
 
-use skerry_affinities::{AllRows, Atlas, FrontState, SpectralEmbedding, Symmetric, SymmetricRef, symmetrize};
+use skerry_affinities::{
+    __private::{AllRows, Atlas, FrontState, Symmetric, SymmetricRef, symmetrize},
+    SpectralEmbedding,
+};
 use skerry_core::{
     Algorithm, Float, Input, Job, Known, Result, Rows, Shape, Step, compiled_steps, const_sizes, finished,
     layout,

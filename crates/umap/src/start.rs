@@ -1,6 +1,6 @@
 //! Shaping the start of a map.
 
-use skerry_affinities::{SpectralEmbedding, SpectralEmbeddingFit, Start};
+use skerry_affinities::{__private::Start, SpectralEmbedding, SpectralEmbeddingFit};
 use skerry_core::{Float, Kind, Shape, Stream, scratch::min};
 
 use crate::{Init, Umap};

@@ -16,7 +16,7 @@ use skerry::{
     umap::Umap,
 };
 
-use skerry_core::plan::{Fixed, Plan};
+use skerry_core::__private::plan::{Fixed, Plan};
 
 use crate::{
     ONLY,

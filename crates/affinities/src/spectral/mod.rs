@@ -37,7 +37,7 @@ use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 pub struct SpectralEmbedding {
     dimensions: usize,
     each_component: bool,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     max_iterations: usize,
     tolerance: f64,
     seed: u64,

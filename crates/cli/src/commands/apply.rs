@@ -178,7 +178,8 @@ impl Results<'_> {
         width: usize,
         fill: impl FnOnce(&mut [T], &mut [u64], Exec<'_>) -> skerry::Result<()>,
     ) -> Result<Vec<T>> {
-        let mut values = self.session.check(skerry_core::zeroed(self.rows.saturating_mul(width)))?;
+        let mut values =
+            self.session.check(skerry_core::__private::zeroed(self.rows.saturating_mul(width)))?;
         let mut scratch = Buffer::new::<u64>(self.scratch_len)?;
         self.session.call(|exec| fill(&mut values, scratch.values_mut(), exec))?;
         Ok(values)

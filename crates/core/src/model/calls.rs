@@ -15,7 +15,7 @@
 macro_rules! allocating_forms {
     ($(#[$doc:meta])* pub fn $plain:ident, $with:ident $arguments:tt -> [$value:ty; 1] = $($call:tt)*) => {
         $crate::allocating_forms! {
-            @returning $crate::__Vec<$value>, 1, |values, _| Ok(values);
+            @returning $crate::__private::Vec<$value>, 1, |values, _| Ok(values);
             $(#[$doc])* $plain, $with $arguments = $($call)*
         }
     };
@@ -56,7 +56,7 @@ macro_rules! allocating_forms {
             exec: $crate::Exec<'_>,
         ) -> $crate::Result<$output> {
             let rows: $crate::Rows<'r, F> = $rows.into();
-            let mut values = $crate::zeroed(rows.len().saturating_mul($width))?;
+            let mut values = $crate::__private::zeroed(rows.len().saturating_mul($width))?;
             let mut scratch = $crate::Owned::new($this.$scratch_len(rows.len(), exec.workers()))?;
             $this.$call(rows, $($extra,)* &mut values, scratch.as_mut(), exec)?;
             $wrap(values, $width)

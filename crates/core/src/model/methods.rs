@@ -56,7 +56,7 @@ macro_rules! model_methods {
             /// # Errors
             /// If memory runs out.
             #[cfg(feature = "alloc")]
-            pub fn to_bytes(&self) -> $crate::Result<$crate::__Vec<u8>> {
+            pub fn to_bytes(&self) -> $crate::Result<$crate::__private::Vec<u8>> {
                 self.0.to_bytes()
             }
         }
@@ -111,7 +111,7 @@ macro_rules! __serde_model {
     ($model:ident, |$this:ident| $to_bytes:expr, $load:expr) => {
         const _: () = {
             use ::core::result::Result;
-            use $crate::serialization::{model, serde};
+            use $crate::__private::serialization::{model, serde};
 
             impl<F: $crate::Float, S: AsRef<[u64]>> serde::Serialize for $model<F, S> {
                 fn serialize<T: serde::Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {

@@ -50,15 +50,15 @@ const FEW_COLUMNS: usize = 16;
 #[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
 pub struct Pca {
     /// Exactly so many without a share, and at most so many with one.
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     components: usize,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::optional_float"))]
     #[cfg_attr(feature = "serde", serde(rename = "variance"))]
     share: Option<f64>,
     whiten: bool,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::optional_float"))]
     tolerance: Option<f64>,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     max_iterations: usize,
 }
 

@@ -1,7 +1,7 @@
 //! Fitted components: transforming rows both ways, saving and loading.
 
 use skerry_core::{
-    Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
+    Exec, Float, IntoRows, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::{any_of, min, product},
@@ -119,7 +119,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     /// if a buffer has the wrong length.
     pub fn transform_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         out: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -150,7 +150,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     /// wrong length.
     pub fn inverse_transform_in<'a>(
         &self,
-        scores: impl Into<Rows<'a, F>>,
+        scores: impl IntoRows<'a, F>,
         out: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -183,7 +183,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     /// if a buffer has the wrong length.
     pub fn reconstruction_errors_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         out: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,

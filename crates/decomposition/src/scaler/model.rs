@@ -1,7 +1,7 @@
 //! A fitted scaler: its interface, saving and loading.
 
 use skerry_core::{
-    Error, Exec, Float, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
+    Error, Exec, Float, IntoRows, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -82,7 +82,7 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     /// if a buffer has the wrong length.
     pub fn transform_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         out: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -113,7 +113,7 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     /// a buffer has the wrong length; or for unit norm, whose inverse is [`restore`](Self::restore).
     pub fn inverse_transform_in<'a>(
         &self,
-        scaled: impl Into<Rows<'a, F>>,
+        scaled: impl IntoRows<'a, F>,
         out: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,

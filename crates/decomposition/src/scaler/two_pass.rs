@@ -4,7 +4,9 @@
 //! A second pass over such rows is cheap, and with compensated sums it needs no `f64`, which a chip would have to
 //! emulate.
 
-use skerry_core::{Exec, Float, Known, Result, Rows, Shape, add_carried, layout, scratch::product};
+use skerry_core::{
+    __private::add_carried, Exec, Float, Known, Result, Rows, Shape, layout, scratch::product,
+};
 use skerry_kernels::dispatch;
 
 use super::affine::Statistics;

@@ -1,6 +1,6 @@
 //! What DBSCAN found.
 
-use skerry_core::{Float, NOISE, NewItem, Owned, Result, layout, model::NOT_KEPT};
+use skerry_core::{__private::NewItem, Float, NOISE, Owned, Result, layout, model::NOT_KEPT};
 
 use crate::{
     DensityModel,

@@ -5,7 +5,7 @@
 
 use core::ops::Range;
 
-use skerry_core::{Float, Forest};
+use skerry_core::{__private::Forest, Float};
 use skerry_kernels::simd::set_bits;
 use skerry_neighbors::join::{Candidates, Visitor};
 

@@ -48,7 +48,7 @@ const CHOOSING: Branch = branch("choosing eps");
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(default = "Dbscan::auto", deny_unknown_fields))]
 pub struct Dbscan {
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::optional_float"))]
     eps: Option<f64>,
     min_samples: Option<usize>,
     metric: Metric,

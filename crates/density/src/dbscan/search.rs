@@ -7,7 +7,8 @@
 use core::{iter::once, ops::Range};
 
 use skerry_core::{
-    Branches, Float, Known, NOISE, Parts, Step, bytemuck, layout, number_by_first_row,
+    __private::number_by_first_row,
+    Branches, Float, Known, NOISE, Parts, Step, bytemuck, layout,
     scope::{Branch, branch},
     scratch::{max, min},
 };

@@ -4,7 +4,7 @@
 //! on the order of the rows, nor on which of several equally light spanning trees was found. A set of rows
 //! becomes a *branch* once it has `min_cluster_size` of them. Where two branches or more meet, a new one forms.
 
-use skerry_core::{Float, Forest, layout};
+use skerry_core::{__private::Forest, Float, layout};
 
 use super::tree::{NONE, Tree, lambda};
 

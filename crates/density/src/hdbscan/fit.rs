@@ -3,7 +3,9 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Float, Forest, NOISE, NewItem, Owned, Result, Shape, check, layout, model::NOT_KEPT, number_by_first_row,
+    __private::{Forest, NewItem, number_by_first_row},
+    Float, NOISE, Owned, Result, Shape, check, layout,
+    model::NOT_KEPT,
 };
 use skerry_neighbors::SpanningTreeFit;
 
@@ -136,7 +138,7 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
     /// Those of [`dbscan_star_in`](Self::dbscan_star_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn dbscan_star(&self, eps: F, min_cluster_size: usize) -> Result<alloc::vec::Vec<i32>> {
-        let mut labels = skerry_core::zeroed(self.shape.rows)?;
+        let mut labels = skerry_core::__private::zeroed(self.shape.rows)?;
         self.dbscan_star_in(
             eps,
             min_cluster_size,

@@ -49,7 +49,7 @@ pub enum Selection {
 pub struct Hdbscan {
     min_cluster_size: usize,
     min_samples: Option<usize>,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     max_cluster_size: usize,
     selection: Selection,
     selection_epsilon: f64,

@@ -1,6 +1,6 @@
 //! Choosing the clusters among the branches, and scoring the rows.
 
-use skerry_core::{Float, NOISE, layout, number_by_first_row};
+use skerry_core::{__private::number_by_first_row, Float, NOISE, layout};
 
 use super::{Hdbscan, Selection, tree::Tree};
 

@@ -10,7 +10,7 @@
 //! so that no tight or far group outweighs the rest. Rows with copies enough to be core rows
 //! at any eps count for nothing.
 
-use skerry_core::{Float, Forest, layout};
+use skerry_core::{__private::Forest, Float, layout};
 
 use super::MARGIN;
 

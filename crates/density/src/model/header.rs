@@ -5,7 +5,7 @@ use skerry_core::{
     model::{Fields, Header, ModelKind},
     scope::{Branch, branch},
 };
-use skerry_neighbors::{Index, IndexHeader, Metric, Search};
+use skerry_neighbors::{__private::IndexHeader, Index, Metric, Search};
 
 layout! {
     pub(crate) struct Payload / PayloadRef<F>(dims: Dims) {

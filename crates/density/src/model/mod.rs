@@ -6,8 +6,8 @@ mod rule;
 pub(crate) use header::{Dims, MODEL, Payload, PayloadRef, branches, index};
 pub(crate) use rule::{Neighbor, label_by_mutual_reachability};
 use skerry_core::{
-    Error, Exec, Float, Owned, Result, Rows, Shape, allocating_forms, check, compiled, layout, model::Stored,
-    model_methods, scratch::min,
+    Error, Exec, Float, IntoRows, Owned, Result, Rows, Shape, allocating_forms, check, compiled, layout,
+    model::Stored, model_methods, scratch::min,
 };
 use skerry_neighbors::{IndexModel, Metric};
 
@@ -80,7 +80,7 @@ impl<F: Float, S: AsRef<[u64]>> DensityModel<F, S> {
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn predict_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         labels: &mut [i32],
         scratch: &mut [u64],
         exec: Exec<'_>,

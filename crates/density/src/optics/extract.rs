@@ -2,8 +2,10 @@
 
 use core::marker::PhantomData;
 
-use skerry_core::{Error, Float, NOISE, Result, Storage, check, number_by_first_row, scratch::take};
-use skerry_neighbors::Rounding;
+use skerry_core::{
+    __private::number_by_first_row, Error, Float, NOISE, Result, Storage, check, scratch::take,
+};
+use skerry_neighbors::__private::Rounding;
 
 use super::{
     Extraction, Optics, OpticsFit,

@@ -20,7 +20,7 @@ pub enum Extraction {
     /// The innermost valleys whose sides have steps of this relative height or more, above 0 and under 1.
     Xi(f64),
     /// DBSCAN's clusters at this eps, which is at most `max_eps`. Some of its border rows are noise here.
-    Eps(#[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::float"))] f64),
+    Eps(#[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::float"))] f64),
 }
 
 /// An order of the rows in which clusters of every density show as valleys (Ankerst, Breunig, Kriegel and
@@ -49,7 +49,7 @@ pub enum Extraction {
 #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Optics {
     min_samples: usize,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::float"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::float"))]
     max_eps: f64,
     metric: Metric,
     extraction: Extraction,

@@ -4,7 +4,7 @@
 use core::ops::{Range, RangeInclusive};
 
 use skerry_core::{Float, layout};
-use skerry_neighbors::Rounding;
+use skerry_neighbors::__private::Rounding;
 
 /// A step up by this factor leaves a cluster behind, whatever comes after.
 const LEAP: f64 = 2.0;

@@ -1,8 +1,9 @@
 //! The steps of BIRCH: summing up, merging the leaves, indexing them, and labelling the rows.
 
 use skerry_core::{
+    __private::number_by_first_row,
     Algorithm, Branches, Float, Input, Job, Known, NOISE, Result, Rows, Shape, Step, compiled_steps,
-    const_sizes, finished, layout, number_by_first_row,
+    const_sizes, finished, layout,
     scratch::{any_of, min},
 };
 use skerry_neighbors::Index;

@@ -9,7 +9,7 @@ use skerry_core::{
     scratch::{all_of, min, product},
 };
 use skerry_kernels::{distance::NARROW, sort::sort, tile::put_row};
-use skerry_neighbors::points::kd_order;
+use skerry_neighbors::__private::points::kd_order;
 
 use super::{
     Centroids,

@@ -3,7 +3,7 @@
 //! Each edge has a key, and is in the linked lists of both its clusters. Half `2e + i` is edge `e` in the list of
 //! its end `i`. A merge joins two lists, and folds together the edges that lead to the same cluster.
 
-use skerry_core::{Exec, Float, Forest, Known, Result, layout};
+use skerry_core::{__private::Forest, Exec, Float, Known, Result, layout};
 use skerry_kernels::{dispatch, sort::sort_by};
 
 use crate::{Method, centroids::Centroids, dendrogram::Merges, merging::Clusters};

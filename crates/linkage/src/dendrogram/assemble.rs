@@ -1,6 +1,6 @@
 //! From merges in the order found, each named by one row of either cluster, to SciPy's numbering.
 
-use skerry_core::{Float, Forest, layout};
+use skerry_core::{__private::Forest, Float, layout};
 use skerry_kernels::sort::sort_by_key;
 
 use super::Tree;

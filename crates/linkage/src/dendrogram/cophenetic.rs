@@ -1,6 +1,6 @@
 //! The heights at which rows first share a cluster, and how well they follow the distances.
 
-use skerry_core::{Exec, Float, Input, Result, Shape, check, layout};
+use skerry_core::{Exec, Float, Input, IntoInput, Result, Shape, check, layout};
 use skerry_neighbors::Metric;
 
 use super::{Dendrogram, TreeRef};
@@ -42,7 +42,7 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn cophenetic_distances_with(&self, exec: Exec<'_>) -> Result<alloc::vec::Vec<F>> {
-        let mut distances = skerry_core::zeroed(self.pairs())?;
+        let mut distances = skerry_core::__private::zeroed(self.pairs())?;
         self.cophenetic_distances_in(&mut distances, exec)?;
         Ok(distances)
     }
@@ -76,7 +76,7 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// # Errors
     /// Those of [`cophenetic_correlation_in`](Self::cophenetic_correlation_in), and running out of memory.
     #[cfg(feature = "alloc")]
-    pub fn cophenetic_correlation<'a>(&self, input: impl Into<Input<'a, F>>, metric: Metric) -> Result<f64> {
+    pub fn cophenetic_correlation<'a>(&self, input: impl IntoInput<'a, F>, metric: Metric) -> Result<f64> {
         self.cophenetic_correlation_with(input, metric, Exec::default())
     }
 
@@ -87,7 +87,7 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     #[cfg(feature = "alloc")]
     pub fn cophenetic_correlation_with<'a>(
         &self,
-        input: impl Into<Input<'a, F>>,
+        input: impl IntoInput<'a, F>,
         metric: Metric,
         exec: Exec<'_>,
     ) -> Result<f64> {
@@ -104,7 +104,7 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// the scratch is too short.
     pub fn cophenetic_correlation_in<'a>(
         &self,
-        input: impl Into<Input<'a, F>>,
+        input: impl IntoInput<'a, F>,
         metric: Metric,
         scratch: &mut [u64],
         exec: Exec<'_>,

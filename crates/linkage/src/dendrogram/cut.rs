@@ -56,7 +56,7 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// Those of [`cut_in`](Self::cut_in), and running out of memory.
     #[cfg(feature = "alloc")]
     pub fn cut(&self, cut: Cut) -> Result<alloc::vec::Vec<i32>> {
-        let mut labels = skerry_core::zeroed(self.rows)?;
+        let mut labels = skerry_core::__private::zeroed(self.rows)?;
         self.cut_in(cut, &mut labels)?;
         Ok(labels)
     }

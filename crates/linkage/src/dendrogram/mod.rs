@@ -96,7 +96,7 @@ impl<F: Float, S: AsRef<[u64]>> Dendrogram<F, S> {
     /// If memory runs out.
     #[cfg(feature = "alloc")]
     pub fn matrix(&self) -> Result<alloc::vec::Vec<f64>> {
-        let mut matrix = skerry_core::zeroed((self.rows - 1).saturating_mul(4))?;
+        let mut matrix = skerry_core::__private::zeroed((self.rows - 1).saturating_mul(4))?;
         self.matrix_in(&mut matrix)?;
         Ok(matrix)
     }

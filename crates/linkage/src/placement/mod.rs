@@ -5,8 +5,8 @@ mod model;
 pub use model::CutModel;
 pub(crate) use model::{CutHeader, Payload};
 use skerry_core::{
-    Algorithm, Branches, Error, Float, Input, Job, Known, NewItem, Result, Shape, Step, calling_convention,
-    check, compiled_steps, const_sizes,
+    __private::NewItem, Algorithm, Branches, Error, Float, Input, Job, Known, Result, Shape, Step,
+    calling_convention, check, compiled_steps, const_sizes,
 };
 use skerry_neighbors::{Index, Metric, Search};
 

@@ -1,12 +1,13 @@
 //! A cut that takes new rows: labelling them, saving and loading.
 
 use skerry_core::{
-    Exec, Float, Known, Owned, Result, Rows, Shape, allocating_forms, bytemuck, check, compiled, layout,
+    Exec, Float, IntoRows, Known, Owned, Result, Rows, Shape, allocating_forms, bytemuck, check, compiled,
+    layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::round_up,
 };
-use skerry_neighbors::{IndexHeader, IndexModel, Metric};
+use skerry_neighbors::{__private::IndexHeader, IndexModel, Metric};
 
 layout! {
     /// For so many rows, and an index of so many words.
@@ -87,7 +88,7 @@ impl<F: Float, S: AsRef<[u64]>> CutModel<F, S> {
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn predict_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         labels: &mut [i32],
         scratch: &mut [u64],
         exec: Exec<'_>,

@@ -1,6 +1,8 @@
 //! Parameters that the caller gives, as a model or as a start.
 
-use skerry_core::{Error, Exec, Float, Known, Result, Rows, Storage, bytemuck::cast_slice_mut, check};
+use skerry_core::{
+    Error, Exec, Float, IntoRows, Known, Result, Rows, Storage, bytemuck::cast_slice_mut, check,
+};
 
 use super::{
     Covariance, GaussianMixture, GaussianMixtureModel,
@@ -27,7 +29,7 @@ impl GaussianMixture {
     pub fn model_at<'a, F: Float>(
         &self,
         columns: usize,
-        parameters: impl Into<Rows<'a, F>>,
+        parameters: impl IntoRows<'a, F>,
     ) -> Result<GaussianMixtureModel<F>> {
         let (parameters, dims) = (parameters.into(), self.checked_dims(columns)?);
         dims.check_table(parameters)?;
@@ -44,7 +46,7 @@ impl GaussianMixture {
     pub fn model_at_in<'a, F: Float, S: Storage>(
         &self,
         columns: usize,
-        parameters: impl Into<Rows<'a, F>>,
+        parameters: impl IntoRows<'a, F>,
         mut storage: S,
         scratch: &mut [u64],
         exec: Exec<'_>,

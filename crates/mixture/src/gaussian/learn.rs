@@ -1,7 +1,8 @@
 //! Learning from a stream: online EM (Cappé and Moulines, 2009), with the model itself as the past's statistics.
 
 use skerry_core::{
-    Exec, Float, Input, Known, Result, Rows, Storage, allocating_forms, check, compiled, scratch::max,
+    Exec, Float, Input, IntoInput, Known, Result, Rows, Storage, allocating_forms, check, compiled,
+    scratch::max,
 };
 
 use super::{
@@ -100,7 +101,7 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
     /// a weight is negative or not finite; or if the scratch is too short.
     pub fn learn_in<'a>(
         &mut self,
-        input: impl Into<Input<'a, F>>,
+        input: impl IntoInput<'a, F>,
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {

@@ -60,10 +60,10 @@ use crate::KMeans;
 pub struct GaussianMixture {
     components: usize,
     covariance: Covariance,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::optional_float"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::optional_float"))]
     regularization: Option<f64>,
     restarts: usize,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     max_iterations: usize,
     tolerance: f64,
     seed: u64,

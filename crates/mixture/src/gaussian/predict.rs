@@ -1,6 +1,8 @@
 //! What a model says of new rows.
 
-use skerry_core::{Exec, Float, Known, Result, Rows, allocating_forms, check, compiled, scratch::product};
+use skerry_core::{
+    Exec, Float, IntoRows, Known, Result, Rows, allocating_forms, check, compiled, scratch::product,
+};
 
 use super::{
     GaussianMixtureModel,
@@ -31,7 +33,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     /// if a buffer has the wrong length.
     pub fn predict_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         labels: &mut [i32],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -60,7 +62,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     /// if a buffer has the wrong length.
     pub fn probabilities_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         probabilities: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -93,7 +95,7 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
     /// if a buffer has the wrong length.
     pub fn log_densities_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         log_densities: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,

@@ -1,7 +1,7 @@
 //! One iteration of EM over rows that come in pieces.
 
 use skerry_core::{
-    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms, compiled,
+    Exec, Float, Input, IntoInput, Known, Owned, Result, Storage, allocating_forms, compiled,
     model::{ModelKind, Stored},
     model_methods,
     scratch::product,
@@ -93,7 +93,7 @@ impl<F: Float, S: Storage> GaussianMixtureRound<F, S> {
     /// a weight is negative or not finite; if the scratch is too short; or if a sum would overflow.
     pub fn add_in<'a>(
         &mut self,
-        input: impl Into<Input<'a, F>>,
+        input: impl IntoInput<'a, F>,
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {

@@ -36,8 +36,8 @@ impl<F: Float, S: AsRef<[u64]>> GaussianMixtureModel<F, S> {
         seed: u64,
         exec: Exec<'_>,
     ) -> Result<(alloc::vec::Vec<F>, alloc::vec::Vec<i32>)> {
-        let mut values = skerry_core::zeroed(product(&[count, self.0.header().columns]))?;
-        let mut labels = skerry_core::zeroed(count)?;
+        let mut values = skerry_core::__private::zeroed(product(&[count, self.0.header().columns]))?;
+        let mut labels = skerry_core::__private::zeroed(count)?;
         self.sample_in(seed, &mut values, &mut labels, exec)?;
         Ok((values, labels))
     }

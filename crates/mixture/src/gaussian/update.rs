@@ -1,7 +1,7 @@
 //! Learning from one row: the M step of a batch, rearranged so that each parameter moves a share of the way to what the
 //! row suggests. No sum can overflow that way, so the model's own float serves.
 
-use skerry_core::{Exec, Float, Known, Rows, add_carried, layout, scratch::round_up};
+use skerry_core::{__private::add_carried, Exec, Float, Known, Rows, layout, scratch::round_up};
 
 use super::{
     Covariance,

@@ -1,7 +1,8 @@
 //! Spherical k-means (Dhillon and Modha, 2001) is k-means on rows and centres of length 1.
 
 use skerry_core::{
-    Error, Float, Result, Rows, normalize,
+    __private::normalize,
+    Error, Float, Result, Rows,
     scope::{Branch, branch},
 };
 

@@ -1,7 +1,8 @@
 //! Learning from a stream: each centre is the running mean of the rows that it has won.
 
 use skerry_core::{
-    Exec, Float, Input, Known, Result, Rows, Storage, add_carried, allocating_forms, check, compiled, layout,
+    __private::add_carried, Exec, Float, Input, IntoInput, Known, Result, Rows, Storage, allocating_forms,
+    check, compiled, layout,
 };
 
 use super::{
@@ -89,7 +90,7 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
     /// a weight is negative or not finite; or if the scratch is too short.
     pub fn learn_in<'a>(
         &mut self,
-        input: impl Into<Input<'a, F>>,
+        input: impl IntoInput<'a, F>,
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {

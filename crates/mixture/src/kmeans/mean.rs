@@ -2,7 +2,10 @@
 //!
 //! After many rows, one more moves a mean by less than its last bit. Those moves are carried until they add up.
 
-use skerry_core::{Float, add_carried, layout, normalize};
+use skerry_core::{
+    __private::{add_carried, normalize},
+    Float, layout,
+};
 
 layout! {
     /// What rounding has dropped from each cluster's numbers.

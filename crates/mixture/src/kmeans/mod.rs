@@ -58,7 +58,7 @@ use skerry_core::{Branches, Error, Float, Metric, Result, Shape, calling_convent
 pub struct KMeans {
     clusters: usize,
     restarts: usize,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     max_iterations: usize,
     tolerance: f64,
     seeding: Seeding,

@@ -1,9 +1,10 @@
 //! Fitted centres, and how they are stored.
 
 use skerry_core::{
-    Exec, Float, Owned, Result, Rows, Storage, check, layout,
+    __private::normalize,
+    Exec, Float, IntoRows, Owned, Result, Rows, Storage, check, layout,
     model::{Fields, Header, ModelKind, Stored},
-    model_methods, normalize,
+    model_methods,
 };
 use skerry_kernels::nearest::Centers;
 
@@ -98,7 +99,7 @@ impl KMeans {
     /// # Errors
     /// Those of [`model_at_in`](Self::model_at_in), and running out of memory.
     #[cfg(feature = "alloc")]
-    pub fn model_at<'a, F: Float>(&self, centers: impl Into<Rows<'a, F>>) -> Result<KMeansModel<F>> {
+    pub fn model_at<'a, F: Float>(&self, centers: impl IntoRows<'a, F>) -> Result<KMeansModel<F>> {
         let centers = centers.into();
         self.model_at_in(centers, Owned::new(self.clusters(centers.len()).model_len::<F>(centers.columns()))?)
     }
@@ -110,7 +111,7 @@ impl KMeans {
     /// under cosine, or `storage` is too short.
     pub fn model_at_in<'a, F: Float, S: Storage>(
         &self,
-        centers: impl Into<Rows<'a, F>>,
+        centers: impl IntoRows<'a, F>,
         mut storage: S,
     ) -> Result<KMeansModel<F, S>> {
         let centers = centers.into();

@@ -1,7 +1,7 @@
 //! What a model says of new rows.
 
 use skerry_core::{
-    Exec, Float, Known, Result, Rows, allocating_forms,
+    Exec, Float, IntoRows, Known, Result, Rows, allocating_forms,
     bytemuck::cast_slice_mut,
     check, compiled, layout,
     scratch::{min, product},
@@ -42,7 +42,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn predict_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         labels: &mut [i32],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -69,7 +69,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn distances_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         distances: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -106,7 +106,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
     pub fn anomaly_scores_in<'a>(
         &self,
-        rows: impl Into<Rows<'a, F>>,
+        rows: impl IntoRows<'a, F>,
         scores: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,

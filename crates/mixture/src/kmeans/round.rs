@@ -1,7 +1,7 @@
 //! One iteration of Lloyd's algorithm over rows that come in pieces.
 
 use skerry_core::{
-    Exec, Float, Input, Known, Owned, Result, Storage, allocating_forms, compiled,
+    Exec, Float, Input, IntoInput, Known, Owned, Result, Storage, allocating_forms, compiled,
     model::{ModelKind, Stored},
     model_methods,
     scratch::product,
@@ -95,7 +95,7 @@ impl<F: Float, S: Storage> KMeansRound<F, S> {
     /// a weight is negative or not finite; if the scratch is too short; or if a sum would overflow.
     pub fn add_in<'a>(
         &mut self,
-        input: impl Into<Input<'a, F>>,
+        input: impl IntoInput<'a, F>,
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Each cluster's sum of rows, kept up to date from the rows that change cluster.
 
-use skerry_core::{Float, layout, normalize};
+use skerry_core::{__private::normalize, Float, layout};
 
 /// The fewest rows that are worth a worker and sums of their own.
 pub(super) const PART_ROWS: usize = 2048;

@@ -1,9 +1,8 @@
 //! Cutting points into cells.
 
 use skerry_core::{
-    Exec, Float, Rows, Stream, bytemuck,
-    fearless_simd::i32x8,
-    layout,
+    __private::fearless_simd::i32x8,
+    Exec, Float, Rows, Stream, bytemuck, layout,
     scratch::{min, product},
 };
 use skerry_kernels::{

@@ -1,6 +1,6 @@
 //! Searching the cells for a batch of query points.
 
-use skerry_core::{Exec, Float, Rows, fearless_simd::u32x16, layout, scratch::min};
+use skerry_core::{__private::fearless_simd::u32x16, Exec, Float, Rows, layout, scratch::min};
 use skerry_kernels::{
     codes::{BEYOND, Codes, distance_table},
     dispatch,

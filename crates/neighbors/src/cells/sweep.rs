@@ -3,9 +3,8 @@
 use core::ops::Range;
 
 use skerry_core::{
-    Exec, bytemuck,
-    fearless_simd::{f32x16, i32x16},
-    layout,
+    __private::fearless_simd::{f32x16, i32x16},
+    Exec, bytemuck, layout,
 };
 use skerry_kernels::{
     codes::{BEYOND, Codes, PANEL, distance_table, dot_tile, get_code},

@@ -114,7 +114,7 @@ impl<'a, F: Float> MeasuredIndex<'a, F> {
         exec: Exec<'_>,
     ) -> Result<alloc::vec::Vec<u32>> {
         let queries = queries.into();
-        let mut counts = skerry_core::zeroed(queries.len())?;
+        let mut counts = skerry_core::__private::zeroed(queries.len())?;
         self.count_within_in(queries, radius, &mut counts, exec).map(|()| counts)
     }
 

@@ -6,7 +6,7 @@
 //!
 //! Equal weights need no order: the edges of a cycle all weigh the same, and the last is dropped.
 
-use skerry_core::{Exec, Float, Forest, Known, Rows, layout};
+use skerry_core::{__private::Forest, Exec, Float, Known, Rows, layout};
 
 use super::{run::Edges, survey::FindingsRef};
 use crate::best::NO_ROW;

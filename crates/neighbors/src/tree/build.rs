@@ -93,7 +93,7 @@ pub(crate) fn renumber<F: Float>(plan: Plan, store: &mut [u64], rows: &mut [u32]
 /// 2ᵏ places that starts at a multiple of 2ᵏ is one box, from 16 places up.
 ///
 /// ```
-/// use skerry_neighbors::{Exec, Rows, points::kd_order};
+/// use skerry_neighbors::{__private::points::kd_order, Exec, Rows};
 ///
 /// let values: Vec<f32> = (0..32).map(|row| (row % 2) as f32).collect();
 /// let mut order = [0; 32];

@@ -1,8 +1,8 @@
 //! Spearman's rank correlation between the distances of two spaces.
 
-use skerry_core::{Exec, Float, Known, Norm, Rows, layout, scratch::product};
+use skerry_core::{__private::Norm, Exec, Float, Known, Rows, layout, scratch::product};
 use skerry_kernels::{dispatch, sort::sort_by_key};
-use skerry_neighbors::Keys;
+use skerry_neighbors::__private::Keys;
 
 const fn pairs(rows: usize) -> usize {
     product(&[rows, rows.saturating_sub(1)]) / 2

@@ -7,14 +7,15 @@ mod run;
 
 pub use fit::FaithfulnessFit;
 use skerry_core::{
-    Branches, Float, Input, Metric, Norm, Rows, Shape, calling_convention,
+    __private::Norm,
+    Branches, Float, Input, IntoRows, Metric, Shape, calling_convention,
     scratch::{all_of, any_of, min, words},
     seed_setters,
 };
-use skerry_neighbors::points;
+use skerry_neighbors::__private::points;
 
 /// The input of [`Faithfulness`]: `rows`, with their places on a `map` as the input's start.
-pub fn mapped<'a, F: Float>(rows: impl Into<Rows<'a, F>>, map: impl Into<Rows<'a, F>>) -> Input<'a, F> {
+pub fn mapped<'a, F: Float>(rows: impl IntoRows<'a, F>, map: impl IntoRows<'a, F>) -> Input<'a, F> {
     Input::from(rows.into()).starting_at(map)
 }
 
@@ -40,9 +41,9 @@ pub struct Faithfulness {
     k: usize,
     metric: Metric,
     dimensions: usize,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     sample: usize,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     correlation_sample: usize,
     seed: u64,
 }

@@ -1,8 +1,8 @@
 //! All the rows as seen from one of them, in one space. Ranks are counted, so nothing is sorted.
 
-use skerry_core::{Float, Norm, Rows, layout, scratch::round_up};
+use skerry_core::{__private::Norm, Float, Rows, layout, scratch::round_up};
 use skerry_kernels::simd::*;
-use skerry_neighbors::Keys;
+use skerry_neighbors::__private::Keys;
 
 layout! {
     pub(super) struct RankingWords<F>(rows: usize, k: usize) {

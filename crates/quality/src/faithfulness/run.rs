@@ -3,14 +3,14 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Known, Norm, Result, Rows, Shape, Step, Stream,
+    __private::Norm, Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream,
     bytemuck::cast_slice_mut, check, compiled_steps, const_sizes, layout,
 };
 use skerry_kernels::{
     dispatch,
     tile::{pack, panels_len},
 };
-use skerry_neighbors::points;
+use skerry_neighbors::__private::points;
 
 use super::{
     Faithfulness, FaithfulnessFit,

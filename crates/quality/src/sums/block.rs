@@ -15,7 +15,7 @@ use skerry_kernels::{
     simd::*,
     tile::{GAP_ROWS, add_squared_gaps},
 };
-use skerry_neighbors::Keys;
+use skerry_neighbors::__private::Keys;
 
 use crate::members::clusters;
 

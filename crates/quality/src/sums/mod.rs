@@ -5,7 +5,7 @@ mod block;
 use block::{BLOCK_ROWS, Block, FIRST_SUM, LAST_SUM, LEAST_MEAN, STRETCH_ROWS};
 use skerry_core::{Exec, Float, Input, Known, Metric, Result, Shape, layout, scratch::all_of, try_tasks};
 use skerry_kernels::tile::{panels_len, put_row};
-use skerry_neighbors::points;
+use skerry_neighbors::__private::points;
 
 use crate::members::{Members, clusters};
 

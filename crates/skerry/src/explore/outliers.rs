@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use skerry_core::{Exec, Float, Result, Rows, zeroed};
+use skerry_core::{__private::zeroed, Exec, Float, Result, Rows};
 use skerry_mixture::KMeansFit;
 
 /// The fewest rows that make a group.

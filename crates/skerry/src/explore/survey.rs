@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::iter::repeat;
 
-use skerry_core::{Exec, Result, Rows, Stream, zeroed};
+use skerry_core::{__private::zeroed, Exec, Result, Rows, Stream};
 use skerry_quality::{Faithfulness, FaithfulnessFit, Silhouette, mapped};
 use skerry_tsne::Tsne;
 use skerry_umap::Umap;

@@ -1,6 +1,6 @@
 //! Rows with many copies, in a graph of the distinct rows.
 
-use skerry_affinities::{Directed, Locality};
+use skerry_affinities::__private::{Directed, Locality};
 use skerry_core::Float;
 
 /// A row with more copies than a whole neighbourhood has rows needs no others to make a cluster. It keeps only

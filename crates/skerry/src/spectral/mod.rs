@@ -6,7 +6,7 @@ mod heavy;
 mod run;
 
 pub use fit::SpectralClusteringFit;
-use skerry_affinities::{Lists, SpectralEmbedding};
+use skerry_affinities::{__private::Lists, SpectralEmbedding};
 use skerry_core::{
     Branches, Float, Shape, calling_convention,
     scope::OTHER_WIDTHS,

@@ -3,12 +3,14 @@
 use core::marker::PhantomData;
 
 use skerry_affinities::{
-    Distinct, Lists, LocalityRef, SpectralEmbedding, Symmetric, SymmetricRef, related, symmetrize,
+    __private::{Distinct, Lists, LocalityRef, Symmetric, SymmetricRef, related, symmetrize},
+    SpectralEmbedding,
 };
 use skerry_core::{
+    __private::number_by_first_row,
     Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Rows, Shape, Source, Step,
     bytemuck::cast_slice_mut,
-    check, compiled_steps, const_sizes, finished, layout, number_by_first_row,
+    check, compiled_steps, const_sizes, finished, layout,
     scratch::{any_of, min, product},
 };
 use skerry_mixture::KMeans;

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use skerry_core::{Exec, Float, Forest, Result, Rows, check};
+use skerry_core::{__private::Forest, Exec, Float, Result, Rows, check};
 
 use super::links::{self, LINKS, Link};
 

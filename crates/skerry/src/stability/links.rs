@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeSet, vec, vec::Vec};
 
 use skerry_core::{Exec, Float, Result, Rows, Shape, Source};
-use skerry_neighbors::{Knn, Metric, Search, copies};
+use skerry_neighbors::{__private::copies, Knn, Metric, Search};
 
 /// The links of each row, and the fewest rows of a group that can be judged.
 pub(super) const LINKS: usize = 10;

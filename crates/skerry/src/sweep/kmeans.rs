@@ -3,8 +3,9 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
+    __private::normalize,
     Algorithm, Branches, Exec, Float, Input, Job, Known, Owned, Progress, Result, Rows, Shape, Step,
-    calling_convention, check, compiled_steps, const_sizes, layout, normalize,
+    calling_convention, check, compiled_steps, const_sizes, layout,
     scratch::{any_of, min},
     seed_setters,
 };
@@ -52,9 +53,9 @@ layout! {
 pub struct KMeansSweep {
     most: usize,
     kmeans: KMeans,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     sample: usize,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     silhouette_sample: usize,
     seed: u64,
 }

@@ -55,7 +55,7 @@ pub struct MixtureSweep {
     mixture: GaussianMixture,
     #[cfg_attr(feature = "serde", serde(rename = "covariance"))]
     only: Option<Covariance>,
-    #[cfg_attr(feature = "serde", serde(with = "skerry_core::serialization::count"))]
+    #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
     sample: usize,
     seed: u64,
 }

@@ -1,7 +1,7 @@
 //! Invariants of density clustering. Each checker takes the `distance` between any two rows, and trusts it
 //! to the last bit.
 
-use skerry_core::{Float, Forest, NOISE};
+use skerry_core::{__private::Forest, Float, NOISE};
 
 use super::{
     Checked, Details, Place, Violation, ascending_rows, clusters::label_range, ensure_count, ensure_each,

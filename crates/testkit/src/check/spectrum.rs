@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use skerry_core::{Stream, normalize};
+use skerry_core::{__private::normalize, Stream};
 
 use super::{dot, rounding};
 
