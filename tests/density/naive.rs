@@ -8,7 +8,7 @@ use skerry::{
         Metric,
     },
 };
-use skerry_core::__private::{Forest, number_by_first_row};
+use skerry_core::__private::{UnionFind, number_by_first_row};
 use skerry_kernels::dispatch;
 use skerry_testkit::{data::Table, strategy::tables};
 use skerry_tests::suited;
@@ -148,7 +148,7 @@ impl Hierarchy {
 
     fn parts(&self, rows: &[usize], beneath: f64) -> Vec<Vec<usize>> {
         let mut parents = vec![0; self.reachability.len()];
-        let (mut parts, mut forest) = (vec![vec![]; parents.len()], Forest::new(&mut parents));
+        let (mut parts, mut forest) = (vec![vec![]; parents.len()], UnionFind::new(&mut parents));
         for &a in rows {
             for &b in rows.iter().filter(|&&b| self.reachability[a][b] < beneath) {
                 forest.join(a as u32, b as u32);
@@ -166,6 +166,6 @@ fn joining_levels(reachability: &[Vec<f64>]) -> Vec<f64> {
     let mut pairs = Vec::from_iter((0..rows).flat_map(|a| (0..a).map(move |b| (reachability[a][b], a, b))));
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut parents = vec![0; rows];
-    let mut forest = Forest::new(&mut parents);
+    let mut forest = UnionFind::new(&mut parents);
     pairs.into_iter().filter(|&(_, a, b)| forest.join(a as u32, b as u32)).map(|pair| pair.0).collect()
 }

@@ -45,7 +45,7 @@ fn tsne<F: Float>() {
 }
 
 fn umap<F: Float>() {
-    // Strangers are drawn by their numbers, which a shuffle changes.
+    // Negative samples are drawn by their numbers, which a shuffle changes.
     let started =
         |view: &View<F>| positions(from_a_start(view, |input| Umap::new().epochs(1).fit(input))?.embedding());
     unchanged(&[Translation, Rotation, Scale], untied(60), &started);

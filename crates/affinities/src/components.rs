@@ -1,6 +1,6 @@
 //! Connected components.
 
-use skerry_core::{__private::Forest, Float, Graph, Result, Shape, bytemuck::cast_slice_mut, check};
+use skerry_core::{__private::UnionFind, Float, Graph, Result, Shape, bytemuck::cast_slice_mut, check};
 
 /// Labels each row of `graph` with its component, and returns how many there are.
 ///
@@ -23,7 +23,7 @@ pub fn components<F: Float>(graph: Graph<'_, F>, labels: &mut [i32]) -> Result<u
     check::limit("rows", graph.len(), Shape::MAX_ROWS)?;
     check::length("labels", labels.len(), graph.len())?;
     graph.check()?;
-    let mut forest = Forest::new(cast_slice_mut(labels));
+    let mut forest = UnionFind::new(cast_slice_mut(labels));
     for row in 0..graph.len() {
         let (targets, weights) = graph.row(row);
         let mut root = forest.root(row as u32);

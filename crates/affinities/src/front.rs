@@ -9,12 +9,12 @@ use skerry_core::{
 use skerry_neighbors::__private::copies::first_rows;
 
 use crate::{
-    atlas::Atlas, distinct::Distinct, finder::Finder, lists::Lists, start::Start, start::StartState,
-    symmetric::Directed,
+    distinct::Distinct, lists::Lists, neighbor_options::NeighborOptions, payload::MapPayload, start::Start,
+    start::StartState, symmetric::Directed,
 };
 
 layout! {
-    /// The front of a map's result. The [`Atlas`] of its distinct rows follows.
+    /// The front of a map's result. The [`MapPayload`] of its distinct rows follows.
     pub struct AllRows / AllRowsRef<F>(rows: usize, dimensions: usize) {
         /// The distinct row that each row is.
         numbers: [u32; rows],
@@ -47,8 +47,13 @@ impl<'a, F: Float> AllRowsRef<'a, F> {
         let positions = match distinct < rows {
             true => Self::carve(result, rows, dimensions).positions,
             false => {
-                crate::atlas::AtlasRef::carve(&result[Self::len(rows, dimensions)..], rows, dimensions, 0)
-                    .positions
+                crate::payload::MapPayloadRef::carve(
+                    &result[Self::len(rows, dimensions)..],
+                    rows,
+                    dimensions,
+                    0,
+                )
+                .positions
             }
         };
         Rows::packed(positions, dimensions)
@@ -62,7 +67,7 @@ impl<'a, F: Float> AllRowsRef<'a, F> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Front {
     /// How neighbours are found.
-    pub finder: Finder,
+    pub neighbor_options: NeighborOptions,
     /// Where the points start.
     pub start: Start,
     /// The neighbours of each row. Once there is a state, it must suit that state's [`shape`](FrontState::shape).
@@ -99,29 +104,34 @@ pub const MODEL: Branch = branch("map model");
 impl Front {
     /// The code that inputs of `shape`, or with fewer rows, can reach.
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
-        let model = self.finder.index(self.seed).branches::<F>(shape).with(MODEL, true);
+        let model = self.neighbor_options.index(self.seed).branches::<F>(shape).with(MODEL, true);
         self.lists()
             .branches::<F>(shape)
             .with_all(self.start.branches::<F>(shape), true)
-            .with_all(model, self.finder.keep_model)
+            .with_all(model, self.neighbor_options.keep_model)
     }
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        let lent =
-            [self.finder.index_scratch_len::<F>(shape, workers), self.start.scratch_len::<F>(shape, workers)];
+        let lent = [
+            self.neighbor_options.index_scratch_len::<F>(shape, workers),
+            self.start.scratch_len::<F>(shape, workers),
+        ];
         Distinct::scratch_len::<F>(&self.lists(), shape, workers, any_of(&lent))
     }
 
     /// Checks the options against the input.
     pub fn begin<F: Float>(&self, input: &Input<'_, F>) -> Result<FrontState<F>> {
         self.lists().begin(input)?;
-        self.finder.kept_index(self.seed).map(|index| index.begin(&input.source.into())).transpose()?;
+        self.neighbor_options
+            .kept_index(self.seed)
+            .map(|index| index.begin(&input.source.into()))
+            .transpose()?;
         self.start.begin(input)?;
         Ok(FrontState { stage: Stage::Copies, distinct: Distinct::new(input.shape()) })
     }
 
-    /// Does one step. It writes the `numbers` of [`AllRows`], and an [`Atlas`] to the job's result.
+    /// Does one step. It writes the `numbers` of [`AllRows`], and a [`MapPayload`] to the job's result.
     #[inline(never)]
     pub fn advance<F: Float>(
         &self,
@@ -159,11 +169,16 @@ impl Front {
     }
 
     const fn lists(&self) -> Lists {
-        self.finder.lists(self.k, self.seed)
+        self.neighbor_options.lists(self.k, self.seed)
     }
 
-    fn atlas<'a, F: Float>(&self, result: &'a mut [u64], shape: Shape) -> Atlas<'a, F> {
-        Atlas::carve(result, shape.rows, self.start.dimensions, self.finder.index_len::<F>(shape))
+    fn payload<'a, F: Float>(&self, result: &'a mut [u64], shape: Shape) -> MapPayload<'a, F> {
+        MapPayload::carve(
+            result,
+            shape.rows,
+            self.start.dimensions,
+            self.neighbor_options.index_len::<F>(shape),
+        )
     }
 
     #[inline(never)]
@@ -173,10 +188,11 @@ impl Front {
         distinct: &Distinct,
         job: &mut Job<'_, F, impl Known>,
     ) -> Result<Step> {
-        let Some(index) = self.finder.kept_index(self.seed).filter(|_| job.exec.reaches::<MODEL>()) else {
+        let Some(index) = self.neighbor_options.kept_index(self.seed).filter(|_| job.exec.reaches::<MODEL>())
+        else {
             return Ok(Step::Done);
         };
-        let (result, exec) = (self.atlas::<F>(job.result, distinct.shape()).index, job.exec);
+        let (result, exec) = (self.payload::<F>(job.result, distinct.shape()).index, job.exec);
         distinct.lend(job.input.source, job.scratch, |input, scratch| {
             finished!(index.step_inside(state, input, (result, scratch), exec));
             Ok(Step::Done)
@@ -199,10 +215,12 @@ impl Front {
         job: &mut Job<'_, F, impl Known>,
     ) -> Result<Step> {
         if state.is_none() {
-            Atlas::<F>::clear(job.result, distinct.shape().rows, self.start.dimensions);
+            MapPayload::<F>::clear(job.result, distinct.shape().rows, self.start.dimensions);
         }
-        let (positions, exec) =
-            (Atlas::carve(job.result, distinct.shape().rows, self.start.dimensions, 0).positions, job.exec);
+        let (positions, exec) = (
+            MapPayload::carve(job.result, distinct.shape().rows, self.start.dimensions, 0).positions,
+            job.exec,
+        );
         if let Some(given) = job.input.start {
             for (position, row) in positions.chunks_exact_mut(given.columns()).zip(first_rows(numbers)) {
                 position.copy_from_slice(given.row(row));

@@ -2,10 +2,8 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
-mod atlas;
 mod components;
 mod distinct;
-mod finder;
 mod front;
 mod fuzzy;
 mod isolated;
@@ -13,6 +11,8 @@ mod lists;
 mod locality;
 #[cfg(feature = "defmt")]
 mod logging;
+mod neighbor_options;
+mod payload;
 mod perplexity;
 mod spectral;
 mod start;
@@ -29,13 +29,13 @@ pub use start::Init;
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
-        atlas::{Atlas, AtlasHeader, AtlasRef, Newcomer, Placer, placing_len},
         distinct::Distinct,
-        finder::Finder,
         front::{AllRows, AllRowsRef, Front, FrontState, MODEL},
         isolated::related,
         lists::{Lists, ListsFit},
         locality::{Locality, LocalityRef},
+        neighbor_options::NeighborOptions,
+        payload::{MapHeader, MapPayload, MapPayloadRef, NewRow, Placer, placing_len},
         start::{Start, StartState},
         symmetric::{Directed, Symmetric, SymmetricRef, symmetrize},
     };

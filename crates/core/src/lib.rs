@@ -20,7 +20,6 @@ mod distances;
 mod error;
 mod exec;
 mod float;
-mod forest;
 mod graph;
 mod input;
 mod labels;
@@ -41,6 +40,7 @@ pub mod scratch;
 #[cfg(feature = "serde")]
 mod serialization;
 mod storage;
+mod union_find;
 
 pub use algorithm::{Algorithm, Job, Progress, Step};
 pub use arguments::{IntoInput, IntoRows};
@@ -89,10 +89,10 @@ pub mod __private {
 
     pub use crate::{
         float::{Element, add_carried, normalize},
-        forest::Forest,
         labels::number_by_first_row,
         metric::Norm,
         new_item::NewItem,
+        union_find::UnionFind,
     };
 
     pub mod compiled {

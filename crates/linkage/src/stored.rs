@@ -3,7 +3,7 @@
 //! Each pass finds the shortest edge out of every component, which at least halves their number. Unlike Prim's
 //! algorithm, it never reads down a column.
 
-use skerry_core::{__private::Forest, Distances, Exec, Float, Known, layout};
+use skerry_core::{__private::UnionFind, Distances, Exec, Float, Known, layout};
 use skerry_kernels::{dispatch, simd::*};
 
 use crate::dendrogram::Merges;
@@ -49,7 +49,7 @@ impl<F: Float> Components<'_, F> {
     ) {
         let (rows, mut read) = (distances.len(), 0);
         if (passes.merges, passes.row) == (0, 0) {
-            Forest::new(self.parents);
+            UnionFind::new(self.parents);
         }
         while passes.merges < rows - 1 && read < STEP_VALUES {
             if passes.row == 0 {
@@ -67,7 +67,7 @@ impl<F: Float> Components<'_, F> {
     }
 
     fn begin_pass(&mut self) {
-        let mut forest = Forest::resume(self.parents);
+        let mut forest = UnionFind::resume(self.parents);
         self.roots.iter_mut().zip(0..).for_each(|(root, row)| *root = F::of_usize(forest.root(row) as usize));
         self.gaps.fill(F::INFINITY);
         self.lengths.fill(F::INFINITY);
@@ -133,7 +133,7 @@ impl<F: Float> Components<'_, F> {
                 self.lengths[root.as_usize()] = gap;
             }
         }
-        let mut forest = Forest::resume(self.parents);
+        let mut forest = UnionFind::resume(self.parents);
         for (&[from, start], &length) in
             self.edges.iter().zip(&*self.lengths).filter(|edge| edge.1.is_finite())
         {

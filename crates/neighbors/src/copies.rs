@@ -3,7 +3,7 @@
 //! Rows that nothing tells apart make one *distinct row*. Those are numbered in the order of their first rows.
 
 use skerry_core::{
-    __private::Forest,
+    __private::UnionFind,
     Distances, Exec, Float, Known, Neighbors, Result, Rows, Shape, Source, Step, Stream, layout,
     scope::{DISTANCES, NEIGHBORS, ROWS},
     try_tasks,
@@ -48,7 +48,7 @@ pub fn advance<F: Float>(
 ) -> Result<Step> {
     // Until they are numbered, each row names an earlier copy, or itself.
     if step == 0 {
-        Forest::new(numbers);
+        UnionFind::new(numbers);
     }
     match source {
         Source::Rows(rows) if exec.reaches::<ROWS>() => among_rows(rows, metric, numbers, scratch, exec)?,
@@ -168,7 +168,7 @@ fn among_distances<F: Float>(
 }
 
 fn among_neighbors<F: Float>(neighbors: Neighbors<'_, F>, earlier: &mut [u32]) {
-    let mut forest = Forest::resume(earlier);
+    let mut forest = UnionFind::resume(earlier);
     for row in 0..neighbors.len() {
         let (others, distances) = neighbors.row(row);
         for (&other, _) in others.iter().zip(distances).take_while(|&(_, &distance)| distance == F::ZERO) {

@@ -15,7 +15,7 @@ use crate::{
     norm::Keys,
     points,
     rounding::{self, Candidate, Rounding, Ties},
-    tree::{self, Tree, frontier::Marks},
+    tree::{self, Tree, frontier::Waiting},
 };
 
 /// The values that one task of a scan compares.
@@ -30,7 +30,7 @@ layout! {
         tree: [u64; if frontier.has_tree() { tree::Store::<F>::len(frontier.largest_tree::<F>()) } else { 0 }],
         waiting: [u64; any_of(&[
             List::<F>::len(frontier.shape.rows),
-            if frontier.has_tree() { Marks::<F>::len(frontier.largest_tree::<F>()) } else { 0 },
+            if frontier.has_tree() { Waiting::<F>::len(frontier.largest_tree::<F>()) } else { 0 },
             if frontier.has_tree() { tree::build::scratch_len(frontier.largest_tree::<F>()) } else { 0 },
         ])],
     }
@@ -150,7 +150,7 @@ impl Frontier {
         tree::build::advance(step, points, (work.tree, work.waiting), exec);
         if step + 1 == self.build_steps() {
             let plan = self.largest_tree::<F>();
-            Marks::<F>::carve(work.waiting, plan).clear(&Tree::new(plan, self.metric.norm(), work.tree));
+            Waiting::<F>::carve(work.waiting, plan).clear(&Tree::new(plan, self.metric.norm(), work.tree));
         }
         Ok(())
     }
@@ -190,10 +190,10 @@ impl Frontier {
         };
         if exec.reaches::<TREE>() && self.uses_tree() {
             let plan = self.largest_tree::<F>();
-            let (tree, mut marks) =
-                (Tree::new(plan, metric.norm(), work.tree), Marks::carve(work.waiting, plan));
+            let (tree, mut waiting) =
+                (Tree::new(plan, metric.norm(), work.tree), Waiting::carve(work.waiting, plan));
             dispatch!(exec, simd => for _ in turns {
-                marks.take(simd, &tree, &ties, &mut announce);
+                waiting.take(simd, &tree, &ties, &mut announce);
             });
         } else {
             let mut list = List::carve(work.waiting, self.shape.rows);

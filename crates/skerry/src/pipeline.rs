@@ -84,7 +84,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
         Self { fills, ..self }
     }
 
-    /// Takes the last columns for marks of `categories`, one a line: 1 in the rows of that category, and otherwise 0.
+    /// Takes the last columns for indicators of `categories`, one a line: 1 in the rows of that category, and otherwise 0.
     /// Each is multiplied by its weight, and a scaler takes only the columns before them.
     ///
     /// ```
@@ -129,7 +129,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
         self.fills
     }
 
-    /// For each of the last columns, the category that it marks with a 1. Its name is that of the table's column.
+    /// For each of the last columns, the category for which it holds a 1. Its name is that of the table's column.
     pub fn categories(&self) -> impl Iterator<Item = &'a str> + use<'a, F> {
         self.categories.split('\n').take(self.category_weights.len())
     }

@@ -26,7 +26,7 @@ pub use failure::{Failure, Result};
 pub use input::{Input, REMEDY, Wanted, check_numbers};
 pub use matrix::{Matrix, Values};
 pub use notes::Notes;
-pub use number::{Decimal, Marks};
+pub use number::{Decimal, MissingMarks};
 pub use options::{Missing, Reading, Selection, parse_encoding};
 pub use part::Column;
 pub use read::load;

@@ -169,12 +169,12 @@ const USUAL_MARKS: [&str; 14] = [
 
 /// The marks for a missing value: the usual ones, and those of `--na`.
 #[derive(Clone, Debug, Default)]
-pub struct Marks {
+pub struct MissingMarks {
     words: Vec<String>,
     numbers: Vec<f64>,
 }
 
-impl Marks {
+impl MissingMarks {
     /// The usual marks and `extra`. A number stands for all its spellings: -200 covers -200,0.
     pub fn new(extra: &[String]) -> Self {
         let numbers = extra.iter().filter_map(|mark| read_either(mark.as_bytes())).collect();

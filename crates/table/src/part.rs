@@ -5,7 +5,7 @@ use std::fmt;
 use crate::cell::Cell;
 use crate::failure::Result;
 use crate::matrix::{Matrix, Values};
-use crate::number::{Decimal, Marks};
+use crate::number::{Decimal, MissingMarks};
 use crate::tally::{Example, Tally, has_fraction};
 
 /// Where a file's cells are found again.
@@ -54,7 +54,7 @@ pub struct Part {
 
 impl Part {
     /// Takes `totals`, which ascend, out of the numbers and the tallies.
-    pub fn set_aside(&mut self, totals: Vec<usize>, marks: &Marks) -> Result<()> {
+    pub fn set_aside(&mut self, totals: Vec<usize>, marks: &MissingMarks) -> Result<()> {
         let (given, mut cursor) = (self.numbers.clone(), self.source.cursor());
         let (value, is_total) = (given.reader(), |row: usize| totals.binary_search(&row).is_ok());
         self.numbers = given.without(&totals)?;

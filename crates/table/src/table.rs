@@ -9,7 +9,7 @@ use bytes::Bytes;
 use crate::cell::Cell;
 use crate::failure::{Failure, Result};
 use crate::notes::Notes;
-use crate::number::{Marks, read_flag};
+use crate::number::{MissingMarks, read_flag};
 use crate::options::Reading;
 use crate::part::{Column, Cursor, Part};
 use crate::read;
@@ -49,7 +49,7 @@ pub struct Table {
     columns: Vec<(usize, usize)>,
     by_name: OnceLock<[HashMap<String, Vec<usize>>; 2]>,
     /// The marks for a missing value.
-    pub marks: Marks,
+    pub marks: MissingMarks,
     /// What the reader skipped, filled or suspects.
     pub notes: Notes,
 }
@@ -57,14 +57,14 @@ pub struct Table {
 impl Table {
     /// Reads a table in any format, which its content tells.
     pub fn read(bytes: impl Into<Bytes>, reading: &Reading) -> Result<Self> {
-        let (marks, mut notes) = (Marks::new(&reading.na), Notes::default());
+        let (marks, mut notes) = (MissingMarks::new(&reading.na), Notes::default());
         let part = read::table(bytes.into(), reading, &marks, &mut notes)?;
         let mut table = Self::of(part, marks, notes);
         reading.with.iter().try_for_each(|path| table.attach(path, reading))?;
         Ok(table)
     }
 
-    fn of(part: Part, marks: Marks, notes: Notes) -> Self {
+    fn of(part: Part, marks: MissingMarks, notes: Notes) -> Self {
         let columns = (0..part.numbers.columns).map(|index| (0, index)).collect();
         Self { parts: vec![part], columns, by_name: OnceLock::new(), marks, notes }
     }

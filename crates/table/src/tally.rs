@@ -1,6 +1,6 @@
 //! What the cells of a column hold, and the decimal mark that follows from it.
 
-use crate::number::{Decimal, Marks, read_flag, units};
+use crate::number::{Decimal, MissingMarks, read_flag, units};
 
 /// A cell worth showing to the user.
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ pub fn has_fraction(value: f64) -> bool {
 impl Tally {
     /// Counts a cell of text, and returns its number or NaN.
     #[inline]
-    pub fn take(&mut self, cell: &[u8], row: usize, decimal: Decimal, marks: &Marks) -> f64 {
+    pub fn take(&mut self, cell: &[u8], row: usize, decimal: Decimal, marks: &MissingMarks) -> f64 {
         match decimal.read_short(cell) {
             // Three decimals could be a group of thousands, until the column has shown its mark.
             Some((value, decimals))
@@ -75,7 +75,7 @@ impl Tally {
     }
 
     #[inline(never)]
-    fn take_unusual(&mut self, cell: &[u8], row: usize, decimal: Decimal, marks: &Marks) -> f64 {
+    fn take_unusual(&mut self, cell: &[u8], row: usize, decimal: Decimal, marks: &MissingMarks) -> f64 {
         let example = || Example { row, text: String::from_utf8_lossy(cell).into_owned() };
         let mut formatted = || decimal.read_formatted(cell).inspect(|_| self.units |= units(cell));
         match if cell.is_empty() { None } else { decimal.read_plain(cell).or_else(&mut formatted) } {

@@ -1,6 +1,6 @@
 //! The result of t-SNE.
 
-use skerry_affinities::__private::{AllRowsRef, AtlasHeader};
+use skerry_affinities::__private::{AllRowsRef, MapHeader};
 use skerry_core::{
     Float, Owned, Result, Rows, Shape, layout,
     model::{NOT_KEPT, Stored},
@@ -14,11 +14,11 @@ use crate::{
 };
 
 layout! {
-    /// An `Atlas` and its annex: the payload of the model, for the distinct rows.
+    /// A `MapPayload` and its annex: the payload of the model, for the distinct rows.
     pub(crate) struct Outcome<F>(tsne: &Tsne, shape: Shape) {
         positions: [F; shape.rows, tsne.dimensions],
-        index: [u64; tsne.finder.index_len::<F>(shape)],
-        tree: [u64; if tsne.finder.keep_model { Nodes::<F>::len(shape.rows, width(tsne.dimensions)) } else { 0 }],
+        index: [u64; tsne.neighbor_options.index_len::<F>(shape)],
+        tree: [u64; if tsne.neighbor_options.keep_model { Nodes::<F>::len(shape.rows, width(tsne.dimensions)) } else { 0 }],
     }
 }
 
@@ -52,7 +52,7 @@ impl<F: Float, S: AsRef<[u64]>> TsneFit<F, S> {
     /// If no model was kept.
     pub fn model(&self) -> Result<TsneModel<F, &[u64]>> {
         let (options, shape) = (&self.options, self.shape);
-        let header = AtlasHeader {
+        let header = MapHeader {
             index: options.index().ok_or(NOT_KEPT)?.header(shape),
             dimensions: options.dimensions,
             neighbors: NEIGHBORS.min(shape.rows),

@@ -1,7 +1,7 @@
 //! A fitted map: placing new rows, saving and loading.
 
 use skerry_affinities::{
-    __private::{AtlasHeader, Newcomer, Placer},
+    __private::{MapHeader, NewRow, Placer},
     calibrate, map_model_methods,
 };
 use skerry_core::{
@@ -46,7 +46,7 @@ const ROOM: usize = NEIGHBORS + 8;
 /// # Ok::<(), skerry_tsne::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct TsneModel<F, S = Owned>(pub(crate) Stored<F, AtlasHeader<Settings>, S>);
+pub struct TsneModel<F, S = Owned>(pub(crate) Stored<F, MapHeader<Settings>, S>);
 
 map_model_methods!(TsneModel);
 
@@ -82,32 +82,27 @@ impl<F: Float> Placer<F> for Settings {
         0
     }
 
-    fn place(&self, newcomer: Newcomer<'_, F>, position: &mut [F], _local: &mut [u64], exec: Exec<'_>) {
+    fn place(&self, new_row: NewRow<'_, F>, position: &mut [F], _local: &mut [u64], exec: Exec<'_>) {
         match width(position.len()) {
-            2 => self.descend::<F, 2>(newcomer, position, exec),
-            _ => self.descend::<F, 4>(newcomer, position, exec),
+            2 => self.descend::<F, 2>(new_row, position, exec),
+            _ => self.descend::<F, 4>(new_row, position, exec),
         }
     }
 }
 
 impl Settings {
-    fn descend<F: Float, const W: usize>(
-        &self,
-        newcomer: Newcomer<'_, F>,
-        position: &mut [F],
-        exec: Exec<'_>,
-    ) {
-        let (count, dimensions) = (newcomer.neighbors.len().min(NEIGHBORS), position.len());
+    fn descend<F: Float, const W: usize>(&self, new_row: NewRow<'_, F>, position: &mut [F], exec: Exec<'_>) {
+        let (count, dimensions) = (new_row.neighbors.len().min(NEIGHBORS), position.len());
         let (mut points, mut weights) = ([[F::ZERO; W]; NEIGHBORS], [F::ZERO; ROOM]);
-        for (point, &row) in points.iter_mut().zip(newcomer.neighbors) {
-            point[..dimensions].copy_from_slice(newcomer.map.row(row as usize));
+        for (point, &row) in points.iter_mut().zip(new_row.neighbors) {
+            point[..dimensions].copy_from_slice(new_row.map.row(row as usize));
         }
         let perplexity = F::of(PERPLEXITY * count as f64 / NEIGHBORS as f64);
-        calibrate(&newcomer.distances[..count], &[perplexity], &mut weights, exec);
+        calibrate(&new_row.distances[..count], &[perplexity], &mut weights, exec);
         let targets: [u32; ROOM] = core::array::from_fn(|edge| (edge % NEIGHBORS) as u32);
         let kernel = Kernel::new(F::of(self.degrees_of_freedom.into()));
         let edges = Edges { points: &points, targets: &targets, weights: &weights, kernel };
-        let tree = Tree::<F, W>::new(newcomer.annex, newcomer.map.len());
+        let tree = Tree::<F, W>::new(new_row.annex, new_row.map.len());
         let exaggeration = F::of(f64::from(self.exaggeration) * EXTRA_EXAGGERATION).max(F::ONE);
 
         let point = dispatch!(exec, simd => {

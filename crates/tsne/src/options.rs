@@ -1,8 +1,8 @@
 //! The options of t-SNE, and the sizes that follow from them.
 
 use skerry_affinities::{
-    __private::{AllRows, Finder, Front, Lists, Start, placing_len},
-    Init, finder_setters,
+    __private::{AllRows, Front, Lists, NeighborOptions, Start, placing_len},
+    Init, neighbor_setters,
 };
 use skerry_core::{
     Branches, Float, Result, Shape, calling_convention, check,
@@ -67,7 +67,7 @@ pub struct Tsne {
     pub(crate) degrees_of_freedom: f64,
     init: Init,
     #[cfg_attr(feature = "serde", serde(rename = "neighbor_search"))]
-    pub(crate) finder: Finder,
+    pub(crate) neighbor_options: NeighborOptions,
     pub(crate) repulsion: Repulsion,
     pub(crate) angle: f64,
     pub(crate) seed: u64,
@@ -88,7 +88,7 @@ impl Tsne {
             momentum: 0.9,
             degrees_of_freedom: 1.0,
             init: Init::Auto,
-            finder: Finder::DEFAULT,
+            neighbor_options: NeighborOptions::DEFAULT,
             repulsion: Repulsion::Auto,
             angle: 0.5,
             seed: 0,
@@ -170,7 +170,7 @@ impl Tsne {
         Self { angle, ..self }
     }
 
-    finder_setters!();
+    neighbor_setters!();
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
@@ -195,7 +195,7 @@ impl Tsne {
     /// `workers`: its own `scratch_len`, at compile time.
     pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
         placing_len::<F>(
-            self.finder.index(self.seed).header(shape),
+            self.neighbor_options.index(self.seed).header(shape),
             min(NEIGHBORS, shape.rows),
             0,
             rows,
@@ -205,7 +205,7 @@ impl Tsne {
 
     pub(crate) fn check(&self, shape: Shape) -> Result<()> {
         check::rows(shape.rows, 2)?;
-        self.finder.check(shape)?;
+        self.neighbor_options.check(shape)?;
         check::count(
             "dimensions",
             self.dimensions,
@@ -268,13 +268,13 @@ impl Tsne {
 
     /// The index of the model, if there is to be one.
     pub(crate) const fn index(&self) -> Option<Index> {
-        self.finder.kept_index(self.seed)
+        self.neighbor_options.kept_index(self.seed)
     }
 
     pub(crate) const fn front(&self, shape: Shape) -> Front {
         // A start small enough that the first forces are linear (Kobak and Berens, 2019).
         let start = Start::new(self.dimensions, 1e-4).init(self.init).seed(self.seed);
-        Front { finder: self.finder, start, k: self.neighbors(shape), seed: self.seed }
+        Front { neighbor_options: self.neighbor_options, start, k: self.neighbors(shape), seed: self.seed }
     }
 }
 

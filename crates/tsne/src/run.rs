@@ -1,7 +1,7 @@
 //! The steps of a t-SNE run: find the distinct rows' start and neighbours, weigh those, and descend.
 
 use skerry_affinities::{
-    __private::{AllRows, Atlas, FrontState, MODEL, Symmetric, SymmetricRef, related, symmetrize},
+    __private::{AllRows, FrontState, MODEL, MapPayload, Symmetric, SymmetricRef, related, symmetrize},
     calibrate,
 };
 use skerry_core::{
@@ -98,7 +98,7 @@ impl<F: Float> Algorithm<F> for Tsne {
             Stage::Descend => pruned(),
         };
         if self.has_preview(state) {
-            let positions = Atlas::carve(job.result, shape.rows, self.dimensions, 0).positions;
+            let positions = MapPayload::carve(job.result, shape.rows, self.dimensions, 0).positions;
             SymmetricRef::carve(job.scratch, shape.rows, self.neighbors(shape))
                 .place_isolated(positions, self.seed);
             all_rows.spread(Rows::packed(positions, self.dimensions));
@@ -129,7 +129,7 @@ impl Tsne {
         let (shape, exec) = (state.front.shape(), job.exec);
         let (perplexities, count) = self.perplexities_for(shape);
         let (perplexities, unrelated) =
-            (&perplexities.map(F::of)[..count], self.finder.unrelated_distance(shape));
+            (&perplexities.map(F::of)[..count], self.neighbor_options.unrelated_distance(shape));
         let weigh = |distances: &[F], weights: &mut [F]| {
             calibrate(related(distances, unrelated), perplexities, weights, exec);
         };
@@ -146,7 +146,7 @@ impl Tsne {
         job: &mut Job<'_, F, impl Known>,
     ) -> Step {
         let (shape, exec) = (state.front.shape(), job.exec);
-        let positions = Atlas::carve(job.result, shape.rows, self.dimensions, 0).positions;
+        let positions = MapPayload::carve(job.result, shape.rows, self.dimensions, 0).positions;
         let work = Descending::<F>::carve(job.scratch, self, shape, exec.workers());
         let graph = SymmetricRef::carve(work.graph, shape.rows, self.neighbors(shape));
         let (points, repeller) = (graph.linked().len(), &mut state.repeller);
@@ -169,7 +169,7 @@ impl Tsne {
             state.divergence = optimizer.divergence();
         }
         state.iterations = self.iterations;
-        if exec.reaches::<MODEL>() && self.finder.keep_model {
+        if exec.reaches::<MODEL>() && self.neighbor_options.keep_model {
             let outcome = Outcome::<F>::carve(job.result, self, shape);
             plant::<F, W>(
                 Rows::packed(outcome.positions, self.dimensions),

@@ -1,6 +1,6 @@
 //! A vector's worth of points, and the forces on them.
 //!
-//! With t the squared distance, in the curve's unit, an edge costs ln(1 + tᵇ) and a pair of strangers
+//! With t the squared distance, in the curve's unit, an edge costs ln(1 + tᵇ) and a negative sample
 //! ln(1 + t⁻ᵇ). Their forces are the gap times tᵇ / (t (1 + tᵇ)) and −1 / (t (1 + tᵇ)), leaving out the 2b
 //! that they share.
 
@@ -15,7 +15,7 @@ use crate::curve::rough_power;
 
 /// Added to t between neighbours, to keep the force finite where they meet.
 const NEIGHBOR_SOFTENING: f64 = 1e-4;
-/// Added to t between strangers: umap-learn's 0.001, in the default curve's unit.
+/// Added to t for a negative sample: umap-learn's 0.001, in the default curve's unit.
 const STRANGER_SOFTENING: f64 = 1.6e-3;
 /// The most that one sample may push along an axis, which bounds the noise of sampling.
 const CLIP: f64 = 3.5;
@@ -107,11 +107,11 @@ impl<'a, F: Float, S: Simd> Block<'a, F, S> {
         stiffness
     }
 
-    /// Adds the repulsion of one stranger a lane, given axis by axis, as a pull: its sign is still to be turned.
+    /// Adds the repulsion of one negative sample a lane, given axis by axis, as a pull: its sign is still to be turned.
     #[inline(always)]
-    pub fn repel(&mut self, strangers: impl Fn(usize) -> Vector<F, S>, b: F) {
+    pub fn repel(&mut self, negatives: impl Fn(usize) -> Vector<F, S>, b: F) {
         for axis in 0..self.dimensions {
-            store(strangers(axis), &mut self.gaps[axis * F::LANES..]);
+            store(negatives(axis), &mut self.gaps[axis * F::LANES..]);
         }
         let squared = self.measure(STRANGER_SOFTENING);
         let strength = rough_power(squared, b).mul_add(squared, squared).recip();

@@ -28,7 +28,7 @@ layout! {
         wanted: [F; slots::<F>(rows)],
         /// Each slot's log radius in the map.
         found: [F; slots::<F>(rows)],
-        /// For each slot, 1 / Σ q t and 1 / Σ q over its edges, and then its [`Pressures`].
+        /// For each slot, 1 / Σ q t and 1 / Σ q over its edges, and then its [`DensityGradient`].
         pairs: [F; slots::<F>(rows), 2],
     }
 }
@@ -85,7 +85,7 @@ fn moments<F: Float>(values: &[F], wanted: &[F]) -> (F, F) {
 
 /// How much each slot would gain by a larger radius, over Σ q t and over Σ q.
 #[derive(Clone, Copy)]
-pub(crate) struct Pressures<'a, F>(&'a [[F; 2]]);
+pub(crate) struct DensityGradient<'a, F>(&'a [[F; 2]]);
 
 impl<'a, F: Float> Density<'a, F> {
     /// Measures the map that `epoch` starts from. `weight` is the paper's λ.
@@ -96,7 +96,7 @@ impl<'a, F: Float> Density<'a, F> {
         variance_shift: F,
         locals: &mut [u64],
         exec: Exec<'_, impl Known>,
-    ) -> Pressures<'a, F> {
+    ) -> DensityGradient<'a, F> {
         let (pairs, degrees) = (self.pairs.as_chunks_mut().0, epoch.edges.degrees);
         let tasks = self.found.chunks_mut(TASK_SLOTS).zip(pairs.chunks_mut(TASK_SLOTS)).enumerate();
         exec.for_each_with(locals, tasks, |(task, (found, pairs)), local| {
@@ -119,7 +119,7 @@ impl<'a, F: Float> Density<'a, F> {
             let gain = if wanted.is_finite() { scale * (wanted - slope * found) } else { F::ZERO };
             *pair = pair.map(|inverse| gain * inverse);
         }
-        Pressures(pairs)
+        DensityGradient(pairs)
     }
 }
 
@@ -151,7 +151,7 @@ fn measure<F: Float, S: Simd>(
     store(second, &mut pairs.as_flattened_mut()[F::LANES..]);
 }
 
-impl<F: Float> Pressures<'_, F> {
+impl<F: Float> DensityGradient<'_, F> {
     /// Adds the gradient of the correlation to the forces on the block at `index`, and returns its stiffness.
     #[inline(always)]
     pub fn add_forces<S: Simd>(

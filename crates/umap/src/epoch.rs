@@ -8,9 +8,9 @@ use skerry_kernels::{dispatch, simd::*};
 
 use crate::{
     block::{Block, with_block},
-    density::{DENSMAP, Pressures},
+    density::{DENSMAP, DensityGradient},
     edges::EdgesRef,
-    strangers::Strangers,
+    negative_samples::NegativeSamples,
 };
 
 /// The slots of one task.
@@ -22,7 +22,7 @@ pub(crate) const TOP_SPEED: f64 = 0.5;
 
 /// How fast points move in an epoch.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Pace<F> {
+pub(crate) struct LearningRates<F> {
     /// The share of the way to where a point's forces would balance, if the others stood still.
     pub step: F,
     /// The share of its velocity that a point keeps.
@@ -37,9 +37,9 @@ pub(crate) struct Epoch<'a, F: Float> {
     pub positions: &'a [F],
     pub dimensions: usize,
     pub b: F,
-    pub pace: Pace<F>,
-    pub strangers: Option<Strangers<'a, F>>,
-    pub pressures: Option<Pressures<'a, F>>,
+    pub pace: LearningRates<F>,
+    pub negatives: Option<NegativeSamples<'a, F>>,
+    pub pressures: Option<DensityGradient<'a, F>>,
 }
 
 impl<F: Float> Epoch<'_, F> {
@@ -82,8 +82,8 @@ impl<F: Float> Epoch<'_, F> {
             |lane| index * F::LANES + lane,
         );
         let degrees = load(block.simd, &self.edges.degrees[index * F::LANES..]);
-        if let Some(strangers) = &self.strangers {
-            strangers.repel(block, degrees, self.b, stream);
+        if let Some(negatives) = &self.negatives {
+            negatives.repel(block, degrees, self.b, stream);
         }
         let mut stiffness = degrees.mul_add(F::of(DAMPING), F::EPSILON);
         for (targets, weights) in self.edges.of_block(index) {
@@ -104,7 +104,7 @@ impl<F: Float> Epoch<'_, F> {
         velocities: &mut [F],
         next: &mut [F],
     ) {
-        let (simd, Pace { step, momentum }) = (block.simd, self.pace);
+        let (simd, LearningRates { step, momentum }) = (block.simd, self.pace);
         block.scale_forces(splat(simd, step) / stiffness);
         for axis in 0..block.dimensions {
             let at = axis * F::LANES;

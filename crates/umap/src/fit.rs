@@ -1,12 +1,12 @@
 //! The result of UMAP.
 
-use skerry_affinities::__private::{AllRowsRef, AtlasHeader};
+use skerry_affinities::__private::{AllRowsRef, MapHeader};
 use skerry_core::{
     Float, Owned, Result, Rows, Shape,
     model::{NOT_KEPT, Stored},
 };
 
-use crate::{Umap, UmapModel, curve::Curve, model::Settling};
+use crate::{Umap, UmapModel, curve::Curve, model::PlacingOptions};
 
 /// The result of [`Umap`].
 #[derive(Clone, Copy, Debug)]
@@ -46,11 +46,11 @@ impl<F: Float, S: AsRef<[u64]>> UmapFit<F, S> {
     /// # Errors
     /// If no model was kept.
     pub fn model(&self) -> Result<UmapModel<F, &[u64]>> {
-        let header = AtlasHeader {
+        let header = MapHeader {
             index: self.options.index().ok_or(NOT_KEPT)?.header(self.shape),
             dimensions: self.options.dimensions,
             neighbors: self.options.k(self.shape),
-            placer: Settling::new(&self.options, self.curve),
+            placer: PlacingOptions::new(&self.options, self.curve),
         };
         let payload = &self.storage.as_ref()[AllRowsRef::<F>::len(self.rows, self.options.dimensions)..];
         Ok(UmapModel(Stored::new(header, payload)))

@@ -11,11 +11,11 @@ mod fit;
 #[cfg(feature = "defmt")]
 mod logging;
 mod model;
+mod negative_samples;
 mod optimizer;
 mod options;
 mod run;
 mod start;
-mod strangers;
 
 pub use fit::UmapFit;
 pub use model::UmapModel;

@@ -1,7 +1,7 @@
 //! A fitted map: placing new rows, saving and loading.
 
 use skerry_affinities::{
-    __private::{AtlasHeader, Newcomer, Placer},
+    __private::{MapHeader, NewRow, Placer},
     FuzzySet, map_model_methods,
 };
 use skerry_core::{
@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The fitted rows that stand for all in repelling a new one.
-const STRANGERS: usize = 256;
+const NEGATIVES: usize = 256;
 /// The steps in which it settles.
 const STEPS: usize = 16;
 /// Points count as no farther off than this, in the curve's unit, so that powers of distances stay in range.
@@ -40,13 +40,13 @@ const HORIZON: f64 = 1e4;
 /// # Ok::<(), skerry_umap::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct UmapModel<F, S = Owned>(pub(crate) Stored<F, AtlasHeader<Settling>, S>);
+pub struct UmapModel<F, S = Owned>(pub(crate) Stored<F, MapHeader<PlacingOptions>, S>);
 
 map_model_methods!(UmapModel);
 
 /// The options that placing needs. Forces are rough, so `f32` holds them for both floats.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settling {
+pub(crate) struct PlacingOptions {
     unit: f32,
     b: f32,
     repulsion: f32,
@@ -61,12 +61,12 @@ layout! {
         /// A row for each neighbour.
         neighbors: [F; k, dimensions],
         /// Axis by axis.
-        strangers: [F; dimensions, STRANGERS],
+        negatives: [F; dimensions, NEGATIVES],
         block: [F; block_len::<F>(dimensions)],
     }
 }
 
-impl Settling {
+impl PlacingOptions {
     pub fn new<F: Float>(umap: &Umap, curve: Curve<F>) -> Self {
         Self {
             unit: curve.unit.as_f64() as f32,
@@ -111,14 +111,14 @@ impl Settling {
                 #[inline(always)]
                 |_| 0,
             );
-            for first in (0..STRANGERS).step_by(F::LANES) {
+            for first in (0..NEGATIVES).step_by(F::LANES) {
                 block.repel(
                     #[inline(always)]
-                    |axis| load(simd, &local.strangers[axis * STRANGERS + first..]),
+                    |axis| load(simd, &local.negatives[axis * NEGATIVES + first..]),
                     b,
                 );
             }
-            block.scale_forces(splat(simd, -repulsion * degree / F::of_usize(STRANGERS)));
+            block.scale_forces(splat(simd, -repulsion * degree / F::of_usize(NEGATIVES)));
             let mut stiffness = splat(simd, F::ZERO);
             for (rows, weights) in edges.clone() {
                 stiffness += block.attract(local.neighbors, rows, weights, b);
@@ -132,7 +132,7 @@ impl Settling {
     }
 }
 
-impl<F: Float> Placer<F> for Settling {
+impl<F: Float> Placer<F> for PlacingOptions {
     const KIND: ModelKind = ModelKind::Umap;
 
     fn to_fields(&self) -> impl AsRef<[u32]> {
@@ -154,8 +154,8 @@ impl<F: Float> Placer<F> for Settling {
         Local::<F>::len(neighbors, dimensions)
     }
 
-    fn place(&self, newcomer: Newcomer<'_, F>, position: &mut [F], local: &mut [u64], exec: Exec<'_>) {
-        let Newcomer { map, neighbors, distances, mut stream, .. } = newcomer;
+    fn place(&self, new_row: NewRow<'_, F>, position: &mut [F], local: &mut [u64], exec: Exec<'_>) {
+        let NewRow { map, neighbors, distances, mut stream, .. } = new_row;
         let (k, dimensions, unit) = (neighbors.len(), map.columns(), F::of(self.unit.into()));
         let mut local = Local::<F>::carve(local, k, dimensions);
         local
@@ -175,9 +175,9 @@ impl<F: Float> Placer<F> for Settling {
         };
         let values = neighbors.iter().flat_map(|&row| seen(row as usize));
         local.neighbors.iter_mut().zip(values).for_each(|(to, value)| *to = value);
-        for sample in 0..STRANGERS {
+        for sample in 0..NEGATIVES {
             let values = seen(stream.below(map.len())).enumerate();
-            values.for_each(|(axis, value)| local.strangers[axis * STRANGERS + sample] = value);
+            values.for_each(|(axis, value)| local.negatives[axis * NEGATIVES + sample] = value);
         }
 
         let room = core::mem::take(&mut local.block);

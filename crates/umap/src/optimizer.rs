@@ -12,14 +12,14 @@ use crate::{
     block::block_len,
     density::{DENSMAP, Density},
     edges::{Edges, EdgesRef, slots},
-    epoch::{Epoch, Pace},
+    epoch::{Epoch, LearningRates},
+    negative_samples::{self, NegativeSamples},
     start::{inflate, standardize},
-    strangers::{self, Strangers},
 };
 
-/// The strangers that a point samples in an epoch, for each negative sample. umap-learn takes its degree, which
+/// The points that repel a point in an epoch, for each of `negative_samples`. umap-learn takes its degree, which
 /// is about 6.5; more make the map sharper.
-const STRANGERS_PER_SAMPLE: usize = 10;
+const NEGATIVES_PER_SAMPLE: usize = 10;
 /// The largest step at which Nesterov's method is stable on most graphs.
 const LARGEST_STEP: f64 = 1.3;
 /// The size of the map while it is smoothed: so small that every edge is a plain spring.
@@ -28,7 +28,7 @@ const SMOOTHING_RADIUS: f64 = 0.01;
 const TASK_ROWS: usize = 4096;
 
 const fn samples(umap: &Umap) -> usize {
-    product(&[umap.negative_samples, STRANGERS_PER_SAMPLE])
+    product(&[umap.negative_samples, NEGATIVES_PER_SAMPLE])
 }
 
 layout! {
@@ -37,7 +37,7 @@ layout! {
         /// The map after an even number of moves, and after an odd number.
         positions: [F; 2, slots::<F>(rows), umap.dimensions],
         velocities: [F; slots::<F>(rows), umap.dimensions],
-        strangers: [F; strangers::axis_len::<F>(rows, samples(umap)), umap.dimensions],
+        negatives: [F; negative_samples::axis_len::<F>(rows, samples(umap)), umap.dimensions],
         density: [u64; if umap.is_densmap() { Density::<F>::len(rows) } else { 0 }],
         locals: [u64; workers, words::<F>(block_len::<F>(umap.dimensions))],
     }
@@ -92,7 +92,7 @@ impl<'a, F: Float, K: Known> Optimizer<'a, F, K> {
 
     /// Moves each point towards the mean of its neighbours.
     pub fn smooth(&mut self) {
-        self.advance(F::ONE, Pace { step: F::ONE, momentum: F::of(0.85) }, None, false);
+        self.advance(F::ONE, LearningRates { step: F::ONE, momentum: F::of(0.85) }, None, false);
     }
 
     /// Ends the smoothing.
@@ -114,20 +114,32 @@ impl<'a, F: Float, K: Known> Optimizer<'a, F, K> {
         let left = (1.0 - done) / if with_density { self.umap.density_share } else { 1.0 };
         let step = (self.umap.learning_rate * left).min(LARGEST_STEP);
         let repelling = (self.umap.negative_samples > 0).then_some(number);
-        self.advance(b, Pace { step: F::of(step), momentum: F::of(momentum) }, repelling, with_density);
+        self.advance(
+            b,
+            LearningRates { step: F::of(step), momentum: F::of(momentum) },
+            repelling,
+            with_density,
+        );
     }
 
-    /// Moves every point once, with the strangers of the epoch that is `repelling`, if any.
-    fn advance(&mut self, b: F, pace: Pace<F>, repelling: Option<usize>, with_density: bool) {
+    /// Moves every point once, with the negative samples of the epoch that is `repelling`, if any.
+    fn advance(&mut self, b: F, pace: LearningRates<F>, repelling: Option<usize>, with_density: bool) {
         let Self { umap, rows, exec, .. } = *self;
         let (buffers, dimensions) = (&mut self.buffers, umap.dimensions);
         let [positions, next] = current_and_next(buffers.positions, *self.moves);
-        let strangers = repelling.map(|number| {
+        let negatives = repelling.map(|number| {
             let map = Rows::packed(&positions[..rows * dimensions], dimensions);
-            Strangers::draw(map, samples(umap), F::of(umap.repulsion()), number, buffers.strangers, exec)
+            NegativeSamples::draw(
+                map,
+                samples(umap),
+                F::of(umap.repulsion()),
+                number,
+                buffers.negatives,
+                exec,
+            )
         });
         let edges = EdgesRef::carve(buffers.edges, rows, self.k);
-        let mut epoch = Epoch { edges, positions, dimensions, b, pace, strangers, pressures: None };
+        let mut epoch = Epoch { edges, positions, dimensions, b, pace, negatives, pressures: None };
         if exec.reaches::<DENSMAP>() && with_density {
             let [weight, shift] = [umap.density_weight, umap.density_variance_shift].map(F::of);
             epoch.pressures = Some(Density::carve(buffers.density, rows).pressures(

@@ -1,8 +1,8 @@
 //! The options of UMAP, and the sizes that follow from them.
 
 use skerry_affinities::{
-    __private::{AllRows, Atlas, Finder, Front, Lists, placing_len},
-    FuzzySet, finder_setters,
+    __private::{AllRows, Front, Lists, MapPayload, NeighborOptions, placing_len},
+    FuzzySet, neighbor_setters,
 };
 use skerry_core::{
     Branches, Float, Result, Shape, calling_convention, check,
@@ -77,7 +77,7 @@ pub struct Umap {
     pub(crate) density_variance_shift: f64,
     pub(crate) init: Init,
     #[cfg_attr(feature = "serde", serde(rename = "neighbor_search"))]
-    pub(crate) finder: Finder,
+    pub(crate) neighbor_options: NeighborOptions,
     pub(crate) seed: u64,
 }
 
@@ -99,7 +99,7 @@ impl Umap {
             density_share: 0.3,
             density_variance_shift: 0.1,
             init: Init::Auto,
-            finder: Finder::DEFAULT,
+            neighbor_options: NeighborOptions::DEFAULT,
             seed: 0,
         }
     }
@@ -143,7 +143,7 @@ impl Umap {
         Self { learning_rate, ..self }
     }
 
-    /// The pairs of strangers that repel for each edge that attracts. The default is 5.
+    /// Negative samples drawn for each edge. The default is 5.
     pub const fn negative_samples(self, negative_samples: usize) -> Self {
         Self { negative_samples, ..self }
     }
@@ -184,7 +184,7 @@ impl Umap {
         Self { init, ..self }
     }
 
-    finder_setters!();
+    neighbor_setters!();
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
@@ -195,8 +195,9 @@ impl Umap {
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
     pub const fn result_len<F: Float>(&self, shape: Shape) -> usize {
-        let atlas = Atlas::<F>::len(shape.rows, self.dimensions, self.finder.index_len::<F>(shape));
-        all_of(&[AllRows::<F>::len(shape.rows, self.dimensions), atlas])
+        let payload =
+            MapPayload::<F>::len(shape.rows, self.dimensions, self.neighbor_options.index_len::<F>(shape));
+        all_of(&[AllRows::<F>::len(shape.rows, self.dimensions), payload])
     }
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
@@ -207,14 +208,14 @@ impl Umap {
     /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
     /// `workers`: its own `scratch_len`, at compile time.
     pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
-        let (index, k) = (self.finder.index(self.seed).header(shape), self.k(shape));
+        let (index, k) = (self.neighbor_options.index(self.seed).header(shape), self.k(shape));
         placing_len::<F>(index, k, Local::<F>::len(k, self.dimensions), rows, workers)
     }
 
     pub(crate) fn check(&self, shape: Shape) -> Result<()> {
         let [least, most] = FACTORS;
         check::rows(shape.rows, 2)?;
-        self.finder.check(shape)?;
+        self.neighbor_options.check(shape)?;
         check::count("dimensions", self.dimensions, 1, Shape::MAX_COLUMNS)?;
         check::count("neighbors", self.neighbors.unwrap_or(2), 2, Lists::most(shape) + 1)?;
         check::range("spread", self.spread, least, most)?;
@@ -257,12 +258,17 @@ impl Umap {
     }
 
     pub(crate) const fn front(&self, shape: Shape) -> Front {
-        Front { finder: self.finder, start: self.starter(), k: self.k(shape), seed: self.seed }
+        Front {
+            neighbor_options: self.neighbor_options,
+            start: self.starter(),
+            k: self.k(shape),
+            seed: self.seed,
+        }
     }
 
     /// The index of the model, if there is to be one.
     pub(crate) const fn index(&self) -> Option<Index> {
-        self.finder.kept_index(self.seed)
+        self.neighbor_options.kept_index(self.seed)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The steps of a UMAP run: the distinct rows' start and neighbours, the graph, and the epochs.
 
 use skerry_affinities::{
-    __private::{AllRows, Atlas, FrontState, Symmetric, SymmetricRef, symmetrize},
+    __private::{AllRows, FrontState, MapPayload, Symmetric, SymmetricRef, symmetrize},
     SpectralEmbedding,
 };
 use skerry_core::{
@@ -26,7 +26,7 @@ const MOVES_PER_STEP: usize = 4;
 
 layout! {
     /// The scratch once the neighbours are weighed. Each later stage has the `rest` to itself.
-    struct Late<F>(umap: &Umap, shape: Shape, workers: usize) {
+    struct LayoutScratch<F>(umap: &Umap, shape: Shape, workers: usize) {
         graph: [u64; Symmetric::<F>::len(shape.rows, umap.k(shape))],
         rest: [u64; any_of(&[
             spectral_len::<F>(umap, shape),
@@ -48,7 +48,8 @@ const fn radii_len(umap: &Umap, rows: usize) -> usize {
 }
 
 pub(crate) const fn scratch_len<F: Float>(umap: &Umap, shape: Shape, workers: usize) -> usize {
-    let stages = [umap.front(shape).scratch_len::<F>(shape, workers), Late::<F>::len(umap, shape, workers)];
+    let stages =
+        [umap.front(shape).scratch_len::<F>(shape, workers), LayoutScratch::<F>::len(umap, shape, workers)];
     all_of(&[words::<F>(radii_len(umap, shape.rows)), any_of(&stages)])
 }
 
@@ -139,14 +140,15 @@ impl<F: Float> Algorithm<F> for Umap {
 
 impl Umap {
     fn positions<'a, F: Float>(&self, result: &'a mut [u64], shape: Shape) -> &'a mut [F] {
-        Atlas::carve(result, shape.rows, self.dimensions, 0).positions
+        MapPayload::carve(result, shape.rows, self.dimensions, 0).positions
     }
 
     #[inline(never)]
     fn build_graph<F: Float>(&self, state: &mut State<F>, radii: &mut [F], job: &mut Job<'_, F, impl Known>) {
         let (shape, exec) = (state.front.shape(), job.exec);
-        let fuzzy_set =
-            self.fuzzy_set().unrelated_distance(self.finder.unrelated_distance::<F>(shape).as_f64());
+        let fuzzy_set = self
+            .fuzzy_set()
+            .unrelated_distance(self.neighbor_options.unrelated_distance::<F>(shape).as_f64());
         let (rows, k) = (shape.rows, self.k(shape));
         self.front(shape).weigh(&state.front, job.input.source, job.scratch, |neighbors, mut directed| {
             fuzzy_set.weigh(neighbors, &mut directed, exec);
@@ -169,7 +171,7 @@ impl Umap {
         job: &mut Job<'_, F, impl Known>,
     ) -> Result<Step> {
         let exec = job.exec;
-        let late = Late::<F>::carve(job.scratch, self, shape, exec.workers());
+        let late = LayoutScratch::<F>::carve(job.scratch, self, shape, exec.workers());
         let symmetric = SymmetricRef::<F>::carve(late.graph, shape.rows, self.k(shape));
         let (input, linked) = (Input::from(symmetric.linked()), symmetric.linked().len());
         let Some(spectral) = self.spectral(shape).filter(|_| linked > 0) else { return Ok(Step::Done) };
@@ -189,7 +191,7 @@ impl Umap {
     ) -> Step {
         let (shape, exec) = (state.front.shape(), job.exec);
         let (map, k) = (self.positions(job.result, shape), self.k(shape));
-        let late = Late::<F>::carve(job.scratch, self, shape, exec.workers());
+        let late = LayoutScratch::<F>::carve(job.scratch, self, shape, exec.workers());
         let symmetric = SymmetricRef::<F>::carve(late.graph, shape.rows, k);
         let rows = symmetric.linked().len();
         let (passes, epochs) =

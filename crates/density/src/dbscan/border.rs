@@ -7,14 +7,14 @@ use skerry_neighbors::join::{Candidates, GROUP, Pairs, Visitor};
 
 use super::{
     link::GRAIN,
-    mark::{FRINGE, is_core},
+    parent::{FRINGE, is_core},
 };
 
 /// Sets each of `counts` to the number of core rows before that grain of slots. The last is of them all.
-pub(super) fn count_cores(marks: &[u32], counts: &mut [u32]) {
+pub(super) fn count_cores(parents: &[u32], counts: &mut [u32]) {
     counts[0] = 0;
-    for (grain, marks) in marks.chunks(GRAIN).enumerate() {
-        counts[grain + 1] = counts[grain] + marks.iter().filter(|&&mark| is_core(mark)).count() as u32;
+    for (grain, parents) in parents.chunks(GRAIN).enumerate() {
+        counts[grain + 1] = counts[grain] + parents.iter().filter(|&&parent| is_core(parent)).count() as u32;
     }
 }
 
@@ -22,7 +22,7 @@ pub(super) fn count_cores(marks: &[u32], counts: &mut [u32]) {
 pub(super) struct Attacher<'a, F: Float, K> {
     pairs: &'a Pairs<'a, F, K>,
     /// For every slot; a core row's is its root.
-    marks: &'a [u32],
+    parents: &'a [u32],
     /// See [`count_cores`].
     cores_before: &'a [u32],
     first: usize,
@@ -36,15 +36,15 @@ pub(super) struct Attacher<'a, F: Float, K> {
 impl<'a, F: Float, K: Known> Attacher<'a, F, K> {
     pub fn new(
         pairs: &'a Pairs<'a, F, K>,
-        (marks, cores_before): (&'a [u32], &'a [u32]),
+        (parents, cores_before): (&'a [u32], &'a [u32]),
         (first, labels): (usize, &'a mut [i32]),
     ) -> Self {
-        for (label, &mark) in labels.iter_mut().zip(&marks[first..]) {
-            *label = if is_core(mark) { mark as i32 } else { NOISE };
+        for (label, &parent) in labels.iter_mut().zip(&parents[first..]) {
+            *label = if is_core(parent) { parent as i32 } else { NOISE };
         }
         Self {
             pairs,
-            marks,
+            parents,
             cores_before,
             first,
             labels,
@@ -60,7 +60,7 @@ impl<F: Float, K: Known> Visitor<F> for Attacher<'_, F, K> {
     fn begin(&mut self, group: Range<usize>) -> u64 {
         self.group = group.start - self.first;
         self.fringe =
-            self.marks[group].iter().rev().fold(0, |all, &mark| all << 1 | u64::from(mark == FRINGE));
+            self.parents[group].iter().rev().fold(0, |all, &parent| all << 1 | u64::from(parent == FRINGE));
         self.fringe
     }
 
@@ -74,11 +74,11 @@ impl<F: Float, K: Known> Visitor<F> for Attacher<'_, F, K> {
     fn meet(&mut self, lane: usize, candidates: Candidates<F, impl Fn(usize) -> F>) {
         let (label, nearest) = (&mut self.labels[self.group + lane], &mut self.nearest[lane]);
         for slot in candidates.slots() {
-            if is_core(self.marks[slot])
+            if is_core(self.parents[slot])
                 && let Some(key) = candidates.key_if_near(slot)
                 && (*label == NOISE || (key, self.pairs.row(slot)) < *nearest)
             {
-                (*label, *nearest) = (self.marks[slot] as i32, (key, self.pairs.row(slot)));
+                (*label, *nearest) = (self.parents[slot] as i32, (key, self.pairs.row(slot)));
             }
         }
     }

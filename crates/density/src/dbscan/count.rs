@@ -5,15 +5,15 @@ use core::ops::Range;
 use skerry_core::{Float, Known};
 use skerry_neighbors::join::{Candidates, GROUP, Pairs, Visitor};
 
-use super::mark::{ALONE, FRINGE};
+use super::parent::{ALONE, FRINGE};
 
-/// Marks each of the slots from `first` on as a core row, which is its own parent, or as not.
+/// Decides which of the slots from `first` on hold core rows, and makes each of those its own parent.
 pub(super) struct Counter<'a, F: Float, K> {
     pairs: &'a Pairs<'a, F, K>,
     weights: Option<&'a [F]>,
     min_samples: usize,
     first: usize,
-    marks: &'a mut [u32],
+    parents: &'a mut [u32],
     active: u64,
     counts: [u32; GROUP],
     totals: [f64; GROUP],
@@ -24,11 +24,11 @@ impl<'a, F: Float, K: Known> Counter<'a, F, K> {
         pairs: &'a Pairs<'a, F, K>,
         weights: Option<&'a [F]>,
         min_samples: usize,
-        (first, marks): (usize, &'a mut [u32]),
+        (first, parents): (usize, &'a mut [u32]),
     ) -> Self {
-        marks.fill(ALONE);
+        parents.fill(ALONE);
         let (counts, totals) = ([0; GROUP], [0.0; GROUP]);
-        Self { pairs, weights, min_samples, first, marks, active: 0, counts, totals }
+        Self { pairs, weights, min_samples, first, parents, active: 0, counts, totals }
     }
 
     /// Counts or weighs `candidates` for one query until it has enough, and says whether it has.
@@ -88,7 +88,7 @@ impl<F: Float, K: Known> Visitor<F> for Counter<'_, F, K> {
     fn end(&mut self, group: Range<usize>) {
         for (lane, slot) in group.enumerate() {
             let other = if core::mem::take(&mut self.counts[lane]) > 1 { FRINGE } else { ALONE };
-            self.marks[slot - self.first] = if self.active >> lane & 1 == 0 { slot as u32 } else { other };
+            self.parents[slot - self.first] = if self.active >> lane & 1 == 0 { slot as u32 } else { other };
         }
     }
 }

@@ -5,11 +5,11 @@
 
 use core::ops::Range;
 
-use skerry_core::{__private::Forest, Float};
+use skerry_core::{__private::UnionFind, Float};
 use skerry_kernels::simd::set_bits;
 use skerry_neighbors::join::{Candidates, Visitor};
 
-use super::mark::{ALONE, is_core};
+use super::parent::{ALONE, is_core};
 
 /// The slots for which one [`Stretch`] is kept.
 pub(super) const GRAIN: usize = 16;
@@ -20,7 +20,7 @@ pub(super) type Stretch = [u32; 2];
 
 /// Joins core rows in a forest over the slots from `first` on, whose members count from there.
 pub(super) struct Linker<'a> {
-    forest: Forest<'a>,
+    forest: UnionFind<'a>,
     stretches: &'a mut [Stretch],
     first: usize,
     group: usize,
@@ -33,9 +33,9 @@ pub(super) struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(first: usize, marks: &'a mut [u32], stretches: &'a mut [Stretch]) -> Self {
+    pub fn new(first: usize, parents: &'a mut [u32], stretches: &'a mut [Stretch]) -> Self {
         Self {
-            forest: Forest::resume(marks),
+            forest: UnionFind::resume(parents),
             stretches,
             first,
             group: 0,
@@ -77,8 +77,8 @@ impl<F: Float> Visitor<F> for Linker<'_> {
     #[inline(always)]
     fn begin(&mut self, group: Range<usize>) -> u64 {
         (self.group, self.joined) = (group.start - self.first, (ALONE, 0));
-        let marks = &self.forest.parents()[self.group..][..group.len()];
-        self.cores = marks.iter().rev().fold(0, |cores, &mark| cores << 1 | u64::from(is_core(mark)));
+        let parents = &self.forest.parents()[self.group..][..group.len()];
+        self.cores = parents.iter().rev().fold(0, |cores, &parent| cores << 1 | u64::from(is_core(parent)));
         self.cores
     }
 
@@ -120,19 +120,19 @@ impl<F: Float> Visitor<F> for Linker<'_> {
 }
 
 /// Points every core row of a forest straight at its root, and adds `offset` to that.
-pub(super) fn flatten(marks: &mut [u32], offset: u32) {
+pub(super) fn flatten(parents: &mut [u32], offset: u32) {
     // Parents come before their children.
-    for at in 0..marks.len() {
-        let parent = marks[at];
+    for at in 0..parents.len() {
+        let parent = parents[at];
         if is_core(parent) {
-            marks[at] = if parent as usize == at { parent + offset } else { marks[parent as usize] };
+            parents[at] = if parent as usize == at { parent + offset } else { parents[parent as usize] };
         }
     }
 }
 
-/// Adds the joins of `other`, a forest over the same slots, to `marks`.
-pub(super) fn merge(marks: &mut [u32], other: &[u32]) {
-    let mut forest = Forest::resume(marks);
+/// Adds the joins of `other`, a forest over the same slots, to `parents`.
+pub(super) fn merge(parents: &mut [u32], other: &[u32]) {
+    let mut forest = UnionFind::resume(parents);
     for (slot, &parent) in other.iter().enumerate() {
         if parent != forest.parents()[slot] {
             forest.join(slot as u32, parent);

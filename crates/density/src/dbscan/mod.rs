@@ -139,15 +139,15 @@ impl Dbscan {
 
 calling_convention!(Dbscan => DbscanFit);
 
-/// A slot's *mark* is its parent in the forest if it holds a core row, and otherwise one of these.
-mod mark {
+/// A slot that holds a core row has a parent in the forest. Any other has one of these in its place.
+mod parent {
     /// A row with other rows within eps, some of which may be core rows.
     pub const FRINGE: u32 = u32::MAX - 1;
     /// A row with no other within eps, or no row at all.
     pub const ALONE: u32 = u32::MAX;
 
     #[inline(always)]
-    pub const fn is_core(mark: u32) -> bool {
-        mark < FRINGE
+    pub const fn is_core(parent: u32) -> bool {
+        parent < FRINGE
     }
 }

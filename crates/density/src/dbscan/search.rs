@@ -19,7 +19,7 @@ use super::{
     count::Counter,
     fit::Outcome,
     link::{self, GRAIN, Linker, Stretch},
-    mark::is_core,
+    parent::is_core,
 };
 
 /// The tasks of one step.
@@ -76,8 +76,8 @@ impl<F: Float, K: Known> Search<'_, F, K> {
     // Out of line, so that its frame is not on the stack during the other stages.
     #[inline(never)]
     pub fn advance(&self, pass: &mut Pass, outcome: &mut Outcome<'_>, mut work: Searching<'_>) -> Step {
-        let (marks, task) = (&mut *outcome.core_rows, self.pairs.task_slots());
-        let slots = marks.len();
+        let (parents, task) = (&mut *outcome.core_rows, self.pairs.task_slots());
+        let slots = parents.len();
         let region = Parts::new(slots.div_ceil(task), REGION_TASKS, MOST_REGIONS).size() * task;
         let (stage, first, size) = match *pass {
             Pass::Count(first) => ("core rows", first, STEP_TASKS * task),
@@ -89,21 +89,21 @@ impl<F: Float, K: Known> Search<'_, F, K> {
         let (end, is_last) = (queries.end, queries.end == slots);
         *pass = match *pass {
             Pass::Count(_) => {
-                self.count(queries, marks, work.locals);
+                self.count(queries, parents, work.locals);
                 if is_last { Pass::LinkWithin(0) } else { Pass::Count(end) }
             }
             Pass::LinkWithin(_) => {
-                self.link_within(queries, region, marks, &mut work);
+                self.link_within(queries, region, parents, &mut work);
                 if is_last { Pass::LinkAcross(0) } else { Pass::LinkWithin(end) }
             }
             Pass::LinkAcross(_) => {
                 if self.pairs.exec().reaches::<REGIONS>() && region < slots {
-                    self.link_across(queries, region, marks, &mut work);
+                    self.link_across(queries, region, parents, &mut work);
                 }
                 if is_last { Pass::Attach(0) } else { Pass::LinkAcross(end) }
             }
             Pass::Attach(_) => {
-                self.attach(queries, marks, outcome.labels, work);
+                self.attach(queries, parents, outcome.labels, work);
                 if is_last {
                     self.deliver(outcome);
                     return Step::Done;
@@ -114,37 +114,49 @@ impl<F: Float, K: Known> Search<'_, F, K> {
         Step::running(stage, end, slots)
     }
 
-    fn count(&self, queries: Range<usize>, marks: &mut [u32], locals: &mut [u64]) {
-        let (Self { pairs, weights, min_samples }, all) = (*self, 0..marks.len());
+    fn count(&self, queries: Range<usize>, parents: &mut [u32], locals: &mut [u64]) {
+        let (Self { pairs, weights, min_samples }, all) = (*self, 0..parents.len());
         let tasks =
-            queries.clone().step_by(pairs.task_slots()).zip(marks[queries].chunks_mut(pairs.task_slots()));
-        pairs.exec().for_each_with(locals, tasks, |(first, marks), local| {
-            let queries = first..first + marks.len();
-            let mut counter = Counter::new(pairs, weights, min_samples, (first, marks));
+            queries.clone().step_by(pairs.task_slots()).zip(parents[queries].chunks_mut(pairs.task_slots()));
+        pairs.exec().for_each_with(locals, tasks, |(first, parents), local| {
+            let queries = first..first + parents.len();
+            let mut counter = Counter::new(pairs, weights, min_samples, (first, parents));
             pairs.search(queries, all.clone(), &mut counter, local);
         });
     }
 
-    fn link_within(&self, queries: Range<usize>, region: usize, marks: &mut [u32], work: &mut Searching<'_>) {
+    fn link_within(
+        &self,
+        queries: Range<usize>,
+        region: usize,
+        parents: &mut [u32],
+        work: &mut Searching<'_>,
+    ) {
         let stretches = work.stretches[queries.start / GRAIN..].chunks_mut(region / GRAIN);
-        let tasks = queries.clone().step_by(region).zip(marks[queries].chunks_mut(region)).zip(stretches);
-        self.pairs.exec().for_each_with(work.locals, tasks, |((first, marks), stretches), local| {
-            let slots = first..first + marks.len();
-            marks.iter_mut().for_each(|mark| *mark -= if is_core(*mark) { first as u32 } else { 0 });
+        let tasks = queries.clone().step_by(region).zip(parents[queries].chunks_mut(region)).zip(stretches);
+        self.pairs.exec().for_each_with(work.locals, tasks, |((first, parents), stretches), local| {
+            let slots = first..first + parents.len();
+            parents.iter_mut().for_each(|parent| *parent -= if is_core(*parent) { first as u32 } else { 0 });
             stretches.fill([0; 2]);
-            self.pairs.search(slots.clone(), slots, &mut Linker::new(first, marks, stretches), local);
-            link::flatten(marks, first as u32);
+            self.pairs.search(slots.clone(), slots, &mut Linker::new(first, parents, stretches), local);
+            link::flatten(parents, first as u32);
         });
     }
 
-    fn link_across(&self, queries: Range<usize>, region: usize, marks: &mut [u32], work: &mut Searching<'_>) {
+    fn link_across(
+        &self,
+        queries: Range<usize>,
+        region: usize,
+        parents: &mut [u32],
+        work: &mut Searching<'_>,
+    ) {
         let (slots, task, count) =
-            (marks.len(), self.pairs.task_slots(), forests(self.pairs.exec().workers()));
+            (parents.len(), self.pairs.task_slots(), forests(self.pairs.exec().workers()));
         if queries.start == 0 {
-            work.forests.chunks_exact_mut(slots).for_each(|forest| forest.copy_from_slice(marks));
+            work.forests.chunks_exact_mut(slots).for_each(|forest| forest.copy_from_slice(parents));
             work.stretches.fill([0; 2]);
         }
-        let forests = once(&mut *marks).chain(work.forests.chunks_exact_mut(slots));
+        let forests = once(&mut *parents).chain(work.forests.chunks_exact_mut(slots));
         let tasks = forests.zip(work.stretches.chunks_exact_mut(slots.div_ceil(GRAIN))).enumerate();
         self.pairs.exec().for_each_with(work.locals, tasks, |(number, (forest, stretches)), local| {
             let mut linker = Linker::new(0, forest, stretches);
@@ -154,33 +166,33 @@ impl<F: Float, K: Known> Search<'_, F, K> {
             }
         });
         if queries.end == slots {
-            work.forests.chunks_exact(slots).for_each(|forest| link::merge(marks, forest));
-            link::flatten(marks, 0);
+            work.forests.chunks_exact(slots).for_each(|forest| link::merge(parents, forest));
+            link::flatten(parents, 0);
         }
     }
 
-    fn attach(&self, queries: Range<usize>, marks: &[u32], labels: &mut [i32], work: Searching<'_>) {
+    fn attach(&self, queries: Range<usize>, parents: &[u32], labels: &mut [i32], work: Searching<'_>) {
         let (pairs, cores_before) = (self.pairs, work.stretches.as_flattened_mut());
         if queries.start == 0 {
-            count_cores(marks, cores_before);
+            count_cores(parents, cores_before);
         }
         let tasks =
             queries.clone().step_by(pairs.task_slots()).zip(labels[queries].chunks_mut(pairs.task_slots()));
         pairs.exec().for_each_with(work.locals, tasks, |(first, labels), local| {
             let queries = first..first + labels.len();
-            let mut attacher = Attacher::new(pairs, (marks, cores_before), (first, labels));
-            pairs.search(queries, 0..marks.len(), &mut attacher, local);
+            let mut attacher = Attacher::new(pairs, (parents, cores_before), (first, labels));
+            pairs.search(queries, 0..parents.len(), &mut attacher, local);
         });
     }
 
-    /// Moves the labels from the order of the slots to that of the rows, into the room of the marks.
-    fn deliver(&self, Outcome { labels, core_rows: marks, .. }: &mut Outcome<'_>) {
+    /// Moves the labels from the order of the slots to that of the rows, into the room of the parents.
+    fn deliver(&self, Outcome { labels, core_rows: parents, .. }: &mut Outcome<'_>) {
         let labels: &mut [u32] = bytemuck::cast_slice_mut(labels);
-        for (label, &mark) in labels.iter_mut().zip(&**marks) {
-            *label = label.wrapping_add(1) | if is_core(mark) { CORE } else { 0 };
+        for (label, &parent) in labels.iter_mut().zip(&**parents) {
+            *label = label.wrapping_add(1) | if is_core(parent) { CORE } else { 0 };
         }
         for (slot, &label) in labels.iter().enumerate() {
-            if let Some(place) = marks.get_mut(self.pairs.row(slot) as usize) {
+            if let Some(place) = parents.get_mut(self.pairs.row(slot) as usize) {
                 *place = label;
             }
         }

@@ -4,7 +4,7 @@
 //! on the order of the rows, nor on which of several equally light spanning trees was found. A set of rows
 //! becomes a *branch* once it has `min_cluster_size` of them. Where two branches or more meet, a new one forms.
 
-use skerry_core::{__private::Forest, Float, layout};
+use skerry_core::{__private::UnionFind, Float, layout};
 
 use super::tree::{NONE, Tree, lambda};
 
@@ -29,7 +29,7 @@ pub(super) fn condense<F: Float>(
     Work { parents, sets, losers, winners }: Work<'_>,
 ) -> usize {
     let least = min_cluster_size.min(parents.len()) as u32;
-    let (mut forest, mut branches, mut first) = (Forest::new(parents), 0, 0);
+    let (mut forest, mut branches, mut first) = (UnionFind::new(parents), 0, 0);
     sets.fill([1, NONE]);
     tree.homes.fill(NONE);
     for tied in weights.chunk_by(|a, b| a == b) {

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    __private::{Forest, NewItem, number_by_first_row},
+    __private::{NewItem, UnionFind, number_by_first_row},
     Float, NOISE, Owned, Result, Shape, check, layout,
     model::NOT_KEPT,
 };
@@ -164,7 +164,7 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
         check::buffer("scratch", scratch.len(), Cutting::len(labels.len()))?;
         let (tree, Cutting { parents, sizes }) =
             (self.spanning_tree(), Cutting::carve(scratch, labels.len()));
-        let mut forest = Forest::new(parents);
+        let mut forest = UnionFind::new(parents);
         for &[a, b] in &tree.edges()[..tree.weights().partition_point(|&weight| weight <= eps)] {
             forest.join(a, b);
         }

@@ -10,7 +10,7 @@
 //! so that no tight or far group outweighs the rest. Rows with copies enough to be core rows
 //! at any eps count for nothing.
 
-use skerry_core::{__private::Forest, Float, layout};
+use skerry_core::{__private::UnionFind, Float, layout};
 
 use super::MARGIN;
 
@@ -46,13 +46,13 @@ layout! {
 
 /// How deep a group can be in rows that have no clusters.
 #[derive(Clone, Copy)]
-pub(super) struct Chance {
+pub(super) struct NullDepth {
     /// One over the dimension of the rows: the change in ln(eps) for a unit of ln(density).
     scale: f64,
     gap: f64,
 }
 
-impl Chance {
+impl NullDepth {
     /// A count of `min_samples` errs by 1 / √`min_samples`, and the worst of n counts by √(2 ln n) times that.
     /// One thin spot cuts a line, but each further dimension gives more ways round it.
     pub fn new(scale: f64, rows: usize, min_samples: usize) -> Self {
@@ -65,7 +65,13 @@ impl<F: Float> Groups<'_, F> {
     /// The eps of the best cut through the tree of these `edges` and `weights`, if it has clusters. The
     /// weights ascend, as do the `cores`, the core distances.
     #[inline(never)]
-    pub fn best_eps(mut self, edges: &[[u32; 2]], weights: &[F], cores: &[F], chance: Chance) -> Option<F> {
+    pub fn best_eps(
+        mut self,
+        edges: &[[u32; 2]],
+        weights: &[F],
+        cores: &[F],
+        chance: NullDepth,
+    ) -> Option<F> {
         self.weights[..weights.len()].copy_from_slice(weights);
         self.grow(edges, chance);
         let root = edges.len().checked_sub(1)?;
@@ -90,11 +96,11 @@ impl<F: Float> Groups<'_, F> {
     }
 
     /// Makes every edge's group, from the lightest up.
-    fn grow(&mut self, edges: &[[u32; 2]], chance: Chance) {
-        Forest::new(self.parents);
+    fn grow(&mut self, edges: &[[u32; 2]], chance: NullDepth) {
+        UnionFind::new(self.parents);
         self.of_roots.fill(NONE);
         for (group, edge) in edges.iter().enumerate() {
-            let mut forest = Forest::resume(self.parents);
+            let mut forest = UnionFind::resume(self.parents);
             let roots = edge.map(|row| forest.root(row));
             let parts = roots.map(|root| self.of_roots[root as usize]);
             self.of_roots[forest.join_roots(roots[0], roots[1]) as usize] = group as u32;
@@ -123,7 +129,7 @@ impl<F: Float> Groups<'_, F> {
     }
 
     /// Gives the parts of `group` their claims, and returns how much more they are worth than it is.
-    fn divide(&mut self, group: usize, rows: f64, chance: Chance) -> f64 {
+    fn divide(&mut self, group: usize, rows: f64, chance: NullDepth) -> f64 {
         let (heir, level, mut gain) = (self.heirs[group], self.level(group), -self.worth(group));
         for part in self.parts[group].into_iter().filter(|&part| part != NONE) {
             let (at, is_tied) = (part as usize, self.is_tied(part, group));
@@ -164,7 +170,7 @@ impl<F: Float> Groups<'_, F> {
     }
 
     /// Chance makes a gap beside the group, and also errs in the mean over its rows.
-    fn depth_beyond_chance(&self, group: u32, level: f64, chance: Chance) -> f64 {
+    fn depth_beyond_chance(&self, group: u32, level: f64, chance: NullDepth) -> f64 {
         match self.sizes.get(group as usize).map(|&size| f64::from(size)) {
             None | Some(0.0) => f64::NEG_INFINITY,
             Some(size) => {

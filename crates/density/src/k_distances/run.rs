@@ -8,7 +8,7 @@ use skerry_neighbors::{CoreDistances, SpanningTree};
 
 use super::{
     KDistances, KDistancesFit,
-    cut::{Chance, Groups},
+    cut::{Groups, NullDepth},
     knee,
 };
 
@@ -54,7 +54,7 @@ impl<F: Float> Algorithm<F> for KDistances {
                 let scale = self.inverse_dimension(shape, curve, tree.core_distances());
                 curve.copy_from_slice(tree.core_distances());
                 skerry_kernels::sort::sort_by(curve, F::total_cmp);
-                let chance = Chance::new(scale, shape.rows, self.samples(shape));
+                let chance = NullDepth::new(scale, shape.rows, self.samples(shape));
                 let eps =
                     Groups::carve(scratch, shape.rows).best_eps(tree.edges(), tree.weights(), curve, chance);
                 let whole =

@@ -36,12 +36,12 @@ pub(super) struct Valleys<F> {
 
 /// Compares the heights around one place, where those that differ only by rounding are equal.
 #[derive(Clone, Copy)]
-struct Gauge<F> {
+struct Tolerance<F> {
     rounding: Rounding<F>,
     share: F,
 }
 
-impl<F: Float> Gauge<F> {
+impl<F: Float> Tolerance<F> {
     fn is_above(self, height: F, other: F) -> bool {
         self.rounding.exceeds(height, other)
     }
@@ -57,12 +57,15 @@ impl<F: Float> Valleys<F> {
     /// Calls `visit` with the places of each cluster, those inside another before it.
     pub fn find(&self, work: Work<'_, F>, visit: &mut dyn FnMut(RangeInclusive<usize>)) {
         let (Work { heights, roundings, sources, falls, peaks }, mut open) = (work, 0);
-        let gauge = |place: usize| Gauge { rounding: Rounding(roundings[place]), share: self.share };
-        let falls_at = |place: usize| gauge(place).is_above(heights[place], heights[place + 1]);
-        let rises_at = |place: usize| gauge(place).is_above(heights[place + 1], heights[place]);
-        let falls_steeply = |place: usize| gauge(place).is_steeply_above(heights[place], heights[place + 1]);
-        let rises_steeply = |place: usize| gauge(place).is_steeply_above(heights[place + 1], heights[place]);
-        let leaps = |place: usize| gauge(place).is_above(heights[place + 1], heights[place] * F::of(LEAP));
+        let tolerance = |place: usize| Tolerance { rounding: Rounding(roundings[place]), share: self.share };
+        let falls_at = |place: usize| tolerance(place).is_above(heights[place], heights[place + 1]);
+        let rises_at = |place: usize| tolerance(place).is_above(heights[place + 1], heights[place]);
+        let falls_steeply =
+            |place: usize| tolerance(place).is_steeply_above(heights[place], heights[place + 1]);
+        let rises_steeply =
+            |place: usize| tolerance(place).is_steeply_above(heights[place + 1], heights[place]);
+        let leaps =
+            |place: usize| tolerance(place).is_above(heights[place + 1], heights[place] * F::of(LEAP));
         let (mut place, mut peak) = (0, F::ZERO);
         while place < sources.len() {
             peak = peak.max(heights[place]);
@@ -71,7 +74,7 @@ impl<F: Float> Valleys<F> {
                 continue;
             }
             // A fall is over once the plot has come back near its top. Tops descend along the stack.
-            while open > 0 && !gauge(place).is_steeply_above(heights[falls[open - 1][0] as usize], peak) {
+            while open > 0 && !tolerance(place).is_steeply_above(heights[falls[open - 1][0] as usize], peak) {
                 (open, peak) = (open - 1, peak.max(peaks[open - 1]));
             }
             if open > 0 {
@@ -95,11 +98,11 @@ impl<F: Float> Valleys<F> {
                 let mut between = F::ZERO;
                 for (&[first, last], &peak) in falls[..open].iter().zip(&peaks[..open]).rev() {
                     between = between.max(peak);
-                    if !gauge(end).is_steeply_above(heights[end + 1], between) {
+                    if !tolerance(end).is_steeply_above(heights[end + 1], between) {
                         break;
                     }
                     let fall = first as usize..=last as usize;
-                    let valley = self.trim(gauge(end), heights, sources, fall, place..=end);
+                    let valley = self.trim(tolerance(end), heights, sources, fall, place..=end);
                     valley.into_iter().for_each(&mut *visit);
                 }
             }
@@ -128,7 +131,7 @@ impl<F: Float> Valleys<F> {
     /// The cluster between a `fall` and a `rise`, cut level on both sides, if there is one.
     fn trim(
         &self,
-        gauge: Gauge<F>,
+        tolerance: Tolerance<F>,
         heights: &[F],
         sources: &[u32],
         fall: RangeInclusive<usize>,
@@ -136,21 +139,21 @@ impl<F: Float> Valleys<F> {
     ) -> Option<RangeInclusive<usize>> {
         let (mut first, mut last) = (*fall.start(), *rise.end());
         let (left, right) = (heights[first], heights[last + 1]);
-        if gauge.is_steeply_above(left, right) {
+        if tolerance.is_steeply_above(left, right) {
             first +=
-                heights[first + 1..=*fall.end()].partition_point(|&height| gauge.is_above(height, right));
-        } else if gauge.is_steeply_above(right, left) {
+                heights[first + 1..=*fall.end()].partition_point(|&height| tolerance.is_above(height, right));
+        } else if tolerance.is_steeply_above(right, left) {
             let within =
-                heights[*rise.start()..last].partition_point(|&height| !gauge.is_above(height, left));
+                heights[*rise.start()..last].partition_point(|&height| !tolerance.is_above(height, left));
             last = rise.start() + within;
         }
         // A row that is farther from the cluster than the cluster is from the rows before it is no part of it.
-        if last > *rise.start() && gauge.is_steeply_above(heights[last], left) {
+        if last > *rise.start() && tolerance.is_steeply_above(heights[last], left) {
             last -= 1;
         }
         // A row that was reached from outside the cluster is no part of it (Schubert and Gertz, 2018).
         let is_stray = |last: usize| {
-            !gauge.is_above(heights[first], heights[last])
+            !tolerance.is_above(heights[first], heights[last])
                 && !(first..last).contains(&(sources[last] as usize))
         };
         while self.predecessor_correction && last >= *rise.start() && is_stray(last) {

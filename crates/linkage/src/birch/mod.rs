@@ -9,7 +9,7 @@ mod tree;
 pub use fit::BirchFit;
 use skerry_core::{Branches, Float, Result, Shape, Storage, calling_convention, check, scratch::min};
 pub use summary::BirchSummary;
-use tree::{Growth, Plan};
+use tree::{Counters, Plan};
 
 /// BIRCH (Zhang, Ramakrishnan and Livny, 1996): one pass sums the rows up in a bounded number of *leaves*, Ward's
 /// dendrogram of those is cut into clusters, and each row gets the cluster of its nearest leaf.
@@ -122,13 +122,13 @@ impl Birch {
     }
 
     /// Checks the options, and returns the counters of an empty tree.
-    fn check<F: Float>(&self, columns: usize) -> Result<Growth<F>> {
+    fn check<F: Float>(&self, columns: usize) -> Result<Counters<F>> {
         check::count("columns", columns, 1, Shape::MAX_COLUMNS)?;
         check::count("leaves", self.leaves, 1, Self::MAX_LEAVES)?;
         check::count("clusters", self.clusters.unwrap_or(1), 1, self.leaves)?;
         check::count("branching", self.branching, 3, Self::MAX_BRANCHING)?;
         check::range("threshold", self.threshold, 0.0, F::LARGEST_INPUT.as_f64())?;
-        Ok(Growth::empty(F::of(self.threshold * self.threshold)))
+        Ok(Counters::empty(F::of(self.threshold * self.threshold)))
     }
 
     const fn plan(&self, columns: usize) -> Plan {

@@ -12,7 +12,7 @@ use super::{
     Birch, BirchFit, BirchSummary,
     fit::Outcome,
     summary,
-    tree::{Growth, Plan},
+    tree::{Counters, Plan},
 };
 use crate::{Cut, CutModel, Linkage, Method, Placement, placement::Payload};
 
@@ -58,7 +58,7 @@ enum Stage<F: Float> {
 #[derive(Clone, Copy, Debug)]
 pub struct State<F: Float> {
     stage: Stage<F>,
-    growth: Growth<F>,
+    growth: Counters<F>,
     clusters: usize,
 }
 

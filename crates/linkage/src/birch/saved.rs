@@ -8,7 +8,7 @@ use skerry_core::{
 use super::{
     Birch,
     summary::Leaves,
-    tree::{Growth, NONE, Nodes, NodesRef, Plan},
+    tree::{Counters, NONE, Nodes, NodesRef, Plan},
 };
 
 layout! {
@@ -22,7 +22,7 @@ layout! {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SummaryHeader<F> {
     pub plan: Plan,
-    pub growth: Growth<F>,
+    pub growth: Counters<F>,
     /// The most that a value has differed from the first row's, followed until it is safe to square.
     pub spread: Option<F>,
 }
@@ -60,7 +60,7 @@ impl<F: Float> Header<F> for SummaryHeader<F> {
             && nodes <= plan.nodes()
             && (F::ZERO..F::INFINITY).contains(&limit)
             && spread.is_finite();
-        let growth = Growth { limit, leaves, nodes, root, height };
+        let growth = Counters { limit, leaves, nodes, root, height };
         is_valid.then_some(Self { plan, growth, spread: (spread >= F::ZERO).then_some(spread) })
     }
 
@@ -75,7 +75,7 @@ impl<F: Float> Header<F> for SummaryHeader<F> {
 
     fn is_valid(&self, payload: &[u64]) -> bool {
         let PayloadRef { nodes, first_row } = PayloadRef::<F>::carve(payload, self.plan);
-        let Growth { leaves, nodes: count, root, height, .. } = self.growth;
+        let Counters { leaves, nodes: count, root, height, .. } = self.growth;
         F::all_within(first_row, F::LARGEST_INPUT)
             && match count {
                 0 => (leaves, root, height) == (0, 0, 1),

@@ -8,7 +8,7 @@ use skerry_kernels::{dispatch, sort::select_nth_by};
 
 use super::{
     saved::{Payload, SummaryHeader},
-    tree::{Feature, Growth, Nodes, Plan, Tree, get_row},
+    tree::{Counters, Feature, Nodes, Plan, Tree, get_row},
 };
 
 /// A new threshold lets about one in so many leaves merge with its nearest sibling.
@@ -54,7 +54,7 @@ pub struct BirchSummary<F, S = Owned>(Stored<F, SummaryHeader<F>, S>);
 model_methods!(BirchSummary);
 
 impl<F: Float, S: AsRef<[u64]>> BirchSummary<F, S> {
-    pub(super) fn new(plan: Plan, growth: Growth<F>, storage: S) -> Self {
+    pub(super) fn new(plan: Plan, growth: Counters<F>, storage: S) -> Self {
         Self(Stored::new(SummaryHeader { plan, growth, spread: None }, storage))
     }
 
@@ -68,7 +68,7 @@ impl<F: Float, S: AsRef<[u64]>> BirchSummary<F, S> {
         self.growth().limit.sqrt()
     }
 
-    pub(super) fn growth(&self) -> Growth<F> {
+    pub(super) fn growth(&self) -> Counters<F> {
         self.0.header().growth
     }
 }
@@ -219,7 +219,7 @@ impl<F: Float> Leaves<'_, F> {
             self.centers.copy_within(waiting.start * columns..waiting.end * columns, taken * columns);
             self.weights.copy_within(waiting.clone(), taken);
             self.spreads.copy_within(waiting.clone(), taken);
-            (waiting, *tree.growth) = (0..taken + waiting.len(), Growth::empty(limit));
+            (waiting, *tree.growth) = (0..taken + waiting.len(), Counters::empty(limit));
             outcome = waiting.clone().try_for_each(|leaf| {
                 let (center, weight) = (&self.centers[leaf * columns..][..columns], self.weights[leaf]);
                 insert(tree, Feature { center, weight, spread: self.spreads[leaf] }, exec)

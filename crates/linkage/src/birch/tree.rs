@@ -56,7 +56,7 @@ layout! {
 
 /// A tree's counters.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Growth<F> {
+pub(super) struct Counters<F> {
     /// The greatest mean squared distance of a leaf's rows from their mean.
     pub limit: F,
     pub leaves: usize,
@@ -65,7 +65,7 @@ pub(super) struct Growth<F> {
     pub height: usize,
 }
 
-impl<F> Growth<F> {
+impl<F> Counters<F> {
     pub const fn empty(limit: F) -> Self {
         Self { limit, leaves: 0, nodes: 0, root: 0, height: 1 }
     }
@@ -82,7 +82,7 @@ pub(super) struct Feature<'a, F> {
 pub(super) struct Tree<'a, F: Float> {
     pub plan: Plan,
     pub nodes: Nodes<'a, F>,
-    pub growth: &'a mut Growth<F>,
+    pub growth: &'a mut Counters<F>,
 }
 
 impl<F: Float> Tree<'_, F> {

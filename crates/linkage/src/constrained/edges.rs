@@ -3,7 +3,7 @@
 //! Each edge has a key, and is in the linked lists of both its clusters. Half `2e + i` is edge `e` in the list of
 //! its end `i`. A merge joins two lists, and folds together the edges that lead to the same cluster.
 
-use skerry_core::{__private::Forest, Exec, Float, Known, Result, layout};
+use skerry_core::{__private::UnionFind, Exec, Float, Known, Result, layout};
 use skerry_kernels::{dispatch, sort::sort_by};
 
 use crate::{Method, centroids::Centroids, dendrogram::Merges, merging::Clusters};
@@ -19,7 +19,7 @@ layout! {
         /// For each cluster: its first half, its size, and its edge to the cluster in hand, if it has one.
         heads: [u32; rows],
         sizes: [u32; rows],
-        marks: [u32; rows],
+        seen: [u32; rows],
     }
 }
 
@@ -36,7 +36,7 @@ impl<F: Float> Lists<'_, F> {
     ///
     /// Many copies of a row all list the same few. Merged one by one, each would walk the lists of those.
     pub fn merge_copies(&mut self, mut merged: impl FnMut(usize, [u32; 2])) -> usize {
-        let (mut forest, mut merges) = (Forest::new(self.marks), 0);
+        let (mut forest, mut merges) = (UnionFind::new(self.seen), 0);
         for (ends, _) in self.ends.iter().zip(&*self.keys).filter(|&(_, &key)| key == F::ZERO) {
             let [a, b] = ends.map(|end| forest.root(end));
             if a != b {
@@ -52,14 +52,14 @@ impl<F: Float> Lists<'_, F> {
             }
             self.thread();
         }
-        self.marks.fill(NONE);
+        self.seen.fill(NONE);
         merges
     }
 
     /// Puts each edge in the lists of its ends, and drops repeats and loops.
     fn thread(&mut self) {
         self.heads.fill(NONE);
-        self.marks.fill(NONE);
+        self.seen.fill(NONE);
         for (edge, ends) in self.ends.iter_mut().enumerate() {
             if ends[0] == ends[1] {
                 *ends = [NONE; 2];
@@ -71,19 +71,19 @@ impl<F: Float> Lists<'_, F> {
         }
         for row in 0..self.heads.len() as u32 {
             self.walk(row, |lists, half, other| {
-                if core::mem::replace(&mut lists.marks[other as usize], row) == row {
+                if core::mem::replace(&mut lists.seen[other as usize], row) == row {
                     lists.ends[half / 2] = [NONE; 2];
                 }
             });
         }
     }
 
-    /// The first row that no path leads to from row 0. It clears the marks.
+    /// The first row that no path leads to from row 0. It clears `seen`.
     pub fn first_unreachable(&mut self) -> Option<usize> {
-        let mut forest = Forest::new(self.marks);
+        let mut forest = UnionFind::new(self.seen);
         self.ends.iter().filter(|ends| ends[0] != NONE).for_each(|&[a, b]| _ = forest.join(a, b));
         let found = (0..self.heads.len()).find(|&row| forest.root(row as u32) != 0);
-        self.marks.fill(NONE);
+        self.seen.fill(NONE);
         found
     }
 
@@ -100,7 +100,7 @@ impl<F: Float> Lists<'_, F> {
         let (order, keys) = (&mut self.nexts[..self.keys.len()], &*self.keys);
         order.iter_mut().zip(0..).for_each(|(place, edge)| *place = edge);
         sort_by(order, |a, b| keys[*a as usize].total_cmp(&keys[*b as usize]).then(a.cmp(b)));
-        let mut forest = Forest::new(self.marks);
+        let mut forest = UnionFind::new(self.seen);
         let edges = order.iter().map(|&edge| (self.ends[edge as usize], keys[edge as usize]));
         for (merge, (ends, key)) in edges.filter(|&([a, b], _)| a != NONE && forest.join(a, b)).enumerate() {
             merges.record(merge, ends, key);
@@ -157,9 +157,9 @@ impl<F: Float, K: Known> Clusters<F> for Edges<'_, F, K> {
         };
         lists.sizes[kept as usize] = a + b;
 
-        let last = lists.walk(kept, |lists, half, other| lists.marks[other as usize] = half as u32 / 2);
+        let last = lists.walk(kept, |lists, half, other| lists.seen[other as usize] = half as u32 / 2);
         lists.walk(absorbed, |lists, half, other| {
-            let (edge, twin) = (half / 2, lists.marks[other as usize]);
+            let (edge, twin) = (half / 2, lists.seen[other as usize]);
             if other != kept && twin == NONE {
                 lists.ends[edge][half % 2] = kept;
                 return;
@@ -182,7 +182,7 @@ impl<F: Float, K: Known> Clusters<F> for Edges<'_, F, K> {
         }
         let centroids = &self.centroids;
         dispatch!(self.exec, simd => lists.walk(kept, #[inline(always)] |lists, half, other| {
-            lists.marks[other as usize] = NONE;
+            lists.seen[other as usize] = NONE;
             if let Some(centroids) = centroids {
                 lists.keys[half / 2] = centroids.key(simd, kept, other);
             }

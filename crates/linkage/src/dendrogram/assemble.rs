@@ -1,6 +1,6 @@
 //! From merges in the order found, each named by one row of either cluster, to SciPy's numbering.
 
-use skerry_core::{__private::Forest, Float, layout};
+use skerry_core::{__private::UnionFind, Float, layout};
 use skerry_kernels::sort::sort_by_key;
 
 use super::Tree;
@@ -48,7 +48,7 @@ pub(crate) fn assemble<F: Float>(result: &mut [u64], rows: usize, sort: bool, sc
     }
 
     let size = |sizes: &[u32], cluster: u32| (cluster as usize).checked_sub(rows).map_or(1, |at| sizes[at]);
-    let mut forest = Forest::new(parents);
+    let mut forest = UnionFind::new(parents);
     clusters.iter_mut().zip(0..).for_each(|(cluster, row)| *cluster = row);
     for (merge, pair) in children.iter_mut().enumerate() {
         let roots = [forest.root(pair[0]), forest.root(pair[1])];

@@ -11,7 +11,7 @@ use super::{
     fit::{Outcome, Summary},
     likelihood::{Likelihood, Partial},
     model::{Dims, Payload},
-    pass::{Evidence, LARGEST_PART, Totals},
+    pass::{LARGEST_PART, PassInput, Totals},
 };
 use crate::{KMeans, KMeansFit, order, weights::Weights};
 
@@ -56,13 +56,13 @@ pub(super) const fn scratch_len<F: Float>(dims: Dims, shape: Shape, workers: usi
 
 /// A restart under way.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Climb<F> {
+pub(super) struct Restart<F> {
     pub summary: Summary<F>,
     highest: Likelihood<F>,
     since_highest: usize,
 }
 
-impl<F: Float> Climb<F> {
+impl<F: Float> Restart<F> {
     pub fn new(components: usize) -> Self {
         Self { summary: Summary::new(components), highest: Likelihood::ZERO, since_highest: 0 }
     }
@@ -135,7 +135,8 @@ impl<F: Float, K: Known> Steps<'_, F, K> {
             (self.dims(components), self.exec, scratch.split_at_mut(self.model_len));
         let mut model = Payload::<F>::of(words, dims, exec);
         let labels = Some(&*take(&mut rest, self.rows.len())).filter(|_| is_start);
-        let evidence = Evidence { dims, model: model.view(), rows: self.rows, weights: self.weights, labels };
+        let evidence =
+            PassInput { dims, model: model.view(), rows: self.rows, weights: self.weights, labels };
         let totals = evidence.totals(T::ONE, rest, exec);
         let changed = model.maximize::<T, false>(dims, totals.moments, (&mut [], T::ZERO), exec);
         if is_start {

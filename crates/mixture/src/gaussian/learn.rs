@@ -7,9 +7,9 @@ use skerry_core::{
 
 use super::{
     GaussianMixtureModel,
-    model::{Carries, Dims, Payload, PayloadRef},
+    model::{Compensation, Dims, Payload, PayloadRef},
     parameters::round_carried,
-    pass::{Evidence, Totals},
+    pass::{PassInput, Totals},
     update::Update,
 };
 use crate::{
@@ -56,7 +56,7 @@ impl<'a, F: Float> Piece<'a, F> {
         exec: Exec<'_, impl Known>,
     ) -> (Totals<'s, F, f64>, [f64; 2]) {
         let (rows, weights) = (self.rows, Weights::new(self.weights));
-        let evidence = Evidence { dims, model: PayloadRef::carve(model, dims), rows, weights, labels: None };
+        let evidence = PassInput { dims, model: PayloadRef::carve(model, dims), rows, weights, labels: None };
         let unit = weights.unit.as_f64();
         let totals = evidence.totals(unit, scratch, exec);
         let head = [totals.likelihood.total(), totals.likelihood.weight()].map(|sum| unit * sum);
@@ -174,8 +174,8 @@ impl<F: Float, S: Storage> GaussianMixtureModel<F, S> {
         Ok(())
     }
 
-    fn changing(&mut self) -> (Payload<'_, F>, Carries<'_, F>) {
+    fn changing(&mut self) -> (Payload<'_, F>, Compensation<'_, F>) {
         let (dims, (words, carries)) = (self.0.header(), self.0.words_and_carries());
-        (Payload::carve(words, dims), Carries::carve(carries, dims))
+        (Payload::carve(words, dims), Compensation::carve(carries, dims))
     }
 }

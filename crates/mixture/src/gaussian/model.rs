@@ -28,7 +28,7 @@ layout! {
 
 layout! {
     /// What rounding has dropped as a model learnt. After many rows, one more moves it by less than its last bits.
-    pub(super) struct Carries<F>(dims: Dims) {
+    pub(super) struct Compensation<F>(dims: Dims) {
         parameters: [F; dims.components, dims.width()],
         seen: [F; 1],
         /// The size under which a cluster [rests](crate::forgetting): 0 until the model forgets.
@@ -185,7 +185,7 @@ impl Dims {
 
     /// The words of a model that can learn.
     pub const fn storage_len<F: Float>(self) -> usize {
-        Payload::<F>::len(self).saturating_add(Carries::<F>::len(self))
+        Payload::<F>::len(self).saturating_add(Compensation::<F>::len(self))
     }
 
     /// The number of covariance matrices.
@@ -249,7 +249,7 @@ impl<F: Float> Header<F> for Dims {
     }
 
     fn carries_len(&self) -> usize {
-        Carries::<F>::len(*self)
+        Compensation::<F>::len(*self)
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {

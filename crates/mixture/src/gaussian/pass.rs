@@ -68,7 +68,7 @@ impl<F: Float, T: Float> Totals<'_, F, T> {
 
 /// What a pass reads.
 #[derive(Clone, Copy)]
-pub(super) struct Evidence<'a, F: Float> {
+pub(super) struct PassInput<'a, F: Float> {
     pub dims: Dims,
     pub model: PayloadRef<'a, F>,
     pub rows: Rows<'a, F>,
@@ -77,7 +77,7 @@ pub(super) struct Evidence<'a, F: Float> {
     pub labels: Option<&'a [i32]>,
 }
 
-impl<F: Float> Evidence<'_, F> {
+impl<F: Float> PassInput<'_, F> {
     /// Sums the rows. In the moments, each counts `gain` times.
     #[inline(always)]
     pub fn totals<'s, T: Float>(

@@ -8,7 +8,7 @@ use skerry_core::{
 
 use super::{
     GaussianMixture, GaussianMixtureFit,
-    em::{Climb, Steps},
+    em::{Restart, Steps},
     fit::Summary,
     model::Payload,
 };
@@ -27,7 +27,7 @@ pub struct State<F> {
 enum Stage<F> {
     Starting,
     Splitting(Option<kmeans::State<F>>),
-    Climbing(Climb<F>),
+    Climbing(Restart<F>),
 }
 
 impl<F: Float> Algorithm<F> for GaussianMixture {
@@ -78,7 +78,7 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
                     Some(given) => {
                         let (model, scratch) = scratch.split_at_mut(steps.model_len);
                         dims.start_at(given, steps.regularization, model, scratch, exec)?;
-                        Stage::Climbing(Climb::new(self.components))
+                        Stage::Climbing(Restart::new(self.components))
                     }
                     None => Stage::Splitting(None),
                 };
@@ -90,7 +90,7 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
                 {
                     let components = steps.take_split(&split, front);
                     steps.step(components, true, scratch);
-                    state.stage = Stage::Climbing(Climb::new(components));
+                    state.stage = Stage::Climbing(Restart::new(components));
                 }
             }
             Stage::Climbing(climb)
@@ -101,7 +101,7 @@ impl<F: Float> Algorithm<F> for GaussianMixture {
                 let least = if self.tolerance > 0.0 { F::TINY } else { F::ZERO };
                 climb.record(&likelihood, changed, F::of(self.tolerance).max(least));
             }
-            Stage::Climbing(Climb { summary, .. }) => {
+            Stage::Climbing(Restart { summary, .. }) => {
                 steps.settle(summary, scratch);
                 if state.restart == 0 || summary.likelihood.gain(&state.best.likelihood) > F::ZERO {
                     steps.keep(summary, scratch, result);

@@ -8,7 +8,7 @@ use super::{
     density::Panel,
     factors::{Factoring, factor_into},
     lanes::lanes,
-    model::{Carries, Dims, Payload},
+    model::{Compensation, Dims, Payload},
     moments::negligible,
     rank_one::{RankOne, leeway},
     triangle::{STRIP, triangle_len},
@@ -63,7 +63,7 @@ impl<F: Float> Payload<'_, F> {
     #[inline(never)]
     pub fn learn_row(
         &mut self,
-        carries: &mut Carries<'_, F>,
+        carries: &mut Compensation<'_, F>,
         dims: Dims,
         (row, weight): (Rows<'_, F>, F),
         scratch: &mut [u64],
@@ -139,7 +139,7 @@ impl<F: Float> Payload<'_, F> {
 
     /// Derives a component's offset from its new weight.
     #[inline(always)]
-    pub fn reweigh(&mut self, dims: Dims, component: usize, carries: &mut Carries<'_, F>) {
+    pub fn reweigh(&mut self, dims: Dims, component: usize, carries: &mut Compensation<'_, F>) {
         if carries.log_peaks[component] == F::ZERO {
             carries.log_peaks[component] = self.log_peak(dims, component);
         }

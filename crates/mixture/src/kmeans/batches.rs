@@ -9,7 +9,7 @@ use skerry_core::{
 use super::{
     large::Large,
     lloyd::{Buffers, Lloyd, front, shape},
-    mean::{Carries, RunningMean},
+    mean::{Compensation, RunningMean},
     scan::Scan,
 };
 
@@ -25,13 +25,13 @@ layout! {
         weights: [F; min(size, shape.rows)],
         /// The weight that each centre has won so far.
         won: [F; clusters],
-        carries: [u64; Carries::<F>::len(clusters, shape.columns)],
+        carries: [u64; Compensation::<F>::len(clusters, shape.columns)],
     }
 }
 
 /// How the batches' inertia has gone.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Trend<F> {
+pub(super) struct InertiaTrend<F> {
     pub batches: usize,
     /// The smoothed inertia for each unit of weight, and its least value so far.
     inertia: Option<(F, F)>,
@@ -41,7 +41,7 @@ pub(super) struct Trend<F> {
 impl<'a, F: Float, K: Known> Lloyd<'a, F, Large<'a, F>, K> {
     /// Learns from `size` rows drawn at random. Returns whether the inertia has stopped falling.
     #[inline(never)]
-    pub fn learn_batch(&mut self, size: usize, trend: &mut Trend<F>, stream: &Stream) -> bool {
+    pub fn learn_batch(&mut self, size: usize, trend: &mut InertiaTrend<F>, stream: &Stream) -> bool {
         let (all, clusters, columns) = (self.rows(), self.kept.clusters, self.rows().columns());
         let (all_weights, cosine) = (self.weights(), self.is_cosine());
         let (Buffers { centers, squared, .. }, Large { scan, shared, .. }) =
@@ -51,7 +51,7 @@ impl<'a, F: Float, K: Known> Lloyd<'a, F, Large<'a, F>, K> {
             batch.won.fill(F::ZERO);
             batch.carries.fill(0);
         }
-        let mut carries = Carries::<F>::carve(batch.carries, clusters, columns);
+        let mut carries = Compensation::<F>::carve(batch.carries, clusters, columns);
         trend.batches += 1;
         let mut stream = stream.keyed(trend.batches as u64);
         for (row, weight) in batch.rows.chunks_exact_mut(columns).zip(&mut *batch.weights) {
@@ -77,7 +77,7 @@ impl<'a, F: Float, K: Known> Lloyd<'a, F, Large<'a, F>, K> {
     }
 }
 
-impl<F: Float> Trend<F> {
+impl<F: Float> InertiaTrend<F> {
     fn has_stalled(&mut self, inertia: F, rate: F) -> bool {
         // The first batch measures the seeds, and would weigh on the average for a long time.
         if self.batches > 1 {

@@ -9,7 +9,7 @@ use skerry_core::{Exec, Float, Known, Rows, Shape, layout, scratch::min};
 use skerry_kernels::{dispatch, distance::squared_distance, simd::*, tile::add_squared_gaps};
 
 use super::{
-    estimate::{Slack, TILE},
+    estimate::{RoundingBound, TILE},
     groups::{Groups, most_groups},
 };
 
@@ -53,7 +53,8 @@ impl<F: Float> Bounds<'_, F> {
         }
         groups.follow(centers, exec);
         let (size, strip_len) = (groups.size(), (groups.count() + 1) * STRIP);
-        let search = Search { groups: &groups, centers, size, strip_len, slack: Slack::new(rows.columns()) };
+        let search =
+            Search { groups: &groups, centers, size, strip_len, slack: RoundingBound::new(rows.columns()) };
 
         let task_rows = BLOCK * (rows.len() / BLOCK / 64).clamp(1, 16);
         let strips =
@@ -85,7 +86,7 @@ struct Search<'a, F: Float> {
     /// The slots of a group.
     size: usize,
     strip_len: usize,
-    slack: Slack<F>,
+    slack: RoundingBound<F>,
 }
 
 struct Block<'a, F> {

@@ -12,14 +12,14 @@ pub(super) const TILE: usize = if HAS_VECTORS { 4 } else { 1 };
 /// Room for rounding. If `above` one squared distance is less than `below` another, they are in that order
 /// however their terms are added up.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slack<F> {
+pub(super) struct RoundingBound<F> {
     pub grow: F,
     pub shrink: F,
     /// What squares that underflow can lose.
     lost: F,
 }
 
-impl<F: Float> Slack<F> {
+impl<F: Float> RoundingBound<F> {
     #[inline(always)]
     pub fn new(columns: usize) -> Self {
         let share = F::of_usize(columns + 8) * F::EPSILON;

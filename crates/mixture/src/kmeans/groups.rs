@@ -11,7 +11,7 @@ use skerry_kernels::{
     tile::{panels_len, put_row},
 };
 
-use super::estimate::Slack;
+use super::estimate::RoundingBound;
 
 /// The most groups: one a panel, while the bounds take no more room than a few copies of the rows.
 pub(super) const fn most_groups<F: Float>(clusters: usize, columns: usize) -> usize {
@@ -73,7 +73,7 @@ impl<F: Float> Groups<'_, F> {
 
     /// Takes the centres' new places, and notes how far each went.
     pub fn follow(&mut self, centers: Rows<'_, F>, exec: Exec<'_, impl Known>) {
-        let (slack, size) = (Slack::new(centers.columns()), self.size());
+        let (slack, size) = (RoundingBound::new(centers.columns()), self.size());
         self.drifts.fill(F::ZERO);
         for (slot, before) in self.rows.chunks_exact_mut(centers.columns()).enumerate() {
             let cluster = self.members[slot] as usize;

@@ -9,7 +9,7 @@ use skerry_kernels::{distance::NARROW, simd::HAS_VECTORS};
 
 use super::{
     KMeans,
-    batches::{BATCHES, Batch, Trend},
+    batches::{BATCHES, Batch, InertiaTrend},
     bounds::Bounds,
     lloyd::{Engine, Lloyd, front, shape},
     parts::PartSums,
@@ -91,7 +91,7 @@ impl<'a, F: Float> Engine<'a, F> for Large<'a, F> {
     fn learn_batch(
         lloyd: &mut Lloyd<'a, F, Self, impl Known>,
         size: usize,
-        trend: &mut Trend<F>,
+        trend: &mut InertiaTrend<F>,
         stream: &Stream,
     ) -> bool {
         if lloyd.exec.reaches::<BATCHES>() { lloyd.learn_batch(size, trend, stream) } else { pruned() }

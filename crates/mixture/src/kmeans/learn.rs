@@ -8,7 +8,7 @@ use skerry_core::{
 use super::{
     KMeansModel,
     cosine::directions,
-    mean::{Carries, RunningMean, approach},
+    mean::{Compensation, RunningMean, approach},
     model::{Dims, Payload},
 };
 use crate::{
@@ -18,14 +18,14 @@ use crate::{
 
 layout! {
     /// A batch of rows, labelled by a model that is about to learn from them.
-    pub(super) struct Lesson<F>(dims: Dims, rows: usize, workers: usize) {
+    pub(super) struct LabeledBatch<F>(dims: Dims, rows: usize, workers: usize) {
         labels: [i32; rows],
         direction: [F; dims.columns],
         locals: [u64; dims.scratch_len::<F>(rows, workers)],
     }
 }
 
-impl<'s, F: Float> Lesson<'s, F> {
+impl<'s, F: Float> LabeledBatch<'s, F> {
     /// Checks and labels `rows`.
     pub fn new(
         dims: Dims,
@@ -35,9 +35,9 @@ impl<'s, F: Float> Lesson<'s, F> {
         exec: Exec<'_, impl Known>,
     ) -> Result<Self> {
         check::buffer("scratch", scratch.len(), Self::len(dims, rows.len(), exec.workers()))?;
-        let lesson = Self::carve(scratch, dims, rows.len(), exec.workers());
-        dims.predict(model, rows, lesson.labels, lesson.locals, exec)?;
-        Ok(lesson)
+        let labeled = Self::carve(scratch, dims, rows.len(), exec.workers());
+        dims.predict(model, rows, labeled.labels, labeled.locals, exec)?;
+        Ok(labeled)
     }
 
     /// Tells `take` the cluster, the values and the weight of each row that has any.
@@ -63,7 +63,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     /// The words of scratch that learning from so many `rows` needs on so many `workers`.
     /// [`KMeans::learning_scratch_len`](super::KMeans::learning_scratch_len) gives it at compile time.
     pub fn learning_scratch_len(&self, rows: usize, workers: usize) -> usize {
-        Lesson::<F>::len(self.0.header(), rows, workers)
+        LabeledBatch::<F>::len(self.0.header(), rows, workers)
     }
 }
 
@@ -99,9 +99,9 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
                             input: Input<'_, F>,
                             scratch: &mut [u64]| {
             let (dims, (rows, weights)) = (model.0.header(), piece(input)?);
-            let mut lesson = Lesson::new(dims, model.0.words(), rows, scratch, exec)?;
+            let mut labeled = LabeledBatch::new(dims, model.0.words(), rows, scratch, exec)?;
             let (model, mut carries) = model.changing();
-            lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+            labeled.each_row(dims, rows, weights, |cluster, row, weight| {
                 let rests = model.sizes[cluster] + weight < carries.resting_size[0];
                 if rests {
                     let centers = dims.centers::<F>(model.centers).rows();
@@ -169,10 +169,10 @@ impl<F: Float, S: Storage> KMeansModel<F, S> {
         Ok(())
     }
 
-    fn changing(&mut self) -> (Payload<'_, F>, Carries<'_, F>) {
+    fn changing(&mut self) -> (Payload<'_, F>, Compensation<'_, F>) {
         let (Dims { clusters, columns, .. }, (words, carries)) =
             (self.0.header(), self.0.words_and_carries());
-        (Payload::carve(words, clusters, columns), Carries::carve(carries, clusters, columns))
+        (Payload::carve(words, clusters, columns), Compensation::carve(carries, clusters, columns))
     }
 }
 

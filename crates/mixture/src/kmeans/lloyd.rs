@@ -8,7 +8,7 @@ use skerry_core::{
 };
 use skerry_kernels::{dispatch, distance::squared_distance};
 
-use super::{KMeans, batches::Trend, cosine::COSINE, sums::Sums};
+use super::{KMeans, batches::InertiaTrend, cosine::COSINE, sums::Sums};
 use crate::{order, weights::Weights};
 
 /// The passes over the rows, which [small](super::small) and [large](super::large) inputs make in their own ways.
@@ -38,7 +38,7 @@ pub(super) trait Engine<'a, F: Float>: Sized {
     fn learn_batch(
         lloyd: &mut Lloyd<'a, F, Self, impl Known>,
         size: usize,
-        trend: &mut Trend<F>,
+        trend: &mut InertiaTrend<F>,
         stream: &Stream,
     ) -> bool;
 }

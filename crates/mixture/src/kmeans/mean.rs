@@ -9,7 +9,7 @@ use skerry_core::{
 
 layout! {
     /// What rounding has dropped from each cluster's numbers.
-    pub(super) struct Carries<F>(clusters: usize, columns: usize) {
+    pub(super) struct Compensation<F>(clusters: usize, columns: usize) {
         centers: [F; clusters, columns],
         sizes: [F; clusters],
         variances: [F; clusters],
@@ -28,7 +28,7 @@ impl<'a, F: Float> RunningMean<'a, F> {
     pub fn new(
         center: &'a mut [F],
         size: &'a mut F,
-        carries: &'a mut Carries<'_, F>,
+        carries: &'a mut Compensation<'_, F>,
         cluster: usize,
     ) -> Self {
         let own = &mut carries.centers[cluster * center.len()..];

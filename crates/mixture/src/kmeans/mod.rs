@@ -206,7 +206,7 @@ impl KMeans {
     /// The words of scratch that a model or a round needs to learn from rows of `shape`, or fewer. They are enough
     /// for every other call on either.
     pub const fn learning_scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        learn::Lesson::<F>::len(self.dims(shape.columns), shape.rows, workers)
+        learn::LabeledBatch::<F>::len(self.dims(shape.columns), shape.rows, workers)
     }
 
     /// The words of storage for a [`KMeansRound`] of so many `columns`.

@@ -11,7 +11,7 @@ use skerry_kernels::nearest::Centers;
 use super::{
     KMeans,
     cosine::{NONZERO_CENTER, check_directions},
-    mean::Carries,
+    mean::Compensation,
 };
 
 layout! {
@@ -147,7 +147,7 @@ impl Dims {
     /// The words of a model that can learn.
     pub const fn storage_len<F: Float>(self) -> usize {
         Payload::<F>::len(self.clusters, self.columns)
-            .saturating_add(Carries::<F>::len(self.clusters, self.columns))
+            .saturating_add(Compensation::<F>::len(self.clusters, self.columns))
     }
 
     /// Lays out a model of `centers` that has seen no rows.
@@ -187,7 +187,7 @@ impl<F: Float> Header<F> for Dims {
     }
 
     fn carries_len(&self) -> usize {
-        Carries::<F>::len(self.clusters, self.columns)
+        Compensation::<F>::len(self.clusters, self.columns)
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {

@@ -9,7 +9,7 @@ use skerry_core::{
 
 use super::{
     KMeansModel,
-    learn::Lesson,
+    learn::LabeledBatch,
     model::{Dims, Payload},
 };
 use crate::{
@@ -106,11 +106,11 @@ impl<F: Float, S: Storage> KMeansRound<F, S> {
             let (dims, (rows, weights)) = (model.dims(), piece(input)?);
             let Tally { model, sums } = tally::write(&mut model.0);
             let centers = dims.centers::<F>(model).rows();
-            let mut lesson = Lesson::new(dims, model, rows, scratch, exec)?;
+            let mut labeled = LabeledBatch::new(dims, model, rows, scratch, exec)?;
             if weights.is_some() {
                 // No sum grows by more than Σ w (1 + d²).
                 let mut growth = 0.0;
-                lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+                labeled.each_row(dims, rows, weights, |cluster, row, weight| {
                     let gaps = row
                         .iter()
                         .zip(centers.row(cluster))
@@ -119,7 +119,7 @@ impl<F: Float, S: Storage> KMeansRound<F, S> {
                 });
                 tally::check_room(sums.iter().map(|sum| sum.abs() + growth))?;
             }
-            lesson.each_row(dims, rows, weights, |cluster, row, weight| {
+            labeled.each_row(dims, rows, weights, |cluster, row, weight| {
                 let (totals, gaps) = sums[cluster * (row.len() + 2)..].split_at_mut(2);
                 let (weight, mut squared) = (weight.as_f64(), 0.0);
                 for ((sum, &value), &center) in gaps.iter_mut().zip(row).zip(centers.row(cluster)) {

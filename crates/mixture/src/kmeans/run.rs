@@ -12,7 +12,7 @@ use skerry_core::{
 
 use super::{
     KMeans, KMeansFit,
-    batches::Trend,
+    batches::InertiaTrend,
     cosine::{COSINE, NONZERO_CENTER, NONZERO_ROW, check_directions, directions},
     fit::{Outcome, Summary},
     large::{LARGE, Large},
@@ -50,7 +50,7 @@ pub struct State<F> {
     /// The restart under way, once it is seeded.
     current: Option<Summary>,
     kept: Kept,
-    trend: Trend<F>,
+    trend: InertiaTrend<F>,
     /// The best restart so far, and the bytes of its inertia in the weights' unit, as the engine adds that up.
     best: (Summary, u64),
 }
@@ -133,7 +133,7 @@ impl KMeans {
         match &mut state.current {
             None => {
                 lloyd.seed(input.start, &mut stream);
-                (state.current, state.trend) = (Some(Summary::default()), Trend::default());
+                (state.current, state.trend) = (Some(Summary::default()), InertiaTrend::default());
             }
             Some(current) if !current.converged && current.iterations < self.max_iterations => {
                 if let Some(size) = self.batch {

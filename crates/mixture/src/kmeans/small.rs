@@ -21,8 +21,8 @@ use skerry_kernels::{
 
 use super::{
     KMeans,
-    batches::Trend,
-    estimate::Slack,
+    batches::InertiaTrend,
+    estimate::RoundingBound,
     lloyd::{Engine, Lloyd},
     seeding::{CHUNK, draw_member, trials},
     sums::PART_ROWS,
@@ -100,7 +100,7 @@ impl<'a, F: Float> Engine<'a, F> for Small<'a, F> {
     #[inline(never)]
     fn relabel(lloyd: &mut Lloyd<'a, F, Self, impl Known>, updates_sums: bool) -> bool {
         let (rows, weights, exec) = (lloyd.rows(), lloyd.weights(), lloyd.exec);
-        let (columns, slack) = (rows.columns(), Slack::new(rows.columns()));
+        let (columns, slack) = (rows.columns(), RoundingBound::new(rows.columns()));
         let centers = &lloyd.buffers.centers[..lloyd.kept.clusters * columns];
         let searched = &mut lloyd.engine.searched[..centers.len()];
         let mut moves = [F::ZERO; FEW];
@@ -152,7 +152,12 @@ impl<'a, F: Float> Engine<'a, F> for Small<'a, F> {
         order::permute(lloyd.engine.searched, columns, &lloyd.buffers.order[..clusters], lloyd.sums.gaps);
     }
 
-    fn learn_batch(_: &mut Lloyd<'a, F, Self, impl Known>, _: usize, _: &mut Trend<F>, _: &Stream) -> bool {
+    fn learn_batch(
+        _: &mut Lloyd<'a, F, Self, impl Known>,
+        _: usize,
+        _: &mut InertiaTrend<F>,
+        _: &Stream,
+    ) -> bool {
         pruned() // an input in batches is never small
     }
 }
@@ -217,7 +222,7 @@ fn search<F: Float>(
     moves: &mut dyn FnMut(usize, usize, usize),
 ) {
     let (rows, margins) = (exec.known_rows(rows), &mut margins[..labels.len()]);
-    let slack = Slack::new(rows.columns());
+    let slack = RoundingBound::new(rows.columns());
     dispatch!(wide exec, simd => two_nearest(simd, rows, listed, centers, #[inline(always)] |row, nearest, [least, second]| {
         // √b − √a = (b − a) / (√a + √b), and √a + √b ≤ √(2a + 2b).
         let (own, other) = (slack.widen(least), second * slack.shrink);

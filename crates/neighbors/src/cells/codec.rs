@@ -4,7 +4,7 @@
 //! lengthens a distance, so outliers cost the other rows no precision, and codes still bound every distance
 //! from below.
 //!
-//! Groups that lie very far apart, as when −9999 marks a missing value, would each get nearly one code. Then
+//! Groups that lie very far apart, as when −9999 stands for a missing value, would each get nearly one code. Then
 //! every axis is first folded back and forth into a short range, which never lengthens a distance either.
 
 use skerry_core::{Exec, Float, Rows};

@@ -45,7 +45,7 @@ impl<F: Float> Searcher<'_, F> {
         exec: Exec<'_>,
     ) {
         let (cells, code_limit) = (self.cells, self.store.codec().limit(request.limit));
-        let mut tour = Tour {
+        let mut tour = CellVisits {
             searcher: self,
             local: Local::carve(scratch, cells.plan),
             group: 0,
@@ -79,7 +79,7 @@ impl<F: Float> Searcher<'_, F> {
 }
 
 /// One group's visits to the cells.
-struct Tour<'a, F: Float> {
+struct CellVisits<'a, F: Float> {
     searcher: &'a Searcher<'a, F>,
     local: Local<'a>,
     /// The group's first slot.
@@ -90,7 +90,7 @@ struct Tour<'a, F: Float> {
     exec: Exec<'a>,
 }
 
-impl<F: Float> Tour<'_, F> {
+impl<F: Float> CellVisits<'_, F> {
     /// Finds the cells that the `active` queries of a new group can reach, and returns how many there are.
     fn plan(&mut self, home: usize, group: usize, active: u64) -> usize {
         let (cells, width) = (self.searcher.cells, self.searcher.cells.plan.width());

@@ -120,7 +120,7 @@ impl<'a, F: Float> Searcher<'a, F> {
         &self,
         query: &dyn Fn(usize) -> &'q [F],
         (count, groups, floors): (usize, Groups<'_>, &[F]),
-        offer: &mut Bidding<'_, F>,
+        offer: &mut OnCandidate<'_, F>,
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) {
@@ -183,7 +183,7 @@ impl<'a, F: Float> Searcher<'a, F> {
 }
 
 /// Hears of a query and perhaps a slot with its key, and answers with that query's bound.
-pub(crate) type Bidding<'a, F> = dyn FnMut(usize, Option<(usize, F)>) -> F + 'a;
+pub(crate) type OnCandidate<'a, F> = dyn FnMut(usize, Option<(usize, F)>) -> F + 'a;
 
 /// Hears of a query, some slots that are under its limit, and that limit and its reach, which it may lower. Says
 /// whether any was of use.

@@ -69,7 +69,7 @@ impl Sweep<'_> {
     /// Compares the rows of cells `a` and `b` that have the other cell within reach with all of its rows.
     pub fn between(&mut self, (a, mut a_pools): (usize, Pools<'_>), (b, mut b_pools): (usize, Pools<'_>)) {
         let (from_a, from_b) =
-            (self.mark_visitors(a, b, &mut a_pools), self.mark_visitors(b, a, &mut b_pools));
+            (self.select_visitors(a, b, &mut a_pools), self.select_visitors(b, a, &mut b_pools));
         let (a_rows, b_rows) = (a_pools.limits.len() as u64, b_pools.limits.len() as u64);
         if from_a * b_rows + from_b * a_rows >= a_rows * b_rows {
             // One pass over all pairs is the cheaper.
@@ -83,8 +83,8 @@ impl Sweep<'_> {
         self.visit(&mut b_pools, &mut a_pools, true);
     }
 
-    /// Marks the rows of `from` whose gap to `to` is within their reach, and counts them.
-    fn mark_visitors(&mut self, from: usize, to: usize, pools: &mut Pools<'_>) -> u64 {
+    /// Selects the rows of `from` whose gap to `to` is within their reach, and counts them.
+    fn select_visitors(&mut self, from: usize, to: usize, pools: &mut Pools<'_>) -> u64 {
         let (cells, width) = (self.cells, self.cells.plan.width());
         let center =
             |cell: usize| bytemuck::cast_slice::<i32, i16>(&cells.coded.centers[cell * width..][..width]);
@@ -153,12 +153,12 @@ impl Sweep<'_> {
     }
 }
 
-/// The squared `lengths`, with those that are `marked` raised beyond every limit.
-fn mask<'a>(lengths: &[i32], marked: &[u16], masked: &'a mut [i32]) -> &'a [i32] {
+/// The squared `lengths`, with those that are `selected` raised beyond every limit.
+fn mask<'a>(lengths: &[i32], selected: &[u16], masked: &'a mut [i32]) -> &'a [i32] {
     let masked = &mut masked[..lengths.len()];
     masked.copy_from_slice(lengths);
-    for (panel, &marked) in masked.chunks_exact_mut(PANEL).zip(marked) {
-        set_bits(marked.into()).for_each(|lane| panel[lane] |= BEYOND);
+    for (panel, &selected) in masked.chunks_exact_mut(PANEL).zip(selected) {
+        set_bits(selected.into()).for_each(|lane| panel[lane] |= BEYOND);
     }
     masked
 }

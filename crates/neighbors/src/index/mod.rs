@@ -23,7 +23,7 @@ use crate::{
 
 layout! {
     /// The scratch for building a tree.
-    struct Planting<F>(metric: Metric, plan: tree::Plan) {
+    struct TreeScratch<F>(metric: Metric, plan: tree::Plan) {
         points: [F; points::copy_len(metric, plan.rows, plan.columns)],
         order: [u64; tree::build::scratch_len(plan)],
     }
@@ -94,7 +94,7 @@ impl Index {
             Method::Cells => Building::<F>::len(header.plan(), workers),
             _ => 0,
         };
-        any_of(&[Planting::<F>::len(self.metric, tree), cells])
+        any_of(&[TreeScratch::<F>::len(self.metric, tree), cells])
     }
 
     /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
@@ -147,7 +147,7 @@ impl<F: Float> Algorithm<F> for Index {
             let payload = Payload::<F>::carve(words, header);
             let points = match header.method {
                 Method::Tree => {
-                    Planting::<F>::carve(job.scratch, self.metric, header.tree_plan::<F>()).points
+                    TreeScratch::<F>::carve(job.scratch, self.metric, header.tree_plan::<F>()).points
                 }
                 _ => payload.points,
             };
@@ -164,7 +164,7 @@ impl<F: Float> Algorithm<F> for Index {
             Method::Tree if exec.reaches::<TREE>() => {
                 let plan = header.tree_plan::<F>();
                 let (work, steps) =
-                    (Planting::<F>::carve(job.scratch, self.metric, plan), tree::build::steps(plan.rows));
+                    (TreeScratch::<F>::carve(job.scratch, self.metric, plan), tree::build::steps(plan.rows));
                 let points = points::view(self.metric, rows, work.points);
                 tree::build::advance(step - 1, points, (payload.structure, work.order), exec);
                 if step < steps {

@@ -6,7 +6,7 @@
 //!
 //! Equal weights need no order: the edges of a cycle all weigh the same, and the last is dropped.
 
-use skerry_core::{__private::Forest, Exec, Float, Known, Rows, layout};
+use skerry_core::{__private::UnionFind, Exec, Float, Known, Rows, layout};
 
 use super::{run::Edges, survey::FindingsRef};
 use crate::best::NO_ROW;
@@ -99,7 +99,7 @@ impl<F: Float> Components<'_, F> {
         search(Round { labels: self.labels, limits: self.limits, candidates });
         self.nominate();
 
-        let mut forest = Forest::new(&mut self.parents[..count]);
+        let mut forest = UnionFind::new(&mut self.parents[..count]);
         for label in (0..count).filter(|&label| label != largest) {
             let place = self.nominees[label] as usize;
             let target = self.targets[place] as usize;
@@ -183,12 +183,12 @@ pub(super) fn greater<F: Float>(a: F, b: F) -> F {
 /// The limits that one task has lowered, for a few components at a time.
 ///
 /// Tasks share nothing while they run, so the edges that they find do not depend on the workers.
-pub(super) struct Lowered<'a, F> {
+pub(super) struct TaskBounds<'a, F> {
     limits: &'a [F],
     recent: [(u32, F); 32],
 }
 
-impl<'a, F: Float> Lowered<'a, F> {
+impl<'a, F: Float> TaskBounds<'a, F> {
     pub fn new(limits: &'a [F]) -> Self {
         Self { limits, recent: [(MIXED, F::ZERO); 32] }
     }

@@ -6,7 +6,7 @@ use skerry_core::{
 };
 
 use super::{
-    boruvka::{Candidates, Lowered, MIXED, Round, greater},
+    boruvka::{Candidates, MIXED, Round, TaskBounds, greater},
     survey::{Findings, Survey},
 };
 use crate::{
@@ -92,14 +92,14 @@ pub(super) fn search<F: Float>(
         let inside = cells.slots(cell).filter(|&slot| cores[slot] < F::INFINITY).map(|slot| labels[slot]);
         *label = inside.reduce(|a, b| if a == b { a } else { MIXED }).unwrap_or(MIXED);
     }
-    let terrain = Terrain { searcher, cores, labels, cell_labels, exec };
+    let terrain = SearchInput { searcher, cores, labels, cell_labels, exec };
     exec.for_each_with(scratch, candidates.parts(TASK_SLOTS), |(first, candidates), local| {
-        terrain.search_from(first, candidates, Lowered::new(limits), Local::carve(local, cells.plan));
+        terrain.search_from(first, candidates, TaskBounds::new(limits), Local::carve(local, cells.plan));
     });
 }
 
 /// All that a search reads.
-struct Terrain<'a, F: Float> {
+struct SearchInput<'a, F: Float> {
     searcher: &'a Searcher<'a, F>,
     cores: &'a [F],
     labels: &'a [u32],
@@ -108,13 +108,13 @@ struct Terrain<'a, F: Float> {
     exec: Exec<'a>,
 }
 
-impl<F: Float> Terrain<'_, F> {
+impl<F: Float> SearchInput<'_, F> {
     /// Searches from those slots, from `first` on, whose floors are under their limits.
     fn search_from(
         &self,
         first: usize,
         found: Candidates<'_, F>,
-        mut lowered: Lowered<'_, F>,
+        mut lowered: TaskBounds<'_, F>,
         local: Local<'_, F>,
     ) {
         let Self { searcher, cores, exec, .. } = *self;

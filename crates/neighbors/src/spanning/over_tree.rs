@@ -4,12 +4,12 @@ use skerry_core::{Exec, Float, Known, Rows, Step, layout, scratch::take};
 use skerry_kernels::{dispatch, simd::*};
 
 use super::{
-    boruvka::{Candidates, Lowered, MIXED, Round, greater},
+    boruvka::{Candidates, MIXED, Round, TaskBounds, greater},
     survey::{Findings, Survey},
 };
 use crate::tree::{
     Plan, Store, Tree, build, list, tag, tags,
-    walk::{Mask, Party},
+    walk::{LeafVisitor, Mask},
 };
 
 /// The slots of one task and of one step of the survey, and of one task of a search.
@@ -55,7 +55,7 @@ pub(super) fn survey<F: Float>(
 
 layout! {
     /// What lies beneath each child of each node.
-    pub(super) struct Beneath<F>(plan: Plan) {
+    pub(super) struct Subtrees<F>(plan: Plan) {
         least_cores: [F; plan.nodes, F::WIDE],
         /// The one component, or [`MIXED`].
         labels: [u32; plan.nodes, F::WIDE],
@@ -70,14 +70,14 @@ pub(super) fn search<F: Float>(
     (scratch, is_first): (&mut [u64], bool),
     exec: Exec<'_, impl Known>,
 ) {
-    let beneath = Beneath::<F>::carve(scratch, tree.plan);
+    let beneath = Subtrees::<F>::carve(scratch, tree.plan);
     if is_first {
         tree.plan.roll_up::<F, _>(cores, beneath.least_cores, F::INFINITY, F::min);
     }
     tree.plan.roll_up::<F, _>(round.labels, beneath.labels, MIXED, |a, b| if a == b { a } else { MIXED });
-    let terrain = Terrain { tree, cores, labels: round.labels, beneath };
+    let terrain = SearchInput { tree, cores, labels: round.labels, beneath };
     exec.for_each(round.candidates.parts(SEARCH_SLOTS), |(first, candidates)| {
-        let mut lowered = Lowered::new(round.limits);
+        let mut lowered = TaskBounds::new(round.limits);
         dispatch!(exec, simd => for (offset, candidates) in candidates.parts(F::WIDE) {
             terrain.search_from(simd, (first + offset) / F::WIDE, candidates, &mut lowered);
         });
@@ -85,21 +85,21 @@ pub(super) fn search<F: Float>(
 }
 
 /// All that a search reads.
-struct Terrain<'a, F: Float> {
+struct SearchInput<'a, F: Float> {
     tree: &'a Tree<'a, F>,
     cores: &'a [F],
     labels: &'a [u32],
-    beneath: Beneath<'a, F>,
+    beneath: Subtrees<'a, F>,
 }
 
-impl<F: Float> Terrain<'_, F> {
+impl<F: Float> SearchInput<'_, F> {
     #[inline(always)]
     fn search_from<S: Simd>(
         &self,
         simd: S,
         home: usize,
         candidates: Candidates<'_, F>,
-        lowered: &mut Lowered<'_, F>,
+        lowered: &mut TaskBounds<'_, F>,
     ) {
         let own_labels = &self.labels[home * F::WIDE..][..F::WIDE];
         let limits = Wide::<F, S>::from_fn(
@@ -112,19 +112,19 @@ impl<F: Float> Terrain<'_, F> {
         if members == 0 {
             return;
         }
-        let mut party = Scouts { terrain: self, home, labels, floors, limits, candidates };
-        party.meet(simd, home, members);
-        self.tree.walk_together(simd, home, members, &mut party);
+        let mut visitor = LeafEdgeSearch { terrain: self, home, labels, floors, limits, candidates };
+        visitor.meet(simd, home, members);
+        self.tree.walk_together(simd, home, members, &mut visitor);
         for member in set_bits(members.into()) {
-            party.candidates.floors[member] = greater(floors[member], party.limits[member]);
-            lowered.set(own_labels[member], party.limits[member]);
+            visitor.candidates.floors[member] = greater(floors[member], visitor.limits[member]);
+            lowered.set(own_labels[member], visitor.limits[member]);
         }
     }
 }
 
 /// The members of a leaf, looking for edges that leave their components.
-struct Scouts<'a, F: Float, S: Simd> {
-    terrain: &'a Terrain<'a, F>,
+struct LeafEdgeSearch<'a, F: Float, S: Simd> {
+    terrain: &'a SearchInput<'a, F>,
     home: usize,
     labels: Wide<F, S>,
     floors: Wide<F, S>,
@@ -133,7 +133,7 @@ struct Scouts<'a, F: Float, S: Simd> {
     candidates: Candidates<'a, F>,
 }
 
-impl<F: Float, S: Simd> Scouts<'_, F, S> {
+impl<F: Float, S: Simd> LeafEdgeSearch<'_, F, S> {
     /// The lanes of `labels` that are another component than `member`'s.
     #[inline(always)]
     fn foreign(&self, member: usize, labels: Wide<F, S>) -> Mask<F, S> {
@@ -141,7 +141,7 @@ impl<F: Float, S: Simd> Scouts<'_, F, S> {
     }
 }
 
-impl<F: Float, S: Simd> Party<F, S> for Scouts<'_, F, S> {
+impl<F: Float, S: Simd> LeafVisitor<F, S> for LeafEdgeSearch<'_, F, S> {
     #[inline(always)]
     fn may_need(&self, member: usize, node: usize, bounds: Wide<F, S>) -> Mask<F, S> {
         let (simd, beneath, first) = (bounds.token(), &self.terrain.beneath, node * F::WIDE);
@@ -161,7 +161,7 @@ impl<F: Float, S: Simd> Party<F, S> for Scouts<'_, F, S> {
 
     #[inline(always)]
     fn meet(&mut self, simd: S, leaf: usize, visitors: u32) {
-        let (Terrain { tree, cores, labels, .. }, first) = (self.terrain, leaf * F::WIDE);
+        let (SearchInput { tree, cores, labels, .. }, first) = (self.terrain, leaf * F::WIDE);
         let (their_cores, labels) = (load_wide(simd, &cores[first..]), tags::<F, S>(simd, &labels[first..]));
         for member in set_bits(visitors.into()).map(|member| member % F::WIDE) {
             let keys = tree.keys(simd, tree.member(self.home, member), leaf);

@@ -30,7 +30,7 @@ pub(super) const fn scratch_len<F: Float>(survey: Survey, workers: usize) -> usi
         let components = Components::<F>::len(survey.places::<F>());
         let growing = match survey.method {
             Method::Scan => Outside::<F>::len(survey.rows),
-            Method::Tree => all_of(&[components, over_tree::Beneath::<F>::len(survey.tree::<F>())]),
+            Method::Tree => all_of(&[components, over_tree::Subtrees::<F>::len(survey.tree::<F>())]),
             Method::Cells => all_of(&[components, over_cells::search_len::<F>(survey.cells(), workers)]),
         };
         survey.len::<F>(workers, growing)

@@ -27,7 +27,7 @@ pub(crate) fn advance<F: Float>(
     exec: Exec<'_, impl Known>,
 ) {
     let plan = Plan::new::<F>(points.len(), points.columns());
-    let (halver, order) = (Halver::new(points), &mut scratch[..plan.rows]);
+    let (halver, order) = (MedianSplit::new(points), &mut scratch[..plan.rows]);
     if step + 1 < steps(plan.rows) {
         return halver.halve_large(step, order, exec);
     }
@@ -110,7 +110,7 @@ pub fn kd_order<F: Float>(
     scratch: &mut [u64],
     exec: Exec<'_, impl Known>,
 ) {
-    let (halver, entries) = (Halver::new(points), &mut scratch[..points.len()]);
+    let (halver, entries) = (MedianSplit::new(points), &mut scratch[..points.len()]);
     (0..steps(points.len()) - 1).for_each(|step| halver.halve_large(step, entries, exec));
     exec.for_each(entries.chunks_mut(TASK_ROWS).zip(order.chunks_mut(TASK_ROWS)), |(entries, order)| {
         halver.halve_small(entries);
@@ -122,12 +122,12 @@ pub fn kd_order<F: Float>(
 ///
 /// No two are equal, so halves are even, and copies of a point stay in the order of their rows.
 #[derive(Clone, Copy)]
-struct Halver<'a, F> {
+struct MedianSplit<'a, F> {
     points: Rows<'a, F>,
     row_bits: u64,
 }
 
-impl<'a, F: Float> Halver<'a, F> {
+impl<'a, F: Float> MedianSplit<'a, F> {
     fn new(points: Rows<'a, F>) -> Self {
         Self { points, row_bits: (points.len() as u64).next_power_of_two() - 1 }
     }

@@ -12,7 +12,7 @@ use crate::{
 
 layout! {
     /// What waits beneath each child. Here a leaf is a node too, whose children are its slots.
-    pub(crate) struct Marks<F>(plan: Plan) {
+    pub(crate) struct Waiting<F>(plan: Plan) {
         /// The least offer, and the first row that has it, but for rounding.
         distances: [F; all_of(&[plan.first_leaf, plan.leaves]), F::WIDE],
         rows: [u32; all_of(&[plan.first_leaf, plan.leaves]), F::WIDE],
@@ -23,7 +23,7 @@ layout! {
     }
 }
 
-impl<F: Float> Marks<'_, F> {
+impl<F: Float> Waiting<'_, F> {
     /// Makes every row wait, with no offer.
     pub fn clear(&mut self, tree: &Tree<'_, F>) {
         let (plan, rows) = (tree.plan, &tree.store.rows[..tree.plan.rows]);
@@ -85,7 +85,7 @@ impl<F: Float> Marks<'_, F> {
         near.next().map_or(first, |one| ties.choose(one, near))
     }
 
-    /// Sums up the children of `node` in its own marks.
+    /// Sums up the children of `node` in its own entry.
     #[inline(always)]
     fn refresh<S: Simd>(&mut self, simd: S, node: usize, ties: &Ties<'_, F>) {
         let least = self.least(simd, node);
@@ -94,7 +94,7 @@ impl<F: Float> Marks<'_, F> {
         self.keys[node - 1] = load_wide(simd, &self.keys[node * F::WIDE..]).reduce_max();
     }
 
-    /// The children of `node` whose marks an offer with these `keys`, or greater ones, may improve.
+    /// The children of `node` whose entries an offer with these `keys`, or greater ones, may improve.
     #[inline(always)]
     fn improvable<S: Simd>(&self, simd: S, node: usize, keys: Wide<F, S>, offer: &Offer<F>) -> u64 {
         let worst = load_wide(simd, &self.keys[node * F::WIDE..]);

@@ -14,7 +14,7 @@ use super::{
     Plan, Store, Tree, build,
     list::{self, precedes},
     tag, tags, untag,
-    walk::{Mask, Party},
+    walk::{LeafVisitor, Mask},
 };
 use crate::norm::Norm;
 
@@ -124,9 +124,9 @@ impl<F: Float> Tree<'_, F> {
         }
         let none = splat_wide(simd, F::ZERO);
         let (limits, last_rows, keys) = (&mut { none }, &mut { none }, &mut [none; 16]);
-        let mut party = Neighbors { tree: self, home, k, lists, limits, last_rows, keys };
-        party.tighten(searchers);
-        self.walk_together(simd, home, searchers, &mut party);
+        let mut visitor = Neighbors { tree: self, home, k, lists, limits, last_rows, keys };
+        visitor.tighten(searchers);
+        self.walk_together(simd, home, searchers, &mut visitor);
         if reservoir::is_worthwhile(k) {
             set_bits(searchers.into())
                 .for_each(|member| Reservoir::new(&mut lists[member * size..], k).finish(last()));
@@ -196,7 +196,7 @@ impl<F: Float, S: Simd> Neighbors<'_, F, S> {
     }
 }
 
-impl<F: Float, S: Simd> Party<F, S> for Neighbors<'_, F, S> {
+impl<F: Float, S: Simd> LeafVisitor<F, S> for Neighbors<'_, F, S> {
     #[inline(always)]
     fn may_need(&self, member: usize, _node: usize, bounds: Wide<F, S>) -> Mask<F, S> {
         bounds.simd_le(self.limits[member % F::WIDE])

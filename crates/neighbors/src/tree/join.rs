@@ -9,7 +9,7 @@ use super::Tree;
 use crate::join::{Candidates, Request, Visitor, low_bits, overlap, pieces};
 
 /// One leaf's search.
-struct Climb<'a, F: Float, V> {
+struct LeafSearch<'a, F: Float, V> {
     tree: &'a Tree<'a, F>,
     home: usize,
     seen: Range<usize>,
@@ -37,7 +37,7 @@ impl<F: Float> Tree<'_, F> {
             let (active, home) = (visitor.begin(group.clone()), group.start / F::WIDE);
             if active != 0 {
                 let seen = request.seen_from::<V>(&group);
-                let mut climb = Climb { tree: self, home, seen, limit: request.limit, visitor };
+                let mut climb = LeafSearch { tree: self, home, seen, limit: request.limit, visitor };
                 let mut done =
                     Branch { number: self.plan.first_leaf + home, first: group.start, size: F::WIDE };
                 climb.enter(simd, done, active);
@@ -56,7 +56,7 @@ impl<F: Float> Tree<'_, F> {
     }
 }
 
-impl<F: Float, V: Visitor<F>> Climb<'_, F, V> {
+impl<F: Float, V: Visitor<F>> LeafSearch<'_, F, V> {
     /// The slots of `branch` that are looked among, and those of the `queries` that want some of them.
     #[inline(always)]
     fn wanted(&mut self, branch: Branch, queries: u64) -> (Range<usize>, u64) {

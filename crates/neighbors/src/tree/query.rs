@@ -3,7 +3,7 @@
 use skerry_core::{Exec, Float, Known};
 use skerry_kernels::{dispatch, simd::*};
 
-use super::{Tree, list, walk::Seeker};
+use super::{Tree, list, walk::PointVisitor};
 use crate::best::{Best, NO_ROW};
 
 /// The most neighbours that are kept in a [`list`] on the stack.
@@ -61,7 +61,7 @@ impl<F: Float> Tree<'_, F> {
 
 struct Nearest<F>(F, u32);
 
-impl<F: Float> Seeker<F> for Nearest<F> {
+impl<F: Float> PointVisitor<F> for Nearest<F> {
     #[inline(always)]
     fn limit(&self) -> (F, u32) {
         (self.0, self.1)
@@ -86,7 +86,7 @@ struct Few<'a, F> {
     limit: Option<(F, u32)>,
 }
 
-impl<F: Float> Seeker<F> for Few<'_, F> {
+impl<F: Float> PointVisitor<F> for Few<'_, F> {
     #[inline(always)]
     fn limit(&self) -> (F, u32) {
         self.limit.unwrap_or((F::INFINITY, NO_ROW))
@@ -105,7 +105,7 @@ impl<F: Float> Seeker<F> for Few<'_, F> {
     }
 }
 
-impl<F: Float> Seeker<F> for Best<'_, F> {
+impl<F: Float> PointVisitor<F> for Best<'_, F> {
     #[inline(always)]
     fn limit(&self) -> (F, u32) {
         (self.worst(), self.indices[self.indices.len() - 1])
@@ -124,7 +124,7 @@ struct Within<'a, F> {
     visit: &'a mut dyn FnMut(u32, F),
 }
 
-impl<F: Float> Seeker<F> for Within<'_, F> {
+impl<F: Float> PointVisitor<F> for Within<'_, F> {
     #[inline(always)]
     fn limit(&self) -> (F, u32) {
         (self.limit, NO_ROW)
@@ -143,7 +143,7 @@ struct Count<F> {
     count: u32,
 }
 
-impl<F: Float> Seeker<F> for Count<F> {
+impl<F: Float> PointVisitor<F> for Count<F> {
     #[inline(always)]
     fn limit(&self) -> (F, u32) {
         (self.limit, NO_ROW)

@@ -6,7 +6,7 @@ use skerry_kernels::simd::*;
 use super::{Plan, Tree, tag, untag};
 
 /// What one point looks for.
-pub(super) trait Seeker<F: Float> {
+pub(super) trait PointVisitor<F: Float> {
     /// The greatest key that is of use, and the row from which on an equal key is not.
     fn limit(&self) -> (F, u32);
 
@@ -15,7 +15,7 @@ pub(super) trait Seeker<F: Float> {
 }
 
 /// What the *members* of a leaf look for. Sets of them are bits. Children are numbered from 0, node by node.
-pub(crate) trait Party<F: Float, S: Simd> {
+pub(crate) trait LeafVisitor<F: Float, S: Simd> {
     /// Given one member's `bounds` for the children of `node`: which of them it may need.
     fn may_need(&self, member: usize, node: usize, bounds: Wide<F, S>) -> Mask<F, S>;
 
@@ -73,15 +73,15 @@ impl<F: Float, S: Simd> Queue<F, S> {
 }
 
 impl<F: Float> Tree<'_, F> {
-    /// Shows `seeker` every leaf that may hold a point within its limit of `point`.
+    /// Shows `visitor` every leaf that may hold a point within its limit of `point`.
     #[inline(always)]
-    pub(super) fn walk<S: Simd>(&self, simd: S, point: &[F], seeker: &mut impl Seeker<F>) {
+    pub(super) fn walk<S: Simd>(&self, simd: S, point: &[F], visitor: &mut impl PointVisitor<F>) {
         let mut queues = [Queue::<F, S>::empty(simd); Plan::TALLEST];
         let (mut at, mut depth) = (0, 0);
         loop {
             let mut queue = Queue::new(simd, self.bounds(simd, point, at));
             loop {
-                let (limit, row) = seeker.limit();
+                let (limit, row) = visitor.limit();
                 let Some((lane, is_close)) = queue.pop(simd, limit) else {
                     if depth == 0 {
                         return;
@@ -103,14 +103,20 @@ impl<F: Float> Tree<'_, F> {
                 prefetch(simd, &self.rows(leaf)[F::LANES]);
                 let keys = self.keys(simd, point, leaf);
                 let lanes = keys.simd_le(limit).to_bitmask() as u32 & self.plan.lanes_of::<F>(leaf);
-                seeker.meet::<S>(keys, self.rows(leaf), lanes);
+                visitor.meet::<S>(keys, self.rows(leaf), lanes);
             }
         }
     }
 
-    /// Takes some `members` of the leaf `home` to every other leaf that the `party` needs, climbing from home.
+    /// Takes some `members` of the leaf `home` to every other leaf that the `visitor` needs, climbing from home.
     #[inline(always)]
-    pub fn walk_together<S: Simd>(&self, simd: S, home: usize, members: u32, party: &mut impl Party<F, S>) {
+    pub fn walk_together<S: Simd>(
+        &self,
+        simd: S,
+        home: usize,
+        members: u32,
+        visitor: &mut impl LeafVisitor<F, S>,
+    ) {
         let mut queues = [Queue::<F, S>::empty(simd); Plan::TALLEST];
         // `summit` is the highest node so far, and `done` its child on the way home.
         let (mut done, mut depth) = (self.plan.first_leaf + home, self.plan.height - 1);
@@ -120,7 +126,7 @@ impl<F: Float> Tree<'_, F> {
             let mut least = Queue::<F, S>::empty(simd).0;
             for member in set_bits(visitors.into()) {
                 let bounds = self.bounds(simd, self.member(home, member), at);
-                least = party.may_need(member, at, bounds).select(least.min(bounds), least);
+                least = visitor.may_need(member, at, bounds).select(least.min(bounds), least);
             }
             let mut queue = Queue::new(simd, least);
             loop {
@@ -142,10 +148,10 @@ impl<F: Float> Tree<'_, F> {
                     continue;
                 }
                 let bounds = self.bounds_of_leaf(simd, home, at, lane);
-                visitors = party.visitors(child, bounds).to_bitmask() as u32 & members;
+                visitors = visitor.visitors(child, bounds).to_bitmask() as u32 & members;
                 match (child + 1).checked_sub(self.plan.first_leaf) {
                     _ if visitors == 0 => {}
-                    Some(leaf) => party.meet(simd, leaf, visitors),
+                    Some(leaf) => visitor.meet(simd, leaf, visitors),
                     None => {
                         queues[depth] = queue;
                         (at, depth) = (child + 1, depth + 1);

@@ -13,7 +13,7 @@ use super::style::{FAINT, GREY, INK, category, lettering};
 use super::{Area, Drawn};
 
 /// A curve with more points than this has no markers.
-const MARKED: usize = 60;
+const DOTTED: usize = 60;
 
 /// One curve.
 #[derive(Debug)]
@@ -92,7 +92,7 @@ impl Chart {
             .margin_right(24)
             .build_cartesian_2d(
                 xs.clone(),
-                Upright { axis: ys.clone().into(), is_logarithmic: self.is_logarithmic },
+                VerticalAxis { axis: ys.clone().into(), is_logarithmic: self.is_logarithmic },
             )?;
         chart
             .configure_mesh()
@@ -116,10 +116,10 @@ impl Chart {
         chart.draw_series(self.chosen.filter(|x| xs.contains(x)).map(upright))?;
         for (index, (points, series)) in curves.iter().zip(&self.series).enumerate() {
             let color = category(index);
-            let marked = if points.len() <= MARKED { &points[..] } else { &[] };
+            let dotted = if points.len() <= DOTTED { &points[..] } else { &[] };
             chart.draw_series([PathElement::new(points.clone(), color.stroke_width(4))])?;
             chart
-                .draw_series(marked.iter().map(|&point| Circle::new(point, 9, color.filled())))?
+                .draw_series(dotted.iter().map(|&point| Circle::new(point, 9, color.filled())))?
                 .label(printable(&series.name, 30))
                 .legend(move |(x, y)| Circle::new((x + 10, y), 9, color.filled()));
         }
@@ -136,13 +136,13 @@ impl Chart {
     }
 }
 
-/// The upright axis. If it holds logarithms, its ticks are still at round numbers.
-struct Upright {
+/// The vertical axis. If it holds logarithms, its ticks are still at round numbers.
+struct VerticalAxis {
     axis: RangedCoordf64,
     is_logarithmic: bool,
 }
 
-impl Ranged for Upright {
+impl Ranged for VerticalAxis {
     type FormatOption = DefaultFormatting;
     type ValueType = f64;
 

@@ -34,9 +34,9 @@ impl Scale {
         let mut known: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
         let (least, least_positive) =
             (extent(known.iter().copied()).0, extent(known.iter().copied().filter(|&x| x > 0.0)).0);
-        let marks = [0.02, 0.5, 0.98].map(|share| quantile(&mut known, share));
+        let quantiles = [0.02, 0.5, 0.98].map(|share| quantile(&mut known, share));
         let middle = |scale: &Self| {
-            let [low, median, high] = marks.map(|mark| scale.place(mark));
+            let [low, median, high] = quantiles.map(|value| scale.place(value));
             (median - low) / (high - low)
         };
         let logarithmic = Self::Logarithmic(if least > 0.0 { 0.0 } else { least_positive });

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use skerry_core::{__private::Forest, Exec, Float, Result, Rows, check};
+use skerry_core::{__private::UnionFind, Exec, Float, Result, Rows, check};
 
 use super::links::{self, LINKS, Link};
 
@@ -81,7 +81,7 @@ impl Space {
             .map(|rows| super::median(rows.iter().map(|&row| reach[row])).unwrap_or(0.0))
             .collect();
         let mut parents = vec![0; rows.len()];
-        let mut forest = Forest::new(&mut parents);
+        let mut forest = UnionFind::new(&mut parents);
         for Link { from, to, length } in links {
             match (group_of(from), group_of(to)) {
                 (Some(a), Some(b)) if a == b => {

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::number::Marks;
+use crate::number::MissingMarks;
 use crate::statistics::{extent, levels};
 use crate::table::Table;
 
@@ -11,7 +11,7 @@ pub fn notice(table: &mut Table, used: &[usize], may_take: bool) {
     let Some((mark, is_evident)) = suspected_mark(table, used) else { return };
     let suspicion = format!("{mark} looks like a mark for a missing value");
     if may_take && is_evident && !is_also_a_value(table, used, mark) {
-        table.marks = Marks::new(&[mark.to_string()]);
+        table.marks = MissingMarks::new(&[mark.to_string()]);
         table.notes.change(format!("{suspicion}, and was taken as one; --na NA keeps it as a number."));
     } else {
         table.notes.push(format!("{suspicion}, but was used as a number; if it is one, add --na {mark}."));

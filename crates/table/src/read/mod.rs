@@ -20,7 +20,7 @@ use self::guard::guarded;
 use self::text::Hints;
 use crate::failure::{Failure, Result};
 use crate::notes::Notes;
-use crate::number::Marks;
+use crate::number::MissingMarks;
 use crate::options::Reading;
 use crate::part::Part;
 use crate::words::{count, grouped};
@@ -79,7 +79,7 @@ fn any(bytes: &Bytes, reading: &Reading, hints: Hints<'_>, notes: &mut Notes) ->
 }
 
 /// The table in `bytes`, with its totals set aside.
-pub fn table(bytes: Bytes, reading: &Reading, marks: &Marks, notes: &mut Notes) -> Result<Part> {
+pub fn table(bytes: Bytes, reading: &Reading, marks: &MissingMarks, notes: &mut Notes) -> Result<Part> {
     let mut part = any(&unpack(bytes)?, reading, Hints::new(marks), notes)?;
     if !reading.keep_sums && !part.tallies.is_empty() {
         let totals = totals::find(&part, notes);
@@ -91,7 +91,7 @@ pub fn table(bytes: Bytes, reading: &Reading, marks: &Marks, notes: &mut Notes) 
 }
 
 /// The table at `path`, which must have so many `rows`. That count says whether its first line is a header.
-pub fn beside(path: &Path, rows: usize, reading: &Reading, marks: &Marks) -> Result<Part> {
+pub fn beside(path: &Path, rows: usize, reading: &Reading, marks: &MissingMarks) -> Result<Part> {
     let bytes = load(path)?;
     // Its own cells tell its decimal mark, since Skerry's results have points whatever the input had.
     let reading = Reading {

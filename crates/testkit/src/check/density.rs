@@ -1,7 +1,7 @@
 //! Invariants of density clustering. Each checker takes the `distance` between any two rows, and trusts it
 //! to the last bit.
 
-use skerry_core::{__private::Forest, Float, NOISE};
+use skerry_core::{__private::UnionFind, Float, NOISE};
 
 use super::{
     Checked, Details, Place, Violation, ascending_rows, clusters::label_range, ensure_count, ensure_each,
@@ -77,7 +77,7 @@ pub fn density_clusters<F: Float>(
     labels: &[i32],
     scratch: &mut [u32],
 ) -> Checked {
-    let (cores, mut forest) = (labeled_cores(rows, cores, labels)?, Forest::new(room_for(rows, scratch)?));
+    let (cores, mut forest) = (labeled_cores(rows, cores, labels)?, UnionFind::new(room_for(rows, scratch)?));
     let pairs = cores.clone().flat_map(|a| cores.clone().take_while(move |&b| b < a).map(move |b| (a, b)));
     for (a, b) in pairs.clone().filter(|&(a, b)| distance(a, b) <= eps) {
         forest.join(a as u32, b as u32);

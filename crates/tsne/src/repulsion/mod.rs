@@ -103,12 +103,12 @@ pub(crate) struct Repeller<F> {
 
 /// Σⱼ wᵢⱼ uᵢⱼ (yᵢ − yⱼ) for each point.
 #[derive(Clone, Copy)]
-pub(crate) enum Pushes<'a, F, const W: usize> {
+pub(crate) enum RepulsiveForces<'a, F, const W: usize> {
     Listed { slots: &'a [u32], forces: &'a [[F; W]] },
     Field { frame: Frame<F>, field: &'a [F] },
 }
 
-impl<F: Float, const W: usize> Pushes<'_, F, W> {
+impl<F: Float, const W: usize> RepulsiveForces<'_, F, W> {
     /// Fills `pushes` with those on `points`, which are numbered from `first` on.
     pub fn write(&self, first: usize, points: &[[F; W]], pushes: &mut [[F; W]], exec: Exec<'_, impl Known>) {
         match *self {
@@ -139,7 +139,7 @@ impl<F: Float> Repeller<F> {
         bounds: Bounds<F, W>,
         work: &'a mut [u64],
         exec: Exec<'_, impl Known>,
-    ) -> (Pushes<'a, F, W>, F) {
+    ) -> (RepulsiveForces<'a, F, W>, F) {
         let work = Work::<F>::carve(work, points.len(), W, self.method, exec.workers());
         let (cells, count) = (self.method.cells(points.len(), W), F::of_usize(points.len()));
         let sides = [0, 1].map(|axis| bounds.side(axis).as_f64());
@@ -155,7 +155,7 @@ impl<F: Float> Repeller<F> {
             let (field, similarity) = grid.solve(plan, frame, points.as_flattened(), exec.erased());
             if similarity > count * F::of(LEAST_SIMILARITY) {
                 self.sorted_for = 0;
-                return (Pushes::Field { frame, field }, similarity - count);
+                return (RepulsiveForces::Field { frame, field }, similarity - count);
             }
         }
 
@@ -180,7 +180,7 @@ impl<F: Float> Repeller<F> {
                 });
             },
         );
-        (Pushes::Listed { slots: work.slots, forces }, work.sums.iter().copied().sum())
+        (RepulsiveForces::Listed { slots: work.slots, forces }, work.sums.iter().copied().sum())
     }
 }
 

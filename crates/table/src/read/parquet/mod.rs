@@ -13,7 +13,7 @@ use crate::failure::{Failure, Result};
 use crate::matrix::Matrix;
 use crate::memory::Buffer;
 use crate::notes::Notes;
-use crate::number::{Decimal, Marks, trimmed};
+use crate::number::{Decimal, MissingMarks, trimmed};
 use crate::options::Reading;
 use crate::part::{Cursor, Part, Source, Spelling};
 use crate::tally::{Tally, settle};
@@ -25,7 +25,7 @@ const BATCH_CELLS: usize = 1 << 18;
 const TASK_ROWS: usize = 256;
 
 /// The table in a Parquet file.
-pub fn read(bytes: &Bytes, reading: &Reading, marks: &Marks, notes: &mut Notes) -> Result<Part> {
+pub fn read(bytes: &Bytes, reading: &Reading, marks: &MissingMarks, notes: &mut Notes) -> Result<Part> {
     let damaged = |error: ParquetError| Failure::Data(format!("cannot read the Parquet file: {error}"));
     let file = SerializedFileReader::new(bytes.clone()).map_err(damaged)?;
     let leaves = file.metadata().file_metadata().schema_descr().columns().iter().enumerate();
@@ -82,7 +82,12 @@ fn decode(file: &dyn FileReader, fields: &mut [Field], mut out: &mut [f64]) -> R
 }
 
 /// Tallies every column. Numbers that are stored as text are read as those of a CSV file are, into `out`.
-fn read_texts(fields: &[Field], reading: &Reading, marks: &Marks, out: &mut [f64]) -> (Vec<Tally>, Spelling) {
+fn read_texts(
+    fields: &[Field],
+    reading: &Reading,
+    marks: &MissingMarks,
+    out: &mut [f64],
+) -> (Vec<Tally>, Spelling) {
     let read = |field: &Field, decimal: Decimal, put: &mut dyn FnMut(usize, f64)| {
         let (mut tally, decimal) = (field.tally.clone(), field.decimal().unwrap_or(decimal));
         field

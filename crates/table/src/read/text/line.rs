@@ -2,7 +2,7 @@
 
 use csv::ByteRecord;
 
-use crate::number::{Marks, read_either, read_flag, trimmed};
+use crate::number::{MissingMarks, read_either, read_flag, trimmed};
 
 /// What a cell is, under either decimal mark.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn new(start: usize, record: &ByteRecord, separator: u8, marks: &Marks) -> Self {
+    pub fn new(start: usize, record: &ByteRecord, separator: u8, marks: &MissingMarks) -> Self {
         let kind = |text| match read_either(text) {
             Some(value) => Kind::Number(value),
             None if marks.has_word(text) || read_flag(text).is_some() => Kind::Neither,

@@ -20,7 +20,7 @@ use crate::cell::Cell;
 use crate::failure::Result;
 use crate::matrix::Matrix;
 use crate::notes::Notes;
-use crate::number::{Decimal, Marks, trimmed};
+use crate::number::{Decimal, MissingMarks, trimmed};
 use crate::options::Reading;
 use crate::part::{Cursor, Part, Source, Spelling};
 use crate::tally::settle;
@@ -37,7 +37,7 @@ const NEAR_BYTES: usize = 4 << 10;
 #[derive(Clone, Copy, Debug)]
 pub struct Hints<'a> {
     /// The marks for a missing value.
-    pub marks: &'a Marks,
+    pub marks: &'a MissingMarks,
     /// The byte between cells.
     pub separator: Option<u8>,
     /// Whether there is a header.
@@ -48,7 +48,7 @@ pub struct Hints<'a> {
 
 impl<'a> Hints<'a> {
     /// Nothing but the `marks`.
-    pub fn new(marks: &'a Marks) -> Self {
+    pub fn new(marks: &'a MissingMarks) -> Self {
         Self { marks, separator: None, has_header: None, is_bare: false }
     }
 }
@@ -59,7 +59,7 @@ pub fn read(bytes: &[u8], reading: &Reading, hints: Hints<'_>, notes: &mut Notes
 }
 
 /// A text file as one column with a cell for each line, whatever that holds. One line more than `rows` is a header.
-pub fn read_lines(bytes: &[u8], rows: usize, reading: &Reading, marks: &Marks) -> Result<Part> {
+pub fn read_lines(bytes: &[u8], rows: usize, reading: &Reading, marks: &MissingMarks) -> Result<Part> {
     let text = decode(bytes, reading.encoding)?;
     let lines = Vec::from_iter(
         String::from_utf8_lossy(&text).lines().map(|line| format!("\"{}\"\n", line.replace('"', "\"\""))),

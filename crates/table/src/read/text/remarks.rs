@@ -3,7 +3,7 @@
 use csv::ByteRecord;
 
 use super::records::ends_line;
-use crate::number::{Marks, read_either, trimmed};
+use crate::number::{MissingMarks, read_either, trimmed};
 
 /// How far a record that is no full row seems to be a remark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub fn remark(
     offset: usize,
     record: &ByteRecord,
     needed: usize,
-    marks: &Marks,
+    marks: &MissingMarks,
 ) -> Option<Remark> {
     let mut filled = record.iter().map(trimmed).filter(|cell| !cell.is_empty());
     let (first, is_lone, is_short) = (filled.next()?, filled.next().is_none(), record.len() < needed);

@@ -4,7 +4,7 @@ use super::header::{Head, numeric_columns};
 use super::line::{Kind, Line};
 use super::records::{NO_SEPARATOR, Records, line_at};
 use crate::failure::{Failure, Result};
-use crate::number::Marks;
+use crate::number::MissingMarks;
 use crate::words::grouped;
 
 /// How many records, and of how many bytes, the layout is judged on.
@@ -28,7 +28,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn new(text: &[u8], separator: u8, marks: &Marks) -> Result<Self> {
+    pub fn new(text: &[u8], separator: u8, marks: &MissingMarks) -> Result<Self> {
         let mut records = Records::new(text, 0..text.len(), separator);
         let (mut lines, mut comments, mut last_comment) = (Vec::<Line>::new(), 0, None);
         while let Some((start, record)) = records.read() {
@@ -70,7 +70,7 @@ impl Sample {
     }
 
     /// The sample under the separator that gives the header the width of the rows, or else explains the most numbers.
-    pub fn best(text: &[u8], marks: &Marks) -> Result<Self> {
+    pub fn best(text: &[u8], marks: &MissingMarks) -> Result<Self> {
         let under = |separator| Self::new(text, separator, marks);
         let split = [b'|', b',', b';', b'\t'].into_iter().map(under).collect::<Result<Vec<_>>>()?;
         let (whole, spaced) = (under(NO_SEPARATOR)?, under(b' ')?);

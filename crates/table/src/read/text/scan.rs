@@ -10,7 +10,7 @@ use super::records::{NO_SEPARATOR, Records, ends_line, line_at, line_ends, piece
 use super::remarks::{Remark, remark};
 use crate::failure::{Failure, Result};
 use crate::memory::Buffer;
-use crate::number::{Decimal, Marks, read_either, trimmed};
+use crate::number::{Decimal, MissingMarks, read_either, trimmed};
 use crate::tally::Tally;
 use crate::words::count;
 
@@ -58,7 +58,7 @@ pub struct Scanner<'a> {
     /// Where the table lies in it.
     pub layout: &'a Layout,
     /// The marks for missing.
-    pub marks: &'a Marks,
+    pub marks: &'a MissingMarks,
 }
 
 impl Scanner<'_> {

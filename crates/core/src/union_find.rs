@@ -6,16 +6,16 @@
 ///
 /// ```
 /// let mut parents = [0; 4];
-/// let mut forest = skerry_core::__private::Forest::new(&mut parents);
+/// let mut forest = skerry_core::__private::UnionFind::new(&mut parents);
 /// assert!(forest.join(3, 1) && !forest.join(1, 3));
 /// assert_eq!([forest.root(3), forest.root(2)], [1, 2]);
 /// ```
 #[derive(Debug)]
-pub struct Forest<'a> {
+pub struct UnionFind<'a> {
     parents: &'a mut [u32],
 }
 
-impl<'a> Forest<'a> {
+impl<'a> UnionFind<'a> {
     /// Each number in a set of its own.
     pub fn new(parents: &'a mut [u32]) -> Self {
         parents.iter_mut().zip(0..).for_each(|(parent, member)| *parent = member);

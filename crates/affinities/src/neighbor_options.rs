@@ -7,11 +7,11 @@ use crate::lists::Lists;
 
 /// How a map finds the neighbours of its own rows, and of new ones.
 ///
-/// A map's options hold one as their `finder`, and get its setters from [`finder_setters!`](crate::finder_setters).
+/// A map's options hold one as their `neighbor_options`, and get its setters from [`neighbor_setters!`](crate::neighbor_setters).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(default = "unset", deny_unknown_fields))]
-pub struct Finder {
+pub struct NeighborOptions {
     /// The distance between rows.
     pub metric: Metric,
     /// How neighbours are found.
@@ -23,11 +23,11 @@ pub struct Finder {
 }
 
 #[cfg(feature = "serde")]
-const fn unset() -> Finder {
-    Finder::DEFAULT
+const fn unset() -> NeighborOptions {
+    NeighborOptions::DEFAULT
 }
 
-impl Finder {
+impl NeighborOptions {
     /// What every map starts from.
     pub const DEFAULT: Self = Self {
         metric: Metric::Euclidean,
@@ -72,36 +72,36 @@ impl Finder {
     }
 }
 
-/// Inside the `impl` of options that have a `finder: Finder` field, adds its setters. The calling crate needs
+/// Inside the `impl` of options that have a `neighbor_options: NeighborOptions` field, adds its setters. The calling crate needs
 /// `skerry_neighbors`.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! finder_setters {
+macro_rules! neighbor_setters {
     () => {
         /// The distance between rows. The default is Euclidean. Given distances are used as they are.
         ///
         /// Rows that have [nothing in common](skerry_neighbors::Metric::unrelated_distance) are not linked, and a
         /// row with no links lies just outside the map.
         pub const fn metric(mut self, metric: skerry_neighbors::Metric) -> Self {
-            self.finder.metric = metric;
+            self.neighbor_options.metric = metric;
             self
         }
 
         /// How neighbours are found. The default is [`Search::Bounded`](skerry_neighbors::Search::Bounded).
         pub const fn search(mut self, search: skerry_neighbors::Search) -> Self {
-            self.finder.search = search;
+            self.neighbor_options.search = search;
             self
         }
 
         /// The share of true neighbours that an approximate search aims at. The default is 0.99.
         pub const fn recall(mut self, recall: f64) -> Self {
-            self.finder.recall = recall;
+            self.neighbor_options.recall = recall;
             self
         }
 
         /// Whether to index the rows too, so that the fit's `model` can place new ones. The default is not to.
         pub const fn keep_model(mut self, keep_model: bool) -> Self {
-            self.finder.keep_model = keep_model;
+            self.neighbor_options.keep_model = keep_model;
             self
         }
     };

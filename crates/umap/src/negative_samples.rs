@@ -22,7 +22,7 @@ pub(crate) const fn axis_len<F: Float>(rows: usize, samples: usize) -> usize {
 
 /// One epoch's copy.
 #[derive(Clone, Copy)]
-pub(crate) struct Strangers<'a, F> {
+pub(crate) struct NegativeSamples<'a, F> {
     copy: &'a [F],
     rows: usize,
     samples: usize,
@@ -32,7 +32,7 @@ pub(crate) struct Strangers<'a, F> {
     weight: F,
 }
 
-impl<'a, F: Float> Strangers<'a, F> {
+impl<'a, F: Float> NegativeSamples<'a, F> {
     /// Fills `copy` from the `positions`, for so many `samples` a point that share a total of `repulsion`.
     pub fn draw(
         positions: skerry_core::Rows<'_, F>,

@@ -27,7 +27,7 @@ pub trait Placer<F: Float>: Copy + Sync {
     /// The settings from their saved numbers, padded with zeros, if they are safe to use.
     fn from_fields(fields: &[u32; FIELDS - SHARED_FIELDS]) -> Option<Self>;
 
-    /// The words that the model keeps after its [`Atlas`]. They are not checked when it is loaded, so
+    /// The words that the model keeps after its [`MapPayload`]. They are not checked when it is loaded, so
     /// [`place`](Self::place) must be safe whatever they hold.
     fn annex_len(&self, _rows: usize, _dimensions: usize) -> usize {
         0
@@ -36,13 +36,13 @@ pub trait Placer<F: Float>: Copy + Sync {
     /// The words of scratch that [`place`](Self::place) needs.
     fn local_len(&self, neighbors: usize, dimensions: usize) -> usize;
 
-    /// Writes the newcomer's `position`. `local` and `position` may hold anything.
-    fn place(&self, newcomer: Newcomer<'_, F>, position: &mut [F], local: &mut [u64], exec: Exec<'_>);
+    /// Writes the new row's `position`. `local` and `position` may hold anything.
+    fn place(&self, new_row: NewRow<'_, F>, position: &mut [F], local: &mut [u64], exec: Exec<'_>);
 }
 
 /// All that a new row's position may depend on, which keeps it independent of its batch.
 #[derive(Clone, Debug)]
-pub struct Newcomer<'a, F> {
+pub struct NewRow<'a, F> {
     /// The positions of the fitted rows.
     pub map: Rows<'a, F>,
     /// The words of [`Placer::annex_len`].
@@ -57,7 +57,7 @@ pub struct Newcomer<'a, F> {
 
 layout! {
     /// The payload of a map's model: where the fitted rows are, and an index to find them by.
-    pub struct Atlas / AtlasRef<F>(rows: usize, dimensions: usize, index_len: usize) {
+    pub struct MapPayload / MapPayloadRef<F>(rows: usize, dimensions: usize, index_len: usize) {
         /// A row for each fitted row.
         positions: [F; rows, dimensions],
         /// The result of an [`Index`](skerry_neighbors::Index). A fit without a model has none.
@@ -65,7 +65,7 @@ layout! {
     }
 }
 
-impl<F: Float> Atlas<'_, F> {
+impl<F: Float> MapPayload<'_, F> {
     /// Zeroes the positions and the padding after them, which would be saved too.
     #[inline(never)]
     pub fn clear(buffer: &mut [u64], rows: usize, dimensions: usize) {
@@ -93,12 +93,12 @@ pub const fn placing_len<F: Float>(
     Work::<F>::len(rows, k, any_of(&[index.scratch_len::<F>(rows, workers), product(&[workers, local])]))
 }
 
-/// The header of a map's model, whose payload is an [`Atlas`].
+/// The header of a map's model, whose payload is a [`MapPayload`].
 ///
-/// A model is `struct Model<F, S = Owned>(Stored<F, AtlasHeader<_>, S>)`, and gets its methods from
+/// A model is `struct Model<F, S = Owned>(Stored<F, MapHeader<_>, S>)`, and gets its methods from
 /// [`map_model_methods!`](crate::map_model_methods).
 #[derive(Clone, Copy, Debug)]
-pub struct AtlasHeader<P> {
+pub struct MapHeader<P> {
     /// The fitted rows' shape and metric.
     pub index: IndexHeader,
     /// The map's dimensions.
@@ -109,10 +109,10 @@ pub struct AtlasHeader<P> {
     pub placer: P,
 }
 
-impl<P> AtlasHeader<P> {
+impl<P> MapHeader<P> {
     /// The positions of the fitted rows.
     pub fn positions<'a, F: Float>(&self, payload: &'a [u64]) -> Rows<'a, F> {
-        Rows::packed(self.atlas(payload).positions, self.dimensions)
+        Rows::packed(self.payload(payload).positions, self.dimensions)
     }
 
     /// The words of scratch that [`transform`](Self::transform) needs.
@@ -142,11 +142,11 @@ impl<P> AtlasHeader<P> {
         let needed = self.scratch_len(rows.len(), exec.workers());
         check::buffer("scratch", scratch.len(), needed)?;
         let work = Work::<F>::carve(scratch, rows.len(), k, needed - Work::<F>::len(rows.len(), k, 0));
-        let index = IndexModel::from_parts(self.index, self.atlas::<F>(payload).index);
+        let index = IndexModel::from_parts(self.index, self.payload::<F>(payload).index);
         index.query_in(rows, k, work.neighbors, work.distances, work.rest, exec)?;
 
         let unrelated = self.index.metric().unrelated_distance();
-        let annex = &payload[self.atlas_len::<F>()..];
+        let annex = &payload[self.payload_len::<F>()..];
         let task_rows = min(TASK_ROWS, rows.len()).max(1);
         let lists = work.neighbors.chunks(task_rows * k).zip(work.distances.chunks(task_rows * k));
         let tasks = positions.chunks_mut(task_rows * dimensions).zip(lists);
@@ -160,7 +160,7 @@ impl<P> AtlasHeader<P> {
                     let stream =
                         Stream::new(neighbors[0].into()).keyed(neighbors[neighbors.len() - 1].into());
                     self.placer.place(
-                        Newcomer { map, annex, neighbors, distances, stream },
+                        NewRow { map, annex, neighbors, distances, stream },
                         position,
                         local,
                         exec.alone(),
@@ -179,16 +179,16 @@ impl<P> AtlasHeader<P> {
         Ok(())
     }
 
-    fn atlas<'a, F: Float>(&self, payload: &'a [u64]) -> AtlasRef<'a, F> {
-        AtlasRef::carve(payload, self.index.shape().rows, self.dimensions, self.index.len::<F>())
+    fn payload<'a, F: Float>(&self, payload: &'a [u64]) -> MapPayloadRef<'a, F> {
+        MapPayloadRef::carve(payload, self.index.shape().rows, self.dimensions, self.index.len::<F>())
     }
 
-    fn atlas_len<F: Float>(&self) -> usize {
-        Atlas::<F>::len(self.index.shape().rows, self.dimensions, self.index.len::<F>())
+    fn payload_len<F: Float>(&self) -> usize {
+        MapPayload::<F>::len(self.index.shape().rows, self.dimensions, self.index.len::<F>())
     }
 }
 
-impl<F: Float, P: Placer<F>> Header<F> for AtlasHeader<P> {
+impl<F: Float, P: Placer<F>> Header<F> for MapHeader<P> {
     const KIND: ModelKind = P::KIND;
 
     fn to_fields(&self) -> impl AsRef<[u32]> {
@@ -207,16 +207,17 @@ impl<F: Float, P: Placer<F>> Header<F> for AtlasHeader<P> {
     }
 
     fn payload_len(&self) -> usize {
-        self.atlas_len::<F>().saturating_add(self.placer.annex_len(self.index.shape().rows, self.dimensions))
+        self.payload_len::<F>()
+            .saturating_add(self.placer.annex_len(self.index.shape().rows, self.dimensions))
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {
-        let atlas = self.atlas::<F>(payload);
-        F::all_within(atlas.positions, F::of(FARTHEST)) && Header::<F>::is_valid(&self.index, atlas.index)
+        let payload = self.payload::<F>(payload);
+        F::all_within(payload.positions, F::of(FARTHEST)) && Header::<F>::is_valid(&self.index, payload.index)
     }
 }
 
-/// Gives `struct Model<F, S = Owned>(Stored<F, AtlasHeader<_>, S>)` its `transform`, and all that
+/// Gives `struct Model<F, S = Owned>(Stored<F, MapHeader<_>, S>)` its `transform`, and all that
 /// `model_methods!` does. The calling crate needs an `alloc` feature, `skerry_core` and `skerry_neighbors`.
 #[doc(hidden)]
 #[macro_export]
