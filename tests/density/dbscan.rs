@@ -15,6 +15,7 @@ both_floats!(
     clusters_follow_the_definition,
     every_method_finds_the_same_clusters,
     a_far_outlier_changes_nothing,
+    strays_beyond_the_grid_keep_their_neighbors,
     a_chosen_eps_separates_moons_and_rings,
     new_rows_join_the_nearest_core_row,
     summaries_follow_the_definition,
@@ -77,7 +78,7 @@ fn every_method_finds_the_same_clusters<F: Float>() {
     }
 }
 
-/// The outlier leaves no room to number small cells, so the others share one.
+/// The outlier leaves no room to number small cells, so the grid ends short of it.
 fn a_far_outlier_changes_nothing<F: Float>() {
     for rows in [500, 5000] {
         let (table, dbscan) = (blobs::<F>(rows, 3, 4, 0), Dbscan::new(0.5));
@@ -87,6 +88,24 @@ fn a_far_outlier_changes_nothing<F: Float>() {
         let expected = [dbscan.fit(&table).unwrap().labels(), &[NOISE]].concat();
         assert_eq!(dbscan.fit(&wider).unwrap().labels(), expected);
     }
+}
+
+fn strays_beyond_the_grid_keep_their_neighbors<F: Float>() {
+    // Chains of five strays far beyond each end, and a tail that crosses the grid's edge.
+    let table = Table::<F>::from_fn(3000, 3, |row, column| match (row, column) {
+        (0..10, 0) => row as f64 * 0.25,
+        (0..10, _) => {
+            if row < 5 {
+                -1e14
+            } else {
+                1e14
+            }
+        }
+        (10..40, _) => 1.0 + (row - 10) as f64 * 0.25,
+        _ => ((row * 3 + column) as f64 * 0.618).fract(),
+    });
+    let labels = [[0; 5].as_slice(), &[1; 5], &[2; 2990]].concat();
+    assert_eq!(Dbscan::new(0.5).min_samples(2).fit(&table).unwrap().labels(), labels);
 }
 
 fn a_chosen_eps_separates_moons_and_rings<F: Float>() {

@@ -1,6 +1,9 @@
 //! DBSCAN of a frame of points in 20 blobs.
 
-use skerry_core::{__private::plan::{Fixed, Plan}, Exec, Run};
+use skerry_core::{
+    __private::plan::{Fixed, Plan},
+    Exec, Rows, Run,
+};
 use skerry_density::Dbscan;
 
 use crate::{Outcome, Race, blobs, buffer_bytes, report};
@@ -22,15 +25,17 @@ unsafe extern "C" {
     ) -> i32;
 }
 
-/// Clusters `N` points both ways.
+/// Clusters `N` points both ways, with the last moved away by `stray` along each axis.
 pub fn frame<P: Plan<Float = f32, Options = Dbscan>, const N: usize>(
     race: &mut Race,
-    job: &str,
+    (job, stray): (&str, f32),
     result: &mut [u64],
     scratch: &mut [u64],
 ) {
     let mut points = [[0.0; 3]; N];
-    let rows = blobs(points.as_flattened_mut(), 3, 20);
+    blobs(points.as_flattened_mut(), 3, 20);
+    points[N - 1] = points[N - 1].map(|value| value + stray);
+    let rows = Rows::from(&points);
 
     let (mut labels, mut queue, mut neighbors) = ([0; N], [0; N], [0; N]);
     let instructions = race.instructions(&mut || {

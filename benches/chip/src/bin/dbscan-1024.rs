@@ -12,6 +12,8 @@ fixed!(Frame<f32>: Dbscan = dbscan::OPTIONS, Shape::new(1024, 3));
 fn main() -> ! {
     Race::run(|race| {
         let Frame { result, scratch } = &mut Frame::new();
-        dbscan::frame::<Frame, 1024>(race, "DBSCAN, 1,024 x 3", result, scratch);
+        for job in [("DBSCAN, 1,024 x 3", 0.0), ("DBSCAN, 1,024 x 3, one far away", 1e6)] {
+            dbscan::frame::<Frame, 1024>(race, job, result, scratch);
+        }
     })
 }

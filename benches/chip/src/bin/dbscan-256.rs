@@ -12,6 +12,6 @@ fixed!(Frame<f32>: Dbscan = dbscan::OPTIONS, Shape::new(256, 3));
 fn main() -> ! {
     Race::run(|race| {
         let Frame { result, scratch } = &mut Frame::new();
-        dbscan::frame::<Frame, 256>(race, "DBSCAN, 256 x 3", result, scratch);
+        dbscan::frame::<Frame, 256>(race, ("DBSCAN, 256 x 3", 0.0), result, scratch);
     })
 }

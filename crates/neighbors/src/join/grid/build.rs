@@ -16,6 +16,8 @@ const LOOSE_CROWD: usize = 32;
 struct Frame<F> {
     origin: [F; AXES],
     cells_per_unit: F,
+    /// Along each column. Strays beyond either end share the cell at that end.
+    last_cells: [usize; AXES],
     /// What a step along each column adds to an entry.
     steps: [Entry; AXES],
     /// The bits of an entry that are in use.
@@ -50,8 +52,9 @@ impl Grid {
         exec.for_each(tasks, |(task, (entries, points))| {
             for ((entry, point), row) in entries.iter_mut().zip(points.iter()).zip(task * TASK_ROWS..) {
                 *entry = row as Entry;
-                for ((&value, origin), step) in point.iter().zip(frame.origin).zip(frame.steps) {
-                    *entry += (((value - origin) * frame.cells_per_unit).as_usize() as Entry + 1) * step;
+                for (column, &value) in (0..AXES).zip(point) {
+                    let cell = ((value - frame.origin[column]) * frame.cells_per_unit).as_usize();
+                    *entry += (cell.min(frame.last_cells[column]) as Entry + 1) * frame.steps[column];
                 }
             }
         });
@@ -70,17 +73,29 @@ impl Grid {
         Some(grid)
     }
 
+    /// Covers all points if that leaves the cells small, and otherwise all but the strays.
     fn plan<F: Float>(points: Rows<'_, F>, reach: F) -> (Self, Frame<F>) {
         let (mut origin, mut extents) = ([F::ZERO; AXES], [F::ZERO; AXES]);
-        for column in 0..points.columns() {
-            let (mut low, mut high) = (F::INFINITY, -F::INFINITY);
-            for value in points.iter().map(|point| point[column]) {
-                if value < low || value > high {
-                    (low, high) = (low.min(value), high.max(value));
-                }
+        // So few make no more pairs than there are rows, even in one cell.
+        let (mut strays, most_strays) = (0, 1 << (points.len().ilog2() / 2));
+        loop {
+            for column in 0..points.columns() {
+                (origin[column], extents[column]) = span(points, column, strays);
             }
-            (origin[column], extents[column]) = (low, high - low);
+            let (grid, frame) = Self::cover(points, reach, origin, extents);
+            if !frame.is_loose || strays > 0 {
+                return (grid, frame);
+            }
+            strays = most_strays;
         }
+    }
+
+    fn cover<F: Float>(
+        points: Rows<'_, F>,
+        reach: F,
+        origin: [F; AXES],
+        extents: [F; AXES],
+    ) -> (Self, Frame<F>) {
         // The margins cover the rounding of keys, and of places in the grid.
         let widest = extents.into_iter().fold(F::ZERO, F::max);
         let reach = reach.min(widest).max(F::TINY.sqrt());
@@ -91,16 +106,20 @@ impl Grid {
         loop {
             let (cells_per_unit, is_loose) = (F::ONE / side, side > reach + reach);
             let mut grid = Self { rows, columns, row_bits, axes: 0, steps: [0; AXES] };
-            let (mut steps, mut end) = ([0; AXES], (1 as Entry) << row_bits);
+            let (mut steps, mut last_cells, mut end) = ([0; AXES], [0; AXES], (1 as Entry) << row_bits);
             for column in (0..columns).filter(|&column| Some(column) != uncut) {
                 (steps[column], grid.steps[grid.axes]) = (end, end);
                 grid.axes += 1;
+                last_cells[column] = (extents[column] * cells_per_unit).as_usize();
                 // An empty cell lies at each end of every axis. In `f64`, the cells can outnumber a 32-bit `usize`.
-                let cells = (extents[column] * cells_per_unit).as_usize().checked_add(3);
+                let cells = last_cells[column].checked_add(3);
                 end = end.saturating_mul(cells.and_then(|cells| cells.try_into().ok()).unwrap_or(Entry::MAX));
             }
             if end < Entry::MAX / 2 {
-                return (grid, Frame { origin, cells_per_unit, steps, bits: end.ilog2() + 1, is_loose });
+                return (
+                    grid,
+                    Frame { origin, cells_per_unit, last_cells, steps, bits: end.ilog2() + 1, is_loose },
+                );
             }
             side += side;
         }
@@ -136,6 +155,30 @@ impl Grid {
                 }
             }
         });
+    }
+}
+
+/// The least value of a column, and how far the greatest lies above it. While one half of that range holds no more
+/// than so many `strays`, with those beyond it, that half is left out.
+fn span<F: Float>(points: Rows<'_, F>, column: usize, strays: usize) -> (F, F) {
+    let (mut floor, mut ceiling) = (-F::INFINITY, F::INFINITY);
+    loop {
+        let (mut low, mut high) = (F::INFINITY, -F::INFINITY);
+        for value in points.iter().map(|point| point[column]) {
+            if (value < low || value > high) && floor < value && value <= ceiling {
+                (low, high) = (low.min(value), high.max(value));
+            }
+        }
+        let middle = low + (high - low) * F::of(0.5);
+        if strays == 0 || middle >= high {
+            return (low, high - low);
+        }
+        // Each round leaves out one more row at least.
+        match points.iter().filter(|point| point[column] <= middle).count() {
+            below if below <= strays => floor = middle,
+            below if points.len() - below <= strays => ceiling = middle,
+            _ => return (low, high - low),
+        }
     }
 }
 
