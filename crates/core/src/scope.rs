@@ -148,8 +148,9 @@ impl Limits {
         Self { weighted: true, ..self }
     }
 
-    /// Allows so many `workers`.
+    /// Allows so many `workers`. In a constant, 0 does not compile.
     pub const fn workers(self, workers: usize) -> Self {
+        assert!(workers > 0, "a fit needs one worker at least");
         Self { workers, ..self }
     }
 }
