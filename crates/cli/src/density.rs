@@ -56,7 +56,7 @@ pub fn account(clusters: usize, labels: &[i32]) -> String {
 
 /// The rows by cluster, with noise in grey. Places on the Earth have north at the top.
 pub fn cluster_map<F: Real>(session: &Session, rows: Rows<'_, F>, labels: &[i32]) -> Result<Panel> {
-    if !session.is_places {
+    if session.metric != Metric::Haversine {
         return overview(session, rows, Some(labels));
     }
     let places = rows.iter().map(|place| [place[1].as_f64(), place[0].as_f64()]).collect();

@@ -1,7 +1,6 @@
 //! `--metric`, for the commands that take one.
 
-use skerry::neighbors::Metric;
-use skerry::{Error, Rows};
+use skerry::{Error, Metric, Rows};
 use skerry_report::Real;
 use skerry_report::charts::density::Unit;
 use skerry_table::{Matrix, Result};
@@ -24,24 +23,8 @@ pub fn unit(metric: Metric) -> Unit {
 pub struct MetricOption {
     /// The distance between rows: euclidean, cosine, correlation, manhattan, chebyshev, minkowski:P, hamming,
     /// jaccard, or haversine (on latitude and longitude in degrees)
-    #[arg(long, value_name = "NAME", default_value = "euclidean", value_parser = parse)]
+    #[arg(long, value_name = "NAME", default_value = "euclidean")]
     pub metric: Metric,
-}
-
-fn parse(text: &str) -> Result<Metric, &'static str> {
-    Ok(match text.to_lowercase().as_str() {
-        "euclidean" => Metric::Euclidean,
-        "cosine" => Metric::Cosine,
-        "correlation" => Metric::Correlation,
-        "manhattan" => Metric::Manhattan,
-        "chebyshev" => Metric::Chebyshev,
-        "hamming" => Metric::Hamming,
-        "jaccard" => Metric::Jaccard,
-        "haversine" => Metric::Haversine,
-        other => Metric::Minkowski(other.strip_prefix("minkowski:").and_then(|p| p.parse().ok()).ok_or(
-            "expected euclidean, cosine, correlation, manhattan, chebyshev, minkowski:P, hamming, jaccard or haversine",
-        )?),
-    })
 }
 
 /// Latitudes and longitudes in degrees, as the radians that the library takes.

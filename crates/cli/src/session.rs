@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use skerry::{Algorithm, Distances, Exec, Progress, Rows, Run};
+use skerry::{Algorithm, Distances, Exec, Metric, Progress, Rows, Run};
 use skerry_report::Real;
 use skerry_report::plot::{self, Panel};
 use skerry_report::summaries::Clustering;
@@ -55,8 +55,8 @@ pub struct Session {
     pub color: Option<usize>,
     /// The value of `--pca`.
     pub components: Option<usize>,
-    /// Whether the rows are latitudes and longitudes.
-    pub is_places: bool,
+    /// The distance between rows.
+    pub metric: Metric,
     /// What the heading of a plot says before the command's own options, and after them.
     pub heading: [String; 2],
     /// What was done to the rows before the algorithm, for `--save`.
@@ -100,7 +100,7 @@ impl Session {
             seed: run.seed,
             color: color.map(|columns| columns[0]),
             components: None,
-            is_places: false,
+            metric: Metric::Euclidean,
             heading: Default::default(),
             stages: Stages::default(),
             output,
@@ -218,7 +218,7 @@ impl Session {
 
     /// The clusters that `labels` sort `rows` into.
     pub fn clustering<'a, F>(&'a self, rows: Rows<'a, F>, labels: &'a [i32]) -> Clustering<'a, F> {
-        Clustering { input: &self.input, rows, labels, is_places: self.is_places }
+        Clustering { input: &self.input, rows, labels, metric: self.metric }
     }
 
     /// A summary of those, with any `more` tables.

@@ -2,7 +2,7 @@
 
 use skerry::decomposition::PcaFit;
 use skerry::sweep::{KMeansSweepFit, MixtureSweepFit};
-use skerry::{NOISE, Rows};
+use skerry::{Metric, NOISE, Rows};
 use skerry_table::write::Listing;
 use skerry_table::{Cell, Classes, Input};
 
@@ -22,8 +22,8 @@ pub struct Clustering<'a, F> {
     pub rows: Rows<'a, F>,
     /// Each row's cluster, from 0, or noise.
     pub labels: &'a [i32],
-    /// Whether the input is latitudes and longitudes, which wrap round at the 180th meridian.
-    pub is_places: bool,
+    /// The distance that the method went by. Under haversine, longitudes wrap round at the 180th meridian.
+    pub metric: Metric,
 }
 
 impl<F: Real> Clustering<'_, F> {
@@ -76,7 +76,7 @@ impl<F: Real> Clustering<'_, F> {
 
     /// The difference of two values of a `column`, which is at most half a `turn` for longitudes.
     fn gap(&self, column: usize, turn: f64, gap: f64) -> f64 {
-        if self.is_places && column == 1 { gap - turn * (gap / turn).round() } else { gap }
+        if self.metric == Metric::Haversine && column == 1 { gap - turn * (gap / turn).round() } else { gap }
     }
 
     /// The weighted mean of `rows`, in each of so many `columns`.
@@ -88,7 +88,8 @@ impl<F: Real> Clustering<'_, F> {
         value: impl Fn(usize, usize) -> f64,
     ) -> Vec<f64> {
         let weight = |row: usize| self.input.weights().map_or(1.0, |weights| weights[row]);
-        let anchor = |column: usize| if self.is_places { value(rows[0], column) } else { 0.0 };
+        let anchor =
+            |column: usize| if self.metric == Metric::Haversine { value(rows[0], column) } else { 0.0 };
         let (mut sums, total) = (vec![0.0; columns], rows.iter().map(|&row| weight(row)).sum::<f64>());
         for &row in rows {
             for (column, sum) in sums.iter_mut().enumerate() {
@@ -107,8 +108,13 @@ impl<F: Real> Clustering<'_, F> {
             (|row: usize, column: usize| self.rows.row(row)[column].as_f64(), std::f64::consts::TAU);
         let mean =
             self.mean(rows, if self.input.is_precomputed { 0 } else { self.rows.columns() }, turn, value);
+        let center: Vec<F> = mean.iter().copied().map(F::of).collect();
         let remoteness = |row: usize| match self.input.is_precomputed {
             true => rows.iter().map(|&other| value(row, other)).sum(),
+            // Rows that cancel out have no direction, and are all as typical.
+            false if self.metric.is_angular() => {
+                self.metric.between(self.rows.row(row), &center).map_or(0.0, F::as_f64)
+            }
             false => mean
                 .iter()
                 .enumerate()

@@ -2,15 +2,8 @@
 
 use std::path::PathBuf;
 
-use skerry::decomposition::PcaModel;
-use skerry::density::DensityModel;
-use skerry::linkage::CutModel;
-use skerry::mixture::{GaussianMixtureModel, KMeansModel};
 use skerry::model::{Container, ModelKind};
-use skerry::neighbors::IndexModel;
-use skerry::tsne::TsneModel;
-use skerry::umap::UmapModel;
-use skerry::{Exec, Owned, Pipeline, Rows};
+use skerry::{AnyModel, Exec, Owned, Pipeline, Rows};
 use skerry_report::Real;
 use skerry_table::memory::Buffer;
 use skerry_table::write::{Block, Element, Summary};
@@ -90,76 +83,63 @@ impl Options {
 
     /// Writes what the saved `model` says of `rows`.
     fn write<F: Real>(&self, session: &Session, model: &[u8], rows: Rows<'_, F>) -> Result<()> {
-        let (saved, workers) = (self.opened(Container::open(model))?, rayon::current_num_threads());
-        // The model, and the maker of its buffers.
-        macro_rules! open {
-            ($type:ident) => {{
-                let model = self.opened($type::<F, _>::from_bytes(model))?;
-                (
-                    model,
-                    Results {
-                        session,
-                        rows: rows.len(),
-                        scratch_len: model.scratch_len(rows.len(), workers),
-                    },
-                )
-            }};
+        let (model, workers) = (self.opened(AnyModel::from_bytes(model))?, rayon::current_num_threads());
+        if self.neighbors.is_some() && model.kind() != ModelKind::NeighborIndex {
+            return Err(Failure::Usage("--neighbors goes with a model that knn saved".into()));
         }
+        let results = |scratch_len| Results { session, rows: rows.len(), scratch_len };
         let deliver = |labels: Option<&[i32]>, blocks: &[Block<'_>]| {
             session.summarize(|| {
                 Ok(labels.map_or_else(Summary::default, |labels| session.clusters(rows, labels, [])))
             })?;
             session.write(blocks)
         };
-        if self.neighbors.is_some() && !saved.is(ModelKind::NeighborIndex) {
-            Err(Failure::Usage("--neighbors goes with a model that knn saved".into()))
-        } else if saved.is(ModelKind::Pca) {
-            let (model, results) = open!(PcaModel);
-            let width = model.components().len();
-            let scores =
-                results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
-            deliver(None, &[Block::numbered("PC", width, &scores)])
-        } else if saved.is(ModelKind::KMeans) {
-            let (model, results) = open!(KMeansModel);
-            let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
-            let scores =
-                results.of(1, |out, scratch, exec| model.anomaly_scores_in(rows, out, scratch, exec))?;
-            deliver(Some(&labels), &[Block::column("cluster", &labels), Block::column("anomaly", &scores)])
-        } else if saved.is(ModelKind::Cut) {
-            let (model, results) = open!(CutModel);
-            let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
-            deliver(Some(&labels), &[Block::column("cluster", &labels)])
-        } else if saved.is(ModelKind::Density) {
-            let (model, results) = open!(DensityModel);
-            let labels = results.of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
-            deliver(Some(&labels), &[Block::column("cluster", &labels)])
-        } else if saved.is(ModelKind::GaussianMixture) {
-            let model = self.opened(GaussianMixtureModel::<F, _>::from_bytes(model))?;
-            let labels = session.check(model.predict_with(rows, session.exec()))?;
-            session.summarize(|| Ok(session.clusters(rows, &labels, [])))?;
-            gmm::write(session, &model, rows, &labels)
-        } else if saved.is(ModelKind::Tsne) {
-            let (model, results) = open!(TsneModel);
-            let width = model.embedding().columns();
-            let map = results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
-            deliver(None, &[Block::numbered("tsne", width, &map)])
-        } else if saved.is(ModelKind::Umap) {
-            let (model, results) = open!(UmapModel);
-            let width = model.embedding().columns();
-            let map = results.of(width, |out, scratch, exec| model.transform_in(rows, out, scratch, exec))?;
-            deliver(None, &[Block::numbered("umap", width, &map)])
-        } else {
-            let index = self.opened(IndexModel::<F, _>::from_bytes(model))?;
-            let k = self.neighbors.unwrap_or(index.shape().rows.min(15));
-            let found = session.check(index.query_with(rows, k, session.exec()))?;
-            let distances = knn::in_units(index.metric(), found.distances());
-            deliver(
-                None,
-                &[
-                    Block::numbered("neighbor", k, found.indices()),
-                    Block::numbered("distance", k, &distances),
-                ],
-            )
+        // The coordinates that a model gives, in so many columns named after `prefix`.
+        macro_rules! transform {
+            ($model:ident, $prefix:literal, $width:expr) => {{
+                let results = results($model.scratch_len(rows.len(), workers));
+                let values =
+                    results.of($width, |out, scratch, exec| $model.transform_in(rows, out, scratch, exec))?;
+                deliver(None, &[Block::numbered($prefix, $width, &values)])
+            }};
+        }
+        match model {
+            AnyModel::Pca(model) => transform!(model, "PC", model.components().len()),
+            AnyModel::Tsne(model) => transform!(model, "tsne", model.embedding().columns()),
+            AnyModel::Umap(model) => transform!(model, "umap", model.embedding().columns()),
+            AnyModel::NeighborIndex(index) => {
+                let k = self.neighbors.unwrap_or(index.shape().rows.min(15));
+                let found = session.check(index.query_with(rows, k, session.exec()))?;
+                let distances = knn::in_units(index.metric(), found.distances());
+                deliver(
+                    None,
+                    &[
+                        Block::numbered("neighbor", k, found.indices()),
+                        Block::numbered("distance", k, &distances),
+                    ],
+                )
+            }
+            _ => {
+                let predictor = self.opened(model.predictor())?;
+                let results = results(predictor.scratch_len(rows.len(), workers));
+                let labels =
+                    results.of(1, |out, scratch, exec| predictor.predict_in(rows, out, scratch, exec))?;
+                match model {
+                    AnyModel::KMeans(model) => {
+                        let scores = results
+                            .of(1, |out, scratch, exec| model.anomaly_scores_in(rows, out, scratch, exec))?;
+                        deliver(
+                            Some(&labels),
+                            &[Block::column("cluster", &labels), Block::column("anomaly", &scores)],
+                        )
+                    }
+                    AnyModel::GaussianMixture(model) => {
+                        session.summarize(|| Ok(session.clusters(rows, &labels, [])))?;
+                        gmm::write(session, &model, rows, &labels)
+                    }
+                    _ => deliver(Some(&labels), &[Block::column("cluster", &labels)]),
+                }
+            }
         }
     }
 }

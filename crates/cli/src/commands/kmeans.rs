@@ -1,9 +1,9 @@
 //! `skerry kmeans`
 
 use clap::builder::RangedU64ValueParser;
-use skerry::Rows;
 use skerry::mixture::{KMeans, Seeding};
 use skerry::sweep::{KMeansSweep, KMeansSweepFit};
+use skerry::{Metric, Rows};
 use skerry_report::Real;
 use skerry_report::charts::sweeps::kmeans_charts;
 use skerry_report::plot::Panel;
@@ -65,10 +65,13 @@ enum Distance {
 impl Command for Options {
     const TAKES_DISTANCES: bool = false;
 
+    fn metric(&self) -> Metric {
+        if self.metric == Distance::Cosine { Metric::Cosine } else { Metric::Euclidean }
+    }
+
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let kmeans = KMeans::new(1).restarts(self.restarts).max_iterations(self.max_iterations);
-        let kmeans =
-            kmeans.tolerance(self.tolerance).cosine(self.metric == Distance::Cosine).seed(session.seed);
+        let kmeans = kmeans.tolerance(self.tolerance).metric(self.metric()).seed(session.seed);
         let kmeans =
             kmeans.seeding(if self.init == Init::Random { Seeding::Random } else { Seeding::PlusPlus });
         let kmeans = self.mini_batch.map_or(kmeans, |rows| kmeans.mini_batch(rows));

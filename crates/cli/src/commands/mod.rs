@@ -185,7 +185,7 @@ impl<C: Command> WithCommon<C> {
         let files = input.read.files(others.into_iter().chain([&*path]));
         let mut session =
             Session::open(&files, || Input::read(load(&path)?, &input.reading(), &selection), output, *run)?;
-        (session.components, session.is_places) = (prepare.pca, selection.places);
+        (session.components, session.metric) = (prepare.pca, metric);
         session.heading = [format!("{}: ", title_of(&path)), self.main_options()];
         if session.input.matrix().is_single() {
             self.run_as::<f32>(&session)
@@ -221,7 +221,7 @@ impl<C: Command> WithCommon<C> {
         let options = [
             (prepare.scale != Scale::None).then(|| format!("{:?} scale", prepare.scale).to_lowercase()),
             prepare.pca.map(|components| format!("PCA {components}")),
-            (metric != Metric::Euclidean).then(|| format!("{metric:?}").to_lowercase()),
+            (metric != Metric::Euclidean).then(|| metric.to_string()),
             precomputed.then(|| "given distances".into()),
             (run.seed != 0).then(|| format!("seed {}", run.seed)),
         ];
@@ -230,8 +230,7 @@ impl<C: Command> WithCommon<C> {
 
     fn run_as<F: Real>(&self, session: &Session) -> Result<()> {
         let (given, metric) = (session.input.matrix(), self.own.metric());
-        let units_matter = !matches!(metric, Metric::Hamming | Metric::Jaccard | Metric::Haversine);
-        if units_matter && self.common.prepare.scale == Scale::None && !session.console.quiet {
+        if metric.depends_on_units() && self.common.prepare.scale == Scale::None && !session.console.quiet {
             session.input.dominance().into_iter().for_each(|warning| session.console.say(warning));
         }
         let prepared = match metric {

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use skerry::Rows;
 use skerry::quality::{Contingency, Dispersion, Faithfulness, Silhouette, mapped};
+use skerry::{Metric, Rows};
 use skerry_report::Real;
 use skerry_report::summaries::{class_name, crosstab};
 use skerry_table::words::{count, grouped};
@@ -11,6 +11,7 @@ use skerry_table::write::{Block, Summary};
 use skerry_table::{Classes, Failure, Input, Matrix, Reading, Result, Role, Table, is_labelling};
 
 use super::Command;
+use crate::metric::MetricOption;
 use crate::pictures::overview;
 use crate::session::Session;
 
@@ -35,6 +36,8 @@ pub struct Options {
     /// The most rows to score by the silhouette or by their neighbours
     #[arg(long, value_name = "N", default_value_t = 20_000)]
     sample: usize,
+    #[command(flatten)]
+    metric: MetricOption,
 }
 
 impl Command for Options {
@@ -44,13 +47,17 @@ impl Command for Options {
         true
     }
 
+    fn metric(&self) -> Metric {
+        self.metric.metric
+    }
+
     fn other_inputs(&self) -> (Vec<&Path>, Option<&String>) {
         (self.labels.iter().chain(&self.map).map(PathBuf::as_path).collect(), self.truth.as_ref())
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         let mut scores: Vec<(&'static str, f64)> = Vec::new();
-        let (input, table) = (&session.input, &session.input.table);
+        let (input, table, metric) = (&session.input, &session.input.table, self.metric());
         if input.is_precomputed && self.map.is_some() {
             return Err(Failure::Usage(
                 "--map is scored against rows, not against --precomputed distances".into(),
@@ -63,10 +70,10 @@ impl Command for Options {
             .map(|name| classes(table, table.find(name, "--truth")?[0], input))
             .transpose()?;
         if let Some(Classes { names, labels }) = &clusters {
-            let silhouette = Silhouette::new(labels).sample(self.sample).seed(session.seed);
+            let silhouette = Silhouette::new(labels).metric(metric).sample(self.sample).seed(session.seed);
             scores.push(("silhouette", session.fit(silhouette, session.samples(rows)?)?.mean().into()));
-            if !input.is_precomputed {
-                let dispersion = session.fit(Dispersion::new(labels, names.len()), rows)?;
+            if !input.is_precomputed && metric.has_centroids() {
+                let dispersion = session.fit(Dispersion::new(labels, names.len()).metric(metric), rows)?;
                 scores.extend([
                     ("davies_bouldin", dispersion.davies_bouldin().into()),
                     ("calinski_harabasz", dispersion.calinski_harabasz().into()),
@@ -85,8 +92,11 @@ impl Command for Options {
         let map = map.as_ref().map(|map| session.rows::<F>(map)).transpose()?;
         if let Some(map) = map {
             let k = self.neighbors.unwrap_or(((rows.len() - 1) / 2).clamp(1, 15));
-            let options =
-                Faithfulness::new(k).dimensions(map.columns()).sample(self.sample).seed(session.seed);
+            let options = Faithfulness::new(k)
+                .metric(metric)
+                .dimensions(map.columns())
+                .sample(self.sample)
+                .seed(session.seed);
             let fit = session.fit(options.correlation_sample(1000), mapped(rows, map))?;
             scores.extend([
                 ("trustworthiness", fit.trustworthiness().into()),

@@ -43,3 +43,18 @@ fn none_and_na_are_classes_of_their_own() {
     assert_eq!((scores[3], scores[5]), (1.0, 1.0));
     assert_eq!(folder.run("score t.csv --labels t.csv").numbers(), scores[..3]);
 }
+
+#[test]
+fn scores_and_typical_rows_follow_the_metric() {
+    let folder = Folder::with("t.csv", "name,x,y\nA,10,1\nB,1,0\nC,10,-1\nD,1,10\nE,0,1\nF,-1,10\n");
+    folder.run("kmeans t.csv -k 2 --metric cosine -o l.csv --summary k.json");
+    let cosine = folder.run("score t.csv --labels l.csv --metric cosine --summary s.json");
+    assert!(cosine.numbers()[0] > 0.98 && cosine.numbers().len() == 3, "{cosine:?}");
+    for summary in ["k.json", "s.json"] {
+        let summary: serde_json::Value =
+            serde_json::from_slice(&fs::read(folder.path(summary)).unwrap()).unwrap();
+        assert_eq!([0, 1].map(|cluster| &summary["clusters"][cluster]["typical_name"]), ["B", "E"]);
+    }
+    let manhattan = folder.run("score t.csv --labels l.csv --metric Manhattan");
+    assert!(manhattan.stdout.starts_with("silhouette\n") && manhattan.numbers()[0] < 0.6, "{manhattan:?}");
+}
