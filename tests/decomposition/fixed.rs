@@ -9,10 +9,10 @@ use skerry_tests::same_when_fixed;
 
 #[test]
 fn scalers() {
-    let table = blobs::<f32>(22_000, 3, 3, 0);
+    let table = blobs::<f32>(3000, 3, 3, 0);
     let (all, some, one) = (table.rows(), table.rows().slice(0..100), table.rows().slice(0..1));
     same_when_fixed!(Scaler = Scaler::standard(), Shape::new(100, 3) => some, one);
-    same_when_fixed!(Scaler = Scaler::min_max(), Shape::new(22_000, 3), workers(2) => all, some);
+    same_when_fixed!(Scaler = Scaler::min_max(), Shape::new(3000, 3), workers(2) => all, some);
     same_when_fixed!(Scaler = Scaler::robust(), Shape::new(100, 3) => some, one);
     same_when_fixed!(Scaler = Scaler::yeo_johnson(), Shape::new(100, 3) => some, one);
     same_when_fixed!(Scaler = Scaler::unit_norm(), Shape::new(100, 3) => some);

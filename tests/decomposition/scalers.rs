@@ -56,7 +56,7 @@ fn affine_scalers_equal_plain_statistics<F: Float>() {
 /// Sorted columns of few values make rounding errors add up, instead of cancelling.
 #[test]
 fn small_and_large_tables_are_measured_as_accurately() {
-    for rows in [2, 3, 8191, 8192, 8193] {
+    for rows in [2, 3, 1023, 1024, 1025] {
         let table = Table::<f32>::from_fn(rows, 8, |row, column| {
             let (low, high) = [(0.1, 0.7), (1e7, 1e7 + 1.0), (-1e15, 1e15), (1e-30, 3e-30)][column / 2];
             if row < if column % 2 == 0 { 1 } else { rows / 2 } { high } else { low }

@@ -12,8 +12,8 @@ use skerry_kernels::dispatch;
 use super::affine::Statistics;
 use crate::columns::{for_runs, joined_len, joined_rows, widen};
 
-/// So few squares of the largest input cannot overflow.
-const MOST_VALUES: usize = 1 << 16;
+/// Beyond so many values, the second pass costs a server more than `f64` does. Their squares cannot overflow.
+const MOST_VALUES: usize = 1 << 13;
 
 /// A column with a range under `SMALL` is magnified, so that its squares do not underflow. A power of two changes
 /// no digit.
@@ -129,10 +129,13 @@ fn exact_product<F: Float>(a: F, b: F) -> (F, F) {
     (a * b, a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low)
 }
 
-// Slices that are arguments are known not to overlap, which lets these two loops be vectorised.
+// Slices that are arguments are known not to overlap. With equal lengths too, these two loops are vectorised.
 #[inline(always)]
 fn survey<F: Float>(values: &[F], origins: &[F], sums: &mut [F], lows: &mut [F], highs: &mut [F]) {
-    for lane in 0..values.len().min(origins.len()) {
+    let len = values.len();
+    let (origins, sums, lows, highs) =
+        (&origins[..len], &mut sums[..len], &mut lows[..len], &mut highs[..len]);
+    for lane in 0..len {
         sums[lane] += values[lane] - origins[lane];
         widen(&mut lows[lane], &mut highs[lane], values[lane], values[lane]);
     }
@@ -148,7 +151,11 @@ fn add_deviations<F: Float>(
     squares: &mut [F],
     square_carries: &mut [F],
 ) {
-    for lane in 0..values.len().min(origins.len()) {
+    let len = values.len();
+    let (origins, magnifiers, sums, squares) =
+        (&origins[..len], &magnifiers[..len], &mut sums[..len], &mut squares[..len]);
+    let (sum_carries, square_carries) = (&mut sum_carries[..len], &mut square_carries[..len]);
+    for lane in 0..len {
         let centered = (values[lane] - origins[lane]) * magnifiers[lane];
         add_carried(&mut sums[lane], &mut sum_carries[lane], centered);
         add_carried(&mut squares[lane], &mut square_carries[lane], centered * centered);
