@@ -1,6 +1,7 @@
 """scikit-learn's and SciPy's scores of overlapping blobs, one of them a single row, and of their map."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
@@ -19,7 +20,7 @@ guesses = np.where(random.random(len(rows)) < 0.6, 3 - labels, random.integers(-
 counts = metrics.cluster.contingency_matrix(labels, guesses)
 
 
-def by_metric(name: str, distances: np.ndarray) -> dict[str, object]:
+def by_metric(name: str, distances: np.ndarray) -> dict[str, ArrayLike]:
     """The scores that take any metric. Sums are rounded, so that the earliest of equal ones wins."""
     sums = np.round((distances * (labels[:, None] == labels)).sum(axis=1), 9)
     scores = {
@@ -31,7 +32,7 @@ def by_metric(name: str, distances: np.ndarray) -> dict[str, object]:
     return {f"{name} {score}": value for score, value in scores.items()}
 
 
-def of_points(name: str, points: np.ndarray) -> dict[str, object]:
+def of_points(name: str, points: np.ndarray) -> dict[str, ArrayLike]:
     """The scores that need centres. scikit-learn's dot products put a lone row 1e-8 from its centre."""
     clusters = [points[labels == label] for label in range(4)]
     centers = np.array([cluster.mean(axis=0) for cluster in clusters])

@@ -37,8 +37,8 @@ const SLACK: usize = if HAS_VECTORS { 7 } else { 0 };
 /// The `words` from the next cache line on, since a vector that straddles two takes longer to load.
 #[inline(always)]
 fn aligned(words: &mut [u64]) -> &mut [u64] {
-    let skipped = (words.as_ptr().addr() / 8).wrapping_neg() % (SLACK + 1);
-    &mut words[skipped..]
+    let skipped = (words.as_ptr().addr() / 8).wrapping_neg() % 8;
+    &mut words[min(skipped, SLACK)..]
 }
 
 /// What a pass finds, with its moments in the float `T`.
