@@ -78,6 +78,9 @@ SETTINGS = {
 }
 MODEL_SETTINGS = {"7d": Setting("customers"), "50d": Setting("fashion50")}
 NEW_ROWS = {"tsne": 1000, "umap": 1000, "hdbscan": 1000}
+# Queries against an index of sentence embeddings, with the peers tuned to a recall.
+QUERY_SETTINGS = {"384d": Setting("sentences")}
+INDEXED, QUERIES, RECALL = 48_000, 2_000, 0.99
 
 
 def rows_of(setting: Setting, rows: slice) -> Array:
@@ -173,6 +176,55 @@ def compare_models(binary: str, job: str, name: str, alone: bool) -> bool:
     return all([line(f"{job}-{name}-{call}", ours[call], times) for call, times in peers.items()])
 
 
+def recall_of(x: Array, new: Array, k: int) -> Callable[[Array], float]:
+    """Gives the share of found rows that are no farther from their query than its true k-th neighbour."""
+    from sklearn.neighbors import NearestNeighbors
+
+    x, new = widen(x), widen(new)
+    limits = NearestNeighbors(n_neighbors=k).fit(x).kneighbors(new)[0][:, -1:] * (1 + 1e-5) + 1e-6
+
+    def recall(found: Array) -> float:
+        near = np.linalg.norm(x[found] - new[:, None], axis=2) <= limits
+        return float(np.mean(near & (found >= 0)))  # faiss pads with -1
+
+    return recall
+
+
+def time_index(peer: str, x: Array, new: Array, k: int, recall: Callable[[Array], float]) -> dict[str, float]:
+    """Times a peer at the least effort that reaches RECALL. One that never does gets no times."""
+    from models import INDEXES, calls, least_effort
+
+    build, knob = INDEXES[peer]
+    search = build(x, k)
+    effort = least_effort(lambda effort: recall(search(new, effort)) >= RECALL, len(x) if knob else 1)
+    if effort is None:
+        print(f"  {peer} does not reach a recall of {RECALL}", flush=True)
+        return {}
+    reached = recall(search(new, effort))
+    timed = calls((None, lambda rows: search(rows, effort)), new)
+    times = {call: least_time(run) for call, run in timed.items()}
+    tuned = f"{peer} {knob}={effort}" if knob else peer
+    shown = "".join(f"  {call} {1e3 * seconds:.3f} ms" for call, seconds in times.items())
+    print(f"  {tuned:22}recall {reached:.4f}{shown}", flush=True)
+    return times
+
+
+def compare_queries(binary: str, job: str, name: str, alone: bool) -> bool:
+    """Skerry's index is exact up to 100 neighbours, so only the peers' recall is measured."""
+    from models import INDEXES
+
+    case, setting = JOBS[job][1], QUERY_SETTINGS[name]
+    x, new = rows_of(setting, slice(INDEXED)), rows_of(setting, slice(INDEXED, INDEXED + QUERIES))
+    ours, k = time_skerry(binary, case, x, new, cosine=False), case.options["neighbors"]
+    peers: dict[str, dict[str, float]] = {"one": {}, "batch": {}}
+    if not alone:
+        recall = recall_of(x, new, k)
+        for peer in INDEXES:
+            for call, seconds in time_index(peer, x, new, k, recall).items():
+                peers[call][peer] = seconds
+    return all([line(f"{job}-{name}-{call}", ours[call], times) for call, times in peers.items()])
+
+
 def comparisons() -> Iterator[tuple[str, str, Setting]]:
     for job in JOBS:
         for name, setting in SETTINGS.items():
@@ -180,6 +232,7 @@ def comparisons() -> Iterator[tuple[str, str, Setting]]:
                 yield job, name, setting
         if job not in ("average", "single"):
             yield from ((job, name, setting) for name, setting in MODEL_SETTINGS.items())
+    yield from (("ann", name, setting) for name, setting in QUERY_SETTINGS.items())
 
 
 def run_all(binary: str, chosen: list[tuple[str, str]], alone: bool) -> list[str]:
@@ -187,7 +240,10 @@ def run_all(binary: str, chosen: list[tuple[str, str]], alone: bool) -> list[str
     warnings.simplefilter("ignore")
     behind = []
     for job, name in chosen:
-        if not (compare_fit if name in SETTINGS else compare_models)(binary, job, name, alone):
+        compare = (
+            compare_fit if name in SETTINGS else compare_models if name in MODEL_SETTINGS else compare_queries
+        )
+        if not compare(binary, job, name, alone):
             behind.append(f"{job}-{name}")
     return behind
 
@@ -212,7 +268,7 @@ def main() -> int:
         group = [
             (job, name)
             for job, name, setting in chosen
-            if (setting.one_thread, name in MODEL_SETTINGS) == (one_thread, of_models)
+            if (setting.one_thread, name not in SETTINGS) == (one_thread, of_models)
         ]
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             behind += process.submit(run_all, args.binary or stopwatch(), group, args.alone).result()

@@ -1,6 +1,7 @@
 """The peers' fitted models, for timing what comes after a fit."""
 
 import pickle
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 
@@ -10,6 +11,10 @@ from peers import THREADS, Array, estimator
 
 # What is saved, and what takes new rows.
 Model = tuple[object, Callable[[Array], object]]
+# Finds the neighbours of new rows with a given effort: ef in a graph, nprobe in inverted lists.
+Search = Callable[[Array, int], Array]
+
+LINKS, BUILD_EFFORT = 16, 200  # hnswlib's defaults, for both HNSW graphs
 
 
 def calls(model: Model, new: Array) -> dict[str, Callable[[], object]]:
@@ -121,3 +126,75 @@ MODELS: dict[str, dict[str, Callable[..., Model]]] = {
     "dbscan": {"sklearnex": nearest_row},
     "hdbscan": {"hdbscan": hdbscan},
 }
+
+
+def faiss_flat(x: Array, neighbors: int) -> Search:
+    import faiss
+
+    index = faiss.IndexFlatIP(x.shape[1])
+    index.add(x)
+    return lambda new, _: index.search(new, neighbors)[1]
+
+
+def faiss_hnsw(x: Array, neighbors: int) -> Search:
+    import faiss
+
+    index = faiss.IndexHNSWFlat(x.shape[1], LINKS, faiss.METRIC_INNER_PRODUCT)
+    graph = index.hnsw
+    graph.efConstruction = BUILD_EFFORT
+    index.add(x)
+
+    def search(new: Array, effort: int) -> Array:
+        graph.efSearch = effort
+        return index.search(new, neighbors)[1]
+
+    return search
+
+
+def faiss_ivf(x: Array, neighbors: int) -> Search:
+    import faiss
+
+    lists = int(4 * len(x) ** 0.5)
+    index = faiss.IndexIVFFlat(faiss.IndexFlatIP(x.shape[1]), x.shape[1], lists, faiss.METRIC_INNER_PRODUCT)
+    index.train(x)
+    index.add(x)
+
+    def search(new: Array, effort: int) -> Array:
+        index.nprobe = effort
+        return index.search(new, neighbors)[1]
+
+    return search
+
+
+def hnswlib_graph(x: Array, neighbors: int) -> Search:
+    import hnswlib
+
+    index = hnswlib.Index("ip", x.shape[1])
+    index.init_index(len(x), M=LINKS, ef_construction=BUILD_EFFORT)
+    index.set_num_threads(THREADS)
+    index.add_items(x)
+
+    def search(new: Array, effort: int) -> Array:
+        index.set_ef(effort)
+        return index.knn_query(new, neighbors)[0]
+
+    return search
+
+
+# For rows of unit length, where the inner product ranks as distance does. Each has the name of its effort.
+INDEXES: dict[str, tuple[Callable[[Array, int], Search], str | None]] = {
+    "faiss-flat": (faiss_flat, None),
+    "faiss-hnsw": (faiss_hnsw, "ef"),
+    "faiss-ivf": (faiss_ivf, "nprobe"),
+    "hnswlib": (hnswlib_graph, "ef"),
+}
+
+
+def least_effort(enough: Callable[[int], bool], most: int) -> int | None:
+    """Doubles the effort until it is enough, then bisects, so that a peer does no more work than it must."""
+    low, high = 1, 1
+    while not enough(high):
+        if high >= most:
+            return None
+        low, high = high + 1, min(2 * high, most)
+    return bisect_left(range(high), True, lo=low, key=enough)

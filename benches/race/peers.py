@@ -1,15 +1,22 @@
-"""The peers of each job that come from PyPI. Those from crates.io are in rust-peers/.
+"""The peers of each job that come from PyPI and Debian. Those from crates.io are in rust-peers/.
 
 A peer takes the rows and the case's options, and returns what Skerry's command writes.
 """
 
+import ctypes
 import os
+import subprocess
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_matrix, triu
+
+import datasets
+from datasets import Matrix
 
 Array = np.ndarray
 Peer = Callable[..., Array]
@@ -42,12 +49,19 @@ def without_self(found: Array) -> Array:
 
 
 @peer("pca", "sklearn", "sklearnex")
-def _(library: str, x: Array, components: int) -> Array:
+def _(library: str, x: Matrix, components: int) -> Array:
     return estimator(library, "decomposition", "PCA")(components, random_state=0).fit_transform(x)
 
 
+@peer("pca", "irlba")
+def _(_: str, x: Matrix, components: int) -> Array:
+    import scranpy
+
+    return scranpy.run_pca(x.T, number=components, num_threads=THREADS)["components"].T
+
+
 @peer("knn", "sklearn", "sklearnex")
-def _(library: str, x: Array, neighbors: int, **_: object) -> Array:
+def _(library: str, x: Matrix, neighbors: int, **_: object) -> Array:
     index = estimator(library, "neighbors", "NearestNeighbors")(n_neighbors=neighbors + 1, n_jobs=THREADS)
     return without_self(index.fit(x).kneighbors(x, return_distance=False))
 
@@ -57,6 +71,17 @@ def _(_: str, x: Array, neighbors: int, **__: object) -> Array:
     import faiss
 
     return without_self(faiss.knn(x, x, neighbors + 1)[1])
+
+
+@peer("knn", "sparse_dot_topn")
+def _(_: str, x: csr_matrix, neighbors: int, **__: object) -> Array:
+    """For sparse unit rows. A row that shares a column with too few others is padded with itself."""
+    from sparse_dot_topn import sp_matmul_topn
+
+    best = sp_matmul_topn(x, x.T.tocsr(), top_n=neighbors + 1, sort=True, n_threads=THREADS).tocoo()
+    found = np.repeat(np.arange(x.shape[0])[:, None], neighbors + 1, axis=1)
+    found[best.row, np.arange(best.nnz) - np.searchsorted(best.row, best.row)] = best.col
+    return without_self(found)
 
 
 @peer("knn", "pykdtree")
@@ -93,6 +118,13 @@ def _(_: str, x: Array, neighbors: int) -> Array:
 
     # This one leaves each row out of its own list.
     return rinnd.RINND(x, n_neighbors=neighbors, graph_only=True, n_jobs=THREADS).neighbor_graph[0]
+
+
+@peer("ann", "pipnn")
+def _(_: str, x: Array, neighbors: int) -> Array:
+    import pipnn
+
+    return without_self(pipnn.self_knn_graph(x, neighbors)[0].astype(np.int64))
 
 
 @peer("ann", "manifolds-nndescent", "manifolds-hnsw", "manifolds-ivf")
@@ -158,7 +190,7 @@ def _(_: str, x: Array) -> Array:
 
 
 @peer("kmeans", "sklearn", "sklearnex")
-def _(library: str, x: Array, clusters: int, restarts: int, max_iter: int, tol: float) -> Array:
+def _(library: str, x: Matrix, clusters: int, restarts: int, max_iter: int, tol: float) -> Array:
     model = estimator(library, "cluster", "KMeans")(
         clusters, n_init=restarts, max_iter=max_iter, tol=tol, random_state=0
     )
@@ -200,6 +232,19 @@ def _(_: str, x: Array, clusters: int, covariance: str, restarts: int, max_iter:
         clusters, covariance_type=covariance, n_init=restarts, max_iter=max_iter, tol=tol, random_state=0
     )
     return model.fit_predict(x)
+
+
+@peer("gmm", "armadillo")
+def _(_: str, x: Array, clusters: int, covariance: str, max_iter: int, **__: object) -> Array:
+    source, library = Path(__file__).with_name("armadillo.cpp"), datasets.HOME / "armadillo.so"
+    if not library.exists():
+        flags = "-O3 -march=native -fopenmp -DARMA_NO_DEBUG -shared -fPIC -larmadillo"
+        subprocess.run(["g++", source, "-o", library, *flags.split()], check=True)
+    x, labels = np.ascontiguousarray(x), np.empty(len(x), np.uint64)
+    ctypes.CDLL(str(library)).mixture(
+        x.ctypes, *x.shape, clusters, covariance == "full", max_iter, labels.ctypes
+    )
+    return labels
 
 
 @peer("linkage", "fastcluster")
@@ -275,3 +320,32 @@ def _(_: str, x: Array, min_cluster_size: int, min_samples: int) -> Array:
     return clusters_from_spanning_tree(np.column_stack([edges, weights]), min_cluster_size=min_cluster_size)[
         0
     ]
+
+
+@peer("leiden", "igraph")
+def _(_: str, graph: csr_matrix, **__: object) -> Array:
+    import random
+
+    import igraph
+
+    random.seed(0)
+    edges = triu(graph).tocoo()
+    network = igraph.Graph(graph.shape[0], np.column_stack([edges.row, edges.col]))
+    return np.array(
+        network.community_leiden("modularity", weights=edges.data.tolist(), n_iterations=2).membership
+    )
+
+
+@peer("leiden", "networkit-leiden", "networkit-louvain")
+def _(name: str, graph: csr_matrix, **__: object) -> Array:
+    import networkit
+
+    edges = triu(graph).tocoo()
+    ends = edges.row.astype(np.uint64), edges.col.astype(np.uint64)
+    network = networkit.GraphFromCoo((edges.data.astype(np.float64), ends), graph.shape[0], weighted=True)
+    method = (
+        networkit.community.ParallelLeiden(network)
+        if name.endswith("leiden")
+        else networkit.community.PLM(network, True)
+    )
+    return np.array(method.run().getPartition().getVector())

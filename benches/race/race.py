@@ -43,8 +43,9 @@ def time_peer(case: Case, name: str, rows: Path) -> Entry:
     from peers import PEERS
 
     warnings.simplefilter("ignore")
-    run, x = PEERS[case.job][name], np.load(rows)
-    run(x[: 5000 if case.job in ("umap", "ann", "kmeans", "gmm") else 500], **case.options)
+    run, x = PEERS[case.job][name], datasets.read(rows)
+    few = 5000 if case.job in ("umap", "ann", "kmeans", "gmm") else 500
+    run(x[:few, :few] if case.job == "leiden" else x[:few], **case.options)
     seconds, result = best_time(lambda: run(x, **case.options))
     return seconds, np.asarray(result)
 
@@ -77,7 +78,7 @@ def time_crate(case: Case, name: str, rows: Path, repeat: Callable[[Callable[[],
 
 
 def round_trip(rows: Path, output: Path, result: np.ndarray) -> None:
-    np.load(rows)
+    datasets.read(rows)
     np.save(output, result)
 
 
@@ -130,7 +131,7 @@ def reference_result(name: str, case: Case) -> np.ndarray:
 def race(name: str, case: Case, binary: str | None, every_peer: bool) -> tuple[bool, str]:
     import scores
 
-    x = np.load(datasets.path(case.data)).astype(np.float64)
+    x = datasets.read(datasets.path(case.data)).astype(np.float64)
     reference = reference_result(name, without_luck(case))
 
     def score(result: np.ndarray) -> scores.Scores:

@@ -6,12 +6,16 @@ more than its slack below the reference's. A result of the wrong form raises Val
 """
 
 import numpy as np
+from scipy import sparse
 from scipy.cluster.hierarchy import fcluster
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal, spearmanr
 from sklearn.metrics import adjusted_rand_score
 from sklearn.neighbors import NearestNeighbors
+
+from datasets import Matrix
 
 Array = np.ndarray
 Scores = dict[str, tuple[float, float]]
@@ -22,40 +26,51 @@ def expect(holds: bool, what: str) -> None:
         raise ValueError(f"expected {what}")
 
 
-def sample(x: Array, size: int) -> Array:
-    return np.random.default_rng(0).permutation(len(x))[:size]
+def dense(x: Matrix) -> Array:
+    return x if isinstance(x, np.ndarray) else x.toarray()
 
 
-def nearest(x: Array, rows: Array, k: int) -> tuple[Array, Array]:
+def scatter(x: Matrix) -> float:
+    """The sum of squared distances from the mean."""
+    if isinstance(x, np.ndarray):
+        return x.var(0).sum() * len(x)
+    return x.power(2).sum() - x.shape[0] * np.square(x.mean(0)).sum()
+
+
+def sample(x: Matrix, size: int) -> Array:
+    return np.random.default_rng(0).permutation(x.shape[0])[:size]
+
+
+def nearest(x: Matrix, rows: Array, k: int) -> tuple[Array, Array]:
     distances, indices = NearestNeighbors(n_neighbors=k + 1).fit(x).kneighbors(x[rows])
     return distances[:, 1:], indices[:, 1:]
 
 
-def pca(x: Array, projected: Array, _: Array, components: int) -> Scores:
+def pca(x: Matrix, projected: Array, _: Array, components: int) -> Scores:
     """The share of the variance that the projection explains."""
-    expect(projected.shape == (len(x), components), f"{components} components a row")
-    basis = np.linalg.qr(projected - projected.mean(0))[0]
-    centred = x - x.mean(0)
-    return {"variance": (((basis.T @ centred) ** 2).sum() / (centred**2).sum(), 1e-4)}
+    expect(projected.shape == (x.shape[0], components), f"{components} components a row")
+    basis = np.linalg.qr(projected - projected.mean(0))[0]  # centred, so the rows' mean drops out
+    return {"variance": (((x.T @ basis) ** 2).sum() / scatter(x), 1e-4)}
 
 
-def recall(x: Array, found: Array, k: int) -> float:
+def recall(x: Matrix, found: Array, k: int) -> float:
     """The share of distinct found neighbours that are no farther than the true k-th one."""
-    expect(found.shape == (len(x), k), f"{k} neighbours a row")
+    expect(found.shape == (x.shape[0], k), f"{k} neighbours a row")
     rows = sample(x, 2000)
     limits = nearest(x, rows, k)[0][:, -1] * (1 + 1e-5)
+    near = ((dense(x[np.setdiff1d(found[r], r).astype(int)]), dense(x[r])) for r in rows)
     hits = [
-        (np.linalg.norm(x[np.setdiff1d(found[r], r).astype(int)] - x[r], axis=1) <= limit).sum()
-        for r, limit in zip(rows, limits, strict=True)
+        (np.linalg.norm(others - row, axis=1) <= limit).sum()
+        for (others, row), limit in zip(near, limits, strict=True)
     ]
     return np.mean(hits) / k
 
 
-def knn(x: Array, found: Array, _: Array, neighbors: int, **__: object) -> Scores:
+def knn(x: Matrix, found: Array, _: Array, neighbors: int, **__: object) -> Scores:
     return {"recall": (recall(x, found, neighbors), 2e-4)}
 
 
-def ann(x: Array, found: Array, _: Array, neighbors: int) -> Scores:
+def ann(x: Array, found: Array, _: Array, neighbors: int, **__: object) -> Scores:
     return {"recall": (recall(x, found, neighbors), 0.005)}
 
 
@@ -93,18 +108,18 @@ def tsne(x: Array, y: Array, _: Array) -> Scores:
     return {"local": (local, 0.01), "global": (whole, 0.06), "-kl": (-kl, 0.03 * kl)}
 
 
-def umap(x: Array, y: Array, _: Array) -> Scores:
+def umap(x: Array, y: Array, _: Array, **__: object) -> Scores:
     local, whole = layout(x, y)
     return {"local": (local, 0.05 * local), "global": (whole, 0.08)}
 
 
-def groups(x: Array, labels: Array, clusters: int) -> list[Array]:
+def groups(x: Matrix, labels: Array, clusters: int) -> list[Matrix]:
     expect(len(np.unique(labels)) <= clusters, f"at most {clusters} clusters")
     return [x[labels.ravel() == label] for label in np.unique(labels)]
 
 
-def kmeans(x: Array, labels: Array, _: Array, clusters: int, **__: object) -> Scores:
-    inertia = sum(((group - group.mean(0)) ** 2).sum() for group in groups(x, labels, clusters)) / len(x)
+def kmeans(x: Matrix, labels: Array, _: Array, clusters: int, **__: object) -> Scores:
+    inertia = sum(scatter(group) for group in groups(x, labels, clusters)) / x.shape[0]
     return {"-inertia": (-inertia, 0.01 * inertia)}
 
 
@@ -135,3 +150,17 @@ def dbscan(x: Array, labels: Array, reference: Array, **_: object) -> Scores:
 
 def hdbscan(x: Array, labels: Array, reference: Array, **_: object) -> Scores:
     return {"ari": (adjusted_rand_score(reference.ravel(), labels.ravel()), 0.03)}
+
+
+def leiden(graph: sparse.csr_matrix, labels: Array, _: Array, **__: object) -> Scores:
+    """Modularity, and whether every community is connected."""
+    expect(labels.size == graph.shape[0], "a label a row")
+    labels, edges = np.unique(labels.ravel(), return_inverse=True)[1], graph.tocoo()
+    inside, total = labels[edges.row] == labels[edges.col], edges.sum()
+    modularity = (
+        edges.data[inside].sum() / total - np.square(np.bincount(labels[edges.row], edges.data) / total).sum()
+    )
+    pieces = connected_components(
+        sparse.coo_matrix((edges.data[inside], (edges.row[inside], edges.col[inside])), graph.shape)
+    )[0]
+    return {"modularity": (modularity, 0.002), "connected": ((labels.max() + 1) / pieces, 0)}
