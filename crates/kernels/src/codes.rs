@@ -91,58 +91,88 @@ pub fn get_code(panels: &[i32], index: usize, code: &mut [i32]) {
 /// assert_eq!(table[5], 25);
 /// ```
 pub fn distance_table(rows: Codes<'_>, panels: Codes<'_>, table: &mut [i32], exec: Exec<'_, impl Known>) {
-    let (count, lanes) = (rows.lengths.len(), panels.lengths.len());
-    let Some(width) = panels.pairs.len().checked_div(lanes) else { return };
+    let count = panels.lengths.len() / PANEL;
     dispatch!(wide exec, simd => {
-        for (number, panel) in panels.pairs.chunks_exact(PANEL * width).enumerate() {
-            let lengths = i32x16::from_slice(simd, &panels.lengths[number * PANEL..][..PANEL]);
-            let mut first = 0;
-            while first < count {
-                let out = &mut table[first * lanes + number * PANEL..];
-                first += match count - first {
-                    left if left >= TILE_ROWS => distance_tile::<_, TILE_ROWS>(rows, first, panel, lengths, out, lanes),
-                    3.. if HAS_VECTORS => distance_tile::<_, 3>(rows, first, panel, lengths, out, lanes),
-                    _ => distance_tile::<_, 1>(rows, first, panel, lengths, out, lanes),
-                };
-            }
+        let paired = if has_wide_registers(simd) { count / 2 * 2 } else { 0 };
+        for number in (0..paired).step_by(2) {
+            distance_columns::<_, 2>(simd, rows, (panels, number), table);
+        }
+        for number in paired..count {
+            distance_columns::<_, 1>(simd, rows, (panels, number), table);
         }
     });
 }
 
-/// The distances from the `R` rows at `first` to one panel, written `stride` apart. Returns `R`.
+/// The part of a [`distance_table`] for the `P` panels from `number` on.
 #[inline(always)]
-fn distance_tile<S: Simd, const R: usize>(
+fn distance_columns<S: Simd, const P: usize>(
+    simd: S,
     rows: Codes<'_>,
-    first: usize,
-    panel: &[i32],
-    lengths: i32x16<S>,
-    out: &mut [i32],
-    stride: usize,
+    (panels, number): (Codes<'_>, usize),
+    table: &mut [i32],
+) {
+    let (count, lanes, mut first) = (rows.lengths.len(), panels.lengths.len(), 0);
+    let (width, start) = (panels.pairs.len() / lanes, number * PANEL);
+    let panels = Codes {
+        pairs: &panels.pairs[start * width..][..P * PANEL * width],
+        lengths: &panels.lengths[start..],
+    };
+    while first < count {
+        let out = (&mut table[first * lanes + start..], lanes);
+        first += match count - first {
+            left if left >= TILE_ROWS => distance_tile::<_, TILE_ROWS, P>(simd, (rows, first), panels, out),
+            3.. if HAS_VECTORS => distance_tile::<_, 3, P>(simd, (rows, first), panels, out),
+            _ => distance_tile::<_, 1, P>(simd, (rows, first), panels, out),
+        };
+    }
+}
+
+/// The distances from the `R` rows at `first` to `P` panels, written `stride` apart. Returns `R`.
+#[inline(always)]
+fn distance_tile<S: Simd, const R: usize, const P: usize>(
+    simd: S,
+    (rows, first): (Codes<'_>, usize),
+    panels: Codes<'_>,
+    (out, stride): (&mut [i32], usize),
 ) -> usize {
-    let width = panel.len() / PANEL;
+    let width = panels.pairs.len() / (P * PANEL);
     let mut tile = [rows.pairs; R];
     for (offset, row) in tile.iter_mut().enumerate() {
         *row = &rows.pairs[(first + offset) * width..][..width];
     }
-    for (offset, dots) in dot_tile(lengths.token(), tile, panel).into_iter().enumerate() {
-        store(lengths + rows.lengths[first + offset] - (dots + dots), &mut out[offset * stride..]);
+    let (dots, own) = (dot_tile::<S, R, P>(simd, tile, panels.pairs), &rows.lengths[first..][..R]);
+    for r in 0..R {
+        let out = &mut out[r * stride..][..P * PANEL];
+        for p in 0..P {
+            let lengths = i32x16::from_slice(simd, &panels.lengths[p * PANEL..][..PANEL]);
+            store(lengths + own[r] - (dots[r][p] + dots[r][p]), &mut out[p * PANEL..]);
+        }
     }
     R
 }
 
-/// The dot products of `R` code rows with each row of one panel.
+/// The dot products of `R` code rows with each row of `P` `panels`.
 #[inline(always)]
-pub fn dot_tile<S: Simd, const R: usize>(simd: S, mut rows: [&[i32]; R], panel: &[i32]) -> [i32x16<S>; R] {
-    let panel = panel.as_chunks::<PANEL>().0;
-    for row in &mut rows {
-        *row = &row[..panel.len()];
+pub fn dot_tile<S: Simd, const R: usize, const P: usize>(
+    simd: S,
+    mut rows: [&[i32]; R],
+    panels: &[i32],
+) -> [[i32x16<S>; P]; R] {
+    let (width, mut each) = (panels.len() / (P * PANEL), [panels.as_chunks::<PANEL>().0; P]);
+    for (number, panel) in each.iter_mut().enumerate() {
+        *panel = &panel[number * width..][..width];
     }
-    let mut sums = [i32x16::splat(simd, 0); R];
-    for (index, lanes) in panel.iter().enumerate() {
-        let lanes: i16x32<S> = i32x16::load_array_ref(simd, lanes).bitcast();
+    for row in &mut rows {
+        *row = &row[..width];
+    }
+    let mut sums = [[i32x16::splat(simd, 0); P]; R];
+    for index in 0..width {
         for r in 0..R {
             let pair: i16x32<S> = i32x16::splat(simd, rows[r][index]).bitcast();
-            sums[r] += lanes.pairwise_dot_product(pair);
+            for p in 0..P {
+                let lanes: i16x32<S> = i32x16::load_array_ref(simd, &each[p][index]).bitcast();
+                sums[r][p] += lanes.pairwise_dot_product(pair);
+            }
         }
     }
     sums

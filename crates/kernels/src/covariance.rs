@@ -358,6 +358,8 @@ impl<F: Float> Block<'_, F> {
     fn add<S: Simd>(mut self, simd: S, band: usize) {
         if band == NARROW {
             self.add_rows::<S, Vector<F, S>, NARROW, NARROW>(simd, 0);
+        } else if has_wide_registers(simd) {
+            self.add_rows::<S, Wide<F, S>, BAND, BAND>(simd, 0);
         } else {
             self.add_rows::<S, Wide<F, S>, BAND, 6>(simd, 0);
             self.add_rows::<S, Wide<F, S>, BAND, 5>(simd, 6);

@@ -211,23 +211,47 @@ impl<'a, F: Float> Centers<'a, F> {
         labels: &mut [i32],
         squared: &mut [F],
     ) {
-        let (PreparedRef { panels, origin, floors, .. }, columns) = (self.prepared, rows.columns());
+        let (PreparedRef { origin, floors, .. }, columns) = (self.prepared, rows.columns());
         for (index, centered) in block.centered.chunks_exact_mut(columns).enumerate() {
             block.floors[index] = center(simd, rows.row(index), origin, centered);
         }
         let centered = Rows::packed(block.centered, columns);
-        for (number, panel) in panels.chunks_exact(F::WIDE * columns).enumerate() {
-            let start = [load_wide(simd, &floors[number * F::WIDE..]); TILE_ROWS];
-            for first in (0..rows.len()).step_by(TILE_ROWS) {
-                let tile = multiply_add(simd, tile_rows(centered, first), panel, start);
-                for (offset, bounds) in tile.into_iter().enumerate() {
-                    let row = (first + offset).min(rows.len() - 1);
-                    store(bounds, &mut block.bounds[row * floors.len() + number * F::WIDE..]);
-                }
-            }
+        let count = floors.len() / F::WIDE;
+        let paired = if has_wide_registers(simd) { count / 2 * 2 } else { 0 };
+        for number in (0..paired).step_by(2) {
+            self.bound::<S, 2>(simd, centered, number, block.bounds);
+        }
+        for number in paired..count {
+            self.bound::<S, 1>(simd, centered, number, block.bounds);
         }
         for (index, bounds) in block.bounds.chunks_exact(floors.len()).enumerate() {
             (labels[index], squared[index]) = self.settle(simd, rows.row(index), block.floors[index], bounds);
+        }
+    }
+
+    /// Writes the `bounds` of `centered` rows for the `P` panels from `number` on.
+    #[inline(always)]
+    fn bound<S: Simd, const P: usize>(
+        &self,
+        simd: S,
+        centered: Rows<'_, F>,
+        number: usize,
+        bounds: &mut [F],
+    ) {
+        let (PreparedRef { panels, floors, .. }, len) = (self.prepared, F::WIDE * centered.columns());
+        let (mut each, mut start) = ([panels; P], [[splat_wide(simd, F::ZERO); TILE_ROWS]; P]);
+        for p in 0..P {
+            each[p] = &panels[(number + p) * len..][..len];
+            start[p] = [load_wide(simd, &floors[(number + p) * F::WIDE..]); TILE_ROWS];
+        }
+        for first in (0..centered.len()).step_by(TILE_ROWS) {
+            let tile = multiply_add(simd, tile_rows(centered, first), each, start);
+            for p in 0..P {
+                for (offset, &sums) in tile[p].iter().enumerate() {
+                    let row = (first + offset).min(centered.len() - 1);
+                    store(sums, &mut bounds[row * floors.len() + (number + p) * F::WIDE..]);
+                }
+            }
         }
     }
 

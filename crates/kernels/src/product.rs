@@ -98,7 +98,7 @@ layout! {
             PACKED_BYTES / size_of::<F>()
         ))],
         centered: [F; TILE_ROWS, min(depth, DEPTH)],
-        sums: [F; TILE_ROWS, F::WIDE],
+        sums: [F; 2, TILE_ROWS, F::WIDE],
     }
 }
 
@@ -284,23 +284,34 @@ fn multiply_panels<F: Float, S: Simd>(
         if let Some(origin) = left.origin {
             tile = tile_rows(subtract(left.rows.slice(rows.clone()), origin, centered), 0);
         }
-        let mut ahead = left.rows.slice(rows.end..rows.end + TILE_ROWS).chunks(TILE_ROWS.div_ceil(count));
-        for index in (0..count).rev() {
-            let panel = &panels[index * panel_len..][..panel_len];
-            whole_tile(simd, &tile, panel, ahead.next(), sums);
-            target.put::<S, Wide<F, S>>(simd, sums, rows.clone(), index * F::WIDE);
+        let together = 1 + usize::from(has_wide_registers(simd));
+        let groups = panels[..count * panel_len].chunks(together * panel_len);
+        let mut ahead =
+            left.rows.slice(rows.end..rows.end + TILE_ROWS).chunks(TILE_ROWS.div_ceil(groups.len()));
+        for (group, panels) in groups.enumerate().rev() {
+            match panels.split_at(panel_len) {
+                (a, b @ [_, ..]) if has_wide_registers(simd) => {
+                    whole_tile(simd, &tile, [a, b], ahead.next(), sums)
+                }
+                (panel, _) => whole_tile(simd, &tile, [panel], ahead.next(), sums),
+            }
+            for index in (0..panels.len() / panel_len).rev() {
+                let (sums, column) =
+                    (&sums[index * TILE_ROWS * F::WIDE..], (group * together + index) * F::WIDE);
+                target.put::<S, Wide<F, S>>(simd, sums, rows.clone(), column);
+            }
         }
     }
 }
 
-/// The tile for a whole panel. Meanwhile it fetches the rows `ahead`, a few cache lines at a time.
+/// The tile for whole `panels`. Meanwhile it fetches the rows `ahead`, a few cache lines at a time.
 ///
 /// Inlined among the branches of its caller, it would lose registers to them.
 #[inline(never)]
-fn whole_tile<F: Float, S: Simd>(
+fn whole_tile<F: Float, S: Simd, const P: usize>(
     simd: S,
     rows: &[&[F]; TILE_ROWS],
-    panel: &[F],
+    panels: [&[F]; P],
     ahead: Option<Rows<'_, F>>,
     out: &mut [F],
 ) {
@@ -308,8 +319,8 @@ fn whole_tile<F: Float, S: Simd>(
     simd.vectorize(
         #[inline(always)]
         || {
-            let (mut rows, mut sums) = (*rows, [splat_wide(simd, F::ZERO); TILE_ROWS]);
-            for (index, piece) in panel.chunks(TERMS * F::WIDE).enumerate() {
+            let (mut rows, mut sums) = (*rows, [[splat_wide(simd, F::ZERO); TILE_ROWS]; P]);
+            for (index, piece) in panels[0].chunks(TERMS * F::WIDE).enumerate() {
                 if let Some(ahead) = ahead {
                     for row in ahead.iter() {
                         for line in row[index * TERMS..].iter().step_by(F::WIDE).take(TERMS / F::WIDE) {
@@ -317,12 +328,18 @@ fn whole_tile<F: Float, S: Simd>(
                         }
                     }
                 }
-                sums = multiply_add(simd, rows, piece, sums);
+                let mut pieces = panels;
+                for each in &mut pieces {
+                    *each = &each[index * TERMS * F::WIDE..][..piece.len()];
+                }
+                sums = multiply_add(simd, rows, pieces, sums);
                 for row in &mut rows {
                     *row = &row[piece.len() / F::WIDE..];
                 }
             }
-            store_all(sums, out);
+            for p in 0..P {
+                store_all(sums[p], &mut out[p * TILE_ROWS * F::WIDE..]);
+            }
         },
     );
 }

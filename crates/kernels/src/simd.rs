@@ -18,6 +18,13 @@ pub type Wide<F, S> = <F as skerry_core::__private::Element>::Wide<S>;
 pub const HAS_VECTORS: bool =
     cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
 
+/// Whether a [`Wide`] vector is one register at this level, as with AVX-512. A tile must then be twice as large, to
+/// keep as many multiply-adds in flight. Its size changes no result.
+#[inline(always)]
+pub const fn has_wide_registers<S: Simd>(_: S) -> bool {
+    <S::f32s as SimdBase<S>>::LEN == 16
+}
+
 /// Evaluates an expression compiled for the SIMD level of an `Exec`, with `simd` as that level's token.
 ///
 /// Dispatch innermost, inside a worker's closure, and mark every function and closure beneath it

@@ -2,7 +2,7 @@
 //!
 //! A *panel* is `F::WIDE` rows stored column by column, so that one wide vector holds a column. Six
 //! rows against one panel keep twelve AVX2 registers busy for eight loads, which is enough to run at the
-//! processor's multiply-add peak (Goto and van de Geijn, 2008).
+//! processor's multiply-add peak (Goto and van de Geijn, 2008). AVX-512 needs two panels for that.
 
 use skerry_core::{
     Float, Rows,
@@ -60,7 +60,7 @@ pub fn tile_rows<'a, F: Float, const R: usize>(rows: Rows<'a, F>, first: usize) 
     tile
 }
 
-/// Adds to `sums[r]` the dot products of `rows[r]` with each row of `panel`, from the first column on.
+/// Adds to `sums[p][r]` the dot products of `rows[r]` with each row of `panels[p]`, from the first column on.
 ///
 /// ```
 /// use skerry_kernels::{dispatch, simd::*, tile::{multiply_add, pack}};
@@ -68,27 +68,30 @@ pub fn tile_rows<'a, F: Float, const R: usize>(rows: Rows<'a, F>, first: usize) 
 /// let mut panel = [0.0; 16];
 /// pack((&[[1.0, 2.0], [3.0, 4.0]]).into(), 0.0, &mut panel);
 /// let dots = dispatch!(wide skerry_core::Exec::serial(), simd => {
-///     let [sums] = multiply_add::<f64, _, 1>(simd, [&[10.0, 1.0]], &panel, [splat_wide(simd, 0.0f64)]);
+///     let [[sums]] = multiply_add::<f64, _, 1, 1>(simd, [&[10.0, 1.0]], [&panel], [[splat_wide(simd, 0.0f64)]]);
 ///     [sums[0], sums[1]]
 /// });
 /// assert_eq!(dots, [12.0, 34.0]);
 /// ```
 #[inline(always)]
-pub fn multiply_add<F: Float, S: Simd, const R: usize>(
+pub fn multiply_add<F: Float, S: Simd, const R: usize, const P: usize>(
     simd: S,
     mut rows: [&[F]; R],
-    panel: &[F],
-    mut sums: [Wide<F, S>; R],
-) -> [Wide<F, S>; R] {
+    mut panels: [&[F]; P],
+    mut sums: [[Wide<F, S>; R]; P],
+) -> [[Wide<F, S>; R]; P] {
     // Equal lengths let the compiler drop every bounds check from the loop.
-    let columns = panel.len() / F::WIDE;
+    let columns = panels[0].len() / F::WIDE;
     for row in &mut rows {
         *row = &row[..columns];
     }
-    for (index, column) in (0..columns).zip(panel.chunks_exact(F::WIDE)) {
-        let column = load_wide(simd, column);
-        for r in 0..R {
-            sums[r] = column.mul_add(rows[r][index], sums[r]);
+    for index in 0..columns {
+        for p in 0..P {
+            let column;
+            (column, panels[p]) = panels[p].split_at(F::WIDE);
+            for r in 0..R {
+                sums[p][r] = load_wide(simd, column).mul_add(rows[r][index], sums[p][r]);
+            }
         }
     }
     sums

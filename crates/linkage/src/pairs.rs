@@ -248,9 +248,16 @@ fn measure<F: Float>(
     let panel_len = F::WIDE * points.columns();
     let stretch = STRETCH_VALUES.div_ceil(panel_len);
     let (is_euclidean, norm) = (metric.is_euclidean(), metric.known(exec).norm());
-    dispatch!(exec, simd => for (number, panels) in panels.chunks(stretch * panel_len).enumerate() {
+    dispatch!(wide exec, simd => for (number, panels) in panels.chunks(stretch * panel_len).enumerate() {
         let places = number * stretch * F::WIDE..number * stretch * F::WIDE + panels.len() / points.columns();
         let mut rest = &mut *rows;
+        if has_wide_registers(simd) && norm.is_squared() {
+            let (tiles, left_over) = rest.as_chunks_mut::<{ 2 * GAP_ROWS }>();
+            for tile in tiles {
+                squared_tile(simd, points, panels, tile, places.start, is_euclidean);
+            }
+            rest = left_over;
+        }
         if HAS_VECTORS && norm.is_squared() {
             let (tiles, left_over) = rest.as_chunks_mut::<GAP_ROWS>();
             for tile in tiles {

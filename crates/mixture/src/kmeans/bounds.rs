@@ -124,7 +124,10 @@ impl<F: Float> Search<'_, F> {
             }
             for (number, panel) in panels.chunks_exact(panel_len).enumerate() {
                 let first_slot = group * self.size + number * F::WIDE;
-                self.panel(simd, block, &list[..listed.next_multiple_of(TILE)], panel, (group, first_slot));
+                let doubled = if has_wide_registers(simd) { listed.div_ceil(TILE) / 2 * 2 * TILE } else { 0 };
+                let (doubled, rest) = list[..listed.next_multiple_of(TILE)].split_at(doubled);
+                self.panel::<S, { 2 * TILE }>(simd, block, doubled, panel, (group, first_slot));
+                self.panel::<S, TILE>(simd, block, rest, panel, (group, first_slot));
             }
         }
     }
@@ -154,7 +157,7 @@ impl<F: Float> Search<'_, F> {
 
     /// Searches one panel for the rows in `list`, and folds the distances into their lower bounds.
     #[inline(always)]
-    fn panel<S: Simd>(
+    fn panel<S: Simd, const R: usize>(
         self,
         simd: S,
         block: &mut Block<'_, F>,
@@ -162,18 +165,18 @@ impl<F: Float> Search<'_, F> {
         panel: &[F],
         (group, first_slot): (usize, usize),
     ) {
-        for tile in list.chunks_exact(TILE) {
-            let (mut rows, mut sums) = ([panel; TILE], [splat_wide(simd, F::ZERO); TILE]);
-            for r in 0..TILE {
+        for tile in list.chunks_exact(R) {
+            let (mut rows, mut sums) = ([panel; R], [splat_wide(simd, F::ZERO); R]);
+            for r in 0..R {
                 rows[r] = block.rows.row(tile[r].into());
                 sums[r] = self.hiding(simd, block.labels[usize::from(tile[r])], first_slot);
             }
             let sums = add_squared_gaps(simd, rows, panel, sums);
-            let mut leasts = [F::ZERO; TILE];
-            for r in 0..TILE {
+            let mut leasts = [F::ZERO; R];
+            for r in 0..R {
                 leasts[r] = sums[r].reduce_min();
             }
-            for r in 0..TILE {
+            for r in 0..R {
                 let (row, mut least) = (usize::from(tile[r]), leasts[r]);
                 if least <= self.slack.widen(block.own[row]) {
                     least = self.challenge(simd, block, row, sums[r], least, first_slot);

@@ -99,7 +99,7 @@ impl Sweep<'_> {
             values.zip(center(from).iter().zip(center(to))).for_each(|(axis, (from, to))| *axis = from.wrapping_sub(*to));
             let mut count = 0;
             for ((panel, reaches), visiting) in panels.zip(reaches).zip(&mut *pools.visiting) {
-                let [dots] = dot_tile(simd, [&*axis], panel);
+                let [[dots]] = dot_tile(simd, [&*axis], panel);
                 let excess: i32x16<_> = dots + dots + lengths;
                 let gaps = excess.to_float::<f32x16<_>>() * slope + offset;
                 *visiting = gaps.simd_lt(f32x16::from_slice(simd, reaches)).to_bitmask() as u16;
