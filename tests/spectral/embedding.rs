@@ -4,12 +4,13 @@ use skerry::{
     affinities::{SpectralEmbedding, components},
 };
 use skerry_testkit::check;
-use skerry_tests::{Reference, Threads, assert_close, both_floats, for_all};
+use skerry_tests::{Reference, Threads, assert_close, both_floats, for_all, widen};
 
 both_floats!(
     equals_scikit_learn,
     finds_the_smallest_eigenpairs,
     a_ring_has_its_repeated_eigenvalues,
+    a_long_ring_takes_a_few_iterations,
     each_component_gets_its_own_vectors,
     iterations_are_bounded,
     bad_graphs_are_refused,
@@ -119,6 +120,26 @@ fn a_ring_has_its_repeated_eigenvalues<F: Float>() {
 }
 
 /// A ring of 30 among the even rows, a ring of 29 among the odd ones, and a row alone: two circles and a point.
+fn a_long_ring_takes_a_few_iterations<F: Float>() {
+    // Each row is joined to the next three, in an order that is not the rows'.
+    const ROWS: usize = 3001;
+    let steps = |a: usize, b: usize| (a * 700 + (ROWS - b) * 700) % ROWS;
+    let ring =
+        Sparse::<F>::from_fn(ROWS, |a, b| (1..=3).contains(&steps(a, b).min(steps(b, a))).then_some(1.0));
+    let fit = SpectralEmbedding::new(7).max_iterations(30).fit(ring.graph()).unwrap();
+    assert!(fit.converged());
+    for (value, turns) in widen(&fit.eigenvalues()[1..]).into_iter().zip([1, 1, 2, 2, 3, 3]) {
+        let fall = |step: i32| 1.0 - (std::f64::consts::TAU * f64::from(turns * step) / ROWS as f64).cos();
+        assert!(
+            (value / ((1..=3).map(fall).sum::<f64>() / 3.0) - 1.0).abs() < 1e-3,
+            "{value} for {turns} turns"
+        );
+    }
+    let radii =
+        fit.embedding().iter().map(|row| row[1].as_f64().hypot(row[2].as_f64()) * (3.0 * ROWS as f64).sqrt());
+    assert!(radii.into_iter().all(|radius| (radius - 1.0).abs() < 1e-2));
+}
+
 fn each_component_gets_its_own_vectors<F: Float>() {
     let linked = |a: usize, b: usize| a.max(b) < 59 && [2, 58 - a % 2 * 2].contains(&a.abs_diff(b));
     let sparse = Sparse::<F>::from_fn(60, |a, b| linked(a, b).then_some(3.0));

@@ -1,5 +1,6 @@
 //! The spectral embedding: the options, and the sizes that follow from them.
 
+mod band;
 mod fit;
 mod ranking;
 mod ritz;
@@ -17,7 +18,7 @@ use skerry_core::{Branches, Float, Shape, calling_convention, seed_setters};
 /// with λ = 0. Those come first, from the largest component down.
 ///
 /// Components are solved one by one, by subspace iteration with Chebyshev filters (Zhou et al., 2006), so
-/// repeated eigenvalues are all found.
+/// repeated eigenvalues are all found. A long, thin component, such as rows along a track, is solved by inverse iteration.
 ///
 /// ```
 /// use skerry_affinities::{Graph, SpectralEmbedding};
@@ -78,8 +79,8 @@ impl SpectralEmbedding {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
-    pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
-        Branches::NONE
+    pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        Branches::NONE.with(run::BAND, self.band_rows(shape.rows) > 0)
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -89,7 +90,12 @@ impl SpectralEmbedding {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on any number of workers.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, _workers: usize) -> usize {
-        run::Work::<F>::len(shape.rows, self.dimensions)
+        run::Work::<F>::len(shape.rows, self.dimensions, self.band_rows(shape.rows))
+    }
+
+    /// The rows that a band has room for. The start of a map is too rough to need one.
+    const fn band_rows(&self, rows: usize) -> usize {
+        if rows > band::FEW_ROWS && !self.each_component { rows } else { 0 }
     }
 }
 

@@ -5,18 +5,21 @@ use core::{marker::PhantomData, ops::Range};
 use skerry_core::{
     Algorithm, Error, Exec, Float, Graph, Input, Job, Known, Result, Shape, Source, Step, Stream, check,
     compiled_steps, const_sizes, layout,
+    scope::{Branch, branch},
     scratch::{all_of, max, round_up},
 };
 use skerry_kernels::sort::sort_by_key;
 
 use super::{
-    SpectralEmbedding, SpectralEmbeddingFit,
+    SpectralEmbedding, SpectralEmbeddingFit, band,
     fit::Outcome,
     ranking::{CONSTANT, Ranking},
     ritz::{Moments, Ritz},
     subspace::{Component, parts},
 };
 use crate::components;
+
+pub(super) const BAND: Branch = branch("inverse iteration in a band");
 
 /// The most pairs of products in one filter, and in one step.
 const MOST_PAIRS: usize = 256;
@@ -28,7 +31,7 @@ const fn width<F: Float>(wanted: usize) -> usize {
 }
 
 layout! {
-    pub(super) struct Work<F>(rows: usize, dimensions: usize) {
+    pub(super) struct Work<F>(rows: usize, dimensions: usize, band_rows: usize) {
         /// The rows, component after component.
         members: [u32; rows],
         ranks: [u32; rows],
@@ -40,6 +43,7 @@ layout! {
         residuals: [F; parts(rows).capacity(), 3, width::<F>(dimensions)],
         ritz: [u64; Ritz::<F>::len(width::<F>(dimensions))],
         ranking: [u64; Ranking::<F>::len(dimensions)],
+        band: [F; band_rows, band::WIDEST],
     }
 }
 
@@ -64,6 +68,10 @@ struct Solving<F> {
     cutoff: F,
     pairs: usize,
     pairs_done: usize,
+    /// The values in a row of its band, if it is thin enough to have one.
+    band: Option<usize>,
+    /// The estimate of the last wanted eigenvalue.
+    last_wanted: F,
 }
 
 fn graph_of<'a, F: Float>(input: &Input<'a, F>) -> Result<Graph<'a, F>> {
@@ -129,7 +137,8 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
         let (graph, exec) = (graph_of(&job.input)?, job.exec);
-        let mut work = Work::<F>::carve(job.scratch, graph.len(), self.dimensions);
+        let mut work =
+            Work::<F>::carve(job.scratch, graph.len(), self.dimensions, self.band_rows(graph.len()));
         let mut outcome = Outcome::<F>::carve(job.result, graph.len(), self.dimensions);
         if state.components == 0 {
             state.components = components(graph, outcome.labels)?;
@@ -140,7 +149,7 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
             let wanted =
                 self.dimensions.saturating_sub(if self.each_component { 0 } else { state.components });
             let first = state.done;
-            let current = state.current.get_or_insert_with(|| work.open(graph, outcome.labels, first));
+            let current = state.current.get_or_insert_with(|| work.open(graph, outcome.labels, first, exec));
             let wanted = wanted.min(current.size - 1);
             let converged = wanted == 0 || self.iterate(current, &mut work, graph, first, wanted, exec);
             if converged || current.pairs == 0 && current.iterations >= self.max_iterations {
@@ -195,6 +204,9 @@ impl SpectralEmbedding {
             let mut stream = Stream::new(self.seed).keyed(first as u64);
             vectors.fill_with(|| stream.unit::<F>() - F::of(0.5));
             others.fill(F::ZERO);
+        } else if let (true, Some(span)) = (exec.reaches::<BAND>(), current.band) {
+            // No vector grows so much beside the last that they lose their independence.
+            component.invert(vectors, current.cutoff / F::of(32.0), &mut work.band[..size * span], exec);
         } else if current.pairs_done < current.pairs {
             current.filter(&component, vectors, others, exec);
             return false;
@@ -211,11 +223,17 @@ impl SpectralEmbedding {
 
         // Vectors that span the whole component have nothing to filter out.
         let (last_wanted, last) = (ritz.values[wanted - 1], ritz.values[order - 1]);
-        let room =
-            if order == size - 1 { 0 } else { self.max_iterations.saturating_sub(current.iterations) / 2 };
+        let room = if order == size - 1 || current.band.is_some() {
+            0
+        } else {
+            self.max_iterations.saturating_sub(current.iterations) / 2
+        };
         current.plan(last_wanted, last, room);
         let limit = F::of(self.tolerance) * last + F::of(32.0) * F::EPSILON;
-        independent && residuals[..wanted].iter().all(|&squared| squared <= limit * limit)
+        // In a band, eigenvalues can be so small that any smooth vector's residual is down to rounding.
+        let fall = core::mem::replace(&mut current.last_wanted, last_wanted) - last_wanted;
+        let is_settled = current.band.is_none() || fall.abs() <= F::of(self.tolerance.max(1e-4)) * last;
+        independent && is_settled && residuals[..wanted].iter().all(|&squared| squared <= limit * limit)
     }
 }
 
@@ -257,15 +275,25 @@ impl<F: Float> Solving<F> {
 
 impl<F: Float> Work<'_, F> {
     /// Measures the component whose members start at `first`.
-    fn open(&mut self, graph: Graph<'_, F>, labels: &[i32], first: usize) -> Solving<F> {
+    fn open(
+        &mut self,
+        graph: Graph<'_, F>,
+        labels: &[i32],
+        first: usize,
+        exec: Exec<'_, impl Known>,
+    ) -> Solving<F> {
         let label = labels[self.members[first] as usize];
-        let (mut size, mut volume) = (0, 0.0);
-        for &row in self.members[first..].iter().take_while(|&&row| labels[row as usize] == label) {
+        let size = self.members[first..].partition_point(|&row| labels[row as usize] == label);
+        let (members, mut volume) = (&mut self.members[first..][..size], 0.0);
+        let band = (exec.reaches::<BAND>() && size > band::FEW_ROWS && !self.band.is_empty())
+            .then(|| band::order(graph, members, self.ranks))
+            .filter(|&span| span <= band::WIDEST);
+        for (rank, &row) in members.iter().enumerate() {
             let degree = degree(graph, row);
-            (self.ranks[row as usize], self.degrees[size]) = (size as u32, degree);
-            (size, volume) = (size + 1, volume + degree.as_f64());
+            (self.ranks[row as usize], self.degrees[rank]) = (rank as u32, degree);
+            volume += degree.as_f64();
         }
-        Solving { size, volume: if size > 1 { F::of(volume) } else { F::ONE }, ..Solving::default() }
+        Solving { size, band, volume: if size > 1 { F::of(volume) } else { F::ONE }, ..Solving::default() }
     }
 
     /// Writes a component's first `found` vectors to its rows, and enters them in the ranking.

@@ -115,7 +115,7 @@ impl<F: Float> Component<'_, F> {
 }
 
 #[inline(always)]
-fn add_multiple<F: Float, S: Simd>(simd: S, sums: &mut [F], terms: &[F], factor: F) {
+pub(super) fn add_multiple<F: Float, S: Simd>(simd: S, sums: &mut [F], terms: &[F], factor: F) {
     for (sums, terms) in sums.chunks_exact_mut(F::LANES).zip(terms.chunks_exact(F::LANES)) {
         store(load(simd, terms).mul_add(factor, load(simd, sums)), sums);
     }
