@@ -21,6 +21,12 @@ fn rows() {
 }
 
 #[test]
+fn many_narrow_rows() {
+    let table = blobs::<f32>(4100, 2, 3, 0);
+    same_when_fixed!(Linkage = Linkage::new(Method::Complete), Shape::new(4100, 2) => &table, table.rows().slice(0..9));
+}
+
+#[test]
 fn distances() {
     let values: Vec<f32> = (0..257 * 128).map(|pair| (1 + pair * 7919 % 1009) as f32).collect();
     let [many, few] = [&values[..], &values[..45]].map(|values| Distances::condensed(values).unwrap());

@@ -1,10 +1,14 @@
 use proptest::{prelude::*, sample::select, test_runner::TestCaseResult};
 use skerry::{
-    Distances, Exec, Float, Graph, Input, Rows, Stream,
+    Distances, Exec, Float, Graph, Input, Rows, Shape, Stream,
     linkage::{Connectivity, Cut, Dendrogram, Linkage, Method, Metric, Placement},
     neighbors::Knn,
 };
-use skerry_testkit::{check, data::blobs, strategy::tables};
+use skerry_testkit::{
+    check,
+    data::{Table, blobs},
+    strategy::tables,
+};
 use skerry_tests::{Threads, assert_close, both_floats, for_all, levels, widen};
 
 use crate::{METHODS, naive};
@@ -16,6 +20,7 @@ both_floats!(
     each_merge_along_a_graph_is_a_nearest_pair,
     weights_count_as_copies,
     large_trees_agree_between_rows_and_distances,
+    narrow_rows_give_the_tree_of_the_matrix,
     diana_splits_as_defined,
     cuts_and_cophenetic_distances_follow_the_merges,
     graphs_of_any_form_constrain_alike,
@@ -159,6 +164,30 @@ fn large_trees_agree_between_rows_and_distances<F: Float>() {
             });
             assert_close(&found, &expected, 1000.0 * F::EPSILON.as_f64());
             assert_eq!(tree.cut(Cut::Clusters(40)), given.cut(Cut::Clusters(40)), "{linkage:?}");
+        }
+    }
+}
+
+/// Columns of zeros change no distance, but take the rows to the matrix.
+fn narrow_rows_give_the_tree_of_the_matrix<F: Float>() {
+    for (columns, exec) in [(2, levels()[1]), (7, Exec::on(&Threads(3)))] {
+        let spread = blobs::<F>(4200, columns, 5, 3);
+        // A fifth of the rows are copies of one, and a tenth lie in a long tail.
+        let value =
+            |row: usize, column: usize| match spread.rows().row(row * usize::from(row % 5 > 0)).get(column) {
+                Some(value) if row % 10 == 1 => value.as_f64().powi(3),
+                value => value.map_or(0.0, |value| value.as_f64()),
+            };
+        let [narrow, wide] = [columns, 9].map(|columns| Table::<F>::from_fn(4200, columns, value));
+        for linkage in [Method::Complete, Method::Average].map(Linkage::new) {
+            let (tree, expected) = (linkage.fit_with(&narrow, exec).unwrap(), linkage.fit(&wide).unwrap());
+            check::linkage_matrix(4200, &tree.matrix().unwrap()).unwrap();
+            assert_close(tree.heights(), &widen(expected.heights()), 100.0 * F::EPSILON.as_f64());
+            for cut in [3, 40, 700].map(Cut::Clusters) {
+                assert_eq!(tree.cut(cut), expected.cut(cut), "{linkage:?}");
+            }
+            assert!(tree.matrix() == linkage.fit_with(&narrow, exec.alone()).unwrap().matrix());
+            assert!(8 * linkage.scratch_len::<F>(Shape::new(200_000, 7), 64) < 100_000_000);
         }
     }
 }

@@ -11,7 +11,8 @@ use skerry_core::{
 /// | --- | --- | --- |
 /// | `Single`, `Diana` | linear | linear |
 /// | `Ward`, `Centroid`, `Median` | linear | n² values |
-/// | `Complete`, `Average`, `Weighted` | up to n²/2 values | n² values |
+/// | `Complete`, `Average` | linear in up to 8 Euclidean columns; otherwise up to n²/2 values | n² values |
+/// | `Weighted` | up to n²/2 values | n² values |
 ///
 /// ```
 /// use skerry_linkage::{Linkage, Method};

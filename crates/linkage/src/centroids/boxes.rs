@@ -13,6 +13,7 @@ use skerry_neighbors::__private::points::kd_order;
 
 use super::{
     Centroids,
+    members::{MEMBERS, Members},
     search::{self, BLOCK, Local},
 };
 use crate::merging::{Clusters, Width};
@@ -82,7 +83,9 @@ pub(crate) struct BoxedCentroids<'a, F: Float, K> {
     pub(super) centroids: Centroids<'a, F>,
     pub(super) boxes: Boxes<'a, F>,
     pub(super) levels: Levels,
-    exec: Exec<'a, K>,
+    /// The clusters' rows, if keys come from those.
+    pub members: Option<Members<'a, F>>,
+    pub(super) exec: Exec<'a, K>,
 }
 
 impl<'a, F: Float, K: Known> BoxedCentroids<'a, F, K> {
@@ -96,11 +99,11 @@ impl<'a, F: Float, K: Known> BoxedCentroids<'a, F, K> {
     }
 
     pub fn resume(centroids: Centroids<'a, F>, boxes: Boxes<'a, F>, exec: Exec<'a, K>) -> Self {
-        Self { levels: Levels::over::<F>(boxes.counts[0] as usize), centroids, boxes, exec }
+        Self { levels: Levels::over::<F>(boxes.counts[0] as usize), centroids, boxes, members: None, exec }
     }
 
     /// The clusters at the start, near ones together.
-    pub fn members(&self) -> impl Iterator<Item = u32> {
+    pub fn order(&self) -> impl Iterator<Item = u32> {
         self.boxes.members.iter().copied()
     }
 
@@ -238,6 +241,9 @@ impl<F: Float, K: Known> Clusters<F> for BoxedCentroids<'_, F, K> {
         self.place(slots[1], VACANT);
         self.place(slots[0], kept);
         self.boxes.counts[1] -= 1;
+        if let (true, Some(members)) = (self.exec.reaches::<MEMBERS>(), &mut self.members) {
+            members.merge(kept, absorbed);
+        }
     }
 }
 

@@ -1,6 +1,8 @@
-//! Clusters as weighted points, for Ward, centroid and median linkage in linear memory.
+//! Clusters as weighted points, for Ward, centroid and median linkage in linear memory. Under complete and
+//! average linkage those points only rule out clusters: see [`members`].
 
 mod boxes;
+pub(crate) mod members;
 pub(crate) mod scan;
 mod search;
 

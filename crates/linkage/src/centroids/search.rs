@@ -11,7 +11,10 @@ use skerry_kernels::{
     tile::{GAP_ROWS, add_squared_gaps},
 };
 
-use super::boxes::{BoxedCentroids, LEVELS};
+use super::{
+    boxes::{BoxedCentroids, LEVELS},
+    members::MEMBERS,
+};
 
 /// The most clusters of a block: one for each bit of a mask.
 pub(super) const BLOCK: usize = if HAS_VECTORS { 64 } else { 4 };
@@ -45,7 +48,7 @@ pub(super) fn nearest<F: Float>(
         (block.centers[query], block.eases[query]) =
             (clusters.centroids.center(cluster), clusters.centroids.ease(cluster));
     }
-    dispatch!(exec, simd => for height in 0..=clusters.levels.count {
+    dispatch!(wide exec, simd => for height in 0..=clusters.levels.count {
         let (shift, mut first) = ((height as u32 + 1) * F::WIDE.ilog2(), 0);
         let ancestor = |slot: &u32| slot.unbounded_shr(shift);
         for run in slots.chunk_by(|a, b| ancestor(a) == ancestor(b)) {
@@ -172,11 +175,26 @@ impl<F: Float, K: Known> Block<'_, F, K> {
         }
         let own = F::of_usize((self.slots[query] as usize).wrapping_sub(leaf * F::WIDE).min(F::WIDE));
         let others = within & !lane_numbers::<F, S, Wide<F, S>>(simd).simd_eq(own);
-        let keys = others.select(squared / (eases + self.eases[query]), splat_wide(simd, F::INFINITY));
-        let key = keys.reduce_min();
-        if key < self.keys[query] {
+        let mut keys = others.select(squared / (eases + self.eases[query]), splat_wide(simd, F::INFINITY));
+        while let mut key = keys.reduce_min()
+            && key < self.keys[query]
+        {
             let lane = keys.simd_eq(key).to_bitmask().trailing_zeros();
-            (self.nearest[query], self.keys[query]) = ((leaf * F::WIDE) as u32 + lane, key);
+            let (slot, BoxedCentroids { boxes, members, exec, .. }) =
+                ((leaf * F::WIDE) as u32 + lane, self.clusters);
+            let (true, Some(members)) = (exec.reaches::<MEMBERS>(), members) else {
+                return (self.nearest[query], self.keys[query]) = (slot, key);
+            };
+            // The centroids give only a lower bound, unless they are single rows.
+            let pair = [self.slots[query], slot].map(|slot| boxes.members[slot as usize]);
+            if members.size(pair[0]) + members.size(pair[1]) > 2 {
+                key = members.key(pair, self.keys[query], *exec);
+            }
+            if key < self.keys[query] {
+                (self.nearest[query], self.keys[query]) = (slot, key);
+            }
+            let is_done = lane_numbers::<F, S, Wide<F, S>>(simd).simd_eq(F::of_usize(lane as usize));
+            keys = is_done.select(splat_wide(simd, F::INFINITY), keys);
         }
     }
 }

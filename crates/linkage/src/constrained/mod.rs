@@ -223,7 +223,7 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
             edges.lists.span(merges);
         } else {
             let links = Links::carve(work.links, shape.rows, WIDTH, false);
-            Merging { links, merges, counts, clusters: &mut edges, width: WIDTH }.advance(false, exec)?;
+            Merging { links, merges, counts, clusters: &mut edges, width: WIDTH }.advance(false, 1, exec)?;
             if counts.merges < shape.rows - 1 {
                 return Ok(Step::running("merging", counts.merges, shape.rows - 1));
             }

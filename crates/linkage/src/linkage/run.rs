@@ -4,7 +4,7 @@ use skerry_core::{
     Algorithm, Branches, Distances, Error, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step,
     compiled_steps, const_sizes, finished, layout,
     scope::{Branch, DISTANCES, branch, pruned},
-    scratch::{all_of, any_of},
+    scratch::{all_of, any_of, min},
 };
 use skerry_neighbors::{Metric, SpanningTree};
 
@@ -13,11 +13,16 @@ use crate::{
     Dendrogram, Method,
     centroids::{
         self, BoxedCentroids, Boxes, Centroids, Points,
+        members::{self, Lists, MEMBERS, Members},
         scan::{self, ScannedCentroids, Slots},
     },
     dendrogram::{Merges, assemble},
     divisive::{self, Division, Splits},
-    matrix::{self, Matrix, Store, small},
+    matrix::{
+        self, Matrix, Store,
+        last::{self, LastClusters, Table},
+        small,
+    },
     merging::{self, Counts, Links, Merging, Width},
     pairs::{Pairs, Prepared},
     stored::{Components, Passes},
@@ -27,9 +32,14 @@ use crate::{
 enum Engine {
     Spanning,
     Centroids,
+    Members,
     Matrix,
     Division,
 }
+
+/// The rows of narrow inputs whose complete and average linkage need no matrix. For fewer, a matrix is quicker. More
+/// would take hours, since every distance is still computed, so the size of their matrix refuses them.
+const MEMBERS_ROWS: [usize; 2] = [4096, 1 << 22];
 
 const SPANNING: Branch = branch("linkage along a spanning tree");
 const SCANNED_CENTROIDS: Branch = branch("linkage of a few centroids");
@@ -54,6 +64,14 @@ layout! {
 }
 
 layout! {
+    struct MembersWork<F>(shape: Shape, workers: usize) {
+        centroids: [u64; CentroidsWork::<F>::len(shape, true, workers)],
+        lists: [u64; Lists::len(shape.rows)],
+        table: [u64; Table::<F>::len(shape.rows)],
+    }
+}
+
+layout! {
     struct MatrixWork<F>(shape: Shape, metric: Metric, reducible: bool) {
         store: [u64; Store::<F>::len(shape)],
         pairs: [u64; Prepared::<F>::len(shape, metric)],
@@ -72,8 +90,10 @@ layout! {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct State {
     started: bool,
-    /// The rows of given distances that have been copied into the matrix.
+    /// The rows of a matrix that have been copied from given distances, or computed for the last clusters.
     copied: usize,
+    /// The clusters of that last matrix, once it is begun.
+    last: usize,
     counts: Counts,
     passes: Passes,
     spanning: Option<<SpanningTree as Algorithm<f32>>::State>,
@@ -97,8 +117,14 @@ impl State {
 }
 
 impl Linkage {
-    const fn engine(&self, kind: Kind) -> Engine {
-        match (self.method, kind) {
+    #[inline(always)]
+    const fn engine(&self, shape: Shape) -> Engine {
+        let has_members = self.metric.is_euclidean()
+            && shape.columns <= members::MOST_COLUMNS
+            && shape.rows > MEMBERS_ROWS[0]
+            && shape.rows <= MEMBERS_ROWS[1];
+        match (self.method, shape.kind) {
+            (Method::Complete | Method::Average, Kind::Rows) if has_members => Engine::Members,
             (Method::Single, _) => Engine::Spanning,
             (Method::Diana, _) => Engine::Division,
             (method, Kind::Rows) if method.is_geometric() => Engine::Centroids,
@@ -106,17 +132,27 @@ impl Linkage {
         }
     }
 
+    /// The largest input within `shape` that may need no matrix.
+    const fn largest_with_members(mut shape: Shape) -> Shape {
+        (shape.rows, shape.columns) =
+            (min(shape.rows, MEMBERS_ROWS[1]), min(shape.columns, members::MOST_COLUMNS));
+        shape
+    }
+
     pub(super) const fn engine_branches<F: Float>(&self, shape: Shape) -> Branches {
         let (merging, measuring) =
             (merging::branches(self.method.is_reducible()), self.metric.of(shape).branches());
-        match self.engine(shape.kind) {
+        match self.engine(shape) {
             Engine::Spanning => {
                 SpanningTree::new().metric(self.metric).branches::<F>(shape).with(SPANNING, true)
             }
             Engine::Centroids => merging
                 .with(SCANNED_CENTROIDS, scan::suits(Shape::new(1, shape.columns)))
                 .with(BOXED_CENTROIDS, !scan::suits(shape)),
-            Engine::Matrix => merging.with_all(measuring, true).with(MATRIX, true),
+            Engine::Matrix | Engine::Members => {
+                let has_members = matches!(self.engine(Self::largest_with_members(shape)), Engine::Members);
+                merging.with_all(measuring, true).with(MATRIX, true).with(MEMBERS, has_members)
+            }
             Engine::Division => measuring.with(DIVISION, true),
         }
     }
@@ -124,7 +160,7 @@ impl Linkage {
     #[inline]
     pub(super) const fn engine_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let reducible = self.method.is_reducible();
-        match self.engine(shape.kind) {
+        match self.engine(shape) {
             Engine::Spanning => {
                 let tree = SpanningTree::new().metric(self.metric);
                 let nested = all_of(&[tree.result_len::<F>(shape), tree.scratch_len::<F>(shape, workers)]);
@@ -135,7 +171,19 @@ impl Linkage {
                 ScanWork::<F>::len(scan::largest(shape), reducible),
                 if scan::suits(shape) { 0 } else { CentroidsWork::<F>::len(shape, reducible, workers) },
             ]),
-            Engine::Matrix => MatrixWork::<F>::len(shape, self.metric, reducible),
+            engine @ (Engine::Matrix | Engine::Members) => {
+                let narrow = Self::largest_with_members(shape);
+                let has_members = matches!(self.engine(narrow), Engine::Members);
+                let few = if let Engine::Members = engine {
+                    Shape::new(MEMBERS_ROWS[0], shape.columns)
+                } else {
+                    shape
+                };
+                any_of(&[
+                    MatrixWork::<F>::len(few, self.metric, reducible),
+                    if has_members { MembersWork::<F>::len(narrow, workers) } else { 0 },
+                ])
+            }
             Engine::Division => DivisionWork::<F>::len(shape, self.metric, workers),
         }
     }
@@ -192,12 +240,47 @@ impl Linkage {
         let mut links = Links::carve(work.links, shape.rows, width, method.is_reducible());
         if !state.started {
             centroids.start(job.input.rows()?, job.input.weights);
-            state.counts = links.start(BoxedCentroids::start(centroids, boxes, exec).members());
+            state.counts = links.start(BoxedCentroids::start(centroids, boxes, exec).order());
             return Ok(Step::running("merging", 0, shape.rows - 1));
         }
         let (unit, merges) = (centroids.unit(), Merges::carve(job.result, shape.rows));
         let clusters = &mut BoxedCentroids::resume(centroids, boxes, exec);
         Merging { links, merges, counts: &mut state.counts, clusters, width }.step(method, unit, exec)
+    }
+
+    /// Merges small clusters by their [`members`], and the [`last`] ones in a matrix.
+    #[inline(never)]
+    fn merge_members<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
+        let (rows, shape, exec, width) = (job.input.rows()?, job.input.shape(), job.exec, centroids::WIDTH);
+        let work = MembersWork::<F>::carve(job.scratch, shape, exec.workers());
+        let mut members = Members { lists: Lists::carve(work.lists, shape.rows), rows, method: self.method };
+        let CentroidsWork { boxes, points, links, .. } =
+            CentroidsWork::<F>::carve(work.centroids, shape, true, exec.workers());
+        let (mut centroids, boxes) =
+            (Centroids::new(points, shape, Method::Centroid), Boxes::carve(boxes, shape, exec.workers()));
+        let (mut links, merges) =
+            (Links::carve(links, shape.rows, width, true), Merges::carve(job.result, shape.rows));
+        let (live, few, counts) =
+            (shape.rows - state.counts.merges, last::most_clusters(shape.rows), &mut state.counts);
+        if !state.started {
+            members.start();
+            centroids.start(rows, None);
+            *counts = links.start(BoxedCentroids::start(centroids, boxes, exec).order());
+        } else if live > few {
+            let clusters = &mut BoxedCentroids::resume(centroids, boxes, exec);
+            clusters.members = Some(members);
+            Merging { links, merges, counts, clusters, width }.advance(true, few, exec)?;
+        } else {
+            let clusters = &mut LastClusters { table: Table::carve(work.table, shape.rows), members, exec };
+            state.last = state.last.max(live);
+            if state.copied == state.last {
+                // As under Ward's method, keys are squares.
+                return Merging { links, merges, counts, clusters, width }.step(Method::Ward, F::ONE, exec);
+            }
+            state.copied = clusters.fill(state.copied, live);
+            return Ok(Step::running("distances", state.copied, live));
+        }
+        Ok(Step::running("merging", state.counts.merges, shape.rows - 1))
     }
 
     #[inline(never)]
@@ -245,7 +328,7 @@ impl<F: Float> Merging<'_, F> {
     /// Does some merges. After the last, squared keys become heights in so large a `unit`.
     #[inline(always)]
     fn step(mut self, method: Method, unit: F, exec: Exec<'_, impl Known>) -> Result<Step> {
-        self.advance(method.is_reducible(), exec)?;
+        self.advance(method.is_reducible(), 1, exec)?;
         let step = progress("merging", self.counts.merges, self.links.keys.len());
         if step == Step::Done && method.is_geometric() {
             to_heights(self.merges.keys, unit);
@@ -291,13 +374,13 @@ impl<F: Float> Algorithm<F> for Linkage {
 
     fn scratch_refusal(&self, shape: Shape, workers: usize) -> Option<Error> {
         let bytes = (self.scratch_len::<F>(shape, workers) as u64).saturating_mul(8);
-        (self.engine(shape.kind) == Engine::Matrix).then_some(Error::MatrixTooLarge { bytes })
+        (self.engine(shape) == Engine::Matrix).then_some(Error::MatrixTooLarge { bytes })
     }
 
     fn advance(&self, state: &mut State, mut job: Job<'_, F, impl Known>) -> Result<Step> {
         let (shape, exec) = (job.input.shape(), job.exec);
         let small = stored(&job).filter(|distances| distances.len() <= small::MOST_ROWS);
-        let step = match (self.engine(shape.kind), small) {
+        let step = match (self.engine(shape), small) {
             (Engine::Division, _) if exec.reaches::<DIVISION>() => self.divide(state, &mut job),
             (_, Some(distances)) => small::merge_all(self.method, distances, &mut job).map(|()| Step::Done),
             (Engine::Spanning, _) if exec.reaches::<SPANNING>() => self.span(state, &mut job),
@@ -305,6 +388,7 @@ impl<F: Float> Algorithm<F> for Linkage {
                 self.merge_scanned(state, &mut job)
             }
             (Engine::Centroids, _) if exec.reaches::<BOXED_CENTROIDS>() => self.merge_boxed(state, &mut job),
+            (Engine::Members, _) if exec.reaches::<MEMBERS>() => self.merge_members(state, &mut job),
             (Engine::Matrix, _) if exec.reaches::<MATRIX>() => self.merge_in_matrix(state, &mut job),
             _ => pruned(),
         }?;

@@ -7,6 +7,7 @@
 //! Most of the buffer is then never touched.
 
 mod formula;
+pub(crate) mod last;
 mod replay;
 pub(crate) mod small;
 

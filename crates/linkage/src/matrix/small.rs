@@ -74,7 +74,7 @@ pub(crate) fn merge_all<F: Float>(
         width: Width::CHAIN,
     };
     while merging.counts.merges < rows - 1 {
-        merging.advance(method.is_reducible(), job.exec)?;
+        merging.advance(method.is_reducible(), 1, job.exec)?;
     }
     if method.is_geometric() {
         to_heights(merging.merges.keys, F::ONE);

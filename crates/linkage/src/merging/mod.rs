@@ -116,10 +116,11 @@ pub(crate) struct Merging<'a, F: Float> {
 }
 
 impl<F: Float> Merging<'_, F> {
-    /// Does some merges: in any order if the method is `reducible`, and otherwise the nearest pair first.
-    pub fn advance(&mut self, reducible: bool, exec: Exec<'_, impl Known>) -> Result<()> {
+    /// Does some merges: in any order if the method is `reducible`, and otherwise the nearest pair first. It
+    /// stops once `few` clusters are left, or fewer.
+    pub fn advance(&mut self, reducible: bool, few: usize, exec: Exec<'_, impl Known>) -> Result<()> {
         let end = self.counts.searches + STEP_SEARCHES as u64;
-        while self.live() > 1 && self.counts.searches < end {
+        while self.live() > few && self.counts.searches < end {
             match reducible {
                 true if exec.reaches::<ROUNDS>() => self.round()?,
                 false if exec.reaches::<TOURNAMENT>() => self.take_least()?,
