@@ -2,6 +2,7 @@
 
 mod approximate;
 mod conformance;
+mod methods;
 mod naive;
 mod pitfalls;
 mod properties;

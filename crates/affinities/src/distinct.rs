@@ -5,7 +5,10 @@ use skerry_core::{
     finished, layout,
     scratch::{all_of, any_of, product, take},
 };
-use skerry_neighbors::__private::copies::{self, first_rows};
+use skerry_neighbors::{
+    __private::Steps,
+    __private::copies::{self, first_rows},
+};
 
 use crate::{lists::Lists, symmetric::Directed};
 
@@ -60,7 +63,7 @@ fn split_found<'a, F: Float>(
 pub struct Distinct {
     shape: Shape,
     steps: usize,
-    search: Option<Option<usize>>,
+    search: Option<Option<Steps>>,
 }
 
 impl Distinct {

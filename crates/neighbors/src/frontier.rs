@@ -12,7 +12,7 @@ use crate::{
     Metric,
     best::NO_ROW,
     method::{Method, TREE},
-    norm::Keys,
+    norm::{Keys, Norm},
     points,
     rounding::{self, Candidate, Rounding, Ties},
     tree::{self, Tree, frontier::Waiting},
@@ -23,7 +23,7 @@ const TASK_VALUES: usize = 1 << 16;
 
 layout! {
     struct Work<F>(frontier: &Frontier) {
-        points: [F; points::copy_len(frontier.metric, frontier.shape.rows, frontier.shape.columns)],
+        points: [F; points::compact_len::<F>(frontier.metric, frontier.shape.rows, frontier.shape.columns)],
         /// Each row's [`Rounding`], and the greatest.
         roundings: [F; frontier.shape.rows],
         coarsest: [F; 1],
@@ -91,7 +91,7 @@ impl<F: Float> Offer<F> {
 /// the others their distance from it, and the row with the least offer is taken next, the earliest among equals.
 /// Offers count as equal if rounding the coordinates can explain their difference.
 ///
-/// Narrow rows wait in a k-d tree, so that an offer passes by those that it cannot improve.
+/// Narrow rows, and many wider ones, wait in a k-d tree, so that an offer passes by those that it cannot improve.
 #[derive(Clone, Copy, Debug)]
 pub struct Frontier {
     metric: Metric,
@@ -106,7 +106,10 @@ impl Frontier {
 
     /// The code that an input of this shape, or one with fewer rows, reaches.
     pub const fn branches(&self) -> Branches {
-        self.metric.branches().with(TREE, self.uses_tree())
+        self.metric
+            .branches()
+            .with(TREE, self.uses_tree())
+            .with_all(Method::wide_branches(self.metric, self.shape), true)
     }
 
     /// The words of scratch, which must be kept from building to the end of the walk.
@@ -134,7 +137,7 @@ impl Frontier {
         if step == 0 {
             work.roundings.fill(F::ZERO);
             if let Source::Rows(rows) = input.source {
-                points::prepare(self.metric, rows, work.points, exec)?;
+                points::prepare_compact(self.metric, rows, work.points, exec)?;
                 rounding::measure(self.metric, rows, work.roundings);
             }
             work.coarsest[0] = work.roundings.iter().fold(F::ZERO, |most, &own| most.max(own));
@@ -186,7 +189,7 @@ impl Frontier {
         };
         let samples = match input.source {
             Source::Distances(distances) => Samples::Given(distances),
-            _ => Samples::Points(points::view(metric, input.rows()?, work.points)),
+            _ => Samples::Points(points::view_compact(metric, input.rows()?, work.points)),
         };
         if exec.reaches::<TREE>() && self.uses_tree() {
             let plan = self.largest_tree::<F>();
@@ -215,7 +218,9 @@ impl Frontier {
     }
 
     const fn uses_tree(&self) -> bool {
-        self.has_tree() && matches!(Method::choose(self.metric, self.columns()), Method::Tree)
+        let is_narrow = matches!(Method::choose(self.metric, self.columns()), Method::Tree);
+        self.has_tree()
+            && (is_narrow || Method::allows_wide_tree(self.metric, self.shape.rows, self.columns()))
     }
 
     const fn largest_tree<F: Float>(&self) -> tree::Plan {
@@ -225,7 +230,7 @@ impl Frontier {
 
 #[derive(Clone, Copy)]
 enum Samples<'a, F> {
-    Points(Rows<'a, F>),
+    Points((Rows<'a, F>, Norm)),
     Given(Distances<'a, F>),
 }
 
@@ -248,9 +253,12 @@ impl<F: Float> List<'_, F> {
         samples: Samples<'_, F>,
         exec: Exec<'_, impl Known>,
     ) {
-        let (from, norm) = (offer.source as usize, offer.metric.norm());
-        let size =
-            TASK_VALUES.div_ceil(if let Samples::Points(points) = samples { points.columns() } else { 32 });
+        let from = offer.source as usize;
+        let size = TASK_VALUES.div_ceil(if let Samples::Points((points, _)) = samples {
+            points.columns()
+        } else {
+            32
+        });
         let bests = self
             .distances
             .chunks_mut(size)
@@ -260,7 +268,7 @@ impl<F: Float> List<'_, F> {
             dispatch!(exec, simd => for (((&row, distance), best_key), source) in rows.iter().zip(distances).zip(keys).zip(sources) {
                 if offer.floor_key < *best_key {
                     let key = match samples {
-                        Samples::Points(points) => norm.known(exec).key(simd, points.row(from), points.row(row as usize)),
+                        Samples::Points((points, norm)) => norm.known(exec).key(simd, points.row(from), points.row(row as usize)),
                         Samples::Given(distances) => distances.between(from, row as usize).abs(),
                     };
                     offer.make(key, (distance, best_key, source));

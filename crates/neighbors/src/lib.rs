@@ -6,8 +6,10 @@
 extern crate alloc;
 
 mod best;
+mod bits;
 mod cells;
 mod copies;
+mod dimension;
 mod frontier;
 mod index;
 pub mod join;
@@ -34,6 +36,7 @@ pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFi
 pub mod __private {
     pub use crate::{
         index::IndexHeader,
+        method::Steps,
         norm::{Keys, Norm},
         rounding::Rounding,
     };

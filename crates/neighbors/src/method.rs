@@ -1,13 +1,13 @@
 //! Choosing how to search.
 
 use skerry_core::{
-    Branches, Float, Kind, Shape, narrow,
+    Branches, Exec, Float, Kind, Known, Rows, Shape, narrow,
     scope::{Branch, branch},
     scratch::min,
 };
 use skerry_kernels::{distance::NARROW, simd::HAS_VECTORS};
 
-use crate::{Metric, tree};
+use crate::{Metric, dimension, norm::Norm, tree};
 
 /// Whether a search may miss a few neighbours to save time.
 ///
@@ -47,9 +47,10 @@ impl Search {
 }
 
 /// How rows are searched. The numbers are part of the saved format.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Method {
     /// See [`crate::scan`].
+    #[default]
     Scan = 0,
     /// See [`crate::cells`].
     Cells = 1,
@@ -60,6 +61,7 @@ pub(crate) enum Method {
 pub(crate) const SCAN: Branch = branch("scan");
 pub(crate) const CELLS: Branch = branch("cells");
 pub(crate) const TREE: Branch = branch("k-d tree");
+const WIDE_TREE: Branch = branch("k-d tree in place of cells");
 
 impl Method {
     narrow! {
@@ -73,7 +75,41 @@ impl Method {
     pub const fn branches(metric: Metric, shape: Shape) -> Branches {
         let (metric, is_rows) = (metric.of(shape), matches!(shape.kind, Kind::Rows));
         let method = Self::for_lists(metric, shape.rows, metric.point_columns(shape.columns));
-        metric.branches().with(SCAN, true).with(method.branch(), is_rows)
+        metric
+            .branches()
+            .with(SCAN, true)
+            .with(method.branch(), is_rows)
+            .with_all(Self::wide_branches(metric, shape), true)
+    }
+
+    /// The code of a tree that stands in for cells, if an input of `shape` can have one.
+    pub const fn wide_branches(metric: Metric, shape: Shape) -> Branches {
+        let has_one = matches!(shape.kind, Kind::Rows)
+            && Self::allows_wide_tree(metric, shape.rows, metric.point_columns(shape.columns));
+        let is_wide = has_one && shape.columns > NARROW;
+        Branches::NONE.with(TREE, has_one).with(WIDE_TREE, has_one).with(Norm::WideSquared.branch(), is_wide)
+    }
+
+    /// The most columns of a tree that stands in for cells.
+    const WIDEST_TREE: usize = 128;
+
+    /// Whether points of this shape, which would be put in cells, may be put in a tree.
+    #[inline(always)]
+    pub const fn allows_wide_tree(metric: Metric, rows: usize, columns: usize) -> bool {
+        matches!(Self::choose(metric, columns), Self::Cells) && rows > 4096 && columns <= Self::WIDEST_TREE
+    }
+
+    /// This method, or the tree if it is cells and few of the columns of `points` count.
+    #[inline(always)]
+    pub fn suited_to<F: Float>(
+        self,
+        metric: Metric,
+        points: Rows<'_, F>,
+        exec: Exec<'_, impl Known>,
+    ) -> Self {
+        let is_allowed =
+            exec.reaches::<WIDE_TREE>() && Self::allows_wide_tree(metric, points.len(), points.columns());
+        if is_allowed && dimension::is_low(points, exec) { Self::Tree } else { self }
     }
 
     /// Up to so many rows, looking at every pair takes moments, and no scratch.
@@ -115,7 +151,16 @@ impl Method {
 
     /// The largest tree that points of this shape, or a smaller one, are put in. Buffers have room for it
     /// under every method, so that they never shrink as columns are added.
+    #[inline(always)]
     pub const fn largest_tree<F: Float>(metric: Metric, rows: usize, columns: usize) -> tree::Plan {
+        match min(columns, Self::WIDEST_TREE) {
+            columns if Self::allows_wide_tree(metric, rows, columns) => tree::Plan::new::<F>(rows, columns),
+            _ => Self::largest_narrow_tree::<F>(metric, rows, columns),
+        }
+    }
+
+    /// The same for an index, whose method follows from its shape alone.
+    pub const fn largest_narrow_tree<F: Float>(metric: Metric, rows: usize, columns: usize) -> tree::Plan {
         tree::Plan::new::<F>(rows, min(columns, Self::tree_columns(metric)))
     }
 
@@ -128,4 +173,11 @@ impl Method {
             _ => None,
         }
     }
+}
+
+/// The steps that a search has done, and the method that it chose in the first.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Steps {
+    pub(crate) done: usize,
+    pub(crate) method: Method,
 }

@@ -1,7 +1,7 @@
 //! Comparing points.
 
 pub use skerry_core::__private::Norm;
-use skerry_core::Float;
+use skerry_core::{Float, bytemuck};
 use skerry_kernels::{
     distance::{NARROW, squared_distance},
     math::{exp, ln},
@@ -140,8 +140,15 @@ impl Keys for Norm {
 #[inline(always)]
 fn any_key<F: Float, S: Simd>(norm: Norm, simd: S, a: &[F], b: &[F]) -> F {
     let (columns, b) = (a.len(), &b[..a.len()]);
-    if let Norm::Squared = norm {
+    if let Norm::Squared | Norm::WideSquared = norm {
         return squared_distance(simd, a, b);
+    } else if let (true, Norm::BitMismatches(_) | Norm::BitJaccard) = (HAS_VECTORS, norm) {
+        let (mut only, mut either) = (0, 0);
+        for (a, b) in bytemuck::cast_slice::<F, u32>(a).iter().zip(bytemuck::cast_slice::<F, u32>(b)) {
+            (only, either) = (only + (a ^ b).count_ones(), either + (a | b).count_ones());
+        }
+        let among = if let Norm::BitMismatches(columns) = norm { columns } else { either.max(1) };
+        return F::of_usize(only as usize) / F::of_usize(among as usize);
     } else if columns <= NARROW {
         // A column at a time, to give the bits of `keys`.
         return fold(
@@ -218,5 +225,51 @@ fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
             );
             only / either.max(one)
         }
+        Norm::WideSquared => wide_squares(simd, (columns, steps), pair),
+        Norm::BitMismatches(_) | Norm::BitJaccard if HAS_VECTORS => {
+            let (mut only, mut either) = (zero.to_bits(), zero.to_bits());
+            for step in steps {
+                let (a, b) = pair(step);
+                only += (a.to_bits() ^ b.to_bits()).count_ones();
+                either += (a.to_bits() | b.to_bits()).count_ones();
+            }
+            // Counts go into the last bits of the least float whose steps are 1.
+            let base = one / F::EPSILON;
+            let (only, either) =
+                (V::from_bits(only + base.to_bits()) - base, V::from_bits(either + base.to_bits()) - base);
+            match norm {
+                Norm::BitMismatches(columns) => only / F::of_usize(columns as usize),
+                _ => only / either.max(one),
+            }
+        }
+        Norm::BitMismatches(_) | Norm::BitJaccard => unreachable!("only vectors make bits pay"),
     }
+}
+
+/// The [`squared_distance`] in each lane, of points with more than [`NARROW`] `columns`: every `F::WIDE`-th column
+/// is added up, and then those sums in the pairs that `reduce_sum` makes.
+#[inline(always)]
+fn wide_squares<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
+    simd: S,
+    (columns, mut steps): (usize, impl Iterator<Item = T>),
+    pair: impl Fn(T) -> (V, V),
+) -> V {
+    let mut sums = [V::splat(simd, F::ZERO); 16];
+    // The last vector of a row overlaps the one before.
+    for skipped in (0..columns).step_by(F::WIDE).map(|first| (first + F::WIDE).saturating_sub(columns)) {
+        for (lane, sum) in sums[..F::WIDE].iter_mut().enumerate() {
+            if lane >= skipped
+                && let Some(step) = steps.next()
+            {
+                let (a, b) = pair(step);
+                *sum += (a - b) * (a - b);
+            }
+        }
+    }
+    for half in [8, 4, 2] {
+        if half < F::WIDE && half * size_of::<F>() >= 16 {
+            (0..half).for_each(|lane| sums[lane] += sums[lane + half]);
+        }
+    }
+    if size_of::<F>() == 4 { (sums[0] + sums[1]) + (sums[2] + sums[3]) } else { sums[0] + sums[1] }
 }

@@ -1,10 +1,13 @@
 //! The points that stand for rows in a search.
 
-use skerry_core::{Exec, Float, Known, Result, Rows, scratch::product};
+use skerry_core::{
+    Exec, Float, Known, Result, Rows,
+    scratch::{max, product},
+};
 use skerry_kernels::{dispatch, distance::dot, simd::Simd};
 
-use crate::Metric;
 pub use crate::tree::build::kd_order;
+use crate::{Metric, bits, norm::Norm};
 
 const VALUES_PER_TASK: usize = 1 << 15;
 
@@ -92,5 +95,39 @@ pub fn view<'a, F: Float>(metric: Metric, rows: Rows<'a, F>, copy: &'a [F]) -> R
     match metric.is_spherical() {
         true => Rows::packed(copy, metric.point_columns(rows.columns())).slice(0..rows.len()),
         false => rows,
+    }
+}
+
+/// The values that [`prepare_compact`] needs.
+pub(crate) const fn compact_len<F>(metric: Metric, rows: usize, columns: usize) -> usize {
+    max(copy_len(metric, rows, columns), bits::len::<F>(metric.norm(), rows, columns))
+}
+
+/// As [`prepare`], for a search that keeps no points: these may be [`bits`].
+#[inline(always)]
+pub(crate) fn prepare_compact<F: Float>(
+    metric: Metric,
+    rows: Rows<'_, F>,
+    copy: &mut [F],
+    exec: Exec<'_, impl Known>,
+) -> Result<()> {
+    let norm = metric.known(exec).norm();
+    match bits::len::<F>(norm, rows.len(), rows.columns()) {
+        0 => prepare(metric, rows, copy, exec)?,
+        len => bits::pack(norm, rows, &mut copy[..len], exec),
+    }
+    Ok(())
+}
+
+/// The points that [`prepare_compact`] made, and their norm.
+#[inline(always)]
+pub(crate) fn view_compact<'a, F: Float>(
+    metric: Metric,
+    rows: Rows<'a, F>,
+    copy: &'a [F],
+) -> (Rows<'a, F>, Norm) {
+    match bits::len::<F>(metric.norm(), rows.len(), rows.columns()) {
+        0 => (view(metric, rows, copy), metric.norm()),
+        len => bits::view(metric.norm(), rows, &copy[..len]),
     }
 }

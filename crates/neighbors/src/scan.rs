@@ -34,7 +34,7 @@ pub(crate) fn nearest<F: Float>(
         let lists = indices.chunks_mut(F::WIDE * k).zip(keys.chunks_mut(F::WIDE * k));
         for (number, (queries, lists)) in queries.chunks(F::WIDE).zip(lists).enumerate() {
             let own = own.map(|first| first + number * F::WIDE);
-            dispatch!(exec, simd => nearest_of_panel(simd, (norm, points), (queries, own), lists));
+            dispatch!(wide exec, simd => nearest_of_panel(simd, (norm, points), (queries, own), lists));
         }
         return;
     }

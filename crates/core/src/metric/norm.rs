@@ -24,9 +24,16 @@ pub enum Norm {
     Mismatches,
     /// The Jaccard distance.
     Jaccard,
+    /// [`Squared`](Self::Squared), for a vector of wide points at once. It adds in the order that one pair's key does.
+    WideSquared,
+    /// [`Mismatches`](Self::Mismatches) of so many columns, which are packed as bits.
+    BitMismatches(u32),
+    /// [`Jaccard`](Self::Jaccard) of columns that are packed as bits.
+    BitJaccard,
 }
 
 const SQUARED: Branch = branch("squared norm");
+const WIDE_SQUARED: Branch = branch("squared norm of wide panels");
 const SUM: Branch = branch("sum norm");
 const MAX: Branch = branch("max norm");
 const POWER: Branch = branch("power norm");
@@ -39,8 +46,21 @@ impl Norm {
         Self::Sum => SUM,
         Self::Max => MAX,
         Self::Power(_) => POWER,
-        Self::Mismatches => MISMATCHES,
-        Self::Jaccard => JACCARD,
+        Self::Mismatches | Self::BitMismatches(_) => MISMATCHES,
+        Self::Jaccard | Self::BitJaccard => JACCARD,
+        Self::WideSquared => WIDE_SQUARED,
+    }
+
+    /// The norm, if any, that gives the same keys from one bit for each of so many `columns`.
+    #[inline(always)]
+    pub const fn of_bits(self, columns: usize) -> Option<Self> {
+        match self {
+            // Above this, a count of bits would not fit the digits of an `f32`.
+            Mismatches | Jaccard if columns >= 1 << 23 => None,
+            Mismatches => Some(BitMismatches(columns as u32)),
+            Jaccard => Some(BitJaccard),
+            Squared | WideSquared | Sum | Max | Power(_) | BitMismatches(_) | BitJaccard => None,
+        }
     }
 
     /// Whether keys are squared Euclidean distances, which dot products can bound.
@@ -48,7 +68,9 @@ impl Norm {
     pub const fn is_squared(self) -> bool {
         match self {
             Squared => true,
-            Sum | Max | Power(_) | Mismatches | Jaccard => false,
+            WideSquared | Sum | Max | Power(_) | Mismatches | Jaccard | BitMismatches(_) | BitJaccard => {
+                false
+            }
         }
     }
 
@@ -56,8 +78,8 @@ impl Norm {
     #[inline(always)]
     pub const fn suits_grid(self) -> bool {
         match self {
-            Squared | Sum | Max | Power(_) => true,
-            Mismatches | Jaccard => false,
+            Squared | WideSquared | Sum | Max | Power(_) => true,
+            Mismatches | Jaccard | BitMismatches(_) | BitJaccard => false,
         }
     }
 
@@ -65,9 +87,9 @@ impl Norm {
     #[inline(always)]
     pub fn widest_gap<F: Float>(self, key: F) -> F {
         match self {
-            Squared => key.sqrt(),
+            Squared | WideSquared => key.sqrt(),
             Sum | Max | Power(_) => key,
-            Mismatches | Jaccard => F::INFINITY,
+            Mismatches | Jaccard | BitMismatches(_) | BitJaccard => F::INFINITY,
         }
     }
 
@@ -75,9 +97,9 @@ impl Norm {
     #[inline(always)]
     pub const fn box_bound(self) -> Option<Self> {
         match self {
-            Squared | Sum | Max | Mismatches => Some(self),
+            Squared | WideSquared | Sum | Max | Mismatches => Some(self),
             Power(_) => Some(Max),
-            Jaccard => None,
+            Jaccard | BitMismatches(_) | BitJaccard => None,
         }
     }
 
@@ -86,7 +108,9 @@ impl Norm {
     pub const fn sees_only_zeros(self) -> bool {
         match self {
             Jaccard => true,
-            Squared | Sum | Max | Power(_) | Mismatches => false,
+            Squared | WideSquared | Sum | Max | Power(_) | Mismatches | BitMismatches(_) | BitJaccard => {
+                false
+            }
         }
     }
 }

@@ -15,6 +15,8 @@ use skerry_kernels::{
     simd::Simd,
 };
 
+use crate::dimension::sampled;
+
 /// The rows whose distances from the origin decide the scale.
 pub(super) const SURVEYED: usize = 1024;
 
@@ -34,11 +36,11 @@ impl<'a, F: Float> Codec<'a, F> {
     /// Chooses `origin` and a scale from evenly spread points. `lengths` has room for those surveyed.
     pub fn fit(points: Rows<'_, F>, origin: &'a mut [F], lengths: &mut [F], exec: Exec<'_>) -> Self {
         for (column, origin) in origin.iter_mut().enumerate() {
-            let mut values: [F; 15] = core::array::from_fn(|number| surveyed(points, number)[column]);
+            let mut values: [F; 15] = core::array::from_fn(|number| sampled(points, number)[column]);
             *origin = *values.select_nth_unstable_by(7, F::total_cmp).1;
         }
-        let (count, gap) = (lengths.len(), usual_gap(points, 0.., lengths, exec));
-        distances_to(origin, points, 0, lengths, exec);
+        let (count, gap) = (lengths.len(), usual_gap(points, (0.., F::ZERO), lengths, exec));
+        distances_to(origin, points, (0, F::ZERO), lengths, exec);
         lengths.sort_unstable_by(F::total_cmp);
         let (usual, mut farthest) = (lengths[count * 9 / 10], lengths[count - 1]);
         if farthest == F::ZERO {
@@ -51,17 +53,20 @@ impl<'a, F: Float> Codec<'a, F> {
             if usual > F::ZERO { (F::of(1.25) * farthest).min(F::of(8.0) * usual) } else { farthest };
         let (mut period, [widest, folded]) = (F::ZERO, FOLDED_EXTENTS.map(|extent| F::of(extent) * gap));
         let is_far = |&number: &usize| {
-            dispatch!(exec, simd => squared_distance(simd, surveyed(points, number), origin).sqrt()) > widest
+            dispatch!(exec, simd => squared_distance(simd, sampled(points, number), origin).sqrt()) > widest
         };
         // A long tail is far too, but thin: folded, its rows would each have to meet all the others.
         if gap > F::SMALLEST_SPREAD
             && lengths[count * 49 / 50] > widest
             && (usual > folded
-                || usual_gap(points, (0..count).filter(is_far).cycle(), lengths, exec) < folded)
+                || usual_gap(points, ((0..count).filter(is_far).cycle(), F::ZERO), lengths, exec) < folded)
         {
             let diagonal = F::of_usize(origin.len()).sqrt();
-            period = F::of(libm::ldexp(4.0, libm::ilogb((folded / diagonal).as_f64())));
-            radius = period / F::of(4.0) * diagonal;
+            let shortest = F::of(libm::ldexp(4.0, libm::ilogb((folded / diagonal).as_f64())));
+            // So is a column in large units: folded, its rows would fall among each other.
+            if usual_gap(points, (0.., shortest), lengths, exec) > gap / F::of(4.0) {
+                (period, radius) = (shortest, shortest / F::of(4.0) * diagonal);
+            }
         }
         Self { scale: longest::<F>(origin.len()) / radius.max(F::SMALLEST_SPREAD), period, origin }
     }
@@ -94,23 +99,20 @@ impl<'a, F: Float> Codec<'a, F> {
     }
 }
 
-/// Point `number` of a sequence that covers the table evenly, but with no period that its rows could share.
-fn surveyed<'a, F: Float>(points: Rows<'a, F>, number: usize) -> &'a [F] {
-    const GOLDEN_FRACTION: u32 = 0x9e37_79b9;
-    points
-        .row(((u64::from(GOLDEN_FRACTION.wrapping_mul(number as u32)) * points.len() as u64) >> 32) as usize)
-}
-
-/// Writes the distances from `point` to the surveyed points from number `first` on.
+/// Writes the distances from `point` to the surveyed points from number `first` on, folded by any `period`.
 fn distances_to<F: Float>(
     point: &[F],
     points: Rows<'_, F>,
-    first: usize,
+    (first, period): (usize, F),
     distances: &mut [F],
     exec: Exec<'_>,
 ) {
     dispatch!(exec, simd => for (distance, number) in distances.iter_mut().zip(first..) {
-        *distance = squared_distance(simd, surveyed(points, number), point).sqrt();
+        let (other, place) = (sampled(points, number), |value| fold(value, F::ZERO, period));
+        *distance = Float::sqrt(match period == F::ZERO {
+            true => squared_distance(simd, other, point),
+            false => other.iter().zip(point).map(|(&a, &b)| place(a) - place(b)).map(|gap| gap * gap).sum(),
+        });
     });
 }
 
@@ -118,13 +120,13 @@ fn distances_to<F: Float>(
 /// differ from them.
 fn usual_gap<F: Float>(
     points: Rows<'_, F>,
-    mut numbers: impl Iterator<Item = usize>,
+    (mut numbers, period): (impl Iterator<Item = usize>, F),
     distances: &mut [F],
     exec: Exec<'_>,
 ) -> F {
     let mut gaps: [F; 9] = core::array::from_fn(|_| {
         let number = numbers.next().unwrap_or(0);
-        distances_to(surveyed(points, number), points, number + 1, distances, exec);
+        distances_to(sampled(points, number), points, (number + 1, period), distances, exec);
         let third =
             (distances.iter().filter(|&&distance| distance == F::ZERO).count() + 2).min(distances.len() - 1);
         *distances.select_nth_unstable_by(third, F::total_cmp).1

@@ -57,7 +57,7 @@ impl IndexHeader {
     /// The words of the index.
     #[expect(clippy::len_without_is_empty, reason = "a size in words, as layouts have")]
     pub const fn len<F: Float>(&self) -> usize {
-        let tree = Method::largest_tree::<F>(self.metric, self.rows, self.point_columns());
+        let tree = Method::largest_narrow_tree::<F>(self.metric, self.rows, self.point_columns());
         any_of(&[Payload::<F>::len(*self), all_of(&[1, tree::Store::<F>::len(tree)])])
     }
 

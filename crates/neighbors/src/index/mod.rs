@@ -89,7 +89,7 @@ impl Index {
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let header = self.header(shape);
-        let tree = Method::largest_tree::<F>(self.metric, shape.rows, header.point_columns());
+        let tree = Method::largest_narrow_tree::<F>(self.metric, shape.rows, header.point_columns());
         let cells = match header.method {
             Method::Cells => Building::<F>::len(header.plan(), workers),
             _ => 0,

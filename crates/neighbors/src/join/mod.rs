@@ -57,6 +57,8 @@ pub struct Built<F> {
     limit: F,
     steps: usize,
     grid: Option<Grid>,
+    /// The method, if there is no grid.
+    method: Method,
 }
 
 impl Join {
@@ -75,6 +77,7 @@ impl Join {
     pub const fn branches(&self) -> Branches {
         let own = self.metric.branches().with(GRID, self.suits_grid).with(SCAN, !self.suits_grid);
         own.with(self.method.branch(), self.has_tree)
+            .with_all(Method::wide_branches(self.metric, self.shape), true)
     }
 
     /// The fewest slots in a [task](Pairs::task_slots), for this shape or one with fewer rows.
@@ -133,7 +136,7 @@ impl Join {
     /// Starts building for a `radius`, which is not negative.
     #[inline(always)]
     pub fn begin<F: Float>(&self, radius: F) -> Built<F> {
-        Built { limit: self.metric.key_within(radius), steps: 0, grid: None }
+        Built { limit: self.metric.key_within(radius), steps: 0, grid: None, method: self.method }
     }
 
     /// Does one step of building. The job's result is the store, and `spare` has a word for each row.
@@ -158,7 +161,8 @@ impl Join {
             (exec.known_rows(job.input.rows()?), job.result.split_at_mut(this.points_len::<F>()));
         let copy: &mut [F] = cast_slice_mut(copy);
         if step == 0 {
-            points::prepare(self.metric, rows, copy, exec)?;
+            points::prepare_compact(self.metric, rows, copy, exec)?;
+            built.method = this.method.suited_to(this.metric, points::view(this.metric, rows, copy), exec);
         }
         let (points, buffers) = (points::view(this.metric, rows, copy), (structure, job.scratch));
         if step == 0 && this.suits_grid {
@@ -167,7 +171,8 @@ impl Join {
             return Ok(if built.grid.is_some() { Step::Done } else { Step::running("index", 0, 1) });
         }
         let step = step - usize::from(this.suits_grid);
-        let steps = match this.method {
+        let chosen = Self { method: built.method, ..this };
+        let steps = match chosen.known(exec).method {
             Method::Scan => return Ok(Step::Done),
             Method::Tree if exec.reaches::<TREE>() => {
                 tree::build::advance(step, points, buffers, exec);
@@ -198,8 +203,8 @@ impl Join {
             return Ok(Pairs { norm, limit, slots: Slots::Given(distances), exec });
         }
         let (copy, structure) = store.split_at(self.points_len::<F>());
-        let points = points::view(self.metric, input.rows()?, cast_slice(copy));
-        let slots = match (built.grid, self.method) {
+        let (points, norm) = points::view_compact(self.metric, input.rows()?, cast_slice(copy));
+        let slots = match (built.grid, built.method) {
             (Some(grid), _) if exec.reaches::<GRID>() => Slots::Grid(grid, structure, points),
             (None, Method::Scan) => Slots::Scan(points),
             (None, Method::Tree) if exec.reaches::<TREE>() => {
@@ -221,7 +226,7 @@ impl Join {
     /// The words at the front of the store that hold the points, unless the rows are their own.
     #[inline(always)]
     const fn points_len<F: Float>(&self) -> usize {
-        words::<F>(points::copy_len(self.metric, self.shape.rows, self.shape.columns))
+        words::<F>(points::compact_len::<F>(self.metric, self.shape.rows, self.shape.columns))
     }
 
     const fn largest_tree<F: Float>(&self) -> tree::Plan {
@@ -332,7 +337,10 @@ impl<'a, F: Float, K: Known> Pairs<'a, F, K> {
                 grid.search((store, *points), self.norm.known(exec), request, visitor, exec);
             }
             Slots::Tree(tree) if exec.reaches::<TREE>() => {
-                dispatch!(exec, simd => tree.known(exec).join(simd, request, visitor));
+                // A tree that stands in for cells has fewer slots.
+                let [queries, among] =
+                    [&request.queries, &request.among].map(|slots| overlap(slots, 0..tree.plan.rows));
+                dispatch!(exec, simd => tree.known(exec).join(simd, &Request { queries, among, limit: self.limit }, visitor));
             }
             Slots::Cells(searcher) if exec.reaches::<CELLS>() => {
                 searcher.join(request, visitor, scratch, exec.erased());

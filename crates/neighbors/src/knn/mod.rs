@@ -79,7 +79,7 @@ impl Knn {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        let points = words::<F>(points::copy_len(self.metric, shape.rows, shape.columns));
+        let points = words::<F>(points::compact_len::<F>(self.metric, shape.rows, shape.columns));
         all_of(&[points, self.method_len::<F>(shape, workers)])
     }
 }

@@ -11,7 +11,8 @@ use super::{Knn, KnnFit, Outcome};
 use crate::{
     Metric, Search,
     cells::{self, Plan, graph::Request},
-    method::{CELLS, Method, TREE},
+    method::{CELLS, Method, Steps, TREE},
+    norm::Norm,
     points, scan, tree,
 };
 
@@ -48,13 +49,13 @@ impl Knn {
     fn scan<F: Float>(
         &self,
         step: usize,
-        source: Source<'_, F>,
+        (source, norm): (Source<'_, F>, Norm),
         outcome: &mut Outcome<'_, F>,
         exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
         let (size, rows) = (TASK_ROWS * self.k, outcome.indices.len() / self.k);
         let fill = |(first, lists): (usize, (&mut [u32], &mut [F]))| {
-            scan::nearest_among(source, self.metric.norm(), (first, self.k), lists, exec)
+            scan::nearest_among(source, norm, (first, self.k), lists, exec)
         };
         let (start, end) = (step * STEP_TASKS * TASK_ROWS, rows.min((step + 1) * STEP_TASKS * TASK_ROWS));
         let (indices, keys) =
@@ -69,43 +70,47 @@ impl Knn {
 }
 
 impl<F: Float> Algorithm<F> for Knn {
-    /// The steps done.
-    type State = usize;
+    type State = Steps;
     type Fit<S: AsRef<[u64]>> = KnnFit<F, S>;
 
     const_sizes!(F);
     compiled_steps!(F, Knn);
 
-    fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
+    fn begin(&self, input: &Input<'_, F>) -> Result<Steps> {
         check::count("neighbors", self.k, 1, usize::MAX)?;
         check::range("recall", self.recall, 0.0, 1.0)?;
         check_input(self.metric, input)?;
         check::rows(input.shape().rows, self.k.saturating_add(1))?;
-        Ok(0)
+        let Shape { rows, columns, .. } = input.shape();
+        Ok(Steps {
+            done: 0,
+            method: Method::for_lists(self.metric, rows, self.metric.point_columns(columns)),
+        })
     }
 
-    fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
+    fn advance(&self, Steps { done, method }: &mut Steps, job: Job<'_, F, impl Known>) -> Result<Step> {
         let (Self { k, metric, .. }, shape, exec) = (*self, job.input.shape(), job.exec);
         let metric = metric.of(shape).known(exec);
         let (mut outcome, step) = (Outcome::<F>::carve(job.result, shape.rows, k), *done);
         *done += 1;
         if let (Source::Distances(_), true) = (job.input.source, exec.reaches::<DISTANCES>()) {
-            return self.scan(step, job.input.source, &mut outcome, exec);
+            return self.scan(step, (job.input.source, metric.norm()), &mut outcome, exec);
         }
 
         let (rows, mut scratch) = (job.input.rows()?, job.scratch);
-        let copy = take(&mut scratch, points::copy_len(metric, shape.rows, shape.columns));
+        let copy = take(&mut scratch, points::compact_len::<F>(metric, shape.rows, shape.columns));
         let Some(step) = step.checked_sub(1) else {
-            points::prepare(metric, rows, copy, exec)?;
+            points::prepare_compact(metric, rows, copy, exec)?;
+            *method = method.suited_to(metric, points::view(metric, rows, copy), exec);
             return Ok(Step::running("neighbours", 0, 1));
         };
-        let points = points::view(metric, rows, copy);
-        let progress = match Method::for_lists(metric, shape.rows, points.columns()) {
+        let (points, norm) = points::view_compact(metric, rows, copy);
+        let progress = match method {
             Method::Tree if exec.reaches::<TREE>() => {
                 let lists = (&mut *outcome.indices, &mut *outcome.distances);
-                tree::graph::advance(step, (points, metric.norm(), k), lists, scratch, exec)
+                tree::graph::advance(step, (points, norm, k), lists, scratch, exec)
             }
-            Method::Scan => self.scan(step, Source::Rows(points), &mut outcome, exec)?,
+            Method::Scan => self.scan(step, (Source::Rows(points), norm), &mut outcome, exec)?,
             Method::Cells if exec.reaches::<CELLS>() => {
                 let recall =
                     (self.search.is_approximate(shape.rows) && self.recall < 1.0).then_some(self.recall);
@@ -132,7 +137,7 @@ impl<F: Float> Algorithm<F> for Knn {
         Ok(progress)
     }
 
-    fn conclude<S: AsRef<[u64]>>(&self, _: &usize, shape: Shape, storage: S) -> KnnFit<F, S> {
+    fn conclude<S: AsRef<[u64]>>(&self, _: &Steps, shape: Shape, storage: S) -> KnnFit<F, S> {
         KnnFit::new(shape.rows, self.k, storage)
     }
 }

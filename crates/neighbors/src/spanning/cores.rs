@@ -9,7 +9,10 @@ use skerry_core::{
 };
 
 use super::survey::Survey;
-use crate::{Metric, method::Method};
+use crate::{
+    Metric,
+    method::{Method, Steps},
+};
 
 /// Each row's *core distance*: the least radius that holds `min_samples` rows, counting the row itself.
 ///
@@ -71,28 +74,26 @@ impl CoreDistances {
 calling_convention!(CoreDistances => CoreDistancesFit);
 
 impl<F: Float> Algorithm<F> for CoreDistances {
-    /// The steps done.
-    type State = usize;
+    type State = Steps;
     type Fit<S: AsRef<[u64]>> = CoreDistancesFit<F, S>;
 
     const_sizes!(F);
     compiled_steps!(F, CoreDistances);
 
-    fn begin(&self, input: &Input<'_, F>) -> Result<usize> {
-        self.survey(input.shape()).check(input).map(|()| 0)
+    fn begin(&self, input: &Input<'_, F>) -> Result<Steps> {
+        self.survey(input.shape()).begin(input)
     }
 
-    fn advance(&self, done: &mut usize, mut job: Job<'_, F, impl Known>) -> Result<Step> {
-        let survey = self.survey(job.input.shape()).known(job.exec);
-        let step = survey.advance(*done, &job.input, job.scratch, job.exec)?;
-        *done += 1;
+    fn advance(&self, steps: &mut Steps, mut job: Job<'_, F, impl Known>) -> Result<Step> {
+        let survey = self.survey(job.input.shape()).resumed(*steps, job.exec);
+        let step = survey.advance(steps, &job.input, job.scratch, job.exec)?;
         if step == Step::Done {
             survey.write_cores::<F>(job.scratch, take(&mut job.result, survey.rows), job.exec);
         }
         Ok(step)
     }
 
-    fn conclude<S: AsRef<[u64]>>(&self, _: &usize, shape: Shape, storage: S) -> CoreDistancesFit<F, S> {
+    fn conclude<S: AsRef<[u64]>>(&self, _: &Steps, shape: Shape, storage: S) -> CoreDistancesFit<F, S> {
         CoreDistancesFit { rows: shape.rows, storage, float: PhantomData }
     }
 }

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     cells::probe::Searcher,
-    method::{CELLS, Method, TREE},
+    method::{CELLS, Method, Steps, TREE},
     tree::{Tree, build::in_order},
 };
 
@@ -42,11 +42,10 @@ pub(super) const fn scratch_len<F: Float>(survey: Survey, workers: usize) -> usi
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug)]
-pub enum Stage {
-    /// So many steps of the survey are done.
-    Surveying(usize),
-    /// So many edges are found.
-    Growing(usize),
+pub struct Stage {
+    survey: Steps,
+    /// The edges that are found, once the survey is done.
+    edges: Option<usize>,
 }
 
 /// The edges found so far, with their keys.
@@ -113,8 +112,7 @@ fn grow<F: Float>(
 ) -> Result<()> {
     let survey = survey.known(exec);
     let (findings, structure, spare) = survey.split::<F>(scratch);
-    let (source, norm, is_first) =
-        (survey.source(input, findings.points), survey.metric.norm(), edges.len == 0);
+    let ((source, norm), is_first) = (survey.source(input, findings.points), edges.len == 0);
     let (Source::Rows(points), Method::Tree | Method::Cells) = (source, survey.method) else {
         let mut outside = Outside::<F>::carve(spare, survey.rows);
         if is_first {
@@ -156,24 +154,21 @@ impl<F: Float> Algorithm<F> for SpanningTree {
     compiled_steps!(F, SpanningTree);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Stage> {
-        self.survey(input.shape()).check(input).map(|()| Stage::Surveying(0))
+        self.survey(input.shape()).begin(input).map(|survey| Stage { survey, edges: None })
     }
 
     fn advance(&self, stage: &mut Stage, job: Job<'_, F, impl Known>) -> Result<Step> {
-        let (survey, exec) = (self.survey(job.input.shape()).known(job.exec), job.exec);
+        let (survey, exec) = (self.survey(job.input.shape()).resumed(stage.survey, job.exec), job.exec);
         let outcome = Outcome::<F>::carve(job.result, survey.rows);
-        let len = match *stage {
-            Stage::Surveying(step) => match survey.advance(step, &job.input, job.scratch, exec)? {
+        let len = match stage.edges {
+            None => match survey.advance(&mut stage.survey, &job.input, job.scratch, exec)? {
                 Step::Done => {
                     survey.write_cores(job.scratch, outcome.cores, exec);
                     0
                 }
-                running => {
-                    *stage = Stage::Surveying(step + 1);
-                    return Ok(running);
-                }
+                running => return Ok(running),
             },
-            Stage::Growing(len) => {
+            Some(len) => {
                 let mut edges = Edges { outcome, len };
                 if edges.missing() == 0 {
                     edges.sort(job.scratch, exec);
@@ -184,7 +179,7 @@ impl<F: Float> Algorithm<F> for SpanningTree {
                 edges.len
             }
         };
-        *stage = Stage::Growing(len);
+        stage.edges = Some(len);
         Ok(Step::running("spanning tree", len, survey.rows - 1))
     }
 

@@ -13,7 +13,8 @@ use super::{over_cells, over_tree};
 use crate::{
     Metric, cells,
     knn::{self, Outcome},
-    method::{CELLS, Method, TREE},
+    method::{CELLS, Method, Steps, TREE},
+    norm::Norm,
     points, scan, tree,
 };
 
@@ -40,7 +41,7 @@ pub(super) struct Survey {
 layout! {
     /// What a survey leaves at the front of its scratch. The structure follows.
     pub(super) struct Findings / FindingsRef<F>(survey: Survey) {
-        points: [F; points::copy_len(survey.metric, survey.rows, survey.columns)],
+        points: [F; points::compact_len::<F>(survey.metric, survey.rows, survey.columns)],
         /// Each place's row. A place that only pads has a greater number, and an infinite core.
         rows: [u32; survey.places::<F>()],
         cores: [F; survey.places::<F>()],
@@ -68,7 +69,12 @@ impl Survey {
         }
     }
 
-    /// The same survey, with what `exec` knows of it as constants.
+    /// The same survey by the method that its `steps` chose, with what `exec` knows of it as constants.
+    #[inline(always)]
+    pub fn resumed(self, steps: Steps, exec: Exec<'_, impl Known>) -> Self {
+        Self { method: steps.method, ..self }.known(exec)
+    }
+
     #[inline(always)]
     pub fn known(self, exec: Exec<'_, impl Known>) -> Self {
         Self { metric: self.metric.known(exec), method: self.method.known(exec), ..self }
@@ -164,16 +170,17 @@ impl Survey {
         (FindingsRef::carve(findings, *self), structure, spare)
     }
 
-    pub fn check<F: Float>(&self, input: &Input<'_, F>) -> Result<()> {
+    pub fn begin<F: Float>(&self, input: &Input<'_, F>) -> Result<Steps> {
         check::count("min_samples", self.min_samples, 1, usize::MAX)?;
         knn::check_input(self.metric, input)?;
-        check::rows(self.rows, self.min_samples)
+        check::rows(self.rows, self.min_samples)?;
+        Ok(Steps { done: 0, method: self.method })
     }
 
-    /// Does step number `step`.
+    /// Does the next of the `steps`.
     pub fn advance<F: Float>(
         &self,
-        step: usize,
+        steps: &mut Steps,
         input: &Input<'_, F>,
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
@@ -181,13 +188,17 @@ impl Survey {
         let (findings, spare) = scratch.split_at_mut(Findings::<F>::len(*self));
         let mut findings = Findings::<F>::carve(findings, *self);
         let copy = core::mem::take(&mut findings.points);
-        let Some(step) = step.checked_sub(1) else {
+        steps.done += 1;
+        let Some(step) = steps.done.checked_sub(2) else {
             if let Source::Rows(rows) = input.source {
-                points::prepare(self.metric, rows, copy, exec)?;
+                // The points come first under every method.
+                points::prepare_compact(self.metric, rows, copy, exec)?;
+                steps.method =
+                    self.method.suited_to(self.metric, points::view(self.metric, rows, copy), exec);
             }
             return Ok(Step::running("neighbours", 0, 1));
         };
-        let source = self.source(input, copy);
+        let (source, norm) = self.source(input, copy);
         match (self.method, source) {
             (Method::Tree, Source::Rows(points)) if exec.reaches::<TREE>() => {
                 Ok(over_tree::survey(self, step, points, (findings, spare), exec))
@@ -195,16 +206,16 @@ impl Survey {
             (Method::Cells, Source::Rows(points)) if exec.reaches::<CELLS>() => {
                 Ok(over_cells::survey(self, step, points, (findings, spare), exec.erased()))
             }
-            _ => self.scan(step, source, (findings, spare), exec),
+            _ => self.scan(step, (source, norm), (findings, spare), exec),
         }
     }
 
-    /// The input, with points in the place of rows.
-    pub fn source<'a, F: Float>(&self, input: &Input<'a, F>, copy: &'a [F]) -> Source<'a, F> {
-        match input.source {
-            Source::Rows(rows) => Source::Rows(points::view(self.metric, rows, copy)),
-            given => given,
-        }
+    /// The input, with points in the place of rows, and their norm.
+    #[inline(always)]
+    pub fn source<'a, F: Float>(&self, input: &Input<'a, F>, copy: &'a [F]) -> (Source<'a, F>, Norm) {
+        let Source::Rows(rows) = input.source else { return (input.source, self.metric.norm()) };
+        let (points, norm) = points::view_compact(self.metric, rows, copy);
+        (Source::Rows(points), norm)
     }
 
     /// Finds the cores of a few points, from a tree that is then dropped.
@@ -227,7 +238,7 @@ impl Survey {
     fn scan<F: Float>(
         &self,
         step: usize,
-        source: Source<'_, F>,
+        (source, norm): (Source<'_, F>, Norm),
         (findings, spare): (Findings<'_, F>, &mut [u64]),
         exec: Exec<'_, impl Known>,
     ) -> Result<Step> {
@@ -250,13 +261,7 @@ impl Survey {
         let find = |(task, cores): (usize, &mut [F]), local: &mut [u64]| {
             let lists = Outcome::<F>::carve(local, cores.len(), k);
             let first = start + task * TASK_ROWS;
-            scan::nearest_among(
-                source,
-                self.metric.norm(),
-                (first, k),
-                (lists.indices, lists.distances),
-                exec,
-            )?;
+            scan::nearest_among(source, norm, (first, k), (lists.indices, lists.distances), exec)?;
             cores.iter_mut().zip(lists.distances.chunks(k)).for_each(|(core, keys)| *core = keys[k - 1]);
             Ok(())
         };

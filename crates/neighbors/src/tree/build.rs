@@ -103,7 +103,7 @@ pub(crate) fn renumber<F: Float>(plan: Plan, store: &mut [u64], rows: &mut [u32]
 /// ```
 ///
 /// # Panics
-/// If `scratch` has fewer words than there are points. Only the first 16 columns count.
+/// If `scratch` has fewer words than there are points.
 pub fn kd_order<F: Float>(
     points: Rows<'_, F>,
     order: &mut [u32],
@@ -185,18 +185,22 @@ impl<'a, F: Float> MedianSplit<'a, F> {
     fn most_spread(&self, entries: &[u64], stride: usize) -> Option<(usize, F)> {
         let (first, sample) = (self.point(entries[0]), entries.iter().step_by(stride));
         let share = F::ONE / F::of_usize(sample.len());
-        let mut moments = [[F::ZERO; 2]; NARROW];
-        for &entry in sample.clone() {
-            for (([sum, squares], &value), &first) in moments.iter_mut().zip(self.point(entry)).zip(first) {
-                let gap = value - first;
-                (*sum, *squares) = (*sum + gap, *squares + gap * gap * share);
-            }
-        }
         let mut best = (None, F::ZERO);
-        for (column, &[sum, squares]) in moments.iter().take(first.len()).enumerate() {
-            let variance = squares - (sum * share) * (sum * share);
-            if variance > best.1 {
-                best = (Some(column), variance);
+        for (first, start) in first.chunks(NARROW).zip((0..).step_by(NARROW)) {
+            let mut moments = [[F::ZERO; 2]; NARROW];
+            for &entry in sample.clone() {
+                for (([sum, squares], &value), &first) in
+                    moments.iter_mut().zip(&self.point(entry)[start..]).zip(first)
+                {
+                    let gap = value - first;
+                    (*sum, *squares) = (*sum + gap, *squares + gap * gap * share);
+                }
+            }
+            for (column, &[sum, squares]) in (start..).zip(&moments[..first.len()]) {
+                let variance = squares - (sum * share) * (sum * share);
+                if variance > best.1 {
+                    best = (Some(column), variance);
+                }
             }
         }
         let column = best.0?;

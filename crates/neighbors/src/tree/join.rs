@@ -6,7 +6,10 @@ use skerry_core::Float;
 use skerry_kernels::simd::*;
 
 use super::Tree;
-use crate::join::{Candidates, Request, Visitor, low_bits, overlap, pieces};
+use crate::{
+    best::NO_ROW,
+    join::{Candidates, Request, Visitor, low_bits, overlap, pieces},
+};
 
 /// One leaf's search.
 struct LeafSearch<'a, F: Float, V> {
@@ -28,7 +31,7 @@ struct Branch {
 impl<F: Float> Tree<'_, F> {
     #[inline(always)]
     pub fn row(&self, slot: usize) -> u32 {
-        self.store.rows[slot]
+        self.store.rows.get(slot).copied().unwrap_or(NO_ROW)
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! A k-d tree, for points of up to [`NARROW`](skerry_kernels::distance::NARROW) columns.
+//! A k-d tree, for points of up to [`NARROW`] columns, or of more under the squared norm.
 //!
 //! Points are halved along their most spread column until a *leaf* of `F::WIDE` is left. The halvings
 //! are then forgotten: a *node* keeps the tight boxes of as many children. Leaves and nodes are stored column
@@ -21,7 +21,7 @@ use skerry_core::{
     Exec, Float, Known, bytemuck, layout,
     scratch::{max, product},
 };
-use skerry_kernels::{dispatch, simd::*};
+use skerry_kernels::{dispatch, distance::NARROW, simd::*};
 
 use crate::norm::{Keys, Norm, by_norm};
 
@@ -118,6 +118,7 @@ pub(crate) struct Tree<'a, F: Float> {
 impl<'a, F: Float> Tree<'a, F> {
     #[inline(always)]
     pub fn new(plan: Plan, norm: Norm, words: &'a [u64]) -> Self {
+        let norm = if plan.columns > NARROW { Norm::WideSquared } else { norm };
         Self { plan, norm, store: StoreRef::carve(words, plan) }
     }
 
