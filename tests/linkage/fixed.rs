@@ -45,3 +45,11 @@ fn nested_algorithms() {
     same_when_fixed!(skerry::linkage::Constrained<'static> = Linkage::new(Method::Ward).along(PATH), Shape::new(4, 2) => four);
     same_when_fixed!(skerry::linkage::Constrained<'static> = Linkage::new(Method::Complete).along(PATH), Shape::new(4, 2) => four);
 }
+
+#[test]
+#[cfg(debug_assertions)]
+#[should_panic = "a run reached a branch that its options do not declare"]
+fn an_undeclared_branch_fails_these_tests() {
+    let table = blobs::<f32>(9, 2, 3, 0);
+    same_when_fixed!(Linkage = Linkage::new(Method::Ward), Shape::distances(90) => &table);
+}

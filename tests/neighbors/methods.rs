@@ -63,7 +63,12 @@ fn rows_of_bits_are_exact<F: Float>() {
             let measure = |a: &[F], b: &[F]| F::of(naive::distance(metric, a, b));
             let all: Vec<F> =
                 table.rows().iter().flat_map(|a| table.rows().iter().map(move |b| measure(a, b))).collect();
-            assert_agree(metric, table.rows(), Distances::square(Rows::new(&all, rows).unwrap()).unwrap(), exec);
+            assert_agree(
+                metric,
+                table.rows(),
+                Distances::square(Rows::new(&all, rows).unwrap()).unwrap(),
+                exec,
+            );
         }
     }
 }

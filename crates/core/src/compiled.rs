@@ -45,7 +45,7 @@ macro_rules! compiled {
             static SINGLE: <Pointer as PerFloat>::For<f32> = |$($name,)+ exec| work::<f32>($($name,)+ exec);
             static DOUBLE: <Pointer as PerFloat>::For<f64> = |$($name,)+ exec| work::<f64>($($name,)+ exec);
             if const { K::SCOPE.is_open() } {
-                $F::pick::<Pointer>(&SINGLE, &DOUBLE)($($name,)+ $exec.erased())
+                $F::pick::<Pointer>(&SINGLE, &DOUBLE)($($name,)+ $exec.opened())
             } else {
                 work::<$F>($($name,)+ $exec)
             }

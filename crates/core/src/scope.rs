@@ -117,6 +117,7 @@ impl Scope {
     }
 
     /// Whether a run may reach `branch`.
+    #[inline(never)]
     pub const fn reaches(&self, branch: Branch) -> bool {
         match &self.branches {
             Some(branches) => branches.has(branch),

@@ -31,6 +31,9 @@ const FRAME: (Shape, usize) = (Shape::new(1024, 3), 20);
 const SCRATCH_BYTES: usize = 128 << 10;
 const STACK_BYTES: usize = 4 << 10;
 
+/// Whether each entry is compiled for its constants. That takes minutes, so only the target that is measured does it.
+const IS_PRUNED: bool = cfg!(all(target_os = "none", target_abi = "eabihf"));
+
 /// How far, relatively, a figure at a target's own SIMD level may be from the host's.
 const CLOSE: f32 = 1e-4;
 /// A map amplifies rounding, so only its quality can be compared.
@@ -133,7 +136,10 @@ impl Bench<'_> {
         let rows = Rows::packed(values, shape.columns);
         let fit = |result: &mut [u64], scratch: &mut [u64], exec| {
             // What `fit_in` calls.
-            let fit = Run::whole(&Fixed::<P>::NEW, &black_box(rows).into(), result, scratch, exec);
+            let fit = match const { IS_PRUNED } {
+                true => Run::whole(&Fixed::<P>::NEW, &black_box(rows).into(), result, scratch, exec),
+                false => Run::whole(&options, &black_box(rows).into(), result, scratch, exec),
+            };
             figure(fit.as_ref().unwrap_or_else(|error| panic!("{name}: {error}")))
         };
         if const { ONLY.is_none() } {
@@ -146,7 +152,7 @@ impl Bench<'_> {
             board.meter.instructions(|| native = fit(result, scratch, Exec::serial().portable()));
         board.bits(name, result);
         // The same options as a value give the same bits, within the same budget of stack.
-        if const { ONLY.is_none() } {
+        if const { IS_PRUNED && ONLY.is_none() } {
             let (pruned, whole) = result.split_at_mut(result.len() / 2);
             let mut fit = || {
                 let (options, exec) = (black_box(&options), Exec::serial().portable());
@@ -169,7 +175,7 @@ impl Bench<'_> {
 
         if let (Some(stack), Some(instructions)) = (stack, instructions) {
             let mut longest = 0;
-            if const { ONLY.is_none() } {
+            if const { IS_PRUNED && ONLY.is_none() } {
                 let mut run =
                     Run::new_in(Fixed::<P>::NEW, rows.into(), result, scratch, Exec::serial()).unwrap();
                 let mut is_done = false;

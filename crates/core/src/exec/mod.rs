@@ -16,7 +16,7 @@ pub use workers::Workers;
 
 use crate::{
     Error, Float, Progress, Result, Rows, check,
-    scope::{Branch, Columns, Known, THREADS, Unknown, WEIGHTS, pruned},
+    scope::{Branch, Columns, Known, Scope, THREADS, Unknown, WEIGHTS, pruned},
 };
 
 /// Hears of each step of a run, and may cancel it. Closures implement it.
@@ -51,6 +51,9 @@ pub struct Exec<'a, K = Unknown> {
     count: usize,
     observer: Option<&'a dyn Observer>,
     known: PhantomData<K>,
+    /// See [`held_to`](Self::held_to).
+    #[cfg(debug_assertions)]
+    held: Option<&'a Scope>,
 }
 
 impl<'a> Exec<'a> {
@@ -63,6 +66,8 @@ impl<'a> Exec<'a> {
             count: 1,
             observer: None,
             known: PhantomData,
+            #[cfg(debug_assertions)]
+            held: None,
         }
     }
 
@@ -123,18 +128,61 @@ impl<'a, K: Known> Exec<'a, K> {
     #[inline]
     pub(crate) fn within<L: Known>(self) -> Exec<'a, L> {
         let Self { level, workers, count, observer, .. } = self;
-        Exec { level, workers, count, observer, known: PhantomData }
+        Exec {
+            level,
+            workers,
+            count,
+            observer,
+            known: PhantomData,
+            #[cfg(debug_assertions)]
+            held: self.held,
+        }
     }
 
     /// The same, with nothing known: for large code that is better compiled once than pruned.
     #[inline]
     pub fn erased(self) -> Exec<'a> {
+        Exec {
+            #[cfg(debug_assertions)]
+            held: None,
+            ..self.within()
+        }
+    }
+
+    /// The same `Exec`, for code that was compiled with nothing known.
+    #[doc(hidden)]
+    #[inline]
+    pub fn opened(self) -> Exec<'a> {
         self.within()
+    }
+
+    /// With debug assertions, a run then reaches only what `scope` declares. That tests a declaration without
+    /// compiling the fit once more, as [`fixed!`](crate::fixed) does.
+    #[doc(hidden)]
+    pub fn held_to(self, _scope: &'a Scope) -> Self {
+        Self {
+            #[cfg(debug_assertions)]
+            held: Some(_scope),
+            ..self
+        }
+    }
+
+    #[inline(always)]
+    const fn held(&self) -> Option<&'a Scope> {
+        #[cfg(debug_assertions)]
+        if const { K::SCOPE.is_open() } {
+            return self.held;
+        }
+        None
     }
 
     /// Whether a run may reach `BRANCH`. It is a constant, so the code that it guards is not linked if not.
     #[inline(always)]
     pub const fn reaches<const BRANCH: Branch>(&self) -> bool {
+        #[cfg(debug_assertions)]
+        if let Some(scope) = self.held() {
+            return scope.reaches(BRANCH);
+        }
         const { K::SCOPE.reaches(BRANCH) }
     }
 
@@ -150,7 +198,7 @@ impl<'a, K: Known> Exec<'a, K> {
     /// The input's `columns`, as a constant if they are known.
     #[inline(always)]
     pub fn known_columns(&self, columns: usize) -> usize {
-        match const { K::SCOPE.columns } {
+        match self.held().map_or(const { K::SCOPE.columns }, |scope| scope.columns) {
             Some(known) if known == columns => known,
             Some(_) => pruned(),
             None => columns,

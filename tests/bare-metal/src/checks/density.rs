@@ -56,7 +56,7 @@ pub fn dbscan_far_rows() {
                     values.fill(if row == ROWS - 1 { far } else { (row % 4 * 40 + row / 4) as $float * 0.5 });
                 }
                 let rows = Rows::strided(values, ROWS, $columns, STRIDE).unwrap();
-                let fit = Chains::fit_in(rows, &mut *result, scratch, Exec::serial()).unwrap();
+                let fit = Chains::OPTIONS.fit_in(rows, &mut *result, scratch, Exec::serial()).unwrap();
                 assert_finds_blobs(&fit.labels()[..ROWS - 1], 4);
                 assert_eq!(fit.labels()[ROWS - 1], NOISE);
             }
