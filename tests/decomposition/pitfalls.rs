@@ -56,16 +56,15 @@ fn null_components_whiten_to_zero<F: Float>() {
 
 fn constant_columns_are_centered_with_scale_one<F: Float>() {
     // The second column is constant but for rounding.
-    let step = F::EPSILON.as_f64() / 4.0;
     let table =
-        Table::<F>::from_fn(1001, 2, |row, column| F::of(0.3).as_f64() + step * (row * column % 2) as f64);
+        Table::<F>::from_fn(1001, 2, |row, column| if row * column % 2 == 0 { 0.3 } else { 0.1 + 0.2 });
     for scaler in
         [Scaler::standard(), Scaler::min_max(), Scaler::robust(), Scaler::box_cox(), Scaler::yeo_johnson()]
     {
         let model = scaler.fit(&table).unwrap();
         assert!(model.scales().iter().all(|&scale| scale == F::ONE));
         let scaled = widen(&model.transform(&table).unwrap());
-        assert!(scaled.chunks(2).all(|row| row[0] == 0.0 && row[1].abs() < 18.0 * step), "{scaler:?}");
+        assert!(scaled.chunks(2).all(|row| row[0] == 0.0 && row[1].abs() < 1e-15), "{scaler:?}");
         assert_close(&model.transform(&[[F::of(5.3); 2]]).unwrap(), &[5.0, 5.0], 1e-6);
     }
 }

@@ -64,18 +64,12 @@ impl Scaler {
         if some_differ && !some_vary { Err(Error::SpreadTooSmall { limit }) } else { Ok(()) }
     }
 
-    /// What to subtract and what to divide by. A spread that rounding can make counts as none.
+    /// What to subtract and what to divide by. A spread of a few rounding steps of an `f64` counts as none.
     #[inline(always)]
     pub(super) fn affine<F: Float>(&self, center: F, spread: F) -> (F, F) {
-        let scaled = self.scale && spread > F::of(rounding::<F>()) * center.abs();
+        let scaled = self.scale && spread > F::of(4.0 * f64::EPSILON) * center.abs();
         (if self.center { center } else { F::ZERO }, if scaled { usable(spread) } else { F::ONE })
     }
-}
-
-/// The share of a value by which rounding spreads it: a few steps of the `f64` that it was computed in, or one of `F`.
-#[inline(always)]
-pub(super) fn rounding<F: Float>() -> f64 {
-    F::EPSILON.as_f64().max(4.0 * f64::EPSILON)
 }
 
 /// The nearest value to `scale` that can be divided by.

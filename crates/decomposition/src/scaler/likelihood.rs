@@ -37,18 +37,12 @@ struct Column<'a, K> {
     exec: Exec<'a, K>,
 }
 
-/// Fits a curve to `values`, and overwrites them. With a range under `least`, or within the share that is
-/// `rounding`, they count as constant.
-pub(super) fn fit(
-    family: Family,
-    values: &mut [f64],
-    (least, rounding): (f64, f64),
-    exec: Exec<'_, impl Known>,
-) -> Fitted {
+/// Fits a curve to `values`, and overwrites them. With a range under `least`, they count as constant.
+pub(super) fn fit(family: Family, values: &mut [f64], least: f64, exec: Exec<'_, impl Known>) -> Fitted {
     let (low, high) = values.iter().fold((values[0], values[0]), |(low, high), &value| {
         (if value < low { value } else { low }, if value > high { value } else { high })
     });
-    if high - low < least || high - low <= rounding * high.abs() {
+    if high - low < least || high - low <= 4.0 * f64::EPSILON * high.abs() {
         return Fitted {
             curve: Curve::new(family, 1.0, low.max(family.least_pivot())),
             mean: 0.0,

@@ -134,8 +134,7 @@ impl<F: Float> Algorithm<F> for Scaler {
                     job.scratch,
                     exec,
                     |values, (curve, (center, scale))| {
-                        let fitted =
-                            likelihood::fit(family, values, (least, super::affine::rounding::<F>()), exec);
+                        let fitted = likelihood::fit(family, values, least, exec);
                         let (pivot, mean, deviation) = fitted.standardization(self.center, self.scale);
                         *curve = [fitted.curve.lambda, pivot];
                         (*center, *scale) = (F::of(mean), usable(F::of(deviation)));
