@@ -102,7 +102,7 @@ fn strays_beyond_the_grid_keep_their_neighbors<F: Float>() {
             }
         }
         (10..40, _) => 1.0 + (row - 10) as f64 * 0.25,
-        _ => ((row * 3 + column) as f64 * 0.618).fract(),
+        _ => (row / 10usize.pow(column as u32) % 10) as f64 / 10.0,
     });
     let labels = [[0; 5].as_slice(), &[1; 5], &[2; 2990]].concat();
     assert_eq!(Dbscan::new(0.5).min_samples(2).fit(&table).unwrap().labels(), labels);

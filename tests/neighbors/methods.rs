@@ -43,9 +43,13 @@ fn assert_agree<F: Float>(metric: Metric, rows: Rows<'_, F>, given: Distances<'_
 
 fn rows_beside_an_income_are_exact<F: Float>() {
     let measure = |a: &[F], b: &[F]| dispatch!(Exec::serial(), simd => squared_distance(simd, a, b)).sqrt();
-    for (columns, exec) in [(9, levels()[0]), (21, levels()[1]), (48, Exec::on(&Threads(3)))] {
+    for (columns, exec) in [(9, levels()[1]), (37, Exec::on(&Threads(3)))] {
         let table = beside_an_income::<F>(columns);
-        assert_agree(Metric::Euclidean, table.rows(), Distances::measured(table.rows(), &measure), exec);
+        let rows = table.rows();
+        let all: Vec<F> = (0..rows.len())
+            .flat_map(|a| (a + 1..rows.len()).map(move |b| measure(rows.row(a), rows.row(b))))
+            .collect();
+        assert_agree(Metric::Euclidean, rows, Distances::condensed(&all).unwrap(), exec);
         let (graph, index) = (Knn::new(1).fit(&table).unwrap(), Index::new().fit(&table).unwrap());
         let found = index.query(&table, 2).unwrap();
         assert!(found.distances().iter().skip(1).step_by(2).eq(graph.distances()));

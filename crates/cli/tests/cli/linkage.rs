@@ -77,7 +77,7 @@ fn many_rows_are_drawn_as_groups() {
 #[test]
 fn a_matrix_that_cannot_be_had_is_refused() {
     let folder =
-        Folder::with("t.npy", matrix(Table::<f32>::from_fn(3_000_000, 1, |row, _| row as f64).rows()));
+        Folder::with("t.npy", matrix(Table::<f32>::from_fn(5_000_000, 1, |row, _| row as f64).rows()));
     folder.fails("linkage t.npy --method average --quiet", 1, "--method ward or single");
 }
 

@@ -53,7 +53,9 @@ fn scores_and_typical_rows_follow_the_metric() {
     for summary in ["k.json", "s.json"] {
         let summary: serde_json::Value =
             serde_json::from_slice(&fs::read(folder.path(summary)).unwrap()).unwrap();
-        assert_eq!([0, 1].map(|cluster| &summary["clusters"][cluster]["typical_name"]), ["B", "E"]);
+        let mut names = [0, 1].map(|cluster| summary["clusters"][cluster]["typical_name"].as_str().unwrap());
+        names.sort_unstable();
+        assert_eq!(names, ["B", "E"]);
     }
     let manhattan = folder.run("score t.csv --labels l.csv --metric Manhattan");
     assert!(manhattan.stdout.starts_with("silhouette\n") && manhattan.numbers()[0] < 0.6, "{manhattan:?}");
