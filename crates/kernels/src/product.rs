@@ -291,7 +291,7 @@ fn multiply_panels<F: Float, S: Simd>(
         for (group, panels) in groups.enumerate().rev() {
             match panels.split_at(panel_len) {
                 (a, b @ [_, ..]) if has_wide_registers(simd) => {
-                    whole_tile(simd, &tile, [a, b], ahead.next(), sums)
+                    whole_tile(simd, &tile, [a, b], ahead.next(), sums);
                 }
                 (panel, _) => whole_tile(simd, &tile, [panel], ahead.next(), sums),
             }

@@ -74,6 +74,7 @@ pub fn tile_rows<'a, F: Float, const R: usize>(rows: Rows<'a, F>, first: usize) 
 /// assert_eq!(dots, [12.0, 34.0]);
 /// ```
 #[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "the index is a column of every row")]
 pub fn multiply_add<F: Float, S: Simd, const R: usize, const P: usize>(
     simd: S,
     mut rows: [&[F]; R],

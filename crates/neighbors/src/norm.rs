@@ -202,47 +202,56 @@ fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
     match norm {
         Norm::Squared => unreachable!("squares have the kernels' order"),
         Norm::Sum => over_columns!(|sum, a, b| sum + (a - b).abs(), reduce_sum),
-        Norm::Max | Norm::Power(_) => {
-            let largest = over_columns!(|largest, a, b| largest.max((a - b).abs()), reduce_max);
-            let Norm::Power(p) = norm else { return largest };
-            // Relative to the largest gap, no power overflows or vanishes.
-            let (unit, p) = (largest.max(F::TINY), F::of(p.min(1e30)));
-            let sum = over_columns!(|sum, a, b| sum + exp(ln((a - b).abs() / unit) * p), reduce_sum);
-            largest * exp(ln(sum) / p).max(one)
-        }
-        Norm::Mismatches => {
-            over_columns!(|count, a, b| count + a.simd_eq(b).select(zero, one), reduce_sum)
-                / F::of_usize(columns)
-        }
-        Norm::Jaccard => {
-            let either = over_columns!(
-                |n, a, b| n + (a.simd_eq(zero) & b.simd_eq(zero)).select(zero, one),
-                reduce_sum
-            );
-            let only = over_columns!(
-                |n, a, b| n + (a.simd_eq(zero) ^ b.simd_eq(zero)).select(one, zero),
-                reduce_sum
-            );
-            only / either.max(one)
-        }
-        Norm::WideSquared => wide_squares(simd, (columns, steps), pair),
-        Norm::BitMismatches(_) | Norm::BitJaccard if HAS_VECTORS => {
-            let (mut only, mut either) = (zero.to_bits(), zero.to_bits());
-            for step in steps {
-                let (a, b) = pair(step);
-                only += (a.to_bits() ^ b.to_bits()).count_ones();
-                either += (a.to_bits() | b.to_bits()).count_ones();
-            }
-            // Counts go into the last bits of the least float whose steps are 1.
-            let base = one / F::EPSILON;
-            let (only, either) =
-                (V::from_bits(only + base.to_bits()) - base, V::from_bits(either + base.to_bits()) - base);
-            match norm {
-                Norm::BitMismatches(columns) => only / F::of_usize(columns as usize),
-                _ => only / either.max(one),
-            }
-        }
-        Norm::BitMismatches(_) | Norm::BitJaccard => unreachable!("only vectors make bits pay"),
+        Norm::Max => over_columns!(|largest, a, b| largest.max((a - b).abs()), reduce_max),
+        // These do enough for a call to cost little. Inlined, they would take most of the time of a build.
+        _ => out_of_line(
+            simd,
+            #[inline(always)]
+            || match norm {
+                Norm::Power(p) => {
+                    let largest = over_columns!(|largest, a, b| largest.max((a - b).abs()), reduce_max);
+                    // Relative to the largest gap, no power overflows or vanishes.
+                    let (unit, p) = (largest.max(F::TINY), F::of(p.min(1e30)));
+                    let sum = over_columns!(|sum, a, b| sum + exp(ln((a - b).abs() / unit) * p), reduce_sum);
+                    largest * exp(ln(sum) / p).max(one)
+                }
+                Norm::Mismatches => {
+                    over_columns!(|count, a, b| count + a.simd_eq(b).select(zero, one), reduce_sum)
+                        / F::of_usize(columns)
+                }
+                Norm::Jaccard => {
+                    let either = over_columns!(
+                        |n, a, b| n + (a.simd_eq(zero) & b.simd_eq(zero)).select(zero, one),
+                        reduce_sum
+                    );
+                    let only = over_columns!(
+                        |n, a, b| n + (a.simd_eq(zero) ^ b.simd_eq(zero)).select(one, zero),
+                        reduce_sum
+                    );
+                    only / either.max(one)
+                }
+                Norm::WideSquared => wide_squares(simd, (columns, steps), pair),
+                Norm::BitMismatches(_) | Norm::BitJaccard if HAS_VECTORS => {
+                    let (mut only, mut either) = (zero.to_bits(), zero.to_bits());
+                    for step in steps {
+                        let (a, b) = pair(step);
+                        only += (a.to_bits() ^ b.to_bits()).count_ones();
+                        either += (a.to_bits() | b.to_bits()).count_ones();
+                    }
+                    // Counts go into the last bits of the least float whose steps are 1.
+                    let base = one / F::EPSILON;
+                    let (only, either) = (
+                        V::from_bits(only + base.to_bits()) - base,
+                        V::from_bits(either + base.to_bits()) - base,
+                    );
+                    match norm {
+                        Norm::BitMismatches(columns) => only / F::of_usize(columns as usize),
+                        _ => only / either.max(one),
+                    }
+                }
+                _ => unreachable!("only vectors make bits pay"),
+            },
+        ),
     }
 }
 
