@@ -174,7 +174,7 @@ fn narrow_rows_give_the_tree_of_the_matrix<F: Float>() {
         let spread = blobs::<F>(4200, columns, 5, 3);
         // A fifth of the rows are copies of one, and a tenth lie in a long tail.
         let value =
-            |row: usize, column: usize| match spread.rows().row(row * usize::from(row % 5 > 0)).get(column) {
+            |row: usize, column: usize| match spread.rows().row(row * usize::from(!row.is_multiple_of(5))).get(column) {
                 Some(value) if row % 10 == 1 => value.as_f64().powi(3),
                 value => value.map_or(0.0, |value| value.as_f64()),
             };
