@@ -173,11 +173,14 @@ fn narrow_rows_give_the_tree_of_the_matrix<F: Float>() {
     for (columns, exec) in [(2, levels()[1]), (7, Exec::on(&Threads(3)))] {
         let spread = blobs::<F>(4200, columns, 5, 3);
         // A fifth of the rows are copies of one, and a tenth lie in a long tail.
-        let value =
-            |row: usize, column: usize| match spread.rows().row(row * usize::from(!row.is_multiple_of(5))).get(column) {
-                Some(value) if row % 10 == 1 => value.as_f64().powi(3),
-                value => value.map_or(0.0, |value| value.as_f64()),
-            };
+        let value = |row: usize, column: usize| match spread
+            .rows()
+            .row(row * usize::from(!row.is_multiple_of(5)))
+            .get(column)
+        {
+            Some(value) if row % 10 == 1 => value.as_f64().powi(3),
+            value => value.map_or(0.0, |value| value.as_f64()),
+        };
         let [narrow, wide] = [columns, 9].map(|columns| Table::<F>::from_fn(4200, columns, value));
         for linkage in [Method::Complete, Method::Average].map(Linkage::new) {
             let (tree, expected) = (linkage.fit_with(&narrow, exec).unwrap(), linkage.fit(&wide).unwrap());

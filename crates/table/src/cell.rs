@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use chrono::{NaiveDate, NaiveDateTime};
+use chrono::{DateTime, NaiveDate, NaiveDateTime};
 
 /// One cell of a table or of a result.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +48,27 @@ impl Cell<'_> {
                 drop(write!(text, "{moment}{}", if is_utc { "+00:00" } else { "" }));
             }
         }
+    }
+
+    /// The days since 1970, if it is a date or a moment, or is spelled as ISO 8601 has them.
+    pub fn day(&self) -> Option<f64> {
+        let text = self.text().replacen(' ', "T", 1);
+        let moment = match text.parse::<NaiveDate>() {
+            Ok(date) => NaiveDateTime::from(date).and_utc(),
+            Err(_) => {
+                text.parse().or_else(|_| text.parse().map(|moment: NaiveDateTime| moment.and_utc())).ok()?
+            }
+        };
+        Some(moment.timestamp_millis() as f64 / 86_400_000.0)
+    }
+
+    /// The date of so many `days` since 1970, or unless they are whole, that moment to the second.
+    pub fn of_day(days: f64) -> Self {
+        let moment =
+            DateTime::from_timestamp((days * 86_400.0).round() as i64, 0).map(|moment| moment.naive_utc());
+        moment.map_or(Self::Empty, |at| {
+            if days.fract() == 0.0 { Self::Date(at.date()) } else { Self::Moment(at, false) }
+        })
     }
 
     /// The same text as a string.

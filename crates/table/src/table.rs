@@ -1,6 +1,6 @@
 //! The user's table, whichever files it came in, and the user's names for its rows and columns.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -72,12 +72,14 @@ impl Table {
     /// Reads the file at `path`, which must have a row for each of this table's.
     pub fn beside(&self, path: &Path, reading: &Reading) -> Result<Self> {
         let part = read::beside(path, self.rows(), reading, &self.marks)?;
+        self.check_order(&part).map_err(|failure| failure.within(path))?;
         Ok(Self::of(part, self.marks.clone(), Notes::default()))
     }
 
     /// Adds the columns of the file at `path`, but for those that repeat one of the table's.
     fn attach(&mut self, path: &Path, reading: &Reading) -> Result<()> {
         let mut part = read::beside(path, self.rows(), reading, &self.marks)?;
+        self.check_order(&part).map_err(|failure| failure.within(path))?;
         let (stem, width) = (path.file_stem().unwrap_or_default().to_string_lossy(), part.numbers.columns);
         let [taken, _] = index((0..self.width()).map(|column| self.header(column).into()));
         part.names.resize(width, String::new());
@@ -94,11 +96,31 @@ impl Table {
                 part.names[index].insert_str(0, &format!("{stem}."));
                 let new = quoted(&part.names[index]);
                 self.notes
-                    .push(format!("{name} in {file} differs from the table's, and was attached as {new}."));
+                    .change(format!("{name} in {file} differs from the table's, and was attached as {new}."));
             }
             self.columns.push((self.parts.len(), index));
         }
         self.parts.push(part);
+        Ok(())
+    }
+
+    /// Refuses `other` rows if a column that tells this table's rows apart is there too, in another order.
+    fn check_order(&self, other: &Part) -> Result<()> {
+        let [taken, _] = index((0..self.width()).map(|column| self.header(column).into()));
+        for (index, name) in other.names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            let Some(&[column]) = taken.get(name).map(Vec::as_slice) else { continue };
+            if self.is_repeated(column, other, index) {
+                continue;
+            }
+            let (mut ours, mut theirs) =
+                (HashSet::<String>::from_iter(self.texts(column, 0..self.rows())), other.source.cursor());
+            if (0..self.rows()).all(|row| ours.remove(&theirs.cell(row, index).text())) {
+                let name = quoted(name);
+                return Err(Failure::Data(format!(
+                    "{name} shows that its rows are in another order than the input's"
+                )));
+            }
+        }
         Ok(())
     }
 
@@ -183,6 +205,20 @@ impl Table {
         rows.into_iter().map(|row| cells.get(row, column).text()).collect()
     }
 
+    /// Each row's [`day`](Cell::day) in `column`, with NaN where one is missing, if it holds nothing else.
+    pub fn days(&self, column: usize) -> Option<Vec<f64>> {
+        let mut cells = self.cells();
+        let day = |row| {
+            let cell = cells.get(row, column);
+            let is_missing = || cell == Cell::Empty || self.marks.has_word(cell.text().as_bytes());
+            cell.day().or_else(|| (is_missing() || self.totals().contains(&row)).then_some(f64::NAN))
+        };
+        (0..self.rows())
+            .map(day)
+            .collect::<Option<Vec<_>>>()
+            .filter(|days| days.iter().any(|day| day.is_finite()))
+    }
+
     /// The numbers of `column` in `rows`, with NaN where one is missing.
     pub fn observed(
         &self,
@@ -244,8 +280,9 @@ impl Cells<'_> {
     }
 
     /// A cell for a format that tells numbers from text. Text becomes a number only where nothing is lost by that:
-    /// in a column with no words, units or leading zeros, and with digits that a number holds.
-    pub fn typed(&mut self, row: usize, column: usize) -> Cell<'_> {
+    /// in a column with no words, units or leading zeros, and with digits that a number holds. If the cell `is_name`,
+    /// as an identifier or a category is, the number must also be spelled the same.
+    pub fn typed(&mut self, row: usize, column: usize, is_name: bool) -> Cell<'_> {
         let (own, marks) = (self.table.column(column), &self.table.marks);
         let is_plain =
             own.tally().is_some_and(|tally| tally.words == 0 && tally.units == 0 && !tally.leading_zeros);
@@ -256,7 +293,14 @@ impl Cells<'_> {
         };
         let is_whole = !text.iter().any(|&byte| byte == own.decimal().byte() || byte | 0x20 == b'e');
         let as_whole = str::from_utf8(text).ok().and_then(|digits| digits.parse().ok());
+        let digits =
+            text.iter().skip_while(|byte| !matches!(byte, b'1'..=b'9')).filter(|byte| byte.is_ascii_digit());
+        let is_longer =
+            !text.iter().any(|&byte| byte | 0x20 == b'e') && digits.skip(17).any(|&digit| digit != b'0');
         match (own.decimal().read(text), as_whole) {
+            (Some(value), None) if is_longer || is_name && Cell::Real(value).text().as_bytes() != text => {
+                Cell::Spelled(text)
+            }
             // A telephone number.
             (_, Some(1_000_000..)) if text[0] == b'+' => Cell::Spelled(text),
             (_, Some(whole)) => Cell::Whole(whole),

@@ -62,8 +62,11 @@ impl Options {
         let numeric: Vec<usize> =
             columns.into_iter().filter(|&column| !table.column(column).is_words()).collect();
         check_numbers(&table, &numeric, None)?;
-        let is_whole =
-            |&row: &usize| numeric.iter().all(|&column| table.observed(column, [row]).all(f64::is_finite));
+        let days = columns.map(|column| table.days(column));
+        let is_whole = |&row: &usize| {
+            numeric.iter().all(|&column| table.observed(column, [row]).all(f64::is_finite))
+                && days.iter().flatten().all(|days| days[row].is_finite())
+        };
         let rows: Vec<usize> = table.plain_rows().filter(is_whole).collect();
         let [x, y] = columns.map(|column| table.name(column));
         if rows.is_empty() {

@@ -66,3 +66,12 @@ fn compared_maps_are_those_of_each_setting() {
     folder.fails("tsne t.csv --compare neighbors=5", 2, "varies only perplexity");
     folder.fails("tsne t.csv --compare seed=1,2 -o out.npy", 2, "several maps");
 }
+
+#[test]
+fn dates_lie_along_a_time_axis() {
+    let folder = Folder::with("t.csv", "day,y\n2024-09-01,1.5\n2024-01-01,2\n,4\n2024-05-01 12:00:00,7\n");
+    assert!(folder.run("plot t.csv -x day -y y -o p.svg").stderr.contains("Left out 1 row"));
+    let picture = folder.text("p.svg");
+    let ticks = Vec::from_iter(picture.lines().filter(|line| line.len() == 10 && line.starts_with("202")));
+    assert!(ticks.len() >= 3 && ticks.is_sorted() && !ticks.contains(&"2024-09-01"), "{ticks:?}");
+}

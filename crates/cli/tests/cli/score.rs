@@ -60,3 +60,11 @@ fn scores_and_typical_rows_follow_the_metric() {
     let manhattan = folder.run("score t.csv --labels l.csv --metric Manhattan");
     assert!(manhattan.stdout.starts_with("silhouette\n") && manhattan.numbers()[0] < 0.6, "{manhattan:?}");
 }
+
+#[test]
+fn rows_in_another_order_are_refused() {
+    let folder = Folder::with("t.csv", "name,x\nA,0\nB,2\nC,10\nD,12\n");
+    fs::write(folder.path("l.csv"), "name,cluster\nA,0\nC,1\nB,0\nD,1\n").unwrap();
+    folder.fails("score t.csv --labels l.csv", 1, "in another order");
+    folder.fails("pca t.csv --with l.csv", 1, "in another order");
+}

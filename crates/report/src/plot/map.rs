@@ -93,7 +93,9 @@ impl Map {
     ) -> Self {
         let [(across, xs), (up, ys)] = [0, 1].map(|axis| {
             let (column, rows) = (columns[axis], rows.iter().copied());
-            let (scale, places): (Scale, Vec<f64>) = if table.column(column).is_words() {
+            let (scale, places): (Scale, Vec<f64>) = if let Some(days) = table.days(column) {
+                (Scale::Days, rows.map(|row| days[row]).collect())
+            } else if table.column(column).is_words() {
                 let Classes { mut names, labels } = Classes::of(table, column, rows);
                 let missing = names.len() as i32;
                 names.extend(labels.contains(&-1).then(|| "missing".into()));

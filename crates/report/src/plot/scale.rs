@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
+use skerry_table::Cell;
 use skerry_table::statistics::{extent, quantile};
 use skerry_table::words::rounded;
 
@@ -17,6 +18,8 @@ pub enum Scale {
     Linear,
     /// Equal steps are equal ratios. So much is added to each value first, which gives 0 a place.
     Logarithmic(f64),
+    /// Equal steps are equal times, in days since 1970.
+    Days,
     /// Each whole number stands for one of these classes.
     Classes(Vec<String>),
 }
@@ -74,6 +77,19 @@ impl Scale {
                     .into_iter()
                     .map(|log| 10f64.powf(log));
                 round.chain([0.0]).map(|value| (self.place(value), rounded(value))).collect()
+            }
+            Self::Days => {
+                // Dates are long, so there are few. Within a few days, a label is the day of the month and the time.
+                let (span, most) = (places.end - places.start, most.min(4) as f64);
+                let step =
+                    if span > 2.0 { (span / most).ceil() } else { (span / most * 1440.0).ceil() / 1440.0 };
+                let label = |day: f64| {
+                    let text = Cell::of_day(if span > 2.0 { day } else { day + 1e-7 }).text();
+                    if span > 2.0 { text } else { text.chars().skip(5).take(11).collect() }
+                };
+                let days =
+                    (0..=most as u32).map(|number| ((places.start / step).ceil() + f64::from(number)) * step);
+                days.map(|day| (day, label(day))).collect()
             }
             Self::Classes(names) => (0..)
                 .map(f64::from)

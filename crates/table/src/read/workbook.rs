@@ -29,6 +29,9 @@ pub fn read(bytes: &Bytes, reading: &Reading, hints: Hints<'_>, notes: &mut Note
     if reading.sheet.is_none() && workbook.sheets_metadata().len() > 1 {
         notes.push(format!("Read the sheet {}; --sheet picks another.", quoted(&name)));
     }
+    if has_unsaved_formulas(&mut workbook, &name, &grid) {
+        notes.change("Some formulas have no saved value, and count as empty: open the workbook in a spreadsheet, and save it.".into());
+    }
 
     // Each row of the sheet becomes the line of that number.
     let separator = if grid.width() > 1 { b'\t' } else { NO_SEPARATOR };
@@ -49,6 +52,20 @@ pub fn read(bytes: &Bytes, reading: &Reading, hints: Hints<'_>, notes: &mut Note
         }
         Box::new(Sheet { rows: text.offsets.into_iter().map(row_at).collect(), grid, above })
     })
+}
+
+/// Programs that write a formula do not compute it. Looking takes a second pass, so only a column of no more than a
+/// name prompts it.
+fn has_unsaved_formulas(workbook: &mut Xlsx<io::Cursor<&[u8]>>, name: &str, grid: &Range<Data>) -> bool {
+    let is_bare = |column: usize| grid.rows().filter(|row| row[column] != Data::Empty).nth(1).is_none();
+    (0..grid.width()).any(is_bare)
+        && workbook.worksheet_formula(name).is_ok_and(|formulas| {
+            let (top, left) = formulas.start().unwrap_or_default();
+            let value = |row: usize, column: usize| grid.get_value((top + row as u32, left + column as u32));
+            formulas
+                .used_cells()
+                .any(|(row, column, _)| value(row, column).is_none_or(|value| *value == Data::Empty))
+        })
 }
 
 fn damaged(error: &XlsxError) -> Failure {

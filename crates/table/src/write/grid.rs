@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::block::Block;
 use crate::cell::Cell;
 use crate::input::Input;
+use crate::roles::Role;
 
 /// Named columns of cells.
 pub trait Grid: Sync {
@@ -48,12 +49,20 @@ impl Grid for Results<'_> {
     }
 
     fn visit(&self, rows: Range<usize>, typed: &[bool], see: &mut dyn FnMut(usize, &Cell<'_>)) {
-        let mut carried = self.input.map(|input| (&input.carried, input.table.cells()));
+        let mut carried = self.input.map(|input| (&input.carried, &input.roles, input.table.cells()));
         for row in rows {
             let mut place = 0;
-            if let Some((columns, cells)) = &mut carried {
+            if let Some((columns, roles, cells)) = &mut carried {
                 for &column in *columns {
-                    see(place, &if typed[place] { cells.typed(row, column) } else { cells.get(row, column) });
+                    let is_name = matches!(roles[column], Role::Identifier | Role::Category);
+                    see(
+                        place,
+                        &if typed[place] {
+                            cells.typed(row, column, is_name)
+                        } else {
+                            cells.get(row, column)
+                        },
+                    );
                     place += 1;
                 }
             }

@@ -250,3 +250,13 @@ fn a_summary_is_whole_in_json_and_in_a_workbook() {
         [1.5]
     );
 }
+
+#[test]
+fn names_and_long_decimals_keep_their_spelling() {
+    let text = "sku,price,x\n12E3,1234567890.123456789012,1\n1e5,2.50,3\n7,1.5,2\n";
+    for name in ["out.xlsx", "out.parquet"] {
+        let table = Table::read(written(text, name), &Reading::default()).unwrap();
+        assert_eq!(table.texts(0, 0..3), ["12E3", "1e5", "7"], "{name}");
+        assert_eq!(table.texts(1, 0..1), ["1234567890.123456789012"], "{name}");
+    }
+}

@@ -26,7 +26,12 @@ const TASK_ROWS: usize = 256;
 
 /// The table in a Parquet file.
 pub fn read(bytes: &Bytes, reading: &Reading, marks: &MissingMarks, notes: &mut Notes) -> Result<Part> {
-    let damaged = |error: ParquetError| Failure::Data(format!("cannot read the Parquet file: {error}"));
+    let damaged = |error: ParquetError| match error.to_string() {
+        cause if cause.contains("brotli") => {
+            Failure::Data("the Parquet file uses Brotli: save it with Snappy or Zstandard".into())
+        }
+        cause => Failure::Data(format!("cannot read the Parquet file: {cause}")),
+    };
     let file = SerializedFileReader::new(bytes.clone()).map_err(damaged)?;
     let leaves = file.metadata().file_metadata().schema_descr().columns().iter().enumerate();
     let (flat, lists): (Vec<_>, Vec<_>) = leaves.partition(|(_, leaf)| leaf.max_rep_level() == 0);
