@@ -103,6 +103,7 @@ pub const MODEL: Branch = branch("map model");
 
 impl Front {
     /// The code that inputs of `shape`, or with fewer rows, can reach.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let model = self.neighbor_options.index(self.seed).branches::<F>(shape).with(MODEL, true);
         self.lists()

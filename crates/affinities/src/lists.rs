@@ -63,6 +63,7 @@ impl Lists {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.knn.branches::<F>(shape)
     }

@@ -75,6 +75,7 @@ impl Start {
     skerry_core::seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         Branches::NONE
             .with_all(self.pca(shape).branches::<F>(shape).with(PCA, true), self.components(shape) > 0)

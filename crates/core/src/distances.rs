@@ -118,6 +118,7 @@ impl<'a, F: Float> Distances<'a, F> {
     ///
     /// # Panics
     /// If there is no such sample, as indexing a slice does.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn after(&self, a: usize) -> &'a [F] {
         match self.form {
@@ -131,6 +132,7 @@ impl<'a, F: Float> Distances<'a, F> {
     ///
     /// # Errors
     /// If the distance is negative, not finite or too large.
+    #[doc(hidden)]
     #[inline]
     pub fn checked(&self, a: usize, b: usize) -> Result<F> {
         valid_distance(self.between(a, b), a.min(b), a.max(b))

@@ -156,6 +156,7 @@ impl<'a, F: Float> Input<'a, F> {
     ///
     /// # Errors
     /// If there are no rows, too many rows or columns, or not one weight for each row.
+    #[doc(hidden)]
     pub fn check_shape(&self) -> Result<()> {
         let shape = self.shape();
         check::rows(shape.rows, 1)?;
@@ -169,6 +170,7 @@ impl<'a, F: Float> Input<'a, F> {
     /// # Errors
     /// If a value is not finite or too large, a weight or distance is negative, all weights are 0, a graph is
     /// malformed, or the rows differ too little for their squares.
+    #[doc(hidden)]
     pub fn check_values(&self, exec: Exec<'_, impl Known>) -> Result<()> {
         let input = self;
         crate::compiled!(F, exec, |input: &Input<'_, F>| {

@@ -165,6 +165,7 @@ impl<'a, F: Float> Rows<'a, F> {
     ///
     /// # Errors
     /// [`Error::InvalidValue`].
+    #[doc(hidden)]
     pub fn check_as(&self, expected: &'static str, exec: Exec<'_, impl Known>) -> Result<()> {
         self.check(exec).map_err(|error| match error {
             Error::NotFinite { row, column } | Error::ValueTooLarge { row, column, .. } => {
@@ -178,6 +179,7 @@ impl<'a, F: Float> Rows<'a, F> {
     ///
     /// # Errors
     /// [`Error::SpreadTooSmall`].
+    #[doc(hidden)]
     pub fn check_spread(&self) -> Result<()> {
         let mut differ = false;
         for row in self.iter().skip(1) {
@@ -192,6 +194,7 @@ impl<'a, F: Float> Rows<'a, F> {
     }
 
     /// Whether [`check`](Self::check) would pass, for a kernel that checks rows while they are in its cache.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn is_in_range(&self) -> bool {
         let (runs, len) = self.as_slice().map_or((self.len, self.columns), |values| (1, values.len()));

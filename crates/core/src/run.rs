@@ -103,6 +103,7 @@ impl<'a, F: Float, A: Algorithm<F>, R: Storage, S: Storage> Run<'a, F, A, R, S> 
     ///
     /// # Errors
     /// Those of both.
+    #[doc(hidden)]
     pub fn whole(
         options: &A,
         input: &Input<'a, F>,

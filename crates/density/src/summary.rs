@@ -53,6 +53,7 @@ impl<'a> Summary<'a> {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
         Branches::NONE
     }

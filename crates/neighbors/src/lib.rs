@@ -12,7 +12,7 @@ mod copies;
 mod dimension;
 mod frontier;
 mod index;
-pub mod join;
+mod join;
 mod knn;
 #[cfg(feature = "defmt")]
 mod logging;
@@ -24,7 +24,6 @@ mod scan;
 mod spanning;
 mod tree;
 
-pub use frontier::{Frontier, Taken};
 pub use index::{Index, IndexModel, MeasuredIndex};
 pub use knn::{Knn, KnnFit};
 pub use method::Search;
@@ -35,6 +34,7 @@ pub use spanning::{CoreDistances, CoreDistancesFit, SpanningTree, SpanningTreeFi
 #[doc(hidden)]
 pub mod __private {
     pub use crate::{
+        frontier::{Frontier, Taken},
         index::IndexHeader,
         method::Steps,
         norm::{Keys, Norm},
@@ -43,6 +43,10 @@ pub mod __private {
 
     pub mod copies {
         pub use crate::copies::*;
+    }
+
+    pub mod join {
+        pub use crate::join::{Built, Candidates, GROUP, Join, Pairs, Visitor};
     }
 
     pub mod points {

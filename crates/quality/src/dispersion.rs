@@ -73,6 +73,7 @@ impl<'l> Dispersion<'l> {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.metric.of(shape).branches()
     }

@@ -174,6 +174,7 @@ impl Tsne {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let (own, width) = (self.front(shape).branches::<F>(shape), width(self.dimensions));
         own.with(if width == 2 { FLAT } else { SOLID }, true)

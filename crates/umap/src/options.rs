@@ -188,6 +188,7 @@ impl Umap {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let own = self.front(shape).branches::<F>(shape).with(block::branch_for(self.dimensions), true);
         own.with(run::SPECTRAL, self.spectral(shape).is_some()).with(DENSMAP, self.is_densmap())

@@ -79,6 +79,7 @@ impl SpectralEmbedding {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         Branches::NONE.with(run::BAND, self.band_rows(shape.rows) > 0)
     }

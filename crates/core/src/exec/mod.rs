@@ -108,6 +108,7 @@ impl<'a, K: Known> Exec<'a, K> {
     }
 
     /// The same SIMD level on the calling thread alone, for work inside a task or too small to share.
+    #[doc(hidden)]
     #[inline]
     pub fn alone(self) -> Self {
         Self { observer: None, ..self.unshared() }
@@ -140,6 +141,7 @@ impl<'a, K: Known> Exec<'a, K> {
     }
 
     /// The same, with nothing known: for large code that is better compiled once than pruned.
+    #[doc(hidden)]
     #[inline]
     pub fn erased(self) -> Exec<'a> {
         Exec {
@@ -177,6 +179,7 @@ impl<'a, K: Known> Exec<'a, K> {
     }
 
     /// Whether a run may reach `BRANCH`. It is a constant, so the code that it guards is not linked if not.
+    #[doc(hidden)]
     #[inline(always)]
     pub const fn reaches<const BRANCH: Branch>(&self) -> bool {
         #[cfg(debug_assertions)]
@@ -190,12 +193,14 @@ impl<'a, K: Known> Exec<'a, K> {
     ///
     /// # Errors
     /// [`Error::Mismatch`] gives both numbers.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn check_columns(&self, columns: usize) -> Result<()> {
         check::length("columns", columns, const { K::SCOPE.columns }.unwrap_or(columns))
     }
 
     /// The input's `columns`, as a constant if they are known.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn known_columns(&self, columns: usize) -> usize {
         match self.held().map_or(const { K::SCOPE.columns }, |scope| scope.columns) {
@@ -206,12 +211,14 @@ impl<'a, K: Known> Exec<'a, K> {
     }
 
     /// The input's `rows`, with their [columns](Self::known_columns) as a constant if they are known.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn known_rows<'r, F: Float>(&self, rows: Rows<'r, F>) -> Rows<'r, F> {
         rows.with_columns(self.known_columns(rows.columns()))
     }
 
     /// The input's `weights`, as a constant if it can have none.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn known_weights<'w, F>(&self, weights: Option<&'w [F]>) -> Option<&'w [F]> {
         if self.reaches::<WEIGHTS>() { weights } else { None }
@@ -242,6 +249,7 @@ impl<'a, K: Known> Exec<'a, K> {
     }
 
     /// Runs `work` where handing out tasks is cheapest. Wrap a loop of many short parallel passes in it.
+    #[doc(hidden)]
     pub fn enter<T: Send>(&self, mut work: impl FnMut() -> T + Send) -> T {
         let mut outcome = None;
         if let Some(workers) = self.workers {

@@ -103,6 +103,7 @@ impl Metric {
     ///
     /// # Errors
     /// Those of [`check`](Self::check), and one for neighbours or a graph.
+    #[doc(hidden)]
     pub fn check_input<F: Float>(self, input: &Input<'_, F>) -> Result<()> {
         match input.source {
             Source::Rows(rows) => self.check(rows.columns()),
@@ -144,6 +145,7 @@ impl Metric {
     /// assert!(distance >= Metric::Cosine.unrelated_distance::<f32>());
     /// # Ok::<(), skerry_core::Error>(())
     /// ```
+    #[doc(hidden)]
     pub fn unrelated_distance<F: Float>(self) -> F {
         match self {
             Cosine | Correlation | Hamming | Jaccard => F::ONE - F::of(64.0) * F::EPSILON,

@@ -27,7 +27,9 @@ pub const NOT_KEPT: Error = Error::Unsupported("this fit holds no model: set the
 pub const fn check_keepable(keep_model: bool, shape: Shape) -> Result<()> {
     match (keep_model, shape.kind) {
         (false, _) | (_, Kind::Rows) => Ok(()),
-        _ => Err(Error::Unsupported("a model needs rows, not distances or neighbours")),
+        _ => Err(Error::Unsupported(
+            "a model needs rows, not distances or neighbours: a fit of distances may have `predict_from_distances`",
+        )),
     }
 }
 

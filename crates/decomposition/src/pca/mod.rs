@@ -103,6 +103,7 @@ impl Pca {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let may_be_wide = shape.columns > FEW_COLUMNS;
         Pairs::All

@@ -133,6 +133,7 @@ impl Scaler {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let needs_moments = matches!(self.method, Method::Standard | Method::MinMax { .. });
         let streams = needs_moments && !two_pass::suits::<F>(shape);

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use skerry_core::{Float, Known};
-use skerry_neighbors::join::{Candidates, GROUP, Pairs, Visitor};
+use skerry_neighbors::__private::join::{Candidates, GROUP, Pairs, Visitor};
 
 use super::parent::{ALONE, FRINGE};
 

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use skerry_core::{__private::UnionFind, Float};
 use skerry_kernels::simd::set_bits;
-use skerry_neighbors::join::{Candidates, Visitor};
+use skerry_neighbors::__private::join::{Candidates, Visitor};
 
 use super::parent::{ALONE, is_core};
 

@@ -16,7 +16,7 @@ use skerry_core::{
     scope::{Branch, branch},
     scratch::{any_of, words},
 };
-use skerry_neighbors::{Metric, join::Join};
+use skerry_neighbors::{__private::join::Join, Metric};
 
 use crate::{
     KDistances,
@@ -83,6 +83,7 @@ impl Dbscan {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         search::branches(&Join::new(self.metric, shape))
             .with(CHOOSING, self.eps.is_none())

@@ -7,8 +7,8 @@ use skerry_core::{
     scratch::{all_of, any_of, take},
 };
 use skerry_neighbors::{
+    __private::join::{Built, Join},
     Index, Metric,
-    join::{Built, Join},
 };
 
 use super::{

@@ -12,7 +12,7 @@ use skerry_core::{
     scope::{Branch, branch},
     scratch::{max, min},
 };
-use skerry_neighbors::join::{Join, Pairs};
+use skerry_neighbors::__private::join::{Join, Pairs};
 
 use super::{
     border::{Attacher, count_cores},

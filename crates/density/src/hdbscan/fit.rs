@@ -98,7 +98,7 @@ impl<F: Float, S: AsRef<[u64]>> HdbscanFit<F, S> {
     }
 
     /// The label of a new item, from its `distances` to each fitted one, by the rule of [`DensityModel`]. It needs no
-    /// model and no memory, and passes over the distances twice for each of `min_samples`.
+    /// model and no memory, and its time is the number of items times `min_samples`.
     ///
     /// The crate's front page has an example.
     ///

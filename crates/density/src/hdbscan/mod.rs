@@ -121,6 +121,7 @@ impl Hdbscan {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.spanning_tree()
             .branches::<F>(shape)

@@ -10,7 +10,7 @@ use skerry_core::{
     Branches, Float, Shape, calling_convention,
     scratch::{all_of, any_of},
 };
-use skerry_neighbors::{CoreDistances, Frontier, Knn, Metric, Search};
+use skerry_neighbors::{__private::Frontier, CoreDistances, Knn, Metric, Search};
 
 /// How clusters are read off the reachability plot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -101,6 +101,7 @@ impl Optics {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.cores()
             .branches::<F>(shape)

@@ -5,7 +5,10 @@ use core::marker::PhantomData;
 use skerry_core::{
     Algorithm, Float, Input, Job, Known, Result, Shape, Step, check, compiled_steps, const_sizes, finished,
 };
-use skerry_neighbors::{CoreDistances, Frontier, Knn, Taken};
+use skerry_neighbors::{
+    __private::{Frontier, Taken},
+    CoreDistances, Knn,
+};
 
 use super::{Optics, OpticsFit, fit::Outcome};
 use crate::input::check_input;

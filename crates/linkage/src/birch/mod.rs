@@ -70,6 +70,7 @@ impl Birch {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         run::branches::<F>(self.plan_for(shape))
     }

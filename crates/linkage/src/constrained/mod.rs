@@ -113,6 +113,7 @@ impl Linkage {
 
 impl Constrained<'_> {
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let Linkage { method, metric } = self.linkage;
         metric.of(shape).branches().with(method.branch(), true).with_all(merging::branches(false), true)

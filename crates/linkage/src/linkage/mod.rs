@@ -60,6 +60,7 @@ impl Linkage {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.engine_branches::<F>(shape).with(self.method.branch(), true)
     }

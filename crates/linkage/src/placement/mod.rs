@@ -40,6 +40,7 @@ impl<'l> Placement<'l> {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.index.branches::<F>(shape)
     }

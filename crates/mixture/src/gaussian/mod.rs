@@ -178,6 +178,7 @@ impl GaussianMixture {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         KMeans::new(self.components)
             .branches::<F>(shape)

@@ -170,6 +170,7 @@ impl KMeans {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         Branches::NONE
             .with(small::SMALL, self.is_small(Shape::new(1, shape.columns)))

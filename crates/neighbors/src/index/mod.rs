@@ -77,6 +77,7 @@ impl Index {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.metric.branches().with(self.header(shape).method.branch(), true)
     }

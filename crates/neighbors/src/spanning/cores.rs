@@ -51,6 +51,7 @@ impl CoreDistances {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         Method::branches(self.metric, shape)
     }

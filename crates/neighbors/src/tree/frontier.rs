@@ -1,4 +1,4 @@
-//! A [`Frontier`](crate::Frontier) whose rows wait in the tree.
+//! A [`Frontier`](crate::frontier::Frontier) whose rows wait in the tree.
 
 use skerry_core::{Float, layout, scratch::all_of};
 use skerry_kernels::simd::*;

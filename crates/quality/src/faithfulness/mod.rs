@@ -90,6 +90,7 @@ impl Faithfulness {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, _shape: Shape) -> Branches {
         self.metric.branches().with(Norm::Squared.branch(), true)
     }

@@ -13,8 +13,8 @@ use crate::sums::Sums;
 /// cluster. Unlike a centre it is a real row, and it has a meaning under any distance.
 ///
 /// The input is rows, under any [`metric`](Self::metric), or [`Distances`](crate::Distances). Rows with a negative
-/// label are noise, and are left out. Of rows with equal sums the earlier wins, though rounding can part the sums of
-/// unequal rows. Time grows with the square of each cluster's size, but under cosine and correlation it is linear.
+/// label are noise, and are left out. If two rows' computed sums are equal, the earlier row
+/// wins. Time grows with the square of each cluster's size, but under cosine and correlation it is linear.
 ///
 /// ```
 /// use skerry_quality::{Medoids, NOISE};
@@ -66,6 +66,7 @@ impl<'l> Medoids<'l> {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         self.metric.of(shape).branches()
     }

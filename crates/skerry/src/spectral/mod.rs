@@ -111,6 +111,7 @@ impl SpectralClustering {
     seed_setters!();
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let clusters = min(self.clusters, shape.rows);
         let own = self.lists(shape).branches::<F>(shape).with(OTHER_WIDTHS, true);

@@ -95,6 +95,7 @@ impl KMeansSweep {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         // The fewest and the most clusters reach all that those between do.
         let (most, shape) = (self.within(shape).most, sampled(shape, self.sample));

@@ -99,6 +99,7 @@ impl MixtureSweep {
     }
 
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
+    #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let (most, shape) = (self.within(shape).most, sampled(shape, self.sample));
         let (mut branches, mut index) = (Branches::NONE, 0);
