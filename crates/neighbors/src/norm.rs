@@ -212,8 +212,11 @@ fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
                     let largest = over_columns!(|largest, a, b| largest.max((a - b).abs()), reduce_max);
                     // Relative to the largest gap, no power overflows or vanishes.
                     let (unit, p) = (largest.max(F::TINY), F::of(p.min(1e30)));
-                    let sum = over_columns!(|sum, a, b| sum + exp(ln((a - b).abs() / unit) * p), reduce_sum);
-                    largest * exp(ln(sum) / p).max(one)
+                    let sum = over_columns!(
+                        |sum, a, b| sum + power(simd, (a - b).abs() / unit, p, false),
+                        reduce_sum
+                    );
+                    largest * power(simd, sum, p, true).max(one)
                 }
                 Norm::Mismatches => {
                     over_columns!(|count, a, b| count + a.simd_eq(b).select(zero, one), reduce_sum)
@@ -255,25 +258,34 @@ fn fold<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
     }
 }
 
+/// `base` to the power `p`, or its `root` of that degree. It is compiled once for all that take keys.
+#[inline(always)]
+fn power<F: Float, S: Simd, V: SimdFloat<S, Element = F>>(simd: S, base: V, p: F, root: bool) -> V {
+    out_of_line(
+        simd,
+        #[inline(always)]
+        move || {
+            let log = ln(base);
+            exp(if root { log / p } else { log * p })
+        },
+    )
+}
+
 /// The [`squared_distance`] in each lane, of points with more than [`NARROW`] `columns`: every `F::WIDE`-th column
 /// is added up, and then those sums in the pairs that `reduce_sum` makes.
 #[inline(always)]
 fn wide_squares<F: Float, S: Simd, V: SimdFloat<S, Element = F>, T>(
     simd: S,
-    (columns, mut steps): (usize, impl Iterator<Item = T>),
+    (columns, steps): (usize, impl Iterator<Item = T>),
     pair: impl Fn(T) -> (V, V),
 ) -> V {
     let mut sums = [V::splat(simd, F::ZERO); 16];
-    // The last vector of a row overlaps the one before.
-    for skipped in (0..columns).step_by(F::WIDE).map(|first| (first + F::WIDE).saturating_sub(columns)) {
-        for (lane, sum) in sums[..F::WIDE].iter_mut().enumerate() {
-            if lane >= skipped
-                && let Some(step) = steps.next()
-            {
-                let (a, b) = pair(step);
-                *sum += (a - b) * (a - b);
-            }
-        }
+    // The last vector of a row overlaps the one before, so its new columns are in its last lanes.
+    let whole = columns / F::WIDE * F::WIDE;
+    for (column, step) in steps.enumerate() {
+        let ((a, b), lane) =
+            (pair(step), if column < whole { column } else { column + F::WIDE - (columns - whole) });
+        sums[lane % F::WIDE] += (a - b) * (a - b);
     }
     for half in [8, 4, 2] {
         if half < F::WIDE && half * size_of::<F>() >= 16 {
