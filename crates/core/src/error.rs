@@ -117,11 +117,9 @@ impl fmt::Display for Error {
             Self::OutOfMemory { bytes } => {
                 write!(f, "{bytes} bytes of memory are needed and could not be had")
             }
-            Self::MatrixTooLarge { bytes } => write!(
-                f,
-                "this linkage needs {bytes} bytes for its matrix of distances, which could not be had: \
-                 single linkage needs no matrix, nor do ward, centroid and median from rows"
-            ),
+            Self::MatrixTooLarge { bytes } => {
+                write!(f, "no room for a matrix of {bytes} bytes: single, or ward of rows, needs none")
+            }
             Self::Cancelled => f.write_str("cancelled"),
             Self::Model(error) => error.fmt(f),
         }

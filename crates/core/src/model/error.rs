@@ -34,9 +34,9 @@ impl fmt::Display for ModelError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::NotAModel => f.write_str("this is not a saved Skerry model"),
-            Self::Misaligned => f.write_str(
-                "the model's bytes are not aligned to 8: use `include_model!`, `load` or `Owned::copy_of`",
-            ),
+            Self::Misaligned => {
+                f.write_str("the model is not aligned to 8: use `include_model!` or `Owned::copy_of`")
+            }
             Self::Truncated { needed, given } => {
                 write!(f, "the model is cut short: {given} of {needed} bytes")
             }
@@ -47,7 +47,7 @@ impl fmt::Display for ModelError {
             Self::WrongKind { found, .. } | Self::UnknownKind { found }
                 if found == ModelKind::Pipeline.number() =>
             {
-                f.write_str("this is a pipeline: open it with `Saved::from_bytes` or `Pipeline::from_bytes`")
+                f.write_str("this is a pipeline: open it as a `Pipeline` or as `Saved`")
             }
             Self::WrongKind { expected, found } => {
                 write!(f, "the model is of kind {found}, not {expected:?} (kind {})", expected.number())
