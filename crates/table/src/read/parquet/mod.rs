@@ -76,9 +76,8 @@ fn decode(file: &dyn FileReader, fields: &mut [Field], mut out: &mut [f64]) -> R
             let columns = fields.par_iter_mut().zip(&mut readers).zip(&mut batch);
             columns.try_for_each(|((field, reader), values)| field.decode(reader, rows, values))?;
             cells.par_chunks_mut(TASK_ROWS * width).enumerate().for_each(|(task, cells)| {
-                for (column, values) in batch.iter().enumerate() {
-                    let rows = cells.chunks_exact_mut(width).zip(&values[task * TASK_ROWS..]);
-                    rows.for_each(|(row, &value)| row[column] = value);
+                for (cells, row) in cells.chunks_exact_mut(width).zip(task * TASK_ROWS..) {
+                    cells.iter_mut().zip(&batch).for_each(|(cell, values)| *cell = values[row]);
                 }
             });
         }
