@@ -18,6 +18,9 @@ const STRIP: usize = 64;
 /// The rows that are searched together, so that each panel is fetched once for all of them.
 const BLOCK: usize = 4 * STRIP;
 
+/// Up to so many columns, the processor overlaps one tile with the next, and larger tiles only cost registers.
+const LONG: usize = 64;
+
 layout! {
     pub(super) struct Bounds<F>(shape: Shape, clusters: usize, workers: usize) {
         groups: [u64; Groups::<F>::len(clusters, shape.columns)],
@@ -68,7 +71,10 @@ impl<F: Float> Bounds<'_, F> {
                     strips.fill(F::ZERO);
                 }
                 let mut block = Block { rows: exec.known_rows(rows), labels, strips, own };
-                dispatch!(wide exec, simd => search.block(simd, &mut block, list));
+                match HAS_VECTORS && rows.columns() > LONG {
+                    true => dispatch!(wide exec, simd => search.block::<_, true>(simd, &mut block, list)),
+                    false => dispatch!(wide exec, simd => search.block::<_, false>(simd, &mut block, list)),
+                }
             }
         });
     }
@@ -98,7 +104,7 @@ struct Block<'a, F> {
 
 impl<F: Float> Search<'_, F> {
     #[inline(always)]
-    fn block<S: Simd>(self, simd: S, block: &mut Block<'_, F>, list: &mut [u16]) {
+    fn block<S: Simd, const IS_LONG: bool>(self, simd: S, block: &mut Block<'_, F>, list: &mut [u16]) {
         let strips = block.strips.chunks_exact_mut(self.strip_len).zip(block.labels.chunks(STRIP));
         let mut listed = 0;
         for (number, (strip, labels)) in strips.enumerate() {
@@ -124,10 +130,12 @@ impl<F: Float> Search<'_, F> {
             }
             for (number, panel) in panels.chunks_exact(panel_len).enumerate() {
                 let first_slot = group * self.size + number * F::WIDE;
-                let doubled = if has_wide_registers(simd) { listed.div_ceil(TILE) / 2 * 2 * TILE } else { 0 };
-                let (doubled, rest) = list[..listed.next_multiple_of(TILE)].split_at(doubled);
-                self.panel::<S, { 2 * TILE }>(simd, block, doubled, panel, (group, first_slot));
-                self.panel::<S, TILE>(simd, block, rest, panel, (group, first_slot));
+                let mut list = &list[..listed.next_multiple_of(TILE)];
+                if IS_LONG && has_wide_registers(simd) {
+                    self.panel::<S, { 2 * TILE }>(simd, block, list, panel, (group, first_slot));
+                    list = list.as_chunks::<{ 2 * TILE }>().1;
+                }
+                self.panel::<S, TILE>(simd, block, list, panel, (group, first_slot));
             }
         }
     }
