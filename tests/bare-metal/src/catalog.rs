@@ -31,8 +31,10 @@ const FRAME: (Shape, usize) = (Shape::new(1024, 3), 20);
 const SCRATCH_BYTES: usize = 128 << 10;
 const STACK_BYTES: usize = 4 << 10;
 
-/// Whether each entry is compiled for its constants. That takes minutes, so only the target that is measured does it.
-const IS_PRUNED: bool = cfg!(all(target_os = "none", target_abi = "eabihf"));
+/// Whether each entry is compiled for its constants. For all of them that takes minutes, so it is asked for, and
+/// only the target that is measured does it.
+const IS_PRUNED: bool = cfg!(all(target_os = "none", target_abi = "eabihf"))
+    && (ONLY.is_some() || option_env!("SKERRY_PRUNED").is_some());
 
 /// How far, relatively, a figure at a target's own SIMD level may be from the host's.
 const CLOSE: f32 = 1e-4;
