@@ -3,7 +3,8 @@
 use skerry::{
     Exec, Float, Graph, Neighbors,
     affinities::{
-        Directed, FuzzySet, SpectralEmbedding, Symmetric, SymmetricRef, calibrate, components, symmetrize,
+        __private::{Directed, Symmetric, SymmetricRef, symmetrize},
+        FuzzySet, SpectralEmbedding, calibrate, components,
     },
     testkit::check,
 };

@@ -2,7 +2,10 @@
 
 use skerry::{
     Distances, Exec, Float, Graph, Input, Neighbors, Rows, Source, Stream,
-    neighbors::{Keys, Metric, points},
+    neighbors::{
+        __private::{Keys, points},
+        Metric,
+    },
     testkit::{
         check,
         data::{Pattern, Table},
