@@ -1,8 +1,9 @@
 //! Setting copies aside. They would fill each other's neighbour lists, and those of the rows around them.
 
 use skerry_core::{
-    Algorithm, Distances, Exec, Float, Input, Kind, Known, Neighbors, Result, Rows, Shape, Source, Step,
-    finished, layout,
+    Algorithm, Distances, Exec, Float, Input, Kind, Known, Neighbors, Result, Rows, Shape, Source,
+    SparseRows, Step, finished, layout,
+    scope::SPARSE,
     scratch::{all_of, any_of, product, take},
 };
 use skerry_neighbors::{
@@ -15,18 +16,20 @@ use crate::{lists::Lists, symmetric::Directed};
 /// A sample's number is kept as two digits in this base, which either float holds exactly.
 const BASE: usize = 1 << 16;
 
-/// The entries of given lists.
+/// The entries of given lists, or of sparse rows.
 const fn entries(shape: Shape) -> usize {
-    if let Kind::Neighbors(k) = shape.kind { product(&[shape.rows, k]) } else { 0 }
+    if let Kind::Neighbors(k) = shape.kind { product(&[shape.rows, k]) } else { shape.stored() }
 }
 
 layout! {
     /// The input without its copies. It lies at the end of the scratch, and is written only if there are some.
     struct Gathered<F>(shape: Shape) {
         /// The values of each distinct row, or its number among the samples of given distances.
-        values: [F; shape.rows, if matches!(shape.kind, Kind::Distances) { 2 } else { shape.columns }],
+        values: [F; shape.rows, match shape.kind { Kind::Distances => 2, Kind::Rows => shape.columns, _ => 0 }],
+        offsets: [u32; if shape.is_sparse() { all_of(&[shape.rows, 1]) } else { 0 }],
         indices: [u32; entries(shape)],
-        distances: [F; entries(shape)],
+        /// The distances of lists, or the values of sparse rows.
+        entries: [F; entries(shape)],
     }
 }
 
@@ -106,6 +109,9 @@ impl Distinct {
             self.shape.rows = first_rows(numbers).count();
             if self.shape.rows < numbers.len() {
                 gathered.fill(source, numbers, take(&mut scratch, self.shape.rows));
+                if self.shape.is_sparse() && exec.reaches::<SPARSE>() {
+                    self.shape.kind = Kind::Sparse(gathered.offsets[self.shape.rows] as usize);
+                }
             }
         }
         Ok(step)
@@ -130,8 +136,15 @@ impl Distinct {
             }
             Source::Neighbors(given) => {
                 let (k, entries) = (given.k(), ..rows * given.k());
-                Neighbors::packed(&gathered.indices[entries], &gathered.distances[entries], k).into()
+                Neighbors::packed(&gathered.indices[entries], &gathered.entries[entries], k).into()
             }
+            Source::Sparse(all) => SparseRows::packed(
+                &gathered.offsets[..=rows],
+                gathered.indices,
+                gathered.entries,
+                all.columns(),
+            )
+            .into(),
             _ => packed(self.shape.columns).into(),
         };
         work(input, scratch)
@@ -198,10 +211,23 @@ impl<'a, F: Float> Gathered<'a, F> {
                     self.contract(given.row(row), number as u32, numbers, listed_by);
                     continue;
                 }
+                Source::Sparse(rows) => {
+                    self.append(rows.row(row), number);
+                    continue;
+                }
                 _ => &digits,
             };
             self.values[number * values.len()..][..values.len()].copy_from_slice(values);
         }
+    }
+
+    /// Writes the sparse distinct row of this `number`, after those before it.
+    fn append(&mut self, (indices, values): (&[u32], &[F]), number: usize) {
+        self.offsets[0] = 0;
+        let start = self.offsets[number] as usize;
+        self.indices[start..][..indices.len()].copy_from_slice(indices);
+        self.entries[start..][..values.len()].copy_from_slice(values);
+        self.offsets[number + 1] = (start + values.len()) as u32;
     }
 
     /// Writes the list of the distinct row `own`, in which each other distinct row counts once.
@@ -211,7 +237,7 @@ impl<'a, F: Float> Gathered<'a, F> {
         let mut fresh =
             entries.filter(|&(other, _)| core::mem::replace(&mut listed_by[other as usize], own) != own);
         for entry in (own as usize * list.0.len()..).take(list.0.len()) {
-            (self.indices[entry], self.distances[entry]) = fresh.next().unwrap_or((own, F::INFINITY));
+            (self.indices[entry], self.entries[entry]) = fresh.next().unwrap_or((own, F::INFINITY));
         }
     }
 }

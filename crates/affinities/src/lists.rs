@@ -3,7 +3,7 @@
 use skerry_core::{
     Algorithm, Branches, Error, Float, Input, Job, Kind, Known, Neighbors, Owned, Result, Shape, Source,
     Step, check, const_sizes, finished,
-    scope::{DISTANCES, ROWS},
+    scope::{DISTANCES, ROWS, SPARSE},
 };
 use skerry_neighbors::{Knn, KnnFit, Metric, Search};
 
@@ -105,13 +105,17 @@ impl<F: Float> Algorithm<F> for Lists {
         Symmetric::<F>::check_size(input.shape().rows, self.k)?;
         match input.source {
             Source::Neighbors(given) => check::count("neighbors", self.k, 1, given.k()).map(|()| None),
-            Source::Rows(_) | Source::Distances(_) => self.knn.begin(&input.source.into()).map(Some),
+            Source::Rows(_) | Source::Sparse(_) | Source::Distances(_) => {
+                self.knn.begin(&input.source.into()).map(Some)
+            }
             _ => Err(Error::Unsupported("a map needs rows, distances or neighbours, not a weighted graph")),
         }
     }
 
     fn advance(&self, state: &mut Self::State, job: Job<'_, F, impl Known>) -> Result<Step> {
-        if state.is_some() && (job.exec.reaches::<ROWS>() || job.exec.reaches::<DISTANCES>()) {
+        if state.is_some()
+            && (job.exec.reaches::<ROWS>() || job.exec.reaches::<SPARSE>() || job.exec.reaches::<DISTANCES>())
+        {
             finished!(self.knn.step_inside(
                 state,
                 job.input.source.into(),

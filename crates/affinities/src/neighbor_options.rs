@@ -1,6 +1,6 @@
 //! The options that every map has: how it finds neighbours, and whether it keeps a model.
 
-use skerry_core::{Float, Kind, Result, Shape, model::check_keepable};
+use skerry_core::{Float, Result, Shape, model::check_keepable};
 use skerry_neighbors::{Index, Metric, Search};
 
 use crate::lists::Lists;
@@ -48,7 +48,7 @@ impl NeighborOptions {
 
     /// The distance from which rows of an input of `shape` are not linked. Given distances are used as they are.
     pub fn unrelated_distance<F: Float>(&self, shape: Shape) -> F {
-        if shape.kind == Kind::Rows { self.metric.unrelated_distance() } else { F::INFINITY }
+        if shape.has_features() { self.metric.unrelated_distance() } else { F::INFINITY }
     }
 
     /// The index for new rows.

@@ -1,7 +1,7 @@
 //! What the model of every map holds, and how it takes new rows.
 
 use skerry_core::{
-    Exec, Float, Result, Rows, Stream, check, layout,
+    Exec, Features, Float, Result, Rows, Stream, check, layout,
     model::{FIELDS, Fields, Header, ModelKind},
     scratch::{any_of, min, product, words},
 };
@@ -124,12 +124,13 @@ impl<P> MapHeader<P> {
         placing_len::<F>(self.index, self.neighbors, local, rows, workers)
     }
 
-    /// Writes the `positions` of new `rows`. A row at distance 0 from a fitted one gets that one's position, and one
+    /// Writes the `positions` of new `rows`, which are dense or sparse as the fitted ones were.
+    /// A row at distance 0 from a fitted one gets that one's position, and one
     /// that has nothing in common with any lies just outside the map.
-    pub fn transform<F: Float>(
+    pub fn transform<'r, F: Float>(
         &self,
         payload: &[u64],
-        rows: Rows<'_, F>,
+        given: impl Into<Features<'r, F>> + Copy,
         positions: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_>,
@@ -137,13 +138,14 @@ impl<P> MapHeader<P> {
     where
         P: Placer<F>,
     {
+        let rows: Features<'_, F> = given.into();
         let (k, dimensions, map) = (self.neighbors, self.dimensions, self.positions(payload));
         check::length("coordinates", positions.len(), product(&[rows.len(), dimensions]))?;
         let needed = self.scratch_len(rows.len(), exec.workers());
         check::buffer("scratch", scratch.len(), needed)?;
         let work = Work::<F>::carve(scratch, rows.len(), k, needed - Work::<F>::len(rows.len(), k, 0));
         let index = IndexModel::from_parts(self.index, self.payload::<F>(payload).index);
-        index.query_in(rows, k, work.neighbors, work.distances, work.rest, exec)?;
+        index.query_in(given, k, work.neighbors, work.distances, work.rest, exec)?;
 
         let unrelated = self.index.metric().unrelated_distance();
         let annex = &payload[self.payload_len::<F>()..];
@@ -173,7 +175,13 @@ impl<P> MapHeader<P> {
         for (row, position) in positions.chunks_exact_mut(dimensions).enumerate() {
             if work.distances[row * k] >= unrelated {
                 let outskirts = outskirts.get_or_insert_with(|| Outskirts::around(map.iter()));
-                outskirts.draw(Stream::new(0).keyed_by_row(rows.row(row)), position);
+                let stream = match rows {
+                    Features::Dense(rows) => Stream::new(0).keyed_by_row(rows.row(row)),
+                    Features::Sparse(rows) => rows
+                        .entries(row)
+                        .fold(Stream::new(0), |stream, (column, _)| stream.keyed(column as u64)),
+                };
+                outskirts.draw(stream, position);
             }
         }
         Ok(())
@@ -222,6 +230,15 @@ impl<F: Float, P: Placer<F>> Header<F> for MapHeader<P> {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! map_model_methods {
+    (@place $model:ident, $form:ident, $this:ident, $rows:ident, $positions:ident, $scratch:ident, $exec:ident) => {
+        skerry_core::compiled!(
+            F,
+            $exec,
+            |$this: $model<F, &[u64]>, $rows: $crate::$form<'_, F>, $positions: &mut [F], $scratch: &mut [u64]| {
+                $this.0.header().transform($this.0.words(), $rows, $positions, $scratch, $exec.erased())
+            }
+        )
+    };
     ($model:ident) => {
         skerry_core::model_methods!($model);
 
@@ -258,7 +275,7 @@ macro_rules! map_model_methods {
                 /// others. A fitted row gets its fitted position, and one that has nothing in common with any
                 /// fitted row lies just outside the map.
                 pub fn transform, transform_with(&self, rows) -> [F; self.0.header().dimensions]
-                    = transform_in(scratch_len);
+                    = transform_in(scratch_len, scratch_len);
             }
 
             /// As [`transform`](Self::transform), without allocating.
@@ -267,24 +284,19 @@ macro_rules! map_model_methods {
             /// If the rows have another number of columns than the model, or a value that is not finite or is too
             /// large; if the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the
             /// wrong length.
+            #[inline(always)]
             pub fn transform_in<'a>(
                 &self,
-                rows: impl skerry_core::IntoRows<'a, F>,
+                rows: impl skerry_core::IntoFeatures<'a, F>,
                 positions: &mut [F],
                 scratch: &mut [u64],
                 exec: $crate::Exec<'_>,
             ) -> $crate::Result<()> {
-                let (model, rows) = (self.borrowed(), rows.into());
-                skerry_core::compiled!(
-                    F,
-                    exec,
-                    |model: $model<F, &[u64]>,
-                     rows: $crate::Rows<'_, F>,
-                     positions: &mut [F],
-                     scratch: &mut [u64]| {
-                        model.0.header().transform(model.0.words(), rows, positions, scratch, exec.erased())
-                    }
-                )
+                let model = self.borrowed();
+                match rows.into() {
+                    $crate::Features::Dense(rows) => $crate::map_model_methods!(@place $model, Rows, model, rows, positions, scratch, exec),
+                    $crate::Features::Sparse(rows) => $crate::map_model_methods!(@place $model, SparseRows, model, rows, positions, scratch, exec),
+                }
             }
         }
     };

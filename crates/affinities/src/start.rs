@@ -1,9 +1,9 @@
 //! Where the points of a map start.
 
 use skerry_core::{
-    Algorithm, Branches, Error, Exec, Float, Input, Kind, Known, Result, Rows, Shape, Step, Stream, check,
-    finished, layout,
-    scope::{Branch, branch},
+    Algorithm, Branches, Error, Exec, Float, Input, Kind, Known, Result, Rows, Shape, Source, Step, Stream,
+    check, finished, layout,
+    scope::{Branch, SPARSE, branch},
     scratch::min,
 };
 use skerry_decomposition::{Pca, PcaModel};
@@ -92,7 +92,7 @@ impl Start {
     /// Checks that the [`Init`] suits the input, and the input's start if it has one.
     pub fn begin<F: Float>(&self, input: &Input<'_, F>) -> Result<StartState<F>> {
         let shape = input.shape();
-        if self.init == Init::Pca && shape.kind != Kind::Rows {
+        if self.init == Init::Pca && !shape.has_features() {
             return Err(Error::Unsupported("a PCA start needs rows"));
         }
         if let Some(start) = input.start {
@@ -125,7 +125,7 @@ impl Start {
             let (pca, work) = (self.pca(shape), Work::<F>::carve(work, self, shape));
             let fit =
                 finished!(pca.step_inside(&mut state.0, input.source.into(), (work.model, scratch), exec));
-            self.project(&fit.model(), input.rows()?, positions, (work.projected, scratch), exec)?;
+            self.project(&fit.model(), input, positions, (work.projected, scratch), exec)?;
         } else {
             self.scatter(positions, self.deviation);
         }
@@ -136,20 +136,25 @@ impl Start {
     fn project<F: Float>(
         &self,
         model: &PcaModel<F, &[u64]>,
-        rows: Rows<'_, F>,
+        input: &Input<'_, F>,
         positions: &mut [F],
         (projected, scratch): (&mut [F], &mut [u64]),
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        model.transform_in(rows, projected, scratch, exec)?;
+        match input.source {
+            Source::Sparse(rows) if exec.reaches::<SPARSE>() => {
+                model.transform_in(rows, projected, scratch, exec)
+            }
+            _ => model.transform_in(input.rows()?, projected, scratch, exec),
+        }?;
         self.scatter(positions, self.deviation * JITTER);
-        self.add_scaled(Rows::packed(projected, projected.len() / rows.len()), positions);
+        self.add_scaled(Rows::packed(projected, projected.len() / input.shape().rows), positions);
         Ok(())
     }
 
     const fn components(&self, shape: Shape) -> usize {
         match (self.init, shape.kind) {
-            (Init::Auto | Init::Pca, Kind::Rows) => {
+            (Init::Auto | Init::Pca, Kind::Rows | Kind::Sparse(_)) => {
                 min(self.dimensions, min(shape.columns, shape.rows.saturating_sub(1)))
             }
             _ => 0,

@@ -1,10 +1,11 @@
 //! What `fit` and `predict` take. These traits stand for `Into`, whose errors cannot be worded.
 
-use crate::{Input, Rows};
+use crate::{Features, Input, Rows};
 
 /// What `fit` takes: anything that converts into an [`Input`].
 ///
-/// That is whatever is [`IntoRows`], and [`Distances`](crate::Distances), [`Neighbors`](crate::Neighbors) or a
+/// That is whatever is [`IntoRows`], and [`SparseRows`](crate::SparseRows), [`Distances`](crate::Distances),
+/// [`Neighbors`](crate::Neighbors) or a
 /// [`Graph`](crate::Graph). Rows of unequal length cannot be passed by mistake:
 ///
 /// ```compile_fail,E0277
@@ -55,7 +56,33 @@ impl<'a, F: 'a, T: Into<Input<'a, F>>> IntoInput<'a, F> for T {}
     note = "for a `Vec<Vec<_>>`: `&OwnedRows::from_rows(&rows)?`; for flat values: `Rows::new(&values, columns)?`",
     note = "for nalgebra: `&OwnedRows::from_nalgebra_rows(&matrix)?`; for ndarray: `&CowRows::from_ndarray(array.view())?`"
 )]
-pub trait IntoRows<'a, F: 'a>: Into<Rows<'a, F>> {}
+pub trait IntoRows<'a, F: 'a>: Into<Rows<'a, F>> {
+    /// `into`, for macros that do not name the type.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn resolved(self) -> Rows<'a, F> {
+        self.into()
+    }
+}
 
 #[diagnostic::do_not_recommend]
 impl<'a, F: 'a, T: Into<Rows<'a, F>>> IntoRows<'a, F> for T {}
+
+/// What a model takes if it can also take [`SparseRows`](crate::SparseRows): those, or whatever is [`IntoRows`].
+#[diagnostic::on_unimplemented(
+    message = "Skerry cannot take `{Self}` as rows",
+    label = "expected rows of the model's float, dense or sparse",
+    note = "borrow arrays of rows, and what `transform` returns: `&rows`; one row is `&[row]`",
+    note = "for a `Vec<Vec<_>>`: `&OwnedRows::from_rows(&rows)?`; for flat values: `Rows::new(&values, columns)?`"
+)]
+pub trait IntoFeatures<'a, F: 'a>: Into<Features<'a, F>> {
+    /// `into`, for macros that do not name the type.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn resolved(self) -> Features<'a, F> {
+        self.into()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, F: 'a, T: Into<Features<'a, F>>> IntoFeatures<'a, F> for T {}

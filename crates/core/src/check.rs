@@ -6,7 +6,7 @@
 //! ```
 
 pub use crate::distances::valid_distance as distance;
-use crate::{Error, Float, Result, Rows, scratch::product};
+use crate::{Error, Exec, Float, Known, Result, Rows, SparseRows, scratch::product};
 
 /// The option is in `min..=max`. `f64::MAX` stands for no upper bound.
 ///
@@ -102,4 +102,21 @@ pub fn call<F: Float, T>(
     length("columns", rows.columns(), columns)?;
     length(name, out.len(), product(&[rows.len(), width]))?;
     buffer("scratch", scratch.len(), needed)
+}
+
+/// [`call`] for sparse rows, which also [checks](SparseRows::check) their values.
+///
+/// # Errors
+///
+/// Those of both.
+pub fn sparse_call<F: Float, T>(
+    (rows, columns): (SparseRows<'_, F>, usize),
+    (name, out, width): (&'static str, &[T], usize),
+    (scratch, needed): (&[u64], usize),
+    exec: Exec<'_, impl Known>,
+) -> Result<()> {
+    length("columns", rows.columns(), columns)?;
+    length(name, out.len(), product(&[rows.len(), width]))?;
+    buffer("scratch", scratch.len(), needed)?;
+    rows.check(exec)
 }

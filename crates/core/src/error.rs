@@ -60,6 +60,12 @@ pub enum Error {
     Model(ModelError),
 }
 
+impl Error {
+    /// What a call that cannot take [`SparseRows`](crate::SparseRows) gives for them.
+    pub const NEEDS_DENSE_ROWS: Self =
+        Self::Unsupported("this needs dense rows: reduce sparse ones by PCA first");
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {

@@ -195,3 +195,9 @@ pub fn normalize<F: Float>(row: &mut [F]) -> bool {
     row.iter_mut().for_each(|value| *value /= length);
     true
 }
+
+/// The Euclidean length of `values`, however small they are.
+pub fn length<F: Float>(values: &[F]) -> F {
+    let largest = values.iter().fold(F::TINY, |largest, value| largest.max(value.abs()));
+    largest * values.iter().map(|&value| value / largest).map(|value| value * value).sum::<F>().sqrt()
+}

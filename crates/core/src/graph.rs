@@ -1,6 +1,6 @@
 //! Borrowed graphs over the rows of a table.
 
-use crate::{Error, Float, Result, check, distances::valid_distance};
+use crate::{Error, Float, Result, Stream, check, distances::valid_distance};
 
 /// The same number of nearest neighbours for every row, nearest first.
 ///
@@ -163,6 +163,32 @@ impl<'a, F: Float> Graph<'a, F> {
     pub fn row(&self, row: usize) -> (&'a [u32], &'a [F]) {
         let edges = self.offsets[row] as usize..self.offsets[row + 1] as usize;
         (&self.targets[edges.clone()], &self.weights[edges])
+    }
+
+    /// Checks, of a graph that passes [`check`](Self::check), that each edge has a reverse of equal weight.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] otherwise.
+    #[doc(hidden)]
+    pub fn check_symmetry(&self) -> Result<()> {
+        // The hashes of the edges that lead up then cancel those of the edges that lead down.
+        let mut balance = 0u64;
+        for row in 0..self.len() as u32 {
+            let (targets, weights) = self.row(row as usize);
+            for (&target, &weight) in targets.iter().zip(weights) {
+                let ends = u64::from(row.min(target)) << 32 | u64::from(row.max(target));
+                let hash = Stream::new(Stream::new(ends).bits() ^ weight.as_f64().to_bits()).bits();
+                let sign = i64::from(weight > F::ZERO) * row.cmp(&target) as i64;
+                balance = balance.wrapping_add(hash.wrapping_mul(sign as u64));
+            }
+        }
+        match balance {
+            0 => Ok(()),
+            _ => Err(Error::Unsupported(
+                "the graph must be symmetric: each edge needs a reverse of equal weight",
+            )),
+        }
     }
 
     /// Checks that the offsets cover the edges in order, and that each edge has a row at its end and a valid weight.

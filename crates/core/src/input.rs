@@ -1,8 +1,8 @@
 //! What an algorithm is given, and its dimensions.
 
 use crate::{
-    Distances, Error, Exec, Float, Graph, Known, Neighbors, Result, Rows, check,
-    scope::{DISTANCES, GRAPH, NEIGHBORS},
+    Distances, Error, Exec, Features, Float, Graph, Known, Neighbors, Result, Rows, SparseRows, check,
+    scope::{DISTANCES, GRAPH, NEIGHBORS, SPARSE},
 };
 
 /// The samples, in one of the forms that algorithms take.
@@ -17,6 +17,8 @@ pub enum Source<'a, F> {
     Neighbors(Neighbors<'a, F>),
     /// Only weighted edges between them.
     Graph(Graph<'a, F>),
+    /// A row of features each, most of which are 0.
+    Sparse(SparseRows<'a, F>),
 }
 
 /// The form of a [`Source`], as far as buffer sizes depend on it.
@@ -32,6 +34,8 @@ pub enum Kind {
     Neighbors(usize),
     /// [`Source::Graph`], with so many edges in all.
     Graph(usize),
+    /// [`Source::Sparse`], with so many stored values in all.
+    Sparse(usize),
 }
 
 /// The dimensions of an input: all that buffer sizes depend on.
@@ -49,7 +53,7 @@ pub enum Kind {
 pub struct Shape {
     /// The number of samples.
     pub rows: usize,
-    /// The number of features; 0 unless the input is rows.
+    /// The number of features; 0 unless the input is rows, dense or sparse.
     pub columns: usize,
     /// The form of the input.
     pub kind: Kind,
@@ -64,6 +68,30 @@ impl Shape {
     /// A table.
     pub const fn new(rows: usize, columns: usize) -> Self {
         Self { rows, columns, kind: Kind::Rows }
+    }
+
+    /// A table that stores only so many `values`.
+    pub const fn sparse(rows: usize, columns: usize, values: usize) -> Self {
+        Self { rows, columns, kind: Kind::Sparse(values) }
+    }
+
+    /// Whether the samples are rows, dense or sparse.
+    pub const fn has_features(&self) -> bool {
+        matches!(self.kind, Kind::Rows | Kind::Sparse(_))
+    }
+
+    /// The values of sparse rows; 0 for any other input.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn stored(&self) -> usize {
+        if let Kind::Sparse(values) = self.kind { values } else { 0 }
+    }
+
+    /// Whether the samples are sparse rows.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn is_sparse(&self) -> bool {
+        matches!(self.kind, Kind::Sparse(_))
     }
 
     /// The distances between `rows` samples.
@@ -122,17 +150,32 @@ impl<'a, F: Float> Input<'a, F> {
             Source::Distances(distances) => Shape::distances(distances.len()),
             Source::Neighbors(neighbors) => Shape::neighbors(neighbors.len(), neighbors.k()),
             Source::Graph(graph) => Shape::graph(graph.len(), graph.targets().len()),
+            Source::Sparse(rows) => Shape::sparse(rows.len(), rows.columns(), rows.values().len()),
         }
     }
 
     /// The rows, or an error if the samples have another form.
     ///
     /// # Errors
-    /// [`Error::Unsupported`] for distances, neighbours or a graph.
+    /// [`Error::Unsupported`] for sparse rows, distances, neighbours or a graph.
     pub fn rows(&self) -> Result<Rows<'a, F>> {
         match self.source {
             Source::Rows(rows) => Ok(rows),
+            Source::Sparse(_) => Err(Error::NEEDS_DENSE_ROWS),
             _ => Err(Error::Unsupported("this algorithm needs rows, not distances or a graph")),
+        }
+    }
+
+    /// The rows, dense or sparse, or an error if the samples have another form.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] for distances, neighbours or a graph.
+    #[inline(always)]
+    pub fn features(&self) -> Result<Features<'a, F>> {
+        match self.source {
+            Source::Sparse(rows) => Ok(Features::Sparse(rows)),
+            _ => self.rows().map(Features::Dense),
         }
     }
 
@@ -179,6 +222,9 @@ impl<'a, F: Float> Input<'a, F> {
                 Source::Distances(distances) if exec.reaches::<DISTANCES>() => distances.check()?,
                 Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => neighbors.check()?,
                 Source::Graph(graph) if exec.reaches::<GRAPH>() => graph.check()?,
+                Source::Sparse(rows) if exec.reaches::<SPARSE>() => {
+                    rows.check(exec).and_then(|()| rows.check_spread())?
+                }
                 _ => {}
             }
             if let Some(weights) = exec.known_weights(input.weights) {
@@ -221,5 +267,21 @@ impl<'a, F> From<Neighbors<'a, F>> for Input<'a, F> {
 impl<'a, F> From<Graph<'a, F>> for Input<'a, F> {
     fn from(graph: Graph<'a, F>) -> Self {
         Source::Graph(graph).into()
+    }
+}
+
+impl<'a, F> From<SparseRows<'a, F>> for Input<'a, F> {
+    fn from(rows: SparseRows<'a, F>) -> Self {
+        Source::Sparse(rows).into()
+    }
+}
+
+impl<'a, F> From<Features<'a, F>> for Input<'a, F> {
+    fn from(rows: Features<'a, F>) -> Self {
+        match rows {
+            Features::Dense(rows) => Source::Rows(rows),
+            Features::Sparse(rows) => Source::Sparse(rows),
+        }
+        .into()
     }
 }

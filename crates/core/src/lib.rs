@@ -39,11 +39,12 @@ pub mod scope;
 pub mod scratch;
 #[cfg(feature = "serde")]
 mod serialization;
+mod sparse;
 mod storage;
 mod union_find;
 
 pub use algorithm::{Algorithm, Job, Progress, Step};
-pub use arguments::{IntoInput, IntoRows};
+pub use arguments::{IntoFeatures, IntoInput, IntoRows};
 pub use clustering::{Clustering, Predictor};
 pub use distances::{Distances, Measure};
 pub use error::{Error, Result};
@@ -59,6 +60,7 @@ pub use random::Stream;
 pub use rows::Rows;
 pub use run::Run;
 pub use scope::{Branches, Known};
+pub use sparse::{Features, SparseRows};
 pub use storage::{Owned, Storage};
 pub use {bytemuck, rand_core};
 #[cfg(feature = "alloc")]
@@ -70,7 +72,7 @@ pub mod common {
     pub use crate::CowRows;
     #[cfg(feature = "alloc")]
     pub use crate::{CachedDistances, OwnedRows};
-    pub use crate::{Clustering, IntoInput, IntoRows, Predictor};
+    pub use crate::{Clustering, Features, IntoFeatures, IntoInput, IntoRows, Predictor, SparseRows};
     pub use crate::{
         Distances, Error, Exec, Float, Graph, Input, Kind, Measure, Metric, NOISE, Neighbors, Observer,
         Owned, Progress, Result, Rows, Run, Shape, Source, Step, Storage, Workers, fixed, include_model,
@@ -88,7 +90,7 @@ pub mod __private {
     pub use {crate::storage::zeroed, alloc::vec::Vec};
 
     pub use crate::{
-        float::{Element, add_carried, normalize},
+        float::{Element, add_carried, length, normalize},
         labels::number_by_first_row,
         metric::Norm,
         new_item::NewItem,

@@ -4,7 +4,7 @@ use core::{fmt, marker::PhantomData};
 
 use crate::{
     Algorithm, Error, Exec, Float, Input, Job, Kind, Result, Shape, Source, Step, check,
-    scope::{DISTANCES, GRAPH, Known, Limits, NEIGHBORS, ROWS, Scope, pruned},
+    scope::{DISTANCES, GRAPH, Known, Limits, NEIGHBORS, ROWS, SPARSE, Scope, pruned},
 };
 
 /// Declares a fit whose float, options and shape are constants, as a struct that holds its buffers.
@@ -163,6 +163,7 @@ impl<P: Plan> Fixed<P> {
             Source::Distances(distances) if exec.reaches::<DISTANCES>() => Source::Distances(distances),
             Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => Source::Neighbors(neighbors),
             Source::Graph(graph) if exec.reaches::<GRAPH>() => Source::Graph(graph),
+            Source::Sparse(rows) if exec.reaches::<SPARSE>() => Source::Sparse(rows),
             _ => pruned(),
         };
         Input { source, weights: exec.known_weights(input.weights), start: input.start }
@@ -190,6 +191,10 @@ impl<P: Plan> Algorithm<P::Float> for Fixed<P> {
         match (shape.kind, most.kind) {
             (Kind::Rows, Kind::Rows) => check::length("columns", shape.columns, most.columns)?,
             (Kind::Distances, Kind::Distances) => {}
+            (Kind::Sparse(values), Kind::Sparse(limit)) => {
+                check::length("columns", shape.columns, most.columns)?;
+                check::limit("stored values", values, limit)?;
+            }
             (Kind::Neighbors(k), Kind::Neighbors(most)) => check::limit("neighbours", k, most)?,
             (Kind::Graph(edges), Kind::Graph(most)) => check::limit("edges", edges, most)?,
             _ => return Err(Error::Unsupported("this input has another form than the fit's shape")),

@@ -21,6 +21,8 @@ pub const fn branch(name: &str) -> Branch {
 
 /// An input of rows.
 pub const ROWS: Branch = branch("rows");
+/// An input of sparse rows.
+pub const SPARSE: Branch = branch("sparse rows");
 /// An input of distances.
 pub const DISTANCES: Branch = branch("distances");
 /// An input of neighbours.
@@ -101,6 +103,7 @@ impl Scope {
             Kind::Distances => DISTANCES,
             Kind::Neighbors(_) => NEIGHBORS,
             Kind::Graph(_) => GRAPH,
+            Kind::Sparse(_) => SPARSE,
         };
         let has_one_width = form == ROWS && !branches.has(OTHER_WIDTHS);
         let branches =

@@ -7,7 +7,7 @@
 use core::ops::Range;
 
 use skerry_core::{
-    Branches, Exec, Float, Known, Result, Rows, layout,
+    Branches, Exec, Float, Known, Result, Rows, SparseRows, layout,
     scope::{Branch, branch, pruned},
 };
 use skerry_kernels::covariance;
@@ -120,6 +120,42 @@ impl<F: Float> Moments<'_, F> {
             self.move_origin(|moments, column| moments.sums[column] / count);
             rows = rows.slice(piece.len()..rows.len());
         }
+    }
+
+    /// Takes in all the checked sparse `rows`, and no others, under [`Pairs::Own`].
+    #[inline(never)]
+    pub(crate) fn read_sparse(&mut self, rows: SparseRows<'_, F>) {
+        let (count, stored) =
+            (rows.len() as f64, || rows.indices().iter().map(|&column| column as usize).zip(rows.values()));
+        self.clear();
+        self.count[0] = rows.len() as u64;
+        let zeros = &mut *self.shift;
+        zeros.fill(count);
+        for (column, &value) in stored() {
+            self.sums[column] += value.as_f64();
+            zeros[column] -= 1.0;
+        }
+        for (column, &zeros) in zeros.iter().enumerate() {
+            self.origin[column] = F::of(self.sums[column] / count);
+            let gap = -self.origin[column].as_f64();
+            (self.sums[column], self.squares[column]) = (zeros * gap, zeros * gap * gap);
+            if zeros > 0.0 {
+                (self.lows[column], self.highs[column]) = (F::ZERO, F::ZERO);
+            }
+        }
+        for (column, &value) in stored() {
+            let gap = value.as_f64() - self.origin[column].as_f64();
+            self.sums[column] += gap;
+            self.squares[column] += gap * gap;
+            widen(&mut self.lows[column], &mut self.highs[column], value, value);
+        }
+    }
+
+    /// Takes 0 for the mean, so that the scatter is that about 0. No rows can follow.
+    #[inline(never)]
+    pub(crate) fn uncenter(&mut self) {
+        self.move_origin(|moments, column| -moments.origin[column].as_f64());
+        self.sums.fill(0.0);
     }
 
     /// Adds the rows that `other` has seen.

@@ -15,4 +15,5 @@ pub mod reservoir;
 pub mod select;
 pub mod simd;
 pub mod sort;
+pub mod sparse;
 pub mod tile;

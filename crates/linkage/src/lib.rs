@@ -10,6 +10,7 @@ mod centroids;
 mod constrained;
 mod dendrogram;
 mod divisive;
+mod genie;
 mod least;
 mod linkage;
 #[cfg(feature = "defmt")]

@@ -9,7 +9,7 @@ use skerry_core::{
 ///
 /// | Method | Memory from rows | Memory from distances |
 /// | --- | --- | --- |
-/// | `Single`, `Diana` | linear | linear |
+/// | `Single`, `Genie`, `Diana` | linear | linear |
 /// | `Ward`, `Centroid`, `Median` | linear | n² values |
 /// | `Complete`, `Average` | linear in up to 8 Euclidean columns; otherwise up to n²/2 values | n² values |
 /// | `Weighted` | up to n²/2 values | n² values |
@@ -45,6 +45,10 @@ pub enum Method {
     /// Divisive analysis (Kaufman and Rousseeuw, 1990): the tree is built from the top, by letting a splinter
     /// group leave each cluster. A height is the diameter of the cluster that splits there.
     Diana,
+    /// As `Single`, but a smallest cluster must merge next while the clusters' sizes are too unequal (Gagolewski,
+    /// Bartoszuk and Cena, 2016). So it follows groups of any shape, and is not misled by strays. See
+    /// [`gini_threshold`](crate::Linkage::gini_threshold). Cut it by a count: a forced merge is drawn no higher than the next.
+    Genie,
 }
 
 const SINGLE: Branch = branch("single linkage");
@@ -52,6 +56,7 @@ const COMPLETE: Branch = branch("complete linkage");
 const AVERAGE: Branch = branch("average and weighted linkage");
 const WARD: Branch = branch("Ward linkage");
 const CENTROID: Branch = branch("centroid and median linkage");
+pub(crate) const GENIE: Branch = branch("Genie");
 const DIANA: Branch = branch("DIANA");
 
 impl Method {
@@ -62,6 +67,7 @@ impl Method {
         Self::Ward => WARD,
         Self::Centroid | Self::Median => CENTROID,
         Self::Diana => DIANA,
+        Self::Genie => GENIE,
     }
 
     /// Whether a cluster stands for a point of Euclidean space, so that keys are squared distances.

@@ -11,11 +11,23 @@ pub(crate) fn by_coordinates<'o, F: Float>(
     kept: impl Fn(usize) -> bool,
     order: &'o mut [u32],
 ) -> &'o [u32] {
-    let kept = (0..centers.len()).filter(|&center| kept(center));
+    by_values((centers.len(), centers.columns()), |center, column| centers.row(center)[column], kept, order)
+}
+
+/// The same for so many centres and columns, each with its `value`.
+#[inline(always)]
+pub(crate) fn by_values<F: Float>(
+    (centers, columns): (usize, usize),
+    value: impl Fn(usize, usize) -> F,
+    kept: impl Fn(usize) -> bool,
+    order: &mut [u32],
+) -> &[u32] {
+    let kept = (0..centers).filter(|&center| kept(center));
     let count = order.iter_mut().zip(kept).map(|(slot, center)| *slot = center as u32).count();
-    let row = |center: u32| centers.row(center as usize);
     sort_by(&mut order[..count], |&a, &b| {
-        let difference = row(a).iter().zip(row(b)).find(|(a, b)| a != b);
+        let difference = (0..columns)
+            .map(|column| (value(a as usize, column), value(b as usize, column)))
+            .find(|(a, b)| a != b);
         difference.map_or(a.cmp(&b), |(a, b)| if a < b { Ordering::Less } else { Ordering::Greater })
     });
     &order[..count]

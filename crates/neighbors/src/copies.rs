@@ -4,13 +4,13 @@
 
 use skerry_core::{
     __private::UnionFind,
-    Distances, Exec, Float, Known, Neighbors, Result, Rows, Shape, Source, Step, Stream, layout,
-    scope::{DISTANCES, NEIGHBORS, ROWS},
+    Distances, Exec, Float, Known, Neighbors, Result, Rows, Shape, Source, SparseRows, Step, Stream, layout,
+    scope::{DISTANCES, NEIGHBORS, ROWS, SPARSE},
     try_tasks,
 };
 use skerry_kernels::dispatch;
 
-use crate::{Metric, points};
+use crate::{Metric, points, sparse};
 
 /// The values that one task hashes.
 const TASK_VALUES: usize = 1 << 16;
@@ -22,7 +22,7 @@ const FREE: u32 = u32::MAX;
 
 layout! {
     struct Work<F>(metric: Metric, shape: Shape) {
-        points: [F; points::copy_len(metric, shape.rows, shape.columns)],
+        points: [F; if shape.is_sparse() { 0 } else { points::copy_len(metric, shape.rows, shape.columns) }],
         hashes: [u32; shape.rows],
         /// First rows, by open addressing. Half of it stays free.
         table: [u32; 2, shape.rows],
@@ -59,6 +59,9 @@ pub fn advance<F: Float>(
             }
         }
         Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => among_neighbors(neighbors, numbers),
+        Source::Sparse(rows) if exec.reaches::<SPARSE>() => {
+            among_sparse_rows(rows, metric, numbers, scratch)?
+        }
         _ => {}
     }
     let mut distinct = 0;
@@ -98,20 +101,49 @@ fn among_rows<F: Float>(
         });
     });
 
-    work.table.fill(FREE);
-    for (row, &hash) in work.hashes.iter().enumerate() {
-        let is_copy_of = |first: usize| {
-            let mut pairs = points.row(first).iter().zip(points.row(row));
-            work.hashes[first] == hash && pairs.all(|(&a, &b)| bits(a, only_support) == bits(b, only_support))
-        };
-        let mut slot = ((u64::from(hash) * work.table.len() as u64) >> 32) as usize;
-        while work.table[slot] != FREE && !is_copy_of(work.table[slot] as usize) {
-            slot = if slot + 1 == work.table.len() { 0 } else { slot + 1 };
-        }
-        earlier[row] = work.table[slot].min(row as u32);
-        work.table[slot] = earlier[row];
-    }
+    link_equal((work.hashes, work.table), earlier, |a, b| {
+        points.row(a).iter().zip(points.row(b)).all(|(&a, &b)| bits(a, only_support) == bits(b, only_support))
+    });
     Ok(())
+}
+
+#[inline(never)]
+fn among_sparse_rows<F: Float>(
+    rows: SparseRows<'_, F>,
+    metric: Metric,
+    earlier: &mut [u32],
+    scratch: &mut [u64],
+) -> Result<()> {
+    sparse::check(metric, rows)?;
+    let (work, point) = (Work::<F>::carve(scratch, metric, Shape::sparse(rows.len(), 0, 0)), |row| {
+        sparse::point(metric, rows, row)
+    });
+    for (row, hash) in work.hashes.iter_mut().enumerate() {
+        let hashes =
+            point(row).map(|(column, value)| Stream::new(column as u64).keyed(bits(value, false)).bits());
+        *hash = hashes.fold(0, u64::wrapping_add) as u32;
+    }
+    link_equal((work.hashes, work.table), earlier, |a, b| point(a).eq(point(b)));
+    Ok(())
+}
+
+/// Has each row name the first with its hash that it is equal to.
+#[inline(always)]
+fn link_equal(
+    (hashes, table): (&[u32], &mut [u32]),
+    earlier: &mut [u32],
+    are_equal: impl Fn(usize, usize) -> bool,
+) {
+    table.fill(FREE);
+    for (row, &hash) in hashes.iter().enumerate() {
+        let is_copy_of = |first: usize| hashes[first] == hash && are_equal(first, row);
+        let mut slot = ((u64::from(hash) * table.len() as u64) >> 32) as usize;
+        while table[slot] != FREE && !is_copy_of(table[slot] as usize) {
+            slot = if slot + 1 == table.len() { 0 } else { slot + 1 };
+        }
+        earlier[row] = table[slot].min(row as u32);
+        table[slot] = earlier[row];
+    }
 }
 
 /// What counts of a value. Adding 0 turns −0 into 0.

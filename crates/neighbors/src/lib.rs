@@ -22,6 +22,7 @@ mod points;
 mod rounding;
 mod scan;
 mod spanning;
+mod sparse;
 mod tree;
 
 pub use index::{Index, IndexModel, MeasuredIndex};

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod contingency;
+mod dbcv;
 mod dispersion;
 mod faithfulness;
 mod labels;
@@ -16,6 +17,7 @@ mod silhouette;
 mod sums;
 
 pub use contingency::Contingency;
+pub use dbcv::{Dbcv, DbcvFit};
 pub use dispersion::{Dispersion, DispersionFit};
 pub use faithfulness::{Faithfulness, FaithfulnessFit, mapped};
 pub use medoids::{Medoids, MedoidsFit};

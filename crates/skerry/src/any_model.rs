@@ -90,6 +90,7 @@ any_model! {
     "density": Density(density::DensityModel),
     "linkage": Cut(linkage::CutModel),
     "linkage": BirchSummary(linkage::BirchSummary),
+    "community": Leiden(community::LeidenModel),
     "tsne": Tsne(tsne::TsneModel),
     "umap": Umap(umap::UmapModel),
 }
@@ -110,6 +111,8 @@ impl<F: Float, S: AsRef<[u64]>> AnyModel<F, S> {
             Self::Density(model) => Ok(model),
             #[cfg(feature = "linkage")]
             Self::Cut(model) => Ok(model),
+            #[cfg(feature = "community")]
+            Self::Leiden(model) => Ok(model),
             _ => Err(Error::Unsupported("this kind of model does not label rows")),
         }
     }

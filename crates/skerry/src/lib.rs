@@ -6,6 +6,7 @@
 extern crate alloc;
 
 #[cfg(any(
+    feature = "community",
     feature = "decomposition",
     feature = "density",
     feature = "linkage",
@@ -31,6 +32,7 @@ pub mod stability;
 pub mod sweep;
 
 #[cfg(any(
+    feature = "community",
     feature = "decomposition",
     feature = "density",
     feature = "linkage",
@@ -46,6 +48,8 @@ pub use pipeline::Pipeline;
 pub use saved::Saved;
 #[cfg(feature = "affinities")]
 pub use skerry_affinities as affinities;
+#[cfg(feature = "community")]
+pub use skerry_community as community;
 pub use skerry_core::{Algorithm, Stream, common::*};
 #[cfg(feature = "decomposition")]
 pub use skerry_decomposition as decomposition;

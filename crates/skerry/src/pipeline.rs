@@ -1,13 +1,13 @@
 //! A model, saved together with what must be done to rows before they reach it.
 
 use skerry_core::{
-    Error, Exec, Float, IntoRows, Result, Rows, allocating_forms, bytemuck, check,
+    Error, Exec, Float, IntoRows, Result, Rows, SparseRows, allocating_forms, bytemuck, check,
     model::{self, Container, ModelError, ModelKind},
     scratch::{all_of, any_of, product, take, words},
 };
-use skerry_decomposition::{PcaModel, ScalerModel};
+use skerry_decomposition::{Normalizer, PcaModel, ScalerModel};
 
-/// Column names, then a scaler and PCA if wanted, then any saved model. It borrows all of them.
+/// Column names, then a normaliser, a scaler and PCA if wanted, then any saved model. It borrows all of them.
 ///
 /// This is what `skerry --save` writes. The last model stays as bytes, for its own type's `from_bytes`, so
 /// a program links the code of that model alone.
@@ -40,6 +40,7 @@ pub struct Pipeline<'a, F> {
     category_weights: &'a [F],
     columns: usize,
     degrees: bool,
+    normalizer: Normalizer,
     scaler: Option<ScalerModel<F, &'a [u64]>>,
     pca: Option<PcaModel<F, &'a [u64]>>,
     model: &'a [u8],
@@ -58,6 +59,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
             category_weights: &[],
             columns,
             degrees: false,
+            normalizer: Normalizer::new(),
             scaler: None,
             pca: None,
             model,
@@ -99,7 +101,12 @@ impl<'a, F: Float> Pipeline<'a, F> {
         Self { categories, category_weights: weights, ..self }
     }
 
-    /// Scales the rows first.
+    /// Normalises the rows before all else. Such a pipeline has no categories.
+    pub fn normalizer(self, normalizer: Normalizer) -> Self {
+        Self { normalizer, ..self }
+    }
+
+    /// Scales the columns, after any normalising.
     pub fn scaler(self, scaler: ScalerModel<F, &'a [u64]>) -> Self {
         Self { scaler: Some(scaler), ..self }
     }
@@ -153,7 +160,11 @@ impl<'a, F: Float> Pipeline<'a, F> {
     pub fn scratch_len(&self, rows: usize, workers: usize) -> usize {
         let scaler = self.scaler.map_or(0, |scaler| scaler.scratch_len(rows, workers));
         let pca = self.pca.map_or(0, |pca| pca.scratch_len(rows, workers));
-        all_of(&[words::<F>(self.values_between(rows)), any_of(&[scaler, pca])])
+        all_of(&[
+            words::<F>(self.values_normalized(product(&[rows, self.columns]))),
+            words::<F>(self.values_between(rows)),
+            any_of(&[scaler, pca]),
+        ])
     }
 
     allocating_forms! {
@@ -177,6 +188,12 @@ impl<'a, F: Float> Pipeline<'a, F> {
         self.check()?;
         let needed = self.scratch_len(rows.len(), exec.workers());
         check::call((rows, self.columns), ("values", prepared, self.prepared_columns()), (scratch, needed))?;
+        let (normalized, mut rows) =
+            (take(&mut scratch, self.values_normalized(rows.len() * self.columns)), rows);
+        if !normalized.is_empty() {
+            self.normalizer.transform_in(rows, normalized, exec)?;
+            rows = Rows::packed(normalized, self.columns);
+        }
         let between = take(&mut scratch, self.values_between(rows.len()));
         let scaled = match self.pca {
             Some(pca) if !self.changes_values() => return pca.transform_in(rows, prepared, scratch, exec),
@@ -199,6 +216,75 @@ impl<'a, F: Float> Pipeline<'a, F> {
         self.pca.map_or(Ok(()), |pca| {
             pca.transform_in(Rows::packed(between, self.columns), prepared, scratch, exec)
         })
+    }
+
+    /// Whether it ends in PCA, which makes sparse rows dense.
+    pub fn has_pca(&self) -> bool {
+        self.pca.is_some()
+    }
+
+    /// The words of scratch that [`prepare_sparse_in`](Self::prepare_sparse_in) needs for rows with so many stored `values`, on so
+    /// many `workers`.
+    pub fn sparse_scratch_len(&self, values: usize, workers: usize) -> usize {
+        let waiting = self.stages_of_values().saturating_sub(usize::from(!self.has_pca()));
+        all_of(&[
+            product(&[waiting, words::<F>(values)]),
+            self.pca.map_or(0, |pca| pca.sparse_scratch_len(0, workers)),
+        ])
+    }
+
+    /// Sparse rows as the last model takes them. [With PCA](Self::has_pca) those are its scores, row after row. Without, they
+    /// are the new values, for [`SparseRows::with_values`].
+    ///
+    /// # Errors
+    ///
+    /// Those of [`prepare_sparse_in`](Self::prepare_sparse_in), and running out of memory.
+    #[cfg(feature = "alloc")]
+    pub fn prepare_sparse(&self, rows: SparseRows<'_, F>) -> Result<alloc::vec::Vec<F>> {
+        let (exec, stored) = (Exec::default(), rows.values().len());
+        let mut prepared = skerry_core::__private::zeroed(if self.has_pca() {
+            product(&[rows.len(), self.prepared_columns()])
+        } else {
+            stored
+        })?;
+        let mut scratch = skerry_core::Owned::new(self.sparse_scratch_len(stored, exec.workers()))?;
+        self.prepare_sparse_in(rows, &mut prepared, scratch.as_mut(), exec).map(|()| prepared)
+    }
+
+    /// As [`prepare_sparse`](Self::prepare_sparse), without allocating.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`prepare_in`](Self::prepare_in), and one if a stage would fill in zeros or takes degrees or categories.
+    pub fn prepare_sparse_in(
+        &self,
+        rows: SparseRows<'_, F>,
+        prepared: &mut [F],
+        mut scratch: &mut [u64],
+        exec: Exec<'_>,
+    ) -> Result<()> {
+        self.check()?;
+        if self.degrees || !self.category_weights.is_empty() {
+            return Err(Error::Unsupported("a pipeline of degrees or categories takes only dense rows"));
+        }
+        let (stored, mut rows) = (rows.values().len(), rows);
+        check::length("columns", rows.columns(), self.columns)?;
+        check::buffer("scratch", scratch.len(), self.sparse_scratch_len(stored, exec.workers()))?;
+        if self.normalizer != Normalizer::new() && (self.scaler.is_some() || self.has_pca()) {
+            let values = take(&mut scratch, stored);
+            self.normalizer.transform_sparse_in(rows, values, exec)?;
+            rows = rows.with_values(values)?;
+        }
+        match (self.scaler, self.pca) {
+            (None, None) => self.normalizer.transform_sparse_in(rows, prepared, exec),
+            (Some(scaler), None) => scaler.transform_sparse_in(rows, prepared, exec),
+            (None, Some(pca)) => pca.transform_in(rows, prepared, scratch, exec),
+            (Some(scaler), Some(pca)) => {
+                let values = take(&mut scratch, stored);
+                scaler.transform_sparse_in(rows, values, exec)?;
+                pca.transform_in(rows.with_values(values)?, prepared, scratch, exec)
+            }
+        }
     }
 
     /// Writes the columns of `rows` that no scaler has. One has left its own packed at the front of `out`, so they are
@@ -241,28 +327,26 @@ impl<'a, F: Float> Pipeline<'a, F> {
             self.category_weights.len(),
             self.fills.len(),
         ];
-        model::write::<F>(
-            (ModelKind::Pipeline, &fields.map(|field| field as u32)),
-            all_of(&sizes),
-            bytes,
-            |payload| {
-                payload.fill(0);
-                let texts =
-                    [self.names, self.missing_marks, self.categories].into_iter().flat_map(str::bytes);
-                payload.iter_mut().zip(texts).for_each(|(to, from)| *to = from);
-                let stages = text + weights;
-                self.scaler.map(|model| model.save_in(&mut payload[8 * stages..]).map(drop)).transpose()?;
-                self.pca
-                    .map(|model| model.save_in(&mut payload[8 * (stages + scaler)..]).map(drop))
-                    .transpose()?;
-                let last = stages + scaler + pca;
-                let [weights, fills] = [self.category_weights, self.fills].map(bytemuck::cast_slice::<F, u8>);
-                for (word, part) in [(text, weights), (last, self.model), (last + model, fills)] {
-                    payload[8 * word..][..part.len()].copy_from_slice(part);
-                }
-                Ok(())
-            },
-        )
+        let mut all = [0; 13];
+        all.iter_mut()
+            .zip(fields.map(|field| field as u32).into_iter().chain(self.normalizer.to_fields()))
+            .for_each(|(to, from)| *to = from);
+        model::write::<F>((ModelKind::Pipeline, &all), all_of(&sizes), bytes, |payload| {
+            payload.fill(0);
+            let texts = [self.names, self.missing_marks, self.categories].into_iter().flat_map(str::bytes);
+            payload.iter_mut().zip(texts).for_each(|(to, from)| *to = from);
+            let stages = text + weights;
+            self.scaler.map(|model| model.save_in(&mut payload[8 * stages..]).map(drop)).transpose()?;
+            self.pca
+                .map(|model| model.save_in(&mut payload[8 * (stages + scaler)..]).map(drop))
+                .transpose()?;
+            let last = stages + scaler + pca;
+            let [weights, fills] = [self.category_weights, self.fills].map(bytemuck::cast_slice::<F, u8>);
+            for (word, part) in [(text, weights), (last, self.model), (last + model, fills)] {
+                payload[8 * word..][..part.len()].copy_from_slice(part);
+            }
+            Ok(())
+        })
     }
 
     /// Saves to new bytes.
@@ -285,7 +369,22 @@ impl<'a, F: Float> Pipeline<'a, F> {
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         const INVALID: Error = Error::Model(ModelError::Invalid);
         let (
-            &[name_bytes, scaler, pca, degrees, mark_bytes, decimal, category_bytes, weights, fills, ..],
+            &[
+                name_bytes,
+                scaler,
+                pca,
+                degrees,
+                mark_bytes,
+                decimal,
+                category_bytes,
+                weights,
+                fills,
+                norm,
+                low,
+                high,
+                log1p,
+                ..,
+            ],
             mut rest,
         ) = Container::open(bytes)?.contents::<F>(ModelKind::Pipeline)?;
         let before_fills = rest.len().checked_sub(words::<F>(fills as usize)).ok_or(INVALID)?;
@@ -306,6 +405,7 @@ impl<'a, F: Float> Pipeline<'a, F> {
             category_weights,
             decimal_mark: (decimal != 0).then(|| char::from_u32(decimal).ok_or(INVALID)).transpose()?,
             degrees: degrees != 0,
+            normalizer: Normalizer::from_fields([norm, low, high, log1p]).ok_or(INVALID)?,
             scaler: (!scaler.is_empty()).then(|| ScalerModel::from_bytes(scaler)).transpose()?,
             pca: (!pca.is_empty()).then(|| PcaModel::from_bytes(pca)).transpose()?,
             ..Self::new(names, bytemuck::cast_slice(rest))
@@ -317,6 +417,9 @@ impl<'a, F: Float> Pipeline<'a, F> {
     fn check(&self) -> Result<()> {
         if self.degrees && (self.changes_values() || self.pca.is_some()) {
             return Err(Error::Unsupported("a pipeline that takes degrees has no scaler, categories or PCA"));
+        }
+        if self.normalizer != Normalizer::new() && (self.degrees || !self.category_weights.is_empty()) {
+            return Err(Error::Unsupported("a pipeline that normalises has no degrees or categories"));
         }
         let (weights, numbers) = (self.category_weights, self.number_columns());
         let lines = self.categories.bytes().filter(|&byte| byte == b'\n').count()
@@ -338,6 +441,16 @@ impl<'a, F: Float> Pipeline<'a, F> {
     /// Whether it scales or weighs any column.
     fn changes_values(&self) -> bool {
         self.scaler.is_some() || !self.category_weights.is_empty()
+    }
+
+    /// How many of its stages give sparse rows new values.
+    fn stages_of_values(&self) -> usize {
+        usize::from(self.normalizer != Normalizer::new()) + usize::from(self.scaler.is_some())
+    }
+
+    /// Those of so many `values` that are normalised.
+    fn values_normalized(&self, values: usize) -> usize {
+        if self.normalizer == Normalizer::new() { 0 } else { values }
     }
 
     /// The scaled values that wait for PCA.

@@ -28,7 +28,7 @@ impl Umap {
         let rough =
             SpectralEmbedding::new(self.dimensions).each_component(true).tolerance(0.01).max_iterations(2000);
         match (self.init, shape.kind) {
-            (Init::Pca | Init::Random, _) | (Init::Auto, Kind::Rows) => None,
+            (Init::Pca | Init::Random, _) | (Init::Auto, Kind::Rows | Kind::Sparse(_)) => None,
             _ => Some(rough.seed(self.seed)),
         }
     }

@@ -114,25 +114,11 @@ impl<F: Float> Algorithm<F> for SpectralEmbedding {
         Ok(State::default())
     }
 
-    /// In a symmetric graph, the hashes of a row's edges out add up to those of its edges in. So do the totals.
     fn check_values(&self, input: &Input<'_, F>, _: Exec<'_, impl Known>) -> Result<()> {
-        let (graph, mut balance) = (graph_of(input)?, 0u64);
+        let graph = graph_of(input)?;
         graph.check()?;
-        for row in 0..graph.len() {
-            let (targets, weights) = graph.row(row);
-            for (&target, weight) in targets.iter().zip(weights).filter(|&(_, &weight)| weight > F::ZERO) {
-                let hash =
-                    |from: u64, to: u64| Stream::new(from << 32 | to).keyed(weight.as_f64().to_bits()).bits();
-                let (row, target) = (row as u64, u64::from(target));
-                balance = balance.wrapping_add(hash(row, target)).wrapping_sub(hash(target, row));
-            }
-        }
-        match balance {
-            0 => check_degrees(graph),
-            _ => Err(Error::Unsupported(
-                "the graph must be symmetric: each edge needs a reverse of equal weight",
-            )),
-        }
+        graph.check_symmetry()?;
+        check_degrees(graph)
     }
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {

@@ -16,7 +16,7 @@ use Metric::*;
 pub use norm::Norm;
 
 use crate::{
-    Branches, Error, Float, Input, Kind, Result, Shape, Source, check, narrow,
+    Branches, Error, Float, Input, Result, Shape, Source, check, narrow,
     scope::{Branch, OTHER_WIDTHS, branch},
 };
 
@@ -76,7 +76,7 @@ impl Metric {
     /// What measures an input of `shape`. Given distances are their own keys, as Manhattan distances are.
     #[doc(hidden)]
     pub const fn of(self, shape: Shape) -> Self {
-        if let Kind::Rows = shape.kind { self } else { Self::Manhattan }
+        if shape.has_features() { self } else { Self::Manhattan }
     }
 
     /// The code that comparing rows by this metric reaches.
@@ -108,8 +108,22 @@ impl Metric {
         match input.source {
             Source::Rows(rows) => self.check(rows.columns()),
             Source::Distances(_) => Ok(()),
+            Source::Sparse(_) => Err(Error::NEEDS_DENSE_ROWS),
             Source::Neighbors(_) | Source::Graph(_) => {
                 Err(Error::Unsupported("this algorithm needs rows or distances, not neighbours or a graph"))
+            }
+        }
+    }
+
+    /// Checks that this metric can measure sparse rows without a look at their zeros.
+    #[doc(hidden)]
+    pub const fn check_sparse(self) -> Result<()> {
+        match self {
+            Euclidean | Minkowski(2.0) | Cosine | Jaccard => Ok(()),
+            Correlation | Manhattan | Chebyshev | Minkowski(_) | Hamming | Haversine => {
+                Err(Error::Unsupported(
+                    "sparse rows take the Euclidean, cosine and Jaccard metrics: for any other, reduce them by PCA first",
+                ))
             }
         }
     }

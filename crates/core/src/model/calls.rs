@@ -5,12 +5,13 @@
 /// ```text
 /// pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
 /// pub fn transform, transform_with(&self, rows) -> [F; self.columns()] = transform_in(scratch_len);
+/// pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len, sparse_scratch_len);
 /// pub fn learn, learn_with(&mut self, input: Input) = learn_in(learning_scratch_len);
 /// ```
 ///
 /// The first form returns a `Vec` of one value for each row, the second `OwnedRows` of so many columns, and the
-/// third changes the model. The method in brackets sizes the scratch from the rows and the workers. The
-/// calling crate needs an `alloc` feature.
+/// third changes the model. The method in brackets sizes the scratch from the rows and the workers. With a second,
+/// for sparse rows, the call takes those too. The calling crate needs an `alloc` feature.
 #[macro_export]
 macro_rules! allocating_forms {
     ($(#[$doc:meta])* pub fn $plain:ident, $with:ident $arguments:tt -> [$value:ty; 1] = $($call:tt)*) => {
@@ -25,11 +26,23 @@ macro_rules! allocating_forms {
             $(#[$doc])* $plain, $with $arguments = $($call)*
         }
     };
+    (@returning $output:ty, $width:expr, $wrap:expr; $(#[$doc:meta])* $plain:ident, $with:ident $arguments:tt = $call:ident($dense:ident);) => {
+        $crate::allocating_forms! {
+            @taking IntoRows, $dense, $dense, $output, $width, $wrap; $(#[$doc])* $plain, $with $arguments = $call
+        }
+    };
     (
         @returning $output:ty, $width:expr, $wrap:expr;
+        $(#[$doc:meta])* $plain:ident, $with:ident $arguments:tt = $call:ident($dense:ident, $sparse:ident);
+    ) => {
+        $crate::allocating_forms! {
+            @taking IntoFeatures, $dense, $sparse, $output, $width, $wrap; $(#[$doc])* $plain, $with $arguments = $call
+        }
+    };
+    (
+        @taking $into:ident, $dense:ident, $sparse:ident, $output:ty, $width:expr, $wrap:expr;
         $(#[$doc:meta])*
-        $plain:ident, $with:ident(&$this:ident, $rows:ident $(, $extra:ident: $type:ty)*)
-            = $call:ident($scratch_len:ident);
+        $plain:ident, $with:ident(&$this:ident, $rows:ident $(, $extra:ident: $type:ty)*) = $call:ident
     ) => {
         $(#[$doc])*
         ///
@@ -38,7 +51,7 @@ macro_rules! allocating_forms {
         #[cfg(feature = "alloc")]
         pub fn $plain<'r>(
             &$this,
-            $rows: impl $crate::IntoRows<'r, F>,
+            $rows: impl $crate::$into<'r, F>,
             $($extra: $type,)*
         ) -> $crate::Result<$output> {
             $this.$with($rows, $($extra,)* $crate::Exec::default())
@@ -51,13 +64,16 @@ macro_rules! allocating_forms {
         #[cfg(feature = "alloc")]
         pub fn $with<'r>(
             &$this,
-            $rows: impl $crate::IntoRows<'r, F>,
+            $rows: impl $crate::$into<'r, F>,
             $($extra: $type,)*
             exec: $crate::Exec<'_>,
         ) -> $crate::Result<$output> {
-            let rows: $crate::Rows<'r, F> = $rows.into();
+            let rows = $crate::$into::resolved($rows);
             let mut values = $crate::__private::zeroed(rows.len().saturating_mul($width))?;
-            let mut scratch = $crate::Owned::new($this.$scratch_len(rows.len(), exec.workers()))?;
+            let mut scratch = $crate::Owned::new(match $crate::Features::from(rows) {
+                $crate::Features::Dense(rows) => $this.$dense(rows.len(), exec.workers()),
+                $crate::Features::Sparse(rows) => $this.$sparse(rows.len(), exec.workers()),
+            })?;
             $this.$call(rows, $($extra,)* &mut values, scratch.as_mut(), exec)?;
             $wrap(values, $width)
         }

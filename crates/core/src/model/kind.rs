@@ -33,6 +33,8 @@ pub enum ModelKind {
     KMeansRound,
     /// The sums of one EM iteration.
     GaussianMixtureRound,
+    /// The communities of Leiden.
+    Leiden,
     /// A model that is not Skerry's, from [`custom`](Self::custom).
     #[non_exhaustive]
     Custom(u32),
@@ -74,6 +76,7 @@ impl ModelKind {
             Self::BirchSummary => 21,
             Self::KMeansRound => 24,
             Self::GaussianMixtureRound => 25,
+            Self::Leiden => 26,
             Self::Custom(number) => number,
         }
     }

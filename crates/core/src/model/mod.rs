@@ -26,7 +26,7 @@ pub const NOT_KEPT: Error = Error::Unsupported("this fit holds no model: set the
 /// [`Error::Unsupported`].
 pub const fn check_keepable(keep_model: bool, shape: Shape) -> Result<()> {
     match (keep_model, shape.kind) {
-        (false, _) | (_, Kind::Rows) => Ok(()),
+        (false, _) | (_, Kind::Rows | Kind::Sparse(_)) => Ok(()),
         _ => Err(Error::Unsupported(
             "a model needs rows, not distances or neighbours: a fit of distances may have `predict_from_distances`",
         )),

@@ -140,14 +140,15 @@ impl<F: Float> Wide<'_, F> {
                 *stage = if piece.end < columns { Stage::Multiply(piece.end) } else { Stage::Reduce(0) };
             }
             Stage::Reduce(done) => {
-                if done == 0 {
+                if done == 0 && options.center {
                     center_twice(self.matrix, self.means);
                 }
                 *stage = reduce::<F>(options, &mut eigen, self.matrix, done, summary, exec);
                 if let Stage::Components(_) = stage {
                     // Centred rows span one dimension fewer than their number.
-                    eigen.values[order - 1] = 0.0;
-                    if summary.needs_care::<F>(&eigen.values[..summary.dims.components.min(order - 1)]) {
+                    let rank = order - usize::from(options.center);
+                    eigen.values[rank..].fill(0.0);
+                    if summary.needs_care::<F>(&eigen.values[..summary.dims.components.min(rank)]) {
                         (summary.careful, summary.dims.components) = (true, options.components.min(order));
                         *stage = Stage::Multiply(0);
                     }

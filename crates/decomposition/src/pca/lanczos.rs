@@ -3,9 +3,13 @@
 //! An orthonormal basis grows by C times its last block, where C = XᵀX is only ever applied, never formed.
 //! The eigenvectors of C within that basis are the estimates. A block is as large as the components wanted,
 //! so no repeated eigenvalue is missed. C is divided by its trace, which keeps `f32` in range.
+//!
+//! Sparse rows are cheap to read, so they start with a narrow block, which needs a smaller basis. A block finds as many
+//! copies of an eigenvalue as it has rows. If that many estimates tie, the run starts again with a full one.
 
 use skerry_core::{
-    Exec, Float, Known, Rows, Shape, Step, layout,
+    Exec, Features, Float, Known, Rows, Shape, SparseRows, Step, layout,
+    scope::{SPARSE, pruned},
     scratch::{any_of, round_up},
 };
 use skerry_kernels::{
@@ -20,6 +24,7 @@ use super::{
     fit::{Summary, resolution, rounding},
     orthonormal::Projector,
     run::step_len,
+    sparse,
 };
 use crate::moments::{Moments, MomentsRef, Pairs};
 
@@ -28,9 +33,17 @@ const BLOCKS: usize = 8;
 /// The blocks of estimates that a restart keeps.
 const KEPT: usize = 3;
 
-/// The rows of a block: whole panels, since a narrower product would be no quicker.
+/// The rows of the least block.
+pub(super) const NARROW_BLOCK: usize = 16;
+
+/// The rows of a full block: whole panels, since a narrower product would be no quicker.
 pub(super) const fn block(wanted: usize) -> usize {
-    round_up(wanted, 16)
+    round_up(wanted, NARROW_BLOCK)
+}
+
+/// The most rows of the basis and its next block.
+pub(super) const fn basis_len(wanted: usize) -> usize {
+    blocks(BLOCKS + 1, wanted)
 }
 
 const fn blocks(count: usize, wanted: usize) -> usize {
@@ -38,12 +51,24 @@ const fn blocks(count: usize, wanted: usize) -> usize {
 }
 
 /// Where the iteration stands.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Position {
     /// The rows of the basis.
     size: usize,
     /// The rows of the input that the next block has taken in.
     read: usize,
+    /// Whether blocks are narrow.
+    is_narrow: bool,
+}
+
+impl Position {
+    pub fn new(is_narrow: bool) -> Self {
+        Self { size: 0, read: 0, is_narrow }
+    }
+}
+
+const fn dense_rows(shape: Shape) -> usize {
+    if shape.is_sparse() { 0 } else { shape.rows }
 }
 
 layout! {
@@ -53,16 +78,17 @@ layout! {
         basis: [F; blocks(BLOCKS + 1, wanted), shape.columns],
         spare: [F; blocks(KEPT, wanted), shape.columns],
         /// X times the last block, and then its transpose.
-        scores: [F; 2, shape.rows, block(wanted)],
+        scores: [F; 2, dense_rows(shape), block(wanted)],
         /// The upper triangle of C within the basis.
         projected: [f64; blocks(BLOCKS, wanted), blocks(BLOCKS, wanted)],
         values: [f64; blocks(KEPT, wanted)],
         /// The estimates, as weights of the basis.
         estimates: [F; blocks(KEPT, wanted), blocks(BLOCKS, wanted)],
         kernels: [u64; any_of(&[
-            Moments::<F>::scratch_len(shape.rows, shape.columns, Pairs::Own, workers),
-            product::scratch_len::<F>(shape.rows, shape.columns, block(wanted), workers),
-            product::scratch_len::<F>(blocks(KEPT, wanted), shape.rows, shape.columns, workers),
+            if shape.is_sparse() { sparse::apply_len::<F>(shape) } else { 0 },
+            Moments::<F>::scratch_len(dense_rows(shape), shape.columns, Pairs::Own, workers),
+            product::scratch_len::<F>(dense_rows(shape), shape.columns, block(wanted), workers),
+            product::scratch_len::<F>(blocks(KEPT, wanted), any_of(&[dense_rows(shape), blocks(BLOCKS, wanted)]), shape.columns, workers),
             Projector::<F>::len(block(wanted), blocks(BLOCKS, wanted), shape.columns, workers),
             Small::len(blocks(BLOCKS, wanted), blocks(KEPT, wanted)),
         ])],
@@ -81,48 +107,88 @@ impl<F: Float> Lanczos<'_, F> {
     pub(super) fn advance(
         mut self,
         options: &Pca,
-        rows: Rows<'_, F>,
+        rows: Features<'_, F>,
         at: &mut Position,
         summary: &mut Summary,
         result: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Step {
-        let (columns, wanted, block) = (rows.columns(), summary.dims.components, self.block());
-        let total = if summary.total > 0.0 { summary.total } else { 1.0 };
+        let (columns, full) = (rows.columns(), self.full_block());
+        let (block, total) = (self.block(at), if summary.total > 0.0 { summary.total } else { 1.0 });
         if at.size == 0 {
             // Rows of zeros turn into random ones.
             self.basis[..block * columns].fill(F::ZERO);
-            self.grow(&mut at.size, columns, exec);
+            self.grow(at, columns, exec);
         } else if at.read < rows.len() {
-            self.apply(rows, at, total, exec);
+            match rows {
+                Features::Dense(rows) => self.apply(rows, at, total, exec),
+                Features::Sparse(rows) if exec.reaches::<SPARSE>() => {
+                    self.apply_sparse(rows, at, total, exec)
+                }
+                Features::Sparse(_) => pruned(),
+            }
         } else {
             (at.read, summary.iterations) = (0, summary.iterations + 1);
-            let count = if at.size == BLOCKS * block { KEPT * block } else { block };
-            self.estimate(at.size, count, columns, exec);
-            summary.converged = self.converged(options, at.size, summary, exec);
-            if summary.converged && summary.needs_care::<F>(&self.values[..wanted]) {
-                // From the estimates, the large components are apart from the first product on.
-                self.assemble(at.size, block, columns, exec);
-                self.basis[..block * columns].copy_from_slice(&self.spare[..block * columns]);
-                (at.size, summary.careful) = (0, true);
-            } else if summary.converged || summary.iterations >= options.max_iterations {
+            self.project(at, columns, exec);
+            // A narrow basis is judged as often as one that grows by half a full block, once it could be enough.
+            let is_due =
+                !at.is_narrow || at.size >= 3 * full && at.size.is_multiple_of(round_up(full / 2, block));
+            let is_last = summary.iterations >= options.max_iterations && at.size >= full;
+            if (is_due || is_last || at.size == BLOCKS * full)
+                && self.judge(options, at, is_last, summary, exec)
+            {
                 self.finish(options, at.size, summary, result, exec);
                 return Step::Done;
-            } else if at.size == BLOCKS * block {
-                self.restart(&mut at.size, columns, exec);
             }
-            self.grow(&mut at.size, columns, exec);
+            self.grow(at, columns, exec);
         }
-        Step::running("components", summary.iterations, options.max_iterations)
+        Step::running("components", summary.iterations.min(options.max_iterations), options.max_iterations)
     }
 
-    fn block(&self) -> usize {
+    /// Finds the estimates, and says whether they are final. If not, it leaves room for the next block.
+    fn judge(
+        &mut self,
+        options: &Pca,
+        at: &mut Position,
+        is_last: bool,
+        summary: &mut Summary,
+        exec: Exec<'_, impl Known>,
+    ) -> bool {
+        let (full, wanted, columns) = (self.full_block(), summary.dims.components, summary.dims.columns);
+        let is_full = at.size == BLOCKS * full;
+        self.estimate(at.size, if is_full { KEPT * full } else { full }, exec);
+        summary.converged = self.converged(options, at, summary, exec);
+        let (values, floor) = (&self.values[..wanted], rounding::<F>() * self.values[0]);
+        let are_tied = |run: &[f64]| run[0] > floor && run[0] - run[NARROW_BLOCK - 1] <= 1e-3 * run[0];
+        let may_lack_copies =
+            at.is_narrow && full > NARROW_BLOCK && values.windows(NARROW_BLOCK).any(are_tied);
+        if summary.converged && (summary.needs_care::<F>(values) || may_lack_copies) {
+            summary.careful = summary.needs_care::<F>(values);
+            // From the estimates, the large components are apart from the first product on.
+            self.assemble(at.size, full, columns, exec);
+            self.basis[..full * columns].copy_from_slice(&self.spare[..full * columns]);
+            if may_lack_copies {
+                self.basis[..full * columns].fill(F::ZERO);
+            }
+            *at = Position::new(false);
+            return false;
+        } else if is_full && !summary.converged && !is_last {
+            self.restart(&mut at.size, columns, exec);
+        }
+        summary.converged || is_last
+    }
+
+    fn full_block(&self) -> usize {
         self.values.len() / KEPT
     }
 
+    fn block(&self, at: &Position) -> usize {
+        if at.is_narrow { NARROW_BLOCK } else { self.full_block() }
+    }
+
     /// Makes the next block part of the basis.
-    fn grow(&mut self, size: &mut usize, columns: usize, exec: Exec<'_, impl Known>) {
-        let block = self.block();
+    fn grow(&mut self, at: &mut Position, columns: usize, exec: Exec<'_, impl Known>) {
+        let (block, size) = (self.block(at), &mut at.size);
         let (known, next) = self.basis[..(*size + block) * columns].split_at_mut(*size * columns);
         Projector::carve(self.kernels, block, *size, columns, exec.workers()).orthonormalize(
             next,
@@ -134,7 +200,7 @@ impl<F: Float> Lanczos<'_, F> {
 
     /// Adds some rows' share of C times the last block to the next block.
     fn apply(&mut self, rows: Rows<'_, F>, at: &mut Position, total: f64, exec: Exec<'_, impl Known>) {
-        let (columns, block) = (rows.columns(), self.block());
+        let (columns, block) = (rows.columns(), self.block(at));
         let moments = MomentsRef::<F>::carve(self.moments, columns, Pairs::Own);
         let (last, next) =
             self.basis[(at.size - block) * columns..][..2 * block * columns].split_at_mut(block * columns);
@@ -167,9 +233,30 @@ impl<F: Float> Lanczos<'_, F> {
         at.read += piece.len();
     }
 
-    /// Leaves in the next block what the basis cannot express, and finds the top `count` estimates.
-    fn estimate(&mut self, size: usize, count: usize, columns: usize, exec: Exec<'_, impl Known>) {
-        let (block, stride) = (self.block(), BLOCKS * self.block());
+    /// Makes the next block C times the last.
+    fn apply_sparse(
+        &mut self,
+        rows: SparseRows<'_, F>,
+        at: &mut Position,
+        total: f64,
+        exec: Exec<'_, impl Known>,
+    ) {
+        let (columns, block) = (rows.columns(), self.block(at));
+        let origin = MomentsRef::<F>::carve(self.moments, columns, Pairs::Own).origin;
+        let (last, next) =
+            self.basis[(at.size - block) * columns..][..2 * block * columns].split_at_mut(block * columns);
+        next.fill(F::ZERO);
+        for (last, next) in
+            Rows::packed(last, columns).chunks(NARROW_BLOCK).zip(next.chunks_mut(NARROW_BLOCK * columns))
+        {
+            sparse::apply((rows, origin), (last, 1.0 / total), next, self.kernels, exec);
+        }
+        at.read = rows.len();
+    }
+
+    /// Leaves in the next block what the basis cannot express, and records the rest as entries of C within the basis.
+    fn project(&mut self, at: &Position, columns: usize, exec: Exec<'_, impl Known>) {
+        let (size, block, stride) = (at.size, self.block(at), BLOCKS * self.full_block());
         let (known, next) = self.basis[..(size + block) * columns].split_at_mut(size * columns);
         let mut projector = Projector::carve(self.kernels, block, size, columns, exec.workers());
         projector.remove(next, Rows::packed(known, columns), exec);
@@ -178,7 +265,11 @@ impl<F: Float> Lanczos<'_, F> {
                 self.projected[row * stride + column] = weight.as_f64();
             }
         }
-        let small = Small::carve(self.kernels, size, count);
+    }
+
+    /// Finds the top `count` estimates within a basis of this `size`.
+    fn estimate(&mut self, size: usize, count: usize, exec: Exec<'_, impl Known>) {
+        let (small, stride) = (Small::carve(self.kernels, size, count), BLOCKS * self.values.len() / KEPT);
         for (to, from) in small.matrix.chunks_exact_mut(size).zip(self.projected.chunks_exact(stride)) {
             to.copy_from_slice(&from[..size]);
         }
@@ -189,11 +280,12 @@ impl<F: Float> Lanczos<'_, F> {
     fn converged(
         &mut self,
         options: &Pca,
-        size: usize,
+        at: &Position,
         summary: &Summary,
         exec: Exec<'_, impl Known>,
     ) -> bool {
-        let (block, wanted, columns) = (self.block(), summary.dims.components, summary.dims.columns);
+        let (size, block, wanted, columns) =
+            (at.size, self.block(at), summary.dims.components, summary.dims.columns);
         let weights = Rows::packed(&self.estimates[..wanted * size], size).slice_columns(size - block..size);
         let next = Rows::packed(&self.basis[size * columns..][..block * columns], columns);
         multiply(weights.into(), Right::Plain(next.into()), self.spare, self.kernels, exec);

@@ -6,6 +6,7 @@ mod lanczos;
 mod model;
 mod orthonormal;
 mod run;
+mod sparse;
 
 pub use fit::PcaFit;
 pub use model::PcaModel;
@@ -18,6 +19,7 @@ use skerry_core::{
 use crate::moments::Pairs;
 
 const SHARE: Branch = branch("PCA up to a share of the variance");
+const UNCENTERED: Branch = branch("truncated SVD");
 const WIDE: Branch = branch("PCA of wide rows");
 const LANCZOS: Branch = branch("PCA by block Lanczos");
 
@@ -34,6 +36,7 @@ const FEW_COLUMNS: usize = 16;
 /// | No more columns than rows, or at most 16 | The covariance, in one pass |
 /// | More columns than that | The rows' dot products: no columns x columns matrix |
 /// | Thousands of both, and few components | Block Lanczos: no square matrix at all |
+/// | [`SparseRows`](crate::SparseRows) | Block Lanczos, which centres without touching the zeros. With under nine columns a component, the covariance |
 ///
 /// ```
 /// use skerry_decomposition::Pca;
@@ -56,6 +59,7 @@ pub struct Pca {
     #[cfg_attr(feature = "serde", serde(rename = "variance"))]
     share: Option<f64>,
     whiten: bool,
+    center: bool,
     #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::optional_float"))]
     tolerance: Option<f64>,
     #[cfg_attr(feature = "serde", serde(with = "skerry_core::__private::serialization::count"))]
@@ -71,7 +75,7 @@ const fn unset() -> Pca {
 impl Pca {
     /// Keeps so many `components`: at most the number of rows, and of columns.
     pub const fn new(components: usize) -> Self {
-        Self { components, share: None, whiten: false, tolerance: None, max_iterations: 300 }
+        Self { components, share: None, whiten: false, center: true, tolerance: None, max_iterations: 300 }
     }
 
     /// Keeps the fewest components that explain more than this `share` of the variance. A share of 1 keeps
@@ -89,6 +93,19 @@ impl Pca {
     /// Whether `transform` scales each component to variance 1. One without variance gives 0. Off by default.
     pub const fn whiten(self, whiten: bool) -> Self {
         Self { whiten, ..self }
+    }
+
+    /// Whether the mean is subtracted, as by default. If not, this is the *truncated SVD*, or latent semantic analysis
+    /// (Deerwester et al., 1990): the mean counts as 0, and a variance is a squared singular value over n − 1.
+    ///
+    /// ```
+    /// let fit = skerry_decomposition::Pca::new(1).center(false).fit(&[[3.0, 4.0], [3.0, 4.0]])?;
+    /// assert!((fit.model().transform(&[[3.0f64, 4.0]])?[0] - 5.0).abs() < 1e-12);
+    /// # Ok::<(), skerry_decomposition::Error>(())
+    /// ```
+    #[doc(alias = "TruncatedSVD")]
+    pub const fn center(self, center: bool) -> Self {
+        Self { center, ..self }
     }
 
     /// Stops block Lanczos when ‖C v − λ v‖ ≤ tolerance × λ for each component, or is down to rounding.
@@ -110,8 +127,9 @@ impl Pca {
             .branches(shape.rows)
             .with_all(Pairs::Own.branches(shape.rows), may_be_wide)
             .with(SHARE, self.share.is_some())
-            .with(WIDE, may_be_wide)
-            .with(LANCZOS, self.may_iterate(shape))
+            .with(UNCENTERED, !self.center)
+            .with(WIDE, may_be_wide && !shape.is_sparse())
+            .with(LANCZOS, self.may_iterate(shape) || shape.is_sparse())
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -123,6 +141,9 @@ impl Pca {
     ///
     /// They are also enough for the model's `transform_in` on as many rows.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        if shape.is_sparse() {
+            return sparse::scratch_len::<F>(self, shape, workers);
+        }
         let (wanted, order) = (self.most_components(shape), min(shape.rows, shape.columns));
         let direct = min(order, self.largest_direct(max(shape.rows, shape.columns)));
         any_of(&[
@@ -144,7 +165,10 @@ impl Pca {
     /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
     /// `workers`: its own `scratch_len`, at compile time.
     pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
-        self.largest_model(shape).scratch_len::<F>(rows, workers)
+        match shape.is_sparse() {
+            true => self.largest_model(shape).sparse_scratch_len::<F>(workers),
+            false => self.largest_model(shape).scratch_len::<F>(rows, workers),
+        }
     }
 
     /// The same for the model's [`inverse_scratch_len`](PcaModel::inverse_scratch_len).

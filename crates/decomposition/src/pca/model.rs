@@ -1,7 +1,8 @@
 //! Fitted components: transforming rows both ways, saving and loading.
 
 use skerry_core::{
-    Exec, Float, IntoRows, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
+    Exec, Features, Float, IntoFeatures, IntoRows, Known, Owned, Result, Rows, SparseRows, allocating_forms,
+    check, compiled, layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
     scratch::{any_of, min, product},
@@ -100,6 +101,11 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         self.0.header().scratch_len::<F>(rows, workers)
     }
 
+    /// The same for sparse rows.
+    pub fn sparse_scratch_len(&self, _rows: usize, workers: usize) -> usize {
+        self.0.header().sparse_scratch_len::<F>(workers)
+    }
+
     /// The same for [`inverse_transform_in`](Self::inverse_transform_in) and
     /// [`reconstruction_errors_in`](Self::reconstruction_errors_in).
     pub fn inverse_scratch_len(&self, rows: usize, workers: usize) -> usize {
@@ -109,7 +115,7 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     allocating_forms! {
         /// Each row's *scores*, its coordinates along the components, row after row.
         pub fn transform, transform_with(&self, rows) -> [F; self.components().len()]
-            = transform_in(scratch_len);
+            = transform_in(scratch_len, sparse_scratch_len);
     }
 
     /// Writes each row's scores to `out`, without allocating.
@@ -117,14 +123,19 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
     /// # Errors
     /// If the rows have another number of columns than the model, or a value that is not finite or is too large; or
     /// if a buffer has the wrong length.
+    #[inline(always)]
     pub fn transform_in<'a>(
         &self,
-        rows: impl IntoRows<'a, F>,
+        rows: impl IntoFeatures<'a, F>,
         out: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (model, rows) = (self.borrowed(), rows.into());
+        let model = self.borrowed();
+        let rows = match rows.into() {
+            Features::Dense(rows) => rows,
+            Features::Sparse(rows) => return model.transform_sparse(rows, out, scratch, exec),
+        };
         compiled!(F, exec, |model: PcaModel<F, &[u64]>,
                             rows: Rows<'_, F>,
                             out: &mut [F],
@@ -203,6 +214,34 @@ impl<F: Float, S: AsRef<[u64]>> PcaModel<F, S> {
         })
     }
 
+    fn transform_sparse(
+        &self,
+        rows: SparseRows<'_, F>,
+        out: &mut [F],
+        scratch: &mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> Result<()> {
+        let model = self.borrowed();
+        compiled!(F, exec, |model: PcaModel<F, &[u64]>,
+                            rows: SparseRows<'_, F>,
+                            out: &mut [F],
+                            scratch: &mut [u64]| {
+            let (dims, payload, needed) =
+                (model.0.header(), model.payload(), model.sparse_scratch_len(rows.len(), exec.workers()));
+            check::sparse_call(
+                (rows, dims.columns),
+                ("output values", out, dims.components),
+                (scratch, needed),
+                exec,
+            )?;
+            dims.project_sparse((rows, payload.mean), payload.axes(), out, scratch, exec);
+            if dims.whiten {
+                payload.whiten(out, exec);
+            }
+            Ok(())
+        })
+    }
+
     fn payload(&self) -> PayloadRef<'_, F> {
         PayloadRef::carve(self.0.words(), self.0.header().components, self.0.header().columns)
     }
@@ -236,16 +275,20 @@ impl<'a, F: Float> PayloadRef<'a, F> {
             rows.check(exec)?;
         }
         if whiten {
-            let count = self.deviations.len();
-            exec.for_each(out.chunks_mut(((1 << 16) / count + 1) * count), |scores| {
-                for row in scores.chunks_exact_mut(count) {
-                    for (score, &deviation) in row.iter_mut().zip(self.deviations) {
-                        *score = if deviation > F::ZERO { *score / deviation } else { F::ZERO };
-                    }
-                }
-            });
+            self.whiten(out, exec);
         }
         Ok(())
+    }
+
+    fn whiten(self, out: &mut [F], exec: Exec<'_, impl Known>) {
+        let count = self.deviations.len();
+        exec.for_each(out.chunks_mut(((1 << 16) / count + 1) * count), |scores| {
+            for row in scores.chunks_exact_mut(count) {
+                for (score, &deviation) in row.iter_mut().zip(self.deviations) {
+                    *score = if deviation > F::ZERO { *score / deviation } else { F::ZERO };
+                }
+            }
+        });
     }
 
     fn inverse_transform(

@@ -3,16 +3,19 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage, check, compiled_steps,
-    const_sizes, scope::pruned, scratch::round_up,
+    Algorithm, Error, Exec, Features, Float, Input, Job, Known, Result, Rows, Shape, Source, SparseRows,
+    Step, Storage, check, compiled_steps, const_sizes,
+    scope::{SPARSE, pruned},
+    scratch::{round_up, take},
 };
 
 use super::{
-    FEW_COLUMNS, LANCZOS, Pca, PcaFit, WIDE,
+    FEW_COLUMNS, LANCZOS, Pca, PcaFit, UNCENTERED, WIDE,
     direct::{Stage, Tall, Wide},
     fit::Summary,
     lanczos::{Lanczos, Position},
     model::{Dims, Payload},
+    sparse,
 };
 use crate::{
     Accumulator,
@@ -51,10 +54,21 @@ impl<F: Float> Algorithm<F> for Pca {
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         input.refuse_weights()?;
         input.refuse_start()?;
-        let shape = input.rows().map(|_| input.shape())?;
+        let shape = input.features().map(|_| input.shape())?;
         self.check(shape)?;
-        let method = if shape.rows.min(shape.columns) > self.largest_direct(shape.rows.max(shape.columns)) {
-            Method::Lanczos(Position::default())
+        let method = if shape.is_sparse()
+            && shape.columns > sparse::direct_columns(self.most_components(shape))
+        {
+            Method::Lanczos(Position::new(true))
+        } else if shape.is_sparse() {
+            if shape.columns > sparse::MOST_DIRECT_COLUMNS {
+                return Err(Error::Unsupported(
+                    "sparse rows of over 8,192 columns give at most a component for every ten columns: ask for fewer",
+                ));
+            }
+            Method::Tall(Stage::Reduce(0))
+        } else if shape.rows.min(shape.columns) > self.largest_direct(shape.rows.max(shape.columns)) {
+            Method::Lanczos(Position::new(false))
         } else if shape.columns <= shape.rows.max(FEW_COLUMNS) {
             Method::Tall(Stage::Reduce(0))
         } else {
@@ -63,12 +77,15 @@ impl<F: Float> Algorithm<F> for Pca {
         Ok(State { summary: self.summary(shape), read: 0, method })
     }
 
-    /// The first pass checks the values.
-    fn check_values(&self, _: &Input<'_, F>, _: Exec<'_, impl Known>) -> Result<()> {
-        Ok(())
+    /// The first pass checks the values of dense rows.
+    fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
+        if exec.reaches::<SPARSE>() && input.shape().is_sparse() { input.check_values(exec) } else { Ok(()) }
     }
 
     fn advance(&self, state: &mut State, job: Job<'_, F, impl Known>) -> Result<Step> {
+        if let (Source::Sparse(rows), true) = (job.input.source, job.exec.reaches::<SPARSE>()) {
+            return Ok(self.advance_sparse(state, rows, (job.result, job.scratch), job.exec));
+        }
         let rows = job.input.rows()?;
         match state.read < rows.len() {
             true => self.read_rows(state, rows, job.scratch, job.exec),
@@ -81,11 +98,61 @@ impl<F: Float> Algorithm<F> for Pca {
     }
 }
 
-fn total_scatter<F: Float>(moments: &Moments<'_, F>) -> f64 {
-    (0..moments.origin.len()).map(|column| moments.view().scatter(column)).sum()
-}
-
 impl Pca {
+    /// Ends the first pass, and returns what the eigenvalues add up to.
+    #[inline(always)]
+    fn total_scatter<F: Float>(&self, moments: &mut Moments<'_, F>, exec: Exec<'_, impl Known>) -> f64 {
+        if exec.reaches::<UNCENTERED>() && !self.center {
+            moments.uncenter();
+        }
+        (0..moments.origin.len()).map(|column| moments.view().scatter(column)).sum()
+    }
+
+    #[inline(never)]
+    fn advance_sparse<F: Float>(
+        &self,
+        State { summary, read, method }: &mut State,
+        rows: SparseRows<'_, F>,
+        (result, scratch): (&mut [u64], &mut [u64]),
+        exec: Exec<'_, impl Known>,
+    ) -> Step {
+        let (shape, columns) = (Input::from(rows).shape(), rows.columns());
+        let (wanted, workers) = (self.most_components(shape), exec.workers());
+        let mut moments = match method {
+            Method::Lanczos(position) => {
+                let work = Lanczos::<F>::carve(scratch, shape, wanted, workers);
+                if *read == rows.len() {
+                    return work.advance(self, Features::Sparse(rows), position, summary, result, exec);
+                }
+                let mut moments = Moments::carve(work.moments, columns, Pairs::Own);
+                moments.read_sparse(rows);
+                *read = rows.len();
+                moments
+            }
+            Method::Tall(stage) | Method::Wide(stage) => {
+                let (work, mut tile) = scratch.split_at_mut(Tall::<F>::len(shape, wanted, workers));
+                let work = Tall::<F>::carve(work, shape, wanted, workers);
+                if *read == rows.len() {
+                    return work.advance(self, stage, summary, result, exec);
+                }
+                let (mut moments, piece) = (
+                    Moments::carve(work.moments, columns, Pairs::All),
+                    rows.slice(*read..*read + sparse::TILE_ROWS),
+                );
+                if *read == 0 {
+                    moments.clear();
+                }
+                moments.add(piece.expand(take(&mut tile, piece.len() * columns)), work.stage, exec);
+                *read += piece.len();
+                moments
+            }
+        };
+        if *read == rows.len() {
+            summary.total = self.total_scatter(&mut moments, exec);
+        }
+        Step::running("reading rows for PCA", *read, rows.len())
+    }
+
     /// One step of the first pass.
     #[inline(never)]
     fn read_rows<F: Float>(
@@ -117,7 +184,7 @@ impl Pca {
         let cost = (moments.squares.len() / 4).max(32 * rows.columns());
         if moments.read(rows, &mut state.read, step_len(cost), scratch, exec)? {
             rows.check_spread()?;
-            state.summary.total = total_scatter(&moments);
+            state.summary.total = self.total_scatter(&mut moments, exec);
         }
         Ok(Step::running("reading rows for PCA", state.read, rows.len()))
     }
@@ -141,10 +208,10 @@ impl Pca {
             Method::Wide(stage) if exec.reaches::<WIDE>() => {
                 Wide::carve(scratch, shape, wanted, workers).advance(self, rows, stage, summary, result, exec)
             }
-            Method::Lanczos(position) if exec.reaches::<LANCZOS>() => {
-                Lanczos::carve(scratch, shape, wanted, workers)
-                    .advance(self, rows, position, summary, result, exec)
-            }
+            Method::Lanczos(position) if exec.reaches::<LANCZOS>() => Lanczos::carve(
+                scratch, shape, wanted, workers,
+            )
+            .advance(self, Features::Dense(rows), position, summary, result, exec),
             _ => pruned(),
         }
     }
@@ -211,10 +278,10 @@ impl Pca {
             Moments::carve(Tall::<F>::carve(scratch, no_rows, wanted, 1).moments, shape.columns, Pairs::All);
         moments.clear();
         moments.merge(seen);
-        (summary.rows, summary.total) = (rows.rows() as f64, total_scatter(&moments));
+        (summary.rows, summary.total) = (rows.rows() as f64, self.total_scatter(&mut moments, exec));
         let least = F::SMALLEST_SPREAD.as_f64();
         if 0.0 < summary.total && summary.total < least * least / 4.0 {
-            return Err(skerry_core::Error::SpreadTooSmall { limit: least });
+            return Err(Error::SpreadTooSmall { limit: least });
         }
         let (mut stage, words) = (Stage::Reduce(0), result.as_mut());
         exec.enter(|| {

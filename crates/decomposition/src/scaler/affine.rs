@@ -49,6 +49,10 @@ impl Scaler {
             (some_differ, some_vary) = (some_differ | (greatest > least), some_vary | varies);
             (*center, *scale) = match self.method {
                 Method::Standard => self.affine(mean, if varies { deviation } else { F::ZERO }),
+                Method::MaxAbs => {
+                    let largest = greatest.max(-least);
+                    self.affine(F::ZERO, if largest >= F::of(limit) { largest } else { F::ZERO })
+                }
                 Method::MinMax { low, high } => {
                     let (center, scale) = self.affine(least, if varies { greatest - least } else { F::ZERO });
                     model.target[0] = F::of(if self.center { low } else { 0.0 });

@@ -1,6 +1,6 @@
 //! Scaling rows, both ways. Each task checks its values while they are in its cache.
 
-use skerry_core::{Error, Exec, Float, Known, Result, Rows, layout};
+use skerry_core::{Error, Exec, Float, Known, Result, Rows, SparseRows, check, layout};
 use skerry_kernels::{dispatch, simd::*};
 
 use super::{
@@ -72,6 +72,23 @@ pub(super) fn inverse<F: Float>(
             }
         }),
     }
+}
+
+/// Checks sparse `rows`, and lets `map` write the new values of each.
+pub(crate) fn sparse<F: Float>(
+    rows: SparseRows<'_, F>,
+    mut out: &mut [F],
+    exec: Exec<'_, impl Known>,
+    map: impl Fn((&[u32], &[F]), &mut [F]) + Sync,
+) -> Result<()> {
+    check::length("output values", out.len(), rows.values().len())?;
+    rows.check(exec)?;
+    let tasks =
+        rows.chunks(1024).map(|rows| (rows, out.split_off_mut(..rows.values().len()).unwrap_or_default()));
+    exec.for_each(tasks, |(rows, out)| {
+        (0..rows.len()).for_each(|row| map(rows.row(row), &mut out[rows.span(row..row + 1)]))
+    });
+    Ok(())
 }
 
 /// Runs `work` on pieces of `rows` whose values the scaler takes, and of `out`.
@@ -152,7 +169,7 @@ fn saturate<F: Float>(value: f64) -> F {
 
 /// The length of `row`, or 1 for a row of zeros.
 #[inline(always)]
-pub(super) fn length<F: Float>(norm: Norm, row: &[F]) -> F {
+pub(crate) fn length<F: Float>(norm: Norm, row: &[F]) -> F {
     let larger = |a: F, b: F| if b > a { b } else { a };
     let largest = || fold(row, |value| value.abs(), larger);
     let length = match norm {

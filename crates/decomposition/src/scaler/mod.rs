@@ -1,7 +1,7 @@
 //! Scalers: the options, and the sizes that follow from them.
 
 mod affine;
-mod apply;
+pub(crate) mod apply;
 mod likelihood;
 mod model;
 mod power;
@@ -20,10 +20,14 @@ use crate::moments::Pairs;
 /// | --- | --- | --- |
 /// | [`standard`](Self::standard) | (x − mean) / standard deviation | `StandardScaler` |
 /// | [`min_max`](Self::min_max) | (x − min) / (max − min) | `MinMaxScaler` |
+/// | [`max_abs`](Self::max_abs) | x / the greatest magnitude | `MaxAbsScaler` |
 /// | [`robust`](Self::robust) | (x − median) / interquartile range | `RobustScaler` |
 /// | [`unit_norm`](Self::unit_norm) | x / the length of its row | `Normalizer` |
 /// | [`box_cox`](Self::box_cox) | (x^λ − 1) / λ, standardised | `PowerTransformer` |
 /// | [`yeo_johnson`](Self::yeo_johnson) | the same of 1 + x, mirrored below 0 | `PowerTransformer` |
+///
+/// [`SparseRows`](crate::SparseRows) take those that keep zeros: `max_abs`, `unit_norm`, and `standard` or `min_max`
+/// without [centring](Self::center).
 ///
 /// A column without spread is centred and keeps a scale of 1. So does one whose spread is under 1e-31 in `f32`, or
 /// 1e-130 in `f64`, beside a column with more.
@@ -54,6 +58,7 @@ enum Method {
     Robust { low: f64, high: f64 },
     UnitNorm(Norm),
     Power(Family),
+    MaxAbs,
 }
 
 /// How the length of a row is measured.
@@ -87,6 +92,11 @@ impl Scaler {
     /// Makes each column run from `low` to `high`.
     pub const fn min_max_to(low: f64, high: f64) -> Self {
         Self::new(Method::MinMax { low, high })
+    }
+
+    /// Divides each column by its greatest magnitude, which keeps zeros.
+    pub const fn max_abs() -> Self {
+        Self::new(Method::MaxAbs).center(false)
     }
 
     /// Gives each column median 0 and interquartile range 1, whatever its outliers.
@@ -135,7 +145,7 @@ impl Scaler {
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
     #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
-        let needs_moments = matches!(self.method, Method::Standard | Method::MinMax { .. });
+        let needs_moments = matches!(self.method, Method::Standard | Method::MinMax { .. } | Method::MaxAbs);
         let streams = needs_moments && !two_pass::suits::<F>(shape);
         Branches::NONE
             .with(run::TWO_PASSES, needs_moments && two_pass::suits::<F>(Shape::new(1, shape.columns)))
@@ -155,7 +165,7 @@ impl Scaler {
     /// They are also enough for the model's `transform_in` and `inverse_transform_in`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
         let fitting = match self.method {
-            Method::Standard | Method::MinMax { .. } => {
+            Method::Standard | Method::MinMax { .. } | Method::MaxAbs => {
                 any_of(&[run::one_pass_len::<F>(shape, workers), two_pass::scratch_len::<F>(shape.columns)])
             }
             Method::Robust { .. } => run::gathered_len::<F>(shape, workers),

@@ -1,7 +1,8 @@
 //! A fitted scaler: its interface, saving and loading.
 
 use skerry_core::{
-    Error, Exec, Float, IntoRows, Known, Owned, Result, Rows, allocating_forms, check, compiled, layout,
+    Error, Exec, Float, IntoRows, Known, Owned, Result, Rows, SparseRows, allocating_forms, check, compiled,
+    layout,
     model::{Fields, Header, ModelKind, Stored},
     model_methods,
 };
@@ -10,6 +11,10 @@ use super::{
     Norm, apply,
     power::{Family, LARGEST_LAMBDA},
 };
+
+pub(super) const FILLS_ZEROS: Error = Error::Unsupported(
+    "this scaler would fill the zeros of sparse rows: use one that does not centre, or reduce them by PCA first",
+);
 
 layout! {
     pub(super) struct Payload / PayloadRef<F>(dims: Dims) {
@@ -95,6 +100,57 @@ impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
             model.check_sizes(rows, out, scratch)?;
             exec.check_columns(rows.columns())?;
             apply::forward(model.0.header(), model.payload(), rows, out, scratch, exec)
+        })
+    }
+
+    /// The scaled values of sparse rows, which [`SparseRows::with_values`] puts in their pattern.
+    ///
+    /// ```
+    /// use skerry_decomposition::{Scaler, SparseRows};
+    ///
+    /// let rows = SparseRows::new(&[0, 1, 3], &[0, 0, 7], &[2.0, -4.0, 9.0], 8)?;
+    /// assert_eq!(Scaler::max_abs().fit(rows)?.transform_sparse(rows)?, [0.5, -1.0, 1.0]);
+    /// # Ok::<(), skerry_decomposition::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`transform_sparse_in`](Self::transform_sparse_in), and running out of memory.
+    #[cfg(feature = "alloc")]
+    pub fn transform_sparse(&self, rows: SparseRows<'_, F>) -> Result<alloc::vec::Vec<F>> {
+        let mut values = skerry_core::__private::zeroed(rows.values().len())?;
+        self.transform_sparse_in(rows, &mut values, Exec::default()).map(|()| values)
+    }
+
+    /// Writes the scaled values of sparse rows to `out`, without allocating.
+    ///
+    /// # Errors
+    ///
+    /// If the model would fill in zeros; if the rows have another number of columns than the model, or a value that is not
+    /// finite or is too large; or unless `out` has a place for each stored value.
+    pub fn transform_sparse_in(
+        &self,
+        rows: SparseRows<'_, F>,
+        out: &mut [F],
+        exec: Exec<'_, impl Known>,
+    ) -> Result<()> {
+        let model = self.borrowed();
+        compiled!(F, exec, |model: ScalerModel<F, &[u64]>, rows: SparseRows<'_, F>, out: &mut [F]| {
+            check::length("columns", rows.columns(), model.columns())?;
+            let PayloadRef { target, centers, scales, .. } = model.payload();
+            match model.0.header().form {
+                Form::UnitNorm(norm) => {
+                    crate::Normalizer::new().length(norm, 1.0).transform_sparse_in(rows, out, exec)
+                }
+                Form::Affine if target.iter().chain(centers).all(|&shift| shift == F::ZERO) => {
+                    apply::sparse(rows, out, exec, |(columns, values), out| {
+                        for ((out, &value), &column) in out.iter_mut().zip(values).zip(columns) {
+                            *out = (value / scales[column as usize]).min(F::max_value()).max(F::min_value());
+                        }
+                    })
+                }
+                _ => Err(FILLS_ZEROS),
+            }
         })
     }
 

@@ -3,10 +3,10 @@
 use core::ops::Range;
 
 use skerry_core::{
-    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Storage,
+    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Source, SparseRows, Step, Storage,
     bytemuck::cast_slice_mut,
     check, compiled_steps, const_sizes,
-    scope::{Branch, branch, pruned},
+    scope::{Branch, SPARSE, branch, pruned},
     scratch::{all_of, max, min, product, words},
 };
 use skerry_kernels::sort::select_nth_by;
@@ -59,14 +59,22 @@ impl<F: Float> Algorithm<F> for Scaler {
     fn begin(&self, input: &Input<'_, F>) -> Result<Option<usize>> {
         input.refuse_weights()?;
         input.refuse_start()?;
-        input.rows()?;
+        let keeps_zeros = match self.method {
+            Method::Standard | Method::MinMax { .. } => !self.center,
+            Method::MaxAbs | Method::UnitNorm(_) => true,
+            Method::Robust { .. } | Method::Power(_) => false,
+        };
+        if input.features().map(|_| input.shape().is_sparse())? && !keeps_zeros {
+            return Err(super::model::FILLS_ZEROS);
+        }
         self.check().map(|()| None)
     }
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
         match self.method {
+            _ if exec.reaches::<SPARSE>() && input.shape().is_sparse() => input.check_values(exec),
             // Their first pass checks the values.
-            Method::Standard | Method::MinMax { .. } => Ok(()),
+            Method::Standard | Method::MinMax { .. } | Method::MaxAbs => Ok(()),
             _ => {
                 let rows = input.rows()?;
                 self.dims(rows.columns()).check_values(rows, exec)?;
@@ -80,9 +88,12 @@ impl<F: Float> Algorithm<F> for Scaler {
     }
 
     fn advance(&self, state: &mut Option<usize>, job: Job<'_, F, impl Known>) -> Result<Step> {
+        if let (Source::Sparse(rows), true) = (job.input.source, job.exec.reaches::<SPARSE>()) {
+            return self.read_sparse(rows, state, job.result, job.scratch);
+        }
         let (rows, shape, exec) = (job.exec.known_rows(job.input.rows()?), job.input.shape(), job.exec);
         let total = match self.method {
-            Method::Standard | Method::MinMax { .. } => shape.rows,
+            Method::Standard | Method::MinMax { .. } | Method::MaxAbs => shape.rows,
             _ => shape.columns,
         };
         let Some(done) = state else {
@@ -93,13 +104,13 @@ impl<F: Float> Algorithm<F> for Scaler {
         let model = Payload::<F>::carve(job.result, self.dims(shape.columns));
         let columns = *done..total.min(*done + (STEP_VALUES / 8 / shape.rows).max(16) * task_columns(total));
         match self.method {
-            Method::Standard | Method::MinMax { .. }
+            Method::Standard | Method::MinMax { .. } | Method::MaxAbs
                 if exec.reaches::<TWO_PASSES>() && two_pass::suits::<F>(shape) =>
             {
                 self.write_model(two_pass::statistics(rows, job.scratch, exec)?, model)?;
                 *done = total;
             }
-            Method::Standard | Method::MinMax { .. } if exec.reaches::<ONE_PASS>() => {
+            Method::Standard | Method::MinMax { .. } | Method::MaxAbs if exec.reaches::<ONE_PASS>() => {
                 self.read_rows(rows, done, model, job.scratch, exec)?;
             }
             Method::UnitNorm(_) => {
@@ -190,6 +201,30 @@ impl Scaler {
         result.as_mut()[..len].fill(0);
         self.write_model(|column| Statistics::of(moments, column), Payload::carve(result.as_mut(), dims))?;
         Ok(ScalerModel::new(dims, result))
+    }
+
+    /// One of the two steps for sparse rows: finding their moments, and writing the model.
+    #[inline(never)]
+    fn read_sparse<F: Float>(
+        &self,
+        rows: SparseRows<'_, F>,
+        state: &mut Option<usize>,
+        result: &mut [u64],
+        scratch: &mut [u64],
+    ) -> Result<Step> {
+        let (dims, needs_moments) = (self.dims(rows.columns()), !matches!(self.method, Method::UnitNorm(_)));
+        let mut moments = needs_moments.then(|| Moments::<F>::carve(scratch, rows.columns(), Pairs::Own));
+        if state.replace(0).is_none() {
+            moments.iter_mut().for_each(|moments| moments.read_sparse(rows));
+            return Ok(Step::running("scaling", 0, 1));
+        }
+        result[..Payload::<F>::len(dims)].fill(0);
+        let model = Payload::<F>::carve(result, dims);
+        model.scales.fill(F::ONE);
+        moments
+            .map(|moments| self.write_model(|column| Statistics::of(moments.view(), column), model))
+            .transpose()?;
+        Ok(Step::Done)
     }
 
     /// One step of the pass over the rows. The last writes the model.

@@ -115,7 +115,7 @@ impl Constrained<'_> {
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
     #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
-        let Linkage { method, metric } = self.linkage;
+        let Linkage { method, metric, .. } = self.linkage;
         metric.of(shape).branches().with(method.branch(), true).with_all(merging::branches(false), true)
     }
 
@@ -138,7 +138,7 @@ impl Constrained<'_> {
         mut merges: Merges<'_, F>,
         exec: Exec<'_, impl Known>,
     ) -> Result<Counts> {
-        let (shape, Linkage { method, metric }) = (input.shape(), self.linkage);
+        let (shape, Linkage { method, metric, .. }) = (input.shape(), self.linkage);
         let last = self.graph.edges().flatten().max().unwrap_or(0);
         check::rows(shape.rows, (last as usize).saturating_add(1))?;
         let mut lists = Lists::carve(work.lists, shape.rows, self.graph.len());
@@ -197,6 +197,7 @@ impl<F: Float> Algorithm<F> for Constrained<'_> {
         check::limit("edges", self.graph.len(), Shape::MAX_ROWS)?;
         match self.linkage.method {
             Method::Diana => Err(Error::Unsupported("diana cannot keep to a graph")),
+            Method::Genie => Err(Error::Unsupported("genie cannot keep to a graph")),
             method if method.is_geometric() => input.rows().map(|_| State(None)),
             _ => Ok(State(None)),
         }

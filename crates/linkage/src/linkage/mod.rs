@@ -33,25 +33,42 @@ use crate::{
 /// assert_eq!(weighted.heights(), [6.0]);
 /// # Ok::<(), skerry_linkage::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct Linkage {
     pub(crate) method: Method,
     pub(crate) metric: Metric,
+    pub(crate) gini_threshold: f64,
 }
 
 impl Linkage {
     /// Clusters by this `method`.
     pub const fn new(method: Method) -> Self {
-        Self { method, metric: Metric::Euclidean }
+        Self { method, metric: Metric::Euclidean, gini_threshold: 0.3 }
     }
 
     /// The distance between rows. The default is Euclidean, which Ward, centroid and median linkage need. Given
     /// distances are used as they are.
     pub const fn metric(self, metric: Metric) -> Self {
         Self { metric, ..self }
+    }
+
+    /// For [`Method::Genie`], the Gini index of the clusters' sizes above which a smallest one must merge: from 0, which keeps
+    /// them alike, to 1, which is single linkage. The default is 0.3.
+    ///
+    /// ```
+    /// use skerry_linkage::{Cut, Linkage, Method};
+    ///
+    /// // Single linkage would cut off the stray.
+    /// let rows = [0.0, 1.0, 2.1, 3.3, 10.0, 11.4, 12.9, 14.5, 30.0].map(|x| [x]);
+    /// let tree = Linkage::new(Method::Genie).gini_threshold(0.2).fit(&rows)?;
+    /// assert_eq!(tree.cut(Cut::Clusters(2))?, [0, 0, 0, 0, 1, 1, 1, 1, 1]);
+    /// # Ok::<(), skerry_linkage::Error>(())
+    /// ```
+    pub const fn gini_threshold(self, gini_threshold: f64) -> Self {
+        Self { gini_threshold, ..self }
     }
 
     /// Merges only along the edges of `graph`.
@@ -78,6 +95,12 @@ impl Linkage {
             small::scratch_len::<F>(shape),
             Assembly::len(shape.rows),
         ])
+    }
+}
+
+impl Default for Linkage {
+    fn default() -> Self {
+        Self::new(Method::default())
     }
 }
 

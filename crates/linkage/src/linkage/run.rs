@@ -2,7 +2,7 @@
 
 use skerry_core::{
     Algorithm, Branches, Distances, Error, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step,
-    compiled_steps, const_sizes, finished, layout,
+    check, compiled_steps, const_sizes, finished, layout,
     scope::{Branch, DISTANCES, branch, pruned},
     scratch::{all_of, any_of, min},
 };
@@ -18,12 +18,14 @@ use crate::{
     },
     dendrogram::{Merges, assemble},
     divisive::{self, Division, Splits},
+    genie::Genie,
     matrix::{
         self, Matrix, Store,
         last::{self, LastClusters, Table},
         small,
     },
     merging::{self, Counts, Links, Merging, Width},
+    method::GENIE,
     pairs::{Pairs, Prepared},
     stored::{Components, Passes},
 };
@@ -125,7 +127,7 @@ impl Linkage {
             && shape.rows <= MEMBERS_ROWS[1];
         match (self.method, shape.kind) {
             (Method::Complete | Method::Average, Kind::Rows) if has_members => Engine::Members,
-            (Method::Single, _) => Engine::Spanning,
+            (Method::Single | Method::Genie, _) => Engine::Spanning,
             (Method::Diana, _) => Engine::Division,
             (method, Kind::Rows) if method.is_geometric() => Engine::Centroids,
             _ => Engine::Matrix,
@@ -163,7 +165,11 @@ impl Linkage {
         match self.engine(shape) {
             Engine::Spanning => {
                 let tree = SpanningTree::new().metric(self.metric);
-                let nested = all_of(&[tree.result_len::<F>(shape), tree.scratch_len::<F>(shape, workers)]);
+                let genie = if let Method::Genie = self.method { Genie::len(shape.rows) } else { 0 };
+                let nested = all_of(&[
+                    tree.result_len::<F>(shape),
+                    any_of(&[tree.scratch_len::<F>(shape, workers), genie]),
+                ]);
                 let is_given = matches!(shape.kind, Kind::Distances);
                 any_of(&[nested, if is_given { Components::<F>::len(shape.rows) } else { 0 }])
             }
@@ -192,7 +198,8 @@ impl Linkage {
     #[inline(never)]
     fn span<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
         let (shape, tree) = (job.input.shape(), SpanningTree::new().metric(self.metric));
-        let (stored, merges) = (stored(job), Merges::carve(job.result, shape.rows));
+        let is_genie = job.exec.reaches::<GENIE>() && self.method == Method::Genie;
+        let (stored, merges) = (stored(job).filter(|_| !is_genie), Merges::carve(job.result, shape.rows));
         if let Some(distances) = stored {
             Components::carve(job.scratch, shape.rows).advance(
                 &mut state.passes,
@@ -202,8 +209,16 @@ impl Linkage {
             );
             return Ok(progress("merging", state.passes.merges, shape.rows));
         }
-        let buffers = tree.split(job.input, job.scratch);
-        let fit = finished!(tree.step_inside(&mut state.spanning, job.input, buffers, job.exec));
+        let (result, scratch) = tree.split(job.input, job.scratch);
+        let fit = finished!(tree.step_inside(&mut state.spanning, job.input, (result, scratch), job.exec));
+        if is_genie {
+            Genie::carve(scratch, shape.rows).merge(
+                (fit.edges(), fit.weights()),
+                self.gini_threshold,
+                merges,
+            );
+            return Ok(Step::Done);
+        }
         merges.pairs.copy_from_slice(fit.edges());
         merges.keys.copy_from_slice(fit.weights());
         Ok(Step::Done)
@@ -285,7 +300,7 @@ impl Linkage {
 
     #[inline(never)]
     fn merge_in_matrix<F: Float>(&self, state: &mut State, job: &mut Job<'_, F, impl Known>) -> Result<Step> {
-        let (Self { method, metric }, shape, exec, width) =
+        let (Self { method, metric, .. }, shape, exec, width) =
             (*self, job.input.shape(), job.exec, matrix::WIDTH);
         let method = method.known(exec);
         let work = MatrixWork::<F>::carve(job.scratch, shape, metric, method.is_reducible());
@@ -347,6 +362,9 @@ impl<F: Float> Algorithm<F> for Linkage {
     fn begin(&self, input: &Input<'_, F>) -> Result<State> {
         input.refuse_start()?;
         self.metric.check_input(input)?;
+        if self.method == Method::Genie {
+            check::range("gini_threshold", self.gini_threshold, 0.0, 1.0)?;
+        }
         if self.method.is_geometric() && !self.metric.is_euclidean() {
             return Err(Error::Unsupported(
                 "ward, centroid and median linkage need the Euclidean metric: average linkage takes any",
@@ -379,7 +397,8 @@ impl<F: Float> Algorithm<F> for Linkage {
 
     fn advance(&self, state: &mut State, mut job: Job<'_, F, impl Known>) -> Result<Step> {
         let (shape, exec) = (job.input.shape(), job.exec);
-        let small = stored(&job).filter(|distances| distances.len() <= small::MOST_ROWS);
+        let small = stored(&job)
+            .filter(|distances| distances.len() <= small::MOST_ROWS && self.method != Method::Genie);
         let step = match (self.engine(shape), small) {
             (Engine::Division, _) if exec.reaches::<DIVISION>() => self.divide(state, &mut job),
             (_, Some(distances)) => small::merge_all(self.method, distances, &mut job).map(|()| Step::Done),

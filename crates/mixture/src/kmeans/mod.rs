@@ -19,6 +19,7 @@ mod run;
 mod scan;
 mod seeding;
 mod small;
+mod sparse;
 mod sums;
 
 pub use fit::KMeansFit;
@@ -42,7 +43,8 @@ use skerry_core::{Branches, Error, Float, Metric, Result, Shape, calling_convent
 /// # Ok::<(), skerry_mixture::Error>(())
 /// ```
 ///
-/// Weights and given centres travel with the input. A given start is run once.
+/// Weights and given centres travel with the input. A given start is run once. [`SparseRows`](crate::SparseRows)
+/// give dense centres, and take no mini-batches.
 ///
 /// ```
 /// use skerry_mixture::{Input, KMeans};
@@ -172,6 +174,9 @@ impl KMeans {
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
     #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
+        if shape.is_sparse() {
+            return Branches::NONE;
+        }
         Branches::NONE
             .with(small::SMALL, self.is_small(Shape::new(1, shape.columns)))
             .with(large::LARGE, !self.is_small(shape))
@@ -190,7 +195,11 @@ impl KMeans {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
-        run::scratch_len::<F>(self, shape, workers)
+        if shape.is_sparse() {
+            sparse::Work::<F>::len(shape, self.clusters, workers)
+        } else {
+            run::scratch_len::<F>(self, shape, workers)
+        }
     }
 
     /// The words of storage for a model of so many `columns`, as [`KMeansModel::copy_in`] needs.
@@ -201,7 +210,10 @@ impl KMeans {
     /// The words of scratch that the model of an input of `shape` needs to take so many new `rows` on so many
     /// `workers`: its own `scratch_len`, at compile time.
     pub const fn model_scratch_len<F: Float>(&self, shape: Shape, rows: usize, workers: usize) -> usize {
-        self.dims(shape.columns).scratch_len::<F>(rows, workers)
+        match shape.is_sparse() {
+            true => self.dims(shape.columns).sparse_scratch_len::<F>(workers),
+            false => self.dims(shape.columns).scratch_len::<F>(rows, workers),
+        }
     }
 
     /// The words of scratch that a model or a round needs to learn from rows of `shape`, or fewer. They are enough

@@ -88,6 +88,11 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         self.0.header().scratch_len::<F>(rows, workers)
     }
 
+    /// The same for sparse rows.
+    pub fn sparse_scratch_len(&self, _rows: usize, workers: usize) -> usize {
+        self.0.header().sparse_scratch_len::<F>(workers)
+    }
+
     pub(super) fn payload(&self) -> PayloadRef<'_, F> {
         PayloadRef::carve(self.0.words(), self.0.header().clusters, self.0.header().columns)
     }

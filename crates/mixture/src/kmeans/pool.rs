@@ -27,7 +27,7 @@ use super::{
 pub(super) const SAMPLED_POOL: Branch = branch("k-means++ on a sample");
 
 /// The share of a sampled pool's inertia under which it fails to stand for the rows.
-const SPENT: f64 = 1.0 / 8.0;
+pub(super) const SPENT: f64 = 1.0 / 8.0;
 
 /// The rows of the pool.
 pub(super) const fn capacity(rows: usize, clusters: usize) -> usize {

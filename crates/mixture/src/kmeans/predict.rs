@@ -1,7 +1,7 @@
 //! What a model says of new rows.
 
 use skerry_core::{
-    Exec, Float, IntoRows, Known, Result, Rows, allocating_forms,
+    Exec, Features, Float, IntoFeatures, Known, Result, Rows, allocating_forms,
     bytemuck::cast_slice_mut,
     check, compiled, layout,
     scratch::{min, product},
@@ -15,8 +15,9 @@ use skerry_kernels::{
 use super::{
     KMeansModel,
     cosine::{NONZERO_ROW, check_directions, directions},
-    model::Dims,
+    model::{Dims, PayloadRef},
     scan::TASK_ROWS,
+    sparse::Wanted,
 };
 use crate::weights::finite;
 
@@ -32,7 +33,7 @@ layout! {
 impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     allocating_forms! {
         /// Each row's nearest centre.
-        pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len);
+        pub fn predict, predict_with(&self, rows) -> [i32; 1] = predict_in(scratch_len, sparse_scratch_len);
     }
 
     /// Writes each row's nearest centre to `labels`, without allocating.
@@ -40,14 +41,18 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     /// # Errors
     /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
+    #[inline(always)]
     pub fn predict_in<'a>(
         &self,
-        rows: impl IntoRows<'a, F>,
+        rows: impl IntoFeatures<'a, F>,
         labels: &mut [i32],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (model, rows) = (self.borrowed(), rows.into());
+        let (model, rows) = match rows.into() {
+            Features::Dense(rows) => (self.borrowed(), rows),
+            Features::Sparse(rows) => return self.answer_sparse(rows, Wanted::Labels(labels), scratch, exec),
+        };
         compiled!(F, exec, |model: KMeansModel<F, &[u64]>,
                             rows: Rows<'_, F>,
                             labels: &mut [i32],
@@ -59,7 +64,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     allocating_forms! {
         /// For each row, its distance to each centre: Euclidean, or 1 − cos.
         pub fn distances, distances_with(&self, rows) -> [F; self.centers().len()]
-            = distances_in(scratch_len);
+            = distances_in(scratch_len, sparse_scratch_len);
     }
 
     /// Writes each row's distance to each centre, without allocating.
@@ -67,14 +72,20 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     /// # Errors
     /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
+    #[inline(always)]
     pub fn distances_in<'a>(
         &self,
-        rows: impl IntoRows<'a, F>,
+        rows: impl IntoFeatures<'a, F>,
         distances: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (model, rows) = (self.borrowed(), rows.into());
+        let (model, rows) = match rows.into() {
+            Features::Dense(rows) => (self.borrowed(), rows),
+            Features::Sparse(rows) => {
+                return self.answer_sparse(rows, Wanted::Distances(distances), scratch, exec);
+            }
+        };
         compiled!(F, exec, |model: KMeansModel<F, &[u64]>,
                             rows: Rows<'_, F>,
                             distances: &mut [F],
@@ -96,7 +107,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     allocating_forms! {
         /// Each row's distance to its nearest centre, in [radii](Self::radii) of that cluster. Typical rows score
         /// about 1. A cluster of one distinct row borrows the radius of all the clusters together.
-        pub fn anomaly_scores, anomaly_scores_with(&self, rows) -> [F; 1] = anomaly_scores_in(scratch_len);
+        pub fn anomaly_scores, anomaly_scores_with(&self, rows) -> [F; 1] = anomaly_scores_in(scratch_len, sparse_scratch_len);
     }
 
     /// Writes each row's distance to its nearest centre, in radii of that cluster, without allocating.
@@ -104,39 +115,47 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
     /// # Errors
     /// If the rows have another number of columns than the model, or a value that is not finite or is too large; if
     /// the metric cannot measure one, as cosine cannot a row of zeros; or if a buffer has the wrong length.
+    #[inline(always)]
     pub fn anomaly_scores_in<'a>(
         &self,
-        rows: impl IntoRows<'a, F>,
+        rows: impl IntoFeatures<'a, F>,
         scores: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
     ) -> Result<()> {
-        let (model, rows) = (self.borrowed(), rows.into());
+        let (model, rows) = match rows.into() {
+            Features::Dense(rows) => (self.borrowed(), rows),
+            Features::Sparse(rows) => {
+                return self.answer_sparse(rows, Wanted::AnomalyScores(scores), scratch, exec);
+            }
+        };
         compiled!(F, exec, |model: KMeansModel<F, &[u64]>,
                             rows: Rows<'_, F>,
                             scores: &mut [F],
                             scratch: &mut [u64]| {
             let (dims, payload) = (model.0.header(), model.payload());
             let centers = dims.centers(payload.centers);
-            let pooled = || {
-                let total = payload.sizes.iter().sum::<F>().max(F::TINY);
-                payload
-                    .sizes
-                    .iter()
-                    .zip(payload.variances)
-                    .map(|(&weight, &variance)| weight / total * variance)
-                    .sum()
-            };
             dims.each_task(rows, ("scores", scores, 1), scratch, exec, |rows, scores, local| {
                 let labels = cast_slice_mut::<F, i32>(local.spare);
                 centers.nearest(rows, labels, scores, local.search, exec);
                 for (score, &label) in scores.iter_mut().zip(&*labels) {
-                    let own = payload.variances[label as usize];
-                    let variance = if own > F::ZERO { own } else { pooled() };
-                    *score = finite(*score / variance.max(F::TINY)).sqrt();
+                    *score = payload.in_radii(label as usize, *score);
                 }
             })
         })
+    }
+}
+
+impl<F: Float> PayloadRef<'_, F> {
+    /// A distance from the centre of a `cluster` in its radii, from the `squared` one.
+    #[inline]
+    pub(super) fn in_radii(&self, cluster: usize, squared: F) -> F {
+        let pooled = || {
+            let total = self.sizes.iter().sum::<F>().max(F::TINY);
+            self.sizes.iter().zip(self.variances).map(|(&weight, &variance)| weight / total * variance).sum()
+        };
+        let variance = if self.variances[cluster] > F::ZERO { self.variances[cluster] } else { pooled() };
+        finite(squared / variance.max(F::TINY)).sqrt()
     }
 }
 

@@ -3,10 +3,10 @@
 use core::marker::PhantomData;
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Known, Result, Rows, Shape, Step, Stream,
+    Algorithm, Error, Exec, Float, Input, Job, Known, Result, Rows, Shape, Source, Step, Stream,
     bytemuck::cast_slice_mut,
     check, compiled_steps, const_sizes,
-    scope::pruned,
+    scope::{SPARSE, pruned},
     scratch::{all_of, product, take, words},
 };
 
@@ -43,16 +43,16 @@ pub(super) const fn scratch_len<F: Float>(options: &KMeans, shape: Shape, worker
 /// Where a run stands.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct State<F> {
-    restart: usize,
+    pub(super) restart: usize,
     weight_unit: F,
     /// The tolerance in the data's units.
-    least_move: F,
+    pub(super) least_move: F,
     /// The restart under way, once it is seeded.
-    current: Option<Summary>,
+    pub(super) current: Option<Summary>,
     kept: Kept,
     trend: InertiaTrend<F>,
     /// The best restart so far, and the bytes of its inertia in the weights' unit, as the engine adds that up.
-    best: (Summary, u64),
+    pub(super) best: (Summary, u64),
 }
 
 impl<F: Float> Algorithm<F> for KMeans {
@@ -63,8 +63,11 @@ impl<F: Float> Algorithm<F> for KMeans {
     compiled_steps!(F, KMeans);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<State<F>> {
-        let rows = input.rows()?;
+        let rows = input.features()?;
         self.check_metric()?;
+        if input.shape().is_sparse() && self.batch.is_some() {
+            return Err(Error::NEEDS_DENSE_ROWS);
+        }
         check::count("clusters", self.clusters, 1, usize::MAX)?;
         check::count("restarts", self.restarts, 1, usize::MAX)?;
         check::count("max_iterations", self.max_iterations, 1, usize::MAX)?;
@@ -80,8 +83,11 @@ impl<F: Float> Algorithm<F> for KMeans {
 
     fn check_values(&self, input: &Input<'_, F>, exec: Exec<'_, impl Known>) -> Result<()> {
         input.check_values(exec)?;
-        if exec.reaches::<COSINE>() && self.is_cosine() {
-            check_directions(input.rows()?, NONZERO_ROW)?;
+        if (exec.reaches::<COSINE>() || exec.reaches::<SPARSE>()) && self.is_cosine() {
+            match input.source {
+                Source::Sparse(rows) if exec.reaches::<SPARSE>() => rows.check_directions(),
+                _ => check_directions(input.rows()?, NONZERO_ROW),
+            }?;
             input.start.map_or(Ok(()), |start| check_directions(start, NONZERO_CENTER))?;
         }
         Ok(())
@@ -89,7 +95,9 @@ impl<F: Float> Algorithm<F> for KMeans {
 
     fn advance(&self, state: &mut State<F>, job: Job<'_, F, impl Known>) -> Result<Step> {
         let is_small = self.is_small(job.input.shape());
-        if job.exec.reaches::<SMALL>() && is_small {
+        if let (Source::Sparse(rows), true) = (job.input.source, job.exec.reaches::<SPARSE>()) {
+            self.step_sparse(state, rows, job)
+        } else if job.exec.reaches::<SMALL>() && is_small {
             self.step::<F, Small<'_, F>>(state, job)
         } else if job.exec.reaches::<LARGE>() {
             self.step::<F, Large<'_, F>>(state, job)
@@ -159,14 +167,19 @@ impl KMeans {
                 (state.restart, state.current) = (state.restart + 1, None);
             }
         }
-        let restarts = if input.start.is_some() { 1 } else { self.restarts };
-        Ok(match state.current {
-            None if state.restart == restarts => Step::Done,
+        Ok(self.progress(state.restart, state.current, input.start.is_some()))
+    }
+
+    #[inline(always)]
+    pub(super) fn progress(&self, restart: usize, current: Option<Summary>, has_start: bool) -> Step {
+        let restarts = if has_start { 1 } else { self.restarts };
+        match current {
+            None if restart == restarts => Step::Done,
             Some(current) if restarts == 1 => {
                 Step::running("k-means", current.iterations, self.max_iterations)
             }
-            _ => Step::running("k-means", state.restart, restarts),
-        })
+            _ => Step::running("k-means", restart, restarts),
+        }
     }
 }
 

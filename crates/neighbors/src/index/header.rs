@@ -7,12 +7,16 @@ use skerry_core::{
 };
 use skerry_kernels::dispatch;
 
+use super::sparse;
 use crate::{
     Metric,
     cells::{Plan, Store, StoreRef},
     method::Method,
     tree::{self, Tree},
 };
+
+/// In place of a method, marks an index of sparse rows. The number of their values is then in the place of p.
+const SPARSE_ROWS: u32 = 3;
 
 layout! {
     pub(super) struct Payload / PayloadRef<F>(header: IndexHeader) {
@@ -38,6 +42,8 @@ pub struct IndexHeader {
     pub(super) method: Method,
     pub(super) rows: usize,
     pub(super) columns: usize,
+    /// The values that it stores, if the rows are sparse. Its method is then a scan.
+    pub(super) stored: Option<usize>,
 }
 
 impl IndexHeader {
@@ -51,12 +57,18 @@ impl IndexHeader {
 
     /// The shape of the indexed rows.
     pub const fn shape(&self) -> Shape {
-        Shape::new(self.rows, self.columns)
+        match self.stored {
+            Some(values) => Shape::sparse(self.rows, self.columns, values),
+            None => Shape::new(self.rows, self.columns),
+        }
     }
 
     /// The words of the index.
     #[expect(clippy::len_without_is_empty, reason = "a size in words, as layouts have")]
     pub const fn len<F: Float>(&self) -> usize {
+        if self.stored.is_some() {
+            return sparse::Payload::<F>::len(self.shape());
+        }
         let tree = Method::largest_narrow_tree::<F>(self.metric, self.rows, self.point_columns());
         any_of(&[Payload::<F>::len(*self), all_of(&[1, tree::Store::<F>::len(tree)])])
     }
@@ -91,15 +103,21 @@ impl<F: Float> Header<F> for IndexHeader {
 
     fn to_fields(&self) -> impl AsRef<[u32]> {
         let [metric, p_low, p_high] = self.metric.to_fields();
-        [self.rows as u32, self.columns as u32, self.method as u32, metric, p_low, p_high]
+        let (method, p_low) =
+            self.stored.map_or((self.method as u32, p_low), |values| (SPARSE_ROWS, values as u32));
+        [self.rows as u32, self.columns as u32, method, metric, p_low, p_high]
     }
 
     fn from_fields(&[rows, columns, method, metric, p_low, p_high, ..]: &Fields) -> Option<Self> {
         let (rows, columns) = (rows as usize, columns as usize);
-        let metric = Metric::from_fields([metric, p_low, p_high])?;
-        let method = Method::from_field(method, metric, metric.point_columns(columns))?;
+        let stored = (method == SPARSE_ROWS).then_some(p_low as usize);
+        let metric = Metric::from_fields([metric, if stored.is_some() { 0 } else { p_low }, p_high])?;
+        let method = match stored {
+            Some(_) => metric.check_sparse().ok().map(|()| Method::Scan),
+            None => Method::from_field(method, metric, metric.point_columns(columns)),
+        }?;
         let sized = (1..=Shape::MAX_ROWS).contains(&rows) && (1..=Shape::MAX_COLUMNS).contains(&columns);
-        (sized && metric.check(columns).is_ok()).then_some(Self { metric, method, rows, columns })
+        (sized && metric.check(columns).is_ok()).then_some(Self { metric, method, rows, columns, stored })
     }
 
     fn payload_len(&self) -> usize {
@@ -107,6 +125,9 @@ impl<F: Float> Header<F> for IndexHeader {
     }
 
     fn is_valid(&self, payload: &[u64]) -> bool {
+        if self.stored.is_some() {
+            return self.holds_valid_rows::<F>(payload);
+        }
         let PayloadRef { leniency, points, structure } = PayloadRef::<F>::carve(payload, *self);
         leniency.iter().all(|share| (0.0..=1.0).contains(share))
             && dispatch!(Exec::serial(), _simd => F::all_within(points, F::LARGEST_INPUT))

@@ -4,14 +4,16 @@ mod header;
 mod measured;
 mod model;
 mod query;
+mod sparse;
 
 pub use header::IndexHeader;
 use header::Payload;
 pub use measured::MeasuredIndex;
 pub use model::IndexModel;
 use skerry_core::{
-    Algorithm, Branches, Float, Input, Job, Known, Result, Rows, Shape, Step, calling_convention, check,
-    compiled_steps, const_sizes, layout, model::Header, scratch::any_of, seed_setters,
+    Algorithm, Branches, Features, Float, Input, Job, Known, Result, Rows, Shape, Source, Step,
+    calling_convention, check, compiled_steps, const_sizes, layout, model::Header, scope::SPARSE,
+    scratch::any_of, seed_setters,
 };
 
 use crate::{
@@ -89,6 +91,9 @@ impl Index {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        if shape.is_sparse() {
+            return 0;
+        }
         let header = self.header(shape);
         let tree = Method::largest_narrow_tree::<F>(self.metric, shape.rows, header.point_columns());
         let cells = match header.method {
@@ -107,8 +112,11 @@ impl Index {
     /// The header of the model for an input of `shape`.
     #[doc(hidden)]
     pub const fn header(&self, shape: Shape) -> IndexHeader {
-        let method = Method::choose(self.metric, self.metric.point_columns(shape.columns));
-        IndexHeader { metric: self.metric, method, rows: shape.rows, columns: shape.columns }
+        let (method, stored) = match shape.is_sparse() {
+            true => (Method::Scan, Some(shape.stored())),
+            false => (Method::choose(self.metric, self.metric.point_columns(shape.columns)), None),
+        };
+        IndexHeader { metric: self.metric, method, rows: shape.rows, columns: shape.columns, stored }
     }
 }
 
@@ -132,11 +140,23 @@ impl<F: Float> Algorithm<F> for Index {
         input.refuse_weights()?;
         input.refuse_start()?;
         check::range("recall", self.recall, 0.0, 1.0)?;
-        self.metric.check(input.rows()?.columns())?;
-        Ok(0)
+        match input.features()? {
+            Features::Dense(rows) => self.metric.check(rows.columns()),
+            Features::Sparse(_) => self.metric.check_sparse(),
+        }
+        .map(|()| 0)
     }
 
     fn advance(&self, done: &mut usize, job: Job<'_, F, impl Known>) -> Result<Step> {
+        if let (Source::Sparse(rows), true) = (job.input.source, job.exec.reaches::<SPARSE>()) {
+            *done += 1;
+            if *done == 1 {
+                job.result[..self.result_len::<F>(job.input.shape())].fill(0);
+                return crate::sparse::check(self.metric, rows).map(|()| Step::running("index", 0, 1));
+            }
+            sparse::Payload::carve(job.result, job.input.shape()).fill(rows);
+            return Ok(Step::Done);
+        }
         let (rows, header, exec, step) = (job.input.rows()?, self.header(job.input.shape()), job.exec, *done);
         let header =
             IndexHeader { metric: header.metric.known(exec), method: header.method.known(exec), ..header };

@@ -1,14 +1,16 @@
 //! A built index, and what can be asked of it.
 
 use skerry_core::{
-    Exec, Float, IntoRows, Known, Owned, Result, Rows, Shape, allocating_forms, check, compiled,
-    model::Stored, model_methods,
+    Exec, Features, Float, IntoFeatures, IntoRows, Known, Owned, Result, Rows, Shape, SparseRows,
+    allocating_forms, check, compiled, model::Stored, model_methods,
 };
 
 use super::{IndexHeader, query::Queries};
 use crate::{Metric, best::Best, method::Method};
 
 /// Indexed rows, among which new rows find their neighbours. It holds its own copy of them.
+///
+/// Queries are dense or sparse as those rows are. Among sparse rows there is no search within a radius.
 ///
 /// ```
 /// use skerry_neighbors::{Exec, Index, IndexModel};
@@ -64,7 +66,7 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     /// # Errors
     /// Those of [`query_in`](Self::query_in), and running out of memory.
     #[cfg(feature = "alloc")]
-    pub fn query<'a>(&self, queries: impl IntoRows<'a, F>, k: usize) -> Result<crate::KnnFit<F>> {
+    pub fn query<'a>(&self, queries: impl IntoFeatures<'a, F>, k: usize) -> Result<crate::KnnFit<F>> {
         self.query_with(queries, k, Exec::default())
     }
 
@@ -75,11 +77,11 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     #[cfg(feature = "alloc")]
     pub fn query_with<'a>(
         &self,
-        queries: impl IntoRows<'a, F>,
+        queries: impl IntoFeatures<'a, F>,
         k: usize,
         exec: Exec<'_>,
     ) -> Result<crate::KnnFit<F>> {
-        let queries = queries.into();
+        let queries: Features<'_, F> = queries.into();
         check::count("neighbors", k, 1, self.header().rows)?;
         let mut scratch = Owned::new(self.scratch_len(queries.len(), exec.workers()))?;
         crate::KnnFit::filled(queries.len(), k, |indices, distances| {
@@ -92,17 +94,31 @@ impl<F: Float, S: AsRef<[u64]>> IndexModel<F, S> {
     /// # Errors
     /// If `k` is not from 1 to the number of rows; if a query has other columns than the rows, or a value that is
     /// not finite, is too large or does not suit the metric; or if a buffer has the wrong length.
-    #[inline]
+    #[inline(always)]
     pub fn query_in<'a>(
         &self,
-        queries: impl IntoRows<'a, F>,
+        queries: impl IntoFeatures<'a, F>,
         k: usize,
         indices: &mut [u32],
         distances: &mut [F],
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) -> Result<()> {
-        let (model, queries) = (self.borrowed(), queries.into());
+        let model = self.borrowed();
+        let queries = match queries.into() {
+            Features::Dense(queries) => queries,
+            Features::Sparse(queries) => {
+                return compiled!(F, exec, |model: IndexModel<F, &[u64]>,
+                                           queries: SparseRows<'_, F>,
+                                           k: usize,
+                                           indices: &mut [u32],
+                                           distances: &mut [F],
+                                           scratch: &mut [u64]| {
+                    super::check_lists((queries.len(), k), model.header().rows, indices, distances)?;
+                    model.header().query_sparse(model.0.words(), queries, (indices, distances), scratch, exec)
+                });
+            }
+        };
         compiled!(F, exec, |model: IndexModel<F, &[u64]>,
                             queries: Rows<'_, F>,
                             k: usize,

@@ -1,7 +1,7 @@
 //! Answering queries, by the method that the index was built for.
 
 use skerry_core::{
-    Exec, Float, Known, Result, Rows, check, layout,
+    Error, Exec, Float, Known, Result, Rows, check, layout,
     scratch::{min, product},
 };
 
@@ -26,7 +26,10 @@ layout! {
 impl IndexHeader {
     /// The words of scratch that any search for so many `queries` needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, queries: usize, workers: usize) -> usize {
-        product(&[workers, Local::<F>::len(*self, queries)])
+        match self.stored {
+            Some(_) => crate::sparse::Work::<F>::len(self.shape(), workers),
+            None => product(&[workers, Local::<F>::len(*self, queries)]),
+        }
     }
 }
 
@@ -48,6 +51,11 @@ impl<'a, F: Float, K: Known> Queries<'a, F, K> {
         scratch: &[u64],
         exec: Exec<'a, K>,
     ) -> Result<Self> {
+        if header.stored.is_some() {
+            return Err(Error::Unsupported(
+                "a model that holds sparse rows finds only the nearest to sparse ones",
+            ));
+        }
         check::length("columns", rows.columns(), header.columns)?;
         check::buffer("scratch", scratch.len(), header.scratch_len::<F>(rows.len(), exec.workers()))?;
         rows.check(exec)?;

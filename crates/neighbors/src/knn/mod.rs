@@ -12,9 +12,12 @@ use skerry_core::{
     seed_setters,
 };
 
-use crate::{Metric, Search, method::Method, points};
+use crate::{Metric, Search, method::Method, points, sparse::Work};
 
 /// Each row's `k` nearest other rows, from rows or from [`Distances`](crate::Distances).
+///
+/// [`SparseRows`](crate::SparseRows) are searched exactly, under the Euclidean, cosine and Jaccard metrics, in a time
+/// that grows with the square of their number.
 ///
 /// The method follows from the input, and every exact one gives the same lists with the same bits.
 ///
@@ -70,7 +73,7 @@ impl Knn {
     /// The code that inputs of `shape`, or with fewer rows, can reach: all that [`fixed!`](skerry_core::fixed) links.
     #[doc(hidden)]
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
-        Method::branches(self.metric, shape)
+        if shape.is_sparse() { self.metric.branches() } else { Method::branches(self.metric, shape) }
     }
 
     /// The words of result that an input of `shape`, or a smaller one, needs.
@@ -80,6 +83,9 @@ impl Knn {
 
     /// The words of scratch that an input of `shape`, or a smaller one, needs on so many `workers`.
     pub const fn scratch_len<F: Float>(&self, shape: Shape, workers: usize) -> usize {
+        if shape.is_sparse() {
+            return Work::<F>::len(shape, workers);
+        }
         let points = words::<F>(points::compact_len::<F>(self.metric, shape.rows, shape.columns));
         all_of(&[points, self.method_len::<F>(shape, workers)])
     }

@@ -1,9 +1,9 @@
 //! The steps of finding a neighbour graph, by whichever method suits the input.
 
 use skerry_core::{
-    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, Step, check, compiled_steps,
-    const_sizes,
-    scope::{DISTANCES, pruned},
+    Algorithm, Exec, Float, Input, Job, Kind, Known, Result, Shape, Source, SparseRows, Step, check,
+    compiled_steps, const_sizes,
+    scope::{DISTANCES, SPARSE, pruned},
     scratch::{any_of, take},
 };
 
@@ -13,7 +13,9 @@ use crate::{
     cells::{self, Plan, graph::Request},
     method::{CELLS, Method, Steps, TREE},
     norm::Norm,
-    points, scan, tree,
+    points, scan,
+    sparse::{self, Work},
+    tree,
 };
 
 /// The rows of one task of a scan, and the tasks of one step.
@@ -43,6 +45,33 @@ impl Knn {
             _ => 0,
         };
         any_of(&[tree::graph::scratch_len::<F>(tree, self.k), cells])
+    }
+
+    /// Does one step of a search of sparse `rows`.
+    #[inline(never)]
+    fn search_sparse<F: Float>(
+        &self,
+        step: usize,
+        rows: SparseRows<'_, F>,
+        outcome: Outcome<'_, F>,
+        scratch: &mut [u64],
+        exec: Exec<'_, impl Known>,
+    ) -> Result<Step> {
+        const STEP_PAIRS: usize = 1 << 28;
+        let mut work = Work::<F>::of(scratch, rows, exec.workers());
+        let Some(step) = step.checked_sub(1) else {
+            sparse::check(self.metric, rows)?;
+            work.build(self.metric, rows);
+            return Ok(Step::running("neighbours", 0, rows.len()));
+        };
+        let size = (STEP_PAIRS / rows.len()).max(STEP_TASKS * sparse::TASK_QUERIES);
+        let (start, end) = (step * size, rows.len().min((step + 1) * size));
+        let lists = (
+            &mut outcome.indices[start * self.k..end * self.k],
+            &mut outcome.distances[start * self.k..end * self.k],
+        );
+        work.nearest((self.metric, rows), (rows.slice(start..end), Some(start)), lists, exec);
+        Ok(if end < rows.len() { Step::running("neighbours", end, rows.len()) } else { Step::Done })
     }
 
     /// Does one step of a scan of points, or of distances.
@@ -79,7 +108,12 @@ impl<F: Float> Algorithm<F> for Knn {
     fn begin(&self, input: &Input<'_, F>) -> Result<Steps> {
         check::count("neighbors", self.k, 1, usize::MAX)?;
         check::range("recall", self.recall, 0.0, 1.0)?;
-        check_input(self.metric, input)?;
+        match input.source {
+            Source::Sparse(_) => {
+                input.refuse_weights().and(input.refuse_start()).and(self.metric.check_sparse())
+            }
+            _ => check_input(self.metric, input),
+        }?;
         check::rows(input.shape().rows, self.k.saturating_add(1))?;
         let Shape { rows, columns, .. } = input.shape();
         Ok(Steps {
@@ -95,6 +129,8 @@ impl<F: Float> Algorithm<F> for Knn {
         *done += 1;
         if let (Source::Distances(_), true) = (job.input.source, exec.reaches::<DISTANCES>()) {
             return self.scan(step, (job.input.source, metric.norm()), &mut outcome, exec);
+        } else if let (Source::Sparse(rows), true) = (job.input.source, exec.reaches::<SPARSE>()) {
+            return self.search_sparse(step, rows, outcome, job.scratch, exec);
         }
 
         let (rows, mut scratch) = (job.input.rows()?, job.scratch);
