@@ -4,11 +4,13 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use skerry::decomposition::{Norm, Normalizer};
 use skerry_report::plot;
 use skerry_table::{Decimal, Encoding, Missing, Reading, Selection, parse_encoding};
 
 /// What `INPUT` may be.
-pub const INPUT: &str = "A table: delimited text, .csv.gz, .xlsx, Parquet or .npy; - for standard input";
+pub const INPUT: &str =
+    "A table: delimited text, .csv.gz, .xlsx, Parquet, .npy, or a sparse .npz or .mtx; - for standard input";
 
 /// The options of every command that runs one algorithm.
 #[derive(Debug, clap::Args)]
@@ -20,8 +22,8 @@ pub struct Common {
     /// Also compute on these columns of categories, each of which counts as one column
     #[arg(long, value_name = "A,B,..", help_heading = "Input")]
     pub categories: Vec<String>,
-    /// INPUT is a square table of the distances between its rows
-    #[arg(long, help_heading = "Input", conflicts_with_all = ["categories", "missing", "scale", "pca", "save"])]
+    /// INPUT holds relations: a square table is distances, and a sparse matrix a weighted graph
+    #[arg(long, help_heading = "Input", conflicts_with_all = ["categories", "missing", "normalize", "log1p", "scale", "pca", "save"])]
     pub precomputed: bool,
     #[command(flatten)]
     pub prepare: PrepareOptions,
@@ -74,17 +76,23 @@ pub struct ReadOptions {
     /// The text's encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
     #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
     encoding: Option<&'static Encoding>,
+    /// The sparse matrix has a sample in each column, as 10x Genomics writes it
+    #[arg(long)]
+    transpose: bool,
+    /// A file with a line for each column of the sparse matrix, such as features.tsv.gz
+    #[arg(long, value_name = "FILE")]
+    column_names: Option<PathBuf>,
 }
 
 impl ReadOptions {
     pub fn reading(&self) -> Reading {
-        let Self { with, sheet, na, decimal, encoding } = self.clone();
-        Reading { with, sheet, na, decimal, encoding, ..Reading::default() }
+        let Self { with, sheet, na, decimal, encoding, transpose, column_names } = self.clone();
+        Reading { with, sheet, na, decimal, encoding, transpose, column_names, ..Reading::default() }
     }
 
     /// The attached files, and the `others` that a command reads.
     pub fn files<'a>(&'a self, others: impl IntoIterator<Item = &'a Path>) -> Vec<&'a Path> {
-        self.with.iter().map(PathBuf::as_path).chain(others).collect()
+        self.with.iter().chain(&self.column_names).map(PathBuf::as_path).chain(others).collect()
     }
 }
 
@@ -133,6 +141,8 @@ pub enum Scale {
     Minmax,
     /// Median 0 and interquartile range 1, which outliers do not sway
     Robust,
+    /// Divide by the greatest magnitude
+    Maxabs,
     /// Even out skew by Yeo-Johnson, then mean 0 and deviation 1
     Power,
 }
@@ -141,12 +151,37 @@ pub enum Scale {
 #[derive(Clone, Copy, Debug, clap::Args)]
 #[command(next_help_heading = "Preparing")]
 pub struct PrepareOptions {
-    /// Scale each column first
+    /// First give each row length 1 (l2, l1 or max), or make its values add up to a total such as 10000
+    #[arg(long, value_name = "HOW", value_parser = parse_length, conflicts_with = "categories")]
+    pub normalize: Option<(Norm, f64)>,
+    /// Then take ln(1 + x) of each value
+    #[arg(long, conflicts_with = "categories")]
+    pub log1p: bool,
+    /// Then scale each column; sparse ones are not centred
     #[arg(long, value_name = "HOW", default_value = "none")]
     pub scale: Scale,
     /// Then reduce the rows to their first K principal components
     #[arg(long, value_name = "K")]
     pub pca: Option<usize>,
+}
+
+impl PrepareOptions {
+    pub fn normalizer(&self) -> Normalizer {
+        let plain = Normalizer::new().log1p(self.log1p);
+        self.normalize.map_or(plain, |(norm, length)| plain.length(norm, length))
+    }
+}
+
+fn parse_length(text: &str) -> Result<(Norm, f64), &'static str> {
+    match &*text.to_lowercase() {
+        "l1" => Some((Norm::L1, 1.0)),
+        "l2" => Some((Norm::L2, 1.0)),
+        "max" => Some((Norm::Max, 1.0)),
+        total => {
+            total.parse().ok().filter(|total| (1e-9..=1e9).contains(total)).map(|total| (Norm::L1, total))
+        }
+    }
+    .ok_or("expected l2, l1, max, or a total from 1e-9 to 1e9")
 }
 
 /// The options that say what is written beside the results.

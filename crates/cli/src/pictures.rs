@@ -1,6 +1,6 @@
 //! Maps of a session's rows.
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::decomposition::Pca;
 use skerry_report::Real;
 use skerry_report::charts::axes::describe;
@@ -22,18 +22,28 @@ pub fn coloring(session: &Session, labels: Option<&[i32]>) -> Coloring {
 }
 
 /// A map of rows of any width, on their principal axes if need be.
-pub fn overview<F: Real>(session: &Session, rows: Rows<'_, F>, labels: Option<&[i32]>) -> Result<Panel> {
+pub fn overview<'a, F: Real>(
+    session: &Session,
+    rows: impl Into<Features<'a, F>>,
+    labels: Option<&[i32]>,
+) -> Result<Panel> {
     Ok(Panel::Map(projection(session, rows, labels)?.0))
 }
 
 /// That map, and the plane that it shows, unless the rows have one column.
-pub fn projection<F: Real>(
+pub fn projection<'a, F: Real>(
     session: &Session,
-    rows: Rows<'_, F>,
+    rows: impl Into<Features<'a, F>>,
     labels: Option<&[i32]>,
 ) -> Result<(Map, Option<Plane>)> {
-    let coloring = coloring(session, labels);
+    let (coloring, rows) = (coloring(session, labels), rows.into());
     if rows.columns() <= 2 || rows.len() < 2 {
+        let mut values =
+            vec![F::ZERO; if let Features::Sparse(_) = rows { rows.len() * rows.columns() } else { 0 }];
+        let rows = match rows {
+            Features::Dense(rows) => rows,
+            Features::Sparse(rows) => rows.expand(&mut values),
+        };
         let (names, plane) =
             (session.column_names(), Plane { origin: vec![0.0; 2], axes: [vec![1.0, 0.0], vec![0.0, 1.0]] });
         let map = Map::new(&names[..names.len().min(2)].join(" and "), rows, coloring);

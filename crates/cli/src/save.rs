@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use skerry::decomposition::{PcaModel, ScalerModel};
+use skerry::decomposition::{Normalizer, PcaModel, ScalerModel};
 use skerry::model::{Container, ModelError};
 use skerry::{Float, Pipeline, Result};
 use skerry_table::write::{Format, file};
@@ -35,6 +35,7 @@ pub fn check_destination(path: &Path) -> Result<(), Failure> {
 #[derive(Debug, Default)]
 pub struct Stages {
     degrees: OnceLock<()>,
+    normalizer: OnceLock<Normalizer>,
     scaler: OnceLock<Vec<u8>>,
     weights: OnceLock<Vec<f64>>,
     pca: OnceLock<Vec<u8>>,
@@ -44,6 +45,11 @@ impl Stages {
     /// Degrees became radians.
     pub fn set_degrees(&self) {
         self.degrees.get_or_init(|| ());
+    }
+
+    /// The rows went through this `normalizer`.
+    pub fn set_normalizer(&self, normalizer: Normalizer) {
+        self.normalizer.get_or_init(|| normalizer);
     }
 
     /// The rows went through the scaler that is saved in `bytes`.
@@ -76,6 +82,7 @@ impl Stages {
 
         let mut pipeline =
             Pipeline::new(&names, model).with_categories(&categories, &weights).with_fills(&fills);
+        pipeline = pipeline.normalizer(self.normalizer.get().copied().unwrap_or_default());
         pipeline = self.degrees.get().map_or(pipeline, |()| pipeline.degrees());
         pipeline = scaler.as_ref().map_or(pipeline, |scaler| pipeline.scaler(scaler.view()));
         user(pca.as_ref().map_or(pipeline, |pca| pipeline.pca(pca.view())))

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::OnceLock;
 
-use skerry::{Algorithm, Distances, Exec, Metric, Progress, Rows, Run};
+use skerry::{Algorithm, Distances, Exec, Features, Graph, Metric, Progress, Rows, Run, SparseRows};
 use skerry_report::Real;
 use skerry_report::plot::{self, Panel};
 use skerry_report::summaries::Clustering;
 use skerry_table::memory::{self, Buffer};
 use skerry_table::write::{self, Block, Format, Listing, Summary, file};
-use skerry_table::{Cell, Failure, Input, Matrix, Result};
+use skerry_table::{Cell, Failure, Input, Matrix, Result, Sparse};
 
 use crate::console::Console;
 use crate::options::{OutputOptions, RunOptions};
@@ -61,6 +62,8 @@ pub struct Session {
     pub heading: [String; 2],
     /// What was done to the rows before the algorithm, for `--save`.
     pub stages: Stages,
+    /// The mean of a given graph and its reverse, if they differ.
+    undirected: OnceLock<Option<Sparse>>,
     output: OutputOptions,
     portable: bool,
 }
@@ -103,6 +106,7 @@ impl Session {
             metric: Metric::Euclidean,
             heading: Default::default(),
             stages: Stages::default(),
+            undirected: OnceLock::new(),
             output,
             portable: run.portable,
         })
@@ -119,13 +123,50 @@ impl Session {
         self.check(Rows::new(matrix.values(), matrix.columns))
     }
 
-    /// `rows` as what they stand for: under `--precomputed`, the distances between the samples.
-    pub fn samples<'a, F: Real>(&self, rows: Rows<'a, F>) -> Result<skerry::Input<'a, F>> {
-        if self.input.is_precomputed {
-            self.check(Distances::square(rows)).map(Into::into)
-        } else {
-            Ok(rows.into())
+    /// The input as the library takes it.
+    pub fn features<F: Real>(&self) -> Result<Features<'_, F>> {
+        match self.input.sparse() {
+            Some(sparse) => Ok(SparseRows::packed(
+                sparse.offsets(),
+                sparse.indices(),
+                sparse.values.values(),
+                sparse.columns,
+            )
+            .into()),
+            None => self.rows(self.input.matrix()).map(Features::Dense),
         }
+    }
+
+    /// `rows`, for a method that cannot take sparse ones.
+    pub fn dense<'a, F: Real>(&self, rows: Features<'a, F>) -> Result<Rows<'a, F>> {
+        self.check(skerry::Input::from(rows).rows())
+    }
+
+    /// `rows` as what they stand for: under `--precomputed`, the distances between the samples, or if sparse their graph.
+    pub fn samples<'a, F: Real>(&'a self, rows: impl Into<Features<'a, F>>) -> Result<skerry::Input<'a, F>> {
+        match (rows.into(), self.input.sparse()) {
+            (rows, _) if !self.input.is_precomputed => Ok(rows.into()),
+            (_, Some(sparse)) => self.graph(sparse).map(Into::into),
+            (rows, None) => self.check(Distances::square(self.dense(rows)?)).map(Into::into),
+        }
+    }
+
+    /// The graph whose weights are `given`. One that is not symmetric is made so.
+    fn graph<'a, F: Real>(&'a self, given: &'a Sparse) -> Result<Graph<'a, F>> {
+        let graph =
+            |sparse: &'a Sparse| Graph::packed(sparse.offsets(), sparse.indices(), sparse.values.values());
+        if self.undirected.get().is_none() {
+            let mean = graph(given)
+                .check_symmetry()
+                .is_err()
+                .then(|| self.check(graph(given).check()).and_then(|()| given.symmetrized()))
+                .transpose()?;
+            if self.undirected.get_or_init(|| mean).is_some() {
+                self.console
+                    .warn("The graph is not symmetric: each edge got the mean weight of its two directions.");
+            }
+        }
+        Ok(graph(self.undirected.get().and_then(Option::as_ref).unwrap_or(given)))
     }
 
     /// Runs any algorithm on all the threads, in huge pages, behind a progress bar.
@@ -206,7 +247,8 @@ impl Session {
     pub fn summarize(&self, summary: impl FnOnce() -> Result<Summary>) -> Result<()> {
         let Some(path) = self.output.results.summary() else { return Ok(()) };
         let (mut summary, matrix) = (summary()?, self.input.matrix());
-        let columns = (!self.input.is_precomputed).then_some(matrix.columns);
+        let columns = (!self.input.is_precomputed)
+            .then(|| self.input.sparse().map_or(matrix.columns, |sparse| sparse.columns));
         let usual = [
             ("rows", matrix.rows.into()),
             ("columns", columns.into()),
@@ -217,15 +259,19 @@ impl Session {
     }
 
     /// The clusters that `labels` sort `rows` into.
-    pub fn clustering<'a, F>(&'a self, rows: Rows<'a, F>, labels: &'a [i32]) -> Clustering<'a, F> {
-        Clustering { input: &self.input, rows, labels, metric: self.metric }
+    pub fn clustering<'a, F: 'a>(
+        &'a self,
+        rows: impl Into<Features<'a, F>>,
+        labels: &'a [i32],
+    ) -> Clustering<'a, F> {
+        Clustering { input: &self.input, rows: rows.into(), labels, metric: self.metric }
     }
 
     /// A summary of those, with any `more` tables.
-    pub fn clusters<F: Real>(
-        &self,
-        rows: Rows<'_, F>,
-        labels: &[i32],
+    pub fn clusters<'a, F: Real>(
+        &'a self,
+        rows: impl Into<Features<'a, F>>,
+        labels: &'a [i32],
         more: impl IntoIterator<Item = Listing>,
     ) -> Summary {
         Summary::default()
@@ -236,6 +282,11 @@ impl Session {
     /// Whether `--summary` was given without a file.
     pub fn has_bare_summary(&self) -> bool {
         self.output.results.summary == Some(None)
+    }
+
+    /// Whether `--plot` asks for a picture.
+    pub fn is_plotting(&self) -> bool {
+        self.output.plot.is_some()
     }
 
     /// Whether `--save` asks for the model.

@@ -9,7 +9,28 @@ pub fn translate(error: Error, input: &Input) -> Failure {
     let matrix = input.matrix();
     let is_cell = |row, column| row < matrix.rows && column < matrix.columns;
     let cell = |row, column: usize| input.table.locate(input.table_row(row), input.used[column]);
+    let sparse_cell = |row, column: usize| {
+        format!("{}, column {}", input.table.locate_row(input.table_row(row)), column + 1)
+    };
     Failure::Data(match error {
+        _ if error == Error::NEEDS_DENSE_ROWS && input.is_precomputed => {
+            return Failure::Usage("only leiden and spectral take a graph".into());
+        }
+        _ if error == Error::NEEDS_DENSE_ROWS => {
+            return Failure::Usage(
+                "this needs dense rows: reduce the sparse matrix with --pca, such as --pca 50".into(),
+            );
+        }
+        Error::Unsupported(cause) if cause.ends_with("by PCA first") => {
+            return Failure::Usage(cause.replace("by PCA first", "with --pca"));
+        }
+        Error::NotFinite { row, column } if input.sparse().is_some() => format!(
+            "{} is NaN or infinite; --missing drop leaves out rows with NaN",
+            sparse_cell(row, column)
+        ),
+        Error::InvalidValue { row, column, expected } if input.sparse().is_some() => {
+            format!("{}: expected {expected}", sparse_cell(row, column))
+        }
         Error::NotFinite { row, column } if is_cell(row, column) => match matrix.reader()(row, column) {
             value if value.is_nan() => format!("{} has no value: {REMEDY}", cell(row, column)),
             _ => format!("{} is infinite", cell(row, column)),

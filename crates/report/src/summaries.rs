@@ -1,10 +1,13 @@
 //! The tables that describe clusters, axes and sweeps, in the table's own units.
 
+use std::collections::HashMap;
+
+use skerry::community::LeidenSweepFit;
 use skerry::decomposition::PcaFit;
 use skerry::sweep::{KMeansSweepFit, MixtureSweepFit};
-use skerry::{Metric, NOISE, Rows};
+use skerry::{Features, Metric, NOISE, Rows, SparseRows};
 use skerry_table::write::Listing;
-use skerry_table::{Cell, Classes, Input};
+use skerry_table::{Cell, Classes, Input, Sparse};
 
 use crate::Real;
 use crate::charts::axes::shares;
@@ -13,13 +16,16 @@ use crate::charts::sweeps::shape_name;
 /// How many typical rows are listed for each cluster.
 const TYPICAL: usize = 3;
 
+/// How many columns of a sparse matrix are listed for each cluster.
+const LEADING: usize = 10;
+
 /// The clusters of an input.
 #[derive(Clone, Copy, Debug)]
 pub struct Clustering<'a, F> {
     /// The table.
     pub input: &'a Input,
     /// The rows that the method saw.
-    pub rows: Rows<'a, F>,
+    pub rows: Features<'a, F>,
     /// Each row's cluster, from 0, or noise.
     pub labels: &'a [i32],
     /// The distance that the method went by. Under haversine, longitudes wrap round at the 180th meridian.
@@ -28,16 +34,20 @@ pub struct Clustering<'a, F> {
 
 impl<F: Real> Clustering<'_, F> {
     /// `clusters`, with each one's size, most typical row and means; and `typical_rows`, which lie nearest to their
-    /// cluster's mean. `name` names a cluster.
-    pub fn tables(&self, name: impl Fn(i32) -> Cell<'static>) -> [Listing; 2] {
+    /// cluster's mean. Sparse rows have `top_columns` in place of all the means. `name` names a cluster.
+    pub fn tables(&self, name: impl Fn(i32) -> Cell<'static>) -> Vec<Listing> {
         let (input, value) = (self.input, self.input.matrix().reader());
-        let names = if input.is_precomputed { Vec::new() } else { input.names() };
+        let names = if input.is_precomputed || input.sparse().is_some() { Vec::new() } else { input.names() };
         let mut members = vec![Vec::new(); self.labels.iter().max().map_or(0, |&last| last + 2) as usize];
         self.labels.iter().enumerate().for_each(|(row, &label)| members[(label + 1) as usize].push(row));
         let mut groups: Vec<(i32, &Vec<usize>)> =
             (NOISE..).zip(&members).filter(|(_, rows)| !rows.is_empty()).collect();
         groups.sort_by_key(|&(label, _)| label == NOISE);
 
+        let leading = input
+            .sparse()
+            .filter(|_| !input.is_precomputed)
+            .map(|sparse| top_columns(sparse, &input.names(), &groups, &name));
         let (mut cells, naming) = (input.table.cells(), input.naming_column());
         let (mut clusters, mut typical) = (Vec::new(), Vec::new());
         for (label, rows) in groups {
@@ -72,6 +82,9 @@ impl<F: Real> Clustering<'_, F> {
                 typical,
             ),
         ]
+        .into_iter()
+        .chain(leading)
+        .collect()
     }
 
     /// The difference of two values of a `column`, which is at most half a `turn` for longitudes.
@@ -102,18 +115,53 @@ impl<F: Real> Clustering<'_, F> {
             .collect()
     }
 
-    /// Those of `rows` that are nearest to their mean, or, given distances alone, to all the others.
+    /// The most typical of `rows`.
     fn nearest(&self, rows: &[usize]) -> Vec<usize> {
+        let remoteness = match self.rows {
+            Features::Dense(all) => self.remoteness(all, rows),
+            Features::Sparse(all) => self.sparse_remoteness(all, rows),
+        };
+        let mut ranked: Vec<(f64, usize)> = remoteness.into_iter().zip(rows.iter().copied()).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked.into_iter().take(TYPICAL).map(|(_, row)| row).collect()
+    }
+
+    /// Numbers that order sparse `rows` by their distance from their mean, or in a graph by their weight to the others.
+    fn sparse_remoteness(&self, all: SparseRows<'_, F>, rows: &[usize]) -> Vec<f64> {
+        let entries = |row: usize| all.entries(row).map(|(column, value)| (column, value.as_f64()));
+        if self.input.is_precomputed {
+            let inside = |row: usize| {
+                entries(row)
+                    .filter(|&(other, _)| self.labels[other] == self.labels[row])
+                    .map(|edge| edge.1)
+                    .sum::<f64>()
+            };
+            return rows.iter().map(|&row| -inside(row)).collect();
+        }
+        let mut sums = HashMap::new();
+        rows.iter()
+            .flat_map(|&row| entries(row))
+            .for_each(|(column, value)| *sums.entry(column).or_insert(0.0) += value);
+        let remoteness = |&row: &usize| {
+            let dot =
+                entries(row).map(|(column, value)| value * sums[&column]).sum::<f64>() / rows.len() as f64;
+            let square: f64 = entries(row).map(|(_, value)| value * value).sum();
+            if self.metric.is_angular() { -dot / square.sqrt() } else { square - 2.0 * dot }
+        };
+        rows.iter().map(remoteness).collect()
+    }
+
+    /// The same for dense `rows`, which given distances alone order by those to all the others.
+    fn remoteness(&self, all: Rows<'_, F>, rows: &[usize]) -> Vec<f64> {
         let (value, turn) =
-            (|row: usize, column: usize| self.rows.row(row)[column].as_f64(), std::f64::consts::TAU);
-        let mean =
-            self.mean(rows, if self.input.is_precomputed { 0 } else { self.rows.columns() }, turn, value);
+            (|row: usize, column: usize| all.row(row)[column].as_f64(), std::f64::consts::TAU);
+        let mean = self.mean(rows, if self.input.is_precomputed { 0 } else { all.columns() }, turn, value);
         let center: Vec<F> = mean.iter().copied().map(F::of).collect();
         let remoteness = |row: usize| match self.input.is_precomputed {
             true => rows.iter().map(|&other| value(row, other)).sum(),
             // Rows that cancel out have no direction, and are all as typical.
             false if self.metric.is_angular() => {
-                self.metric.between(self.rows.row(row), &center).map_or(0.0, F::as_f64)
+                self.metric.between(all.row(row), &center).map_or(0.0, F::as_f64)
             }
             false => mean
                 .iter()
@@ -121,10 +169,53 @@ impl<F: Real> Clustering<'_, F> {
                 .map(|(column, mean)| self.gap(column, turn, value(row, column) - mean).powi(2))
                 .sum(),
         };
-        let mut ranked: Vec<(f64, usize)> = rows.iter().map(|&row| (remoteness(row), row)).collect();
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        ranked.into_iter().take(TYPICAL).map(|(_, row)| row).collect()
+        rows.iter().copied().map(remoteness).collect()
     }
+}
+
+/// `top_columns`: for each of the `groups`, the columns whose mean in it is farthest above that of all the rows.
+fn top_columns(
+    sparse: &Sparse,
+    names: &[String],
+    groups: &[(i32, &Vec<usize>)],
+    name: impl Fn(i32) -> Cell<'static>,
+) -> Listing {
+    let mut overall = vec![0.0; sparse.columns];
+    (0..sparse.rows())
+        .flat_map(|row| sparse.row(row))
+        .for_each(|(column, value)| overall[column] += value / sparse.rows() as f64);
+    let leading = |&(label, rows): &(i32, &Vec<usize>)| {
+        let mut means = HashMap::new();
+        rows.iter()
+            .flat_map(|&row| sparse.row(row))
+            .for_each(|(column, value)| *means.entry(column).or_insert(0.0) += value / rows.len() as f64);
+        let mut means: Vec<(usize, f64)> =
+            means.into_iter().filter(|&(column, mean)| mean > overall[column]).collect();
+        means.sort_by(|a, b| (b.1 - overall[b.0]).total_cmp(&(a.1 - overall[a.0])).then(a.0.cmp(&b.0)));
+        let line = |&(column, mean): &(usize, f64)| {
+            [name(label), column.into(), names[column].clone().into(), mean.into(), overall[column].into()]
+        };
+        Vec::from_iter(means.iter().take(LEADING).map(line))
+    };
+    Listing::new(
+        "top_columns",
+        ["cluster", "column", "name", "mean", "overall_mean"],
+        groups.iter().flat_map(leading),
+    )
+}
+
+/// `sweep`: each resolution that was tried.
+pub fn leiden_sweep<F: Real>(sweep: &LeidenSweepFit<F, impl AsRef<[u64]>>) -> Listing {
+    let rows = sweep.candidates().map(|each| {
+        [
+            each.resolution.into(),
+            each.clusters.into(),
+            each.quality.into(),
+            each.stability.into(),
+            each.is_stable().into(),
+        ]
+    });
+    Listing::new("sweep", ["resolution", "clusters", "quality", "stability", "stable"], rows)
 }
 
 /// `components`: each one's variance and share of it, and the weight in its unit axis of the columns of these `names`.

@@ -37,6 +37,11 @@ impl Matrix {
         Self { bytes, value_size: size_of::<F>(), rows, columns }
     }
 
+    /// So many rows of no values, in `f32` if `is_single`.
+    pub(crate) fn without_columns(rows: usize, is_single: bool) -> Self {
+        Self { bytes: Bytes::new(), value_size: if is_single { 4 } else { 8 }, rows, columns: 0 }
+    }
+
     /// Whether the values are `f32`.
     pub fn is_single(&self) -> bool {
         self.value_size == size_of::<f32>()
@@ -48,7 +53,10 @@ impl Matrix {
     /// If `F` is the other float.
     pub fn values<F: Pod>(&self) -> &[F] {
         assert_eq!(size_of::<F>(), self.value_size, "a matrix is read as the float that it holds");
-        bytemuck::cast_slice(&self.bytes[..self.rows * self.columns * self.value_size])
+        match self.rows * self.columns {
+            0 => &[],
+            len => bytemuck::cast_slice(&self.bytes[..len * self.value_size]),
+        }
     }
 
     /// A quick way to read single values by row and column, whichever the float.

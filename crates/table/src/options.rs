@@ -31,6 +31,10 @@ pub struct Reading {
     pub names: Vec<String>,
     /// Files whose columns are attached, row by row.
     pub with: Vec<PathBuf>,
+    /// Whether a sparse matrix has its samples in its columns.
+    pub transpose: bool,
+    /// A file with a line for each column of a sparse matrix.
+    pub column_names: Option<PathBuf>,
 }
 
 /// What to do about missing cells.
@@ -66,6 +70,8 @@ pub struct Selection {
     pub precomputed: bool,
     /// Whether the columns are a latitude and a longitude, to be put in that order.
     pub places: bool,
+    /// Whether rows are compared by direction, so that a sparse one without values is missing.
+    pub directions: bool,
     /// Whether to give the numbers as `f32`.
     pub single: bool,
 }

@@ -13,6 +13,7 @@ use crate::number::{MissingMarks, read_flag};
 use crate::options::Reading;
 use crate::part::{Column, Cursor, Part};
 use crate::read;
+use crate::sparse::Sparse;
 use crate::words::{count, list, quoted};
 
 /// A column's name without what people vary: letter case, spaces and underscores.
@@ -48,6 +49,8 @@ pub struct Table {
     /// For each column, its part and its place there.
     columns: Vec<(usize, usize)>,
     by_name: OnceLock<[HashMap<String, Vec<usize>>; 2]>,
+    /// The numbers, if the file is a sparse matrix. It then has no columns of its own.
+    pub(crate) sparse: Option<Sparse>,
     /// The marks for a missing value.
     pub marks: MissingMarks,
     /// What the reader skipped, filled or suspects.
@@ -58,15 +61,15 @@ impl Table {
     /// Reads a table in any format, which its content tells.
     pub fn read(bytes: impl Into<Bytes>, reading: &Reading) -> Result<Self> {
         let (marks, mut notes) = (MissingMarks::new(&reading.na), Notes::default());
-        let part = read::table(bytes.into(), reading, &marks, &mut notes)?;
-        let mut table = Self::of(part, marks, notes);
+        let (part, sparse) = read::table(bytes.into(), reading, &marks, &mut notes)?;
+        let mut table = Self { sparse, ..Self::of(part, marks, notes) };
         reading.with.iter().try_for_each(|path| table.attach(path, reading))?;
         Ok(table)
     }
 
     fn of(part: Part, marks: MissingMarks, notes: Notes) -> Self {
         let columns = (0..part.numbers.columns).map(|index| (0, index)).collect();
-        Self { parts: vec![part], columns, by_name: OnceLock::new(), marks, notes }
+        Self { parts: vec![part], columns, by_name: OnceLock::new(), sparse: None, marks, notes }
     }
 
     /// Reads the file at `path`, which must have a row for each of this table's.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use skerry::model::{Container, ModelKind};
-use skerry::{AnyModel, Exec, Owned, Pipeline, Rows};
+use skerry::{AnyModel, Exec, Features, Metric, Owned, Pipeline};
 use skerry_report::Real;
 use skerry_table::memory::Buffer;
 use skerry_table::write::{Block, Element, Summary};
@@ -67,8 +67,12 @@ impl Options {
         reading.na.extend(pipeline.missing_marks().map(String::from));
         reading.usual_decimal =
             pipeline.decimal_mark().map(|mark| if mark == ',' { Decimal::Comma } else { Decimal::Point });
-        let selection =
-            Selection { missing: self.missing, keep: self.results.keep.clone(), ..Selection::default() };
+        let selection = Selection {
+            missing: self.missing,
+            keep: self.results.keep.clone(),
+            directions: is_angular(&self.opened(AnyModel::<F, _>::from_bytes(pipeline.model()))?),
+            ..Selection::default()
+        };
         let output = OutputOptions {
             output: self.output.clone(),
             results: self.results.clone(),
@@ -77,16 +81,17 @@ impl Options {
         let read = || Input::read_for(&wanted, load(&self.path)?, &reading, &selection);
         let session = Session::open(&self.read.files([&*self.model, &self.path]), read, output, self.run)?;
 
-        let prepared = through(&session, pipeline, session.rows::<F>(session.input.matrix())?)?;
-        self.write(&session, pipeline.model(), session.rows::<F>(&prepared)?)
+        let prepared = through(&session, pipeline, session.features()?)?;
+        self.write(&session, pipeline.model(), prepared.features::<F>(&session)?)
     }
 
     /// Writes what the saved `model` says of `rows`.
-    fn write<F: Real>(&self, session: &Session, model: &[u8], rows: Rows<'_, F>) -> Result<()> {
+    fn write<F: Real>(&self, session: &Session, model: &[u8], rows: Features<'_, F>) -> Result<()> {
         let (model, workers) = (self.opened(AnyModel::from_bytes(model))?, rayon::current_num_threads());
         if self.neighbors.is_some() && model.kind() != ModelKind::NeighborIndex {
             return Err(Failure::Usage("--neighbors goes with a model that knn saved".into()));
         }
+        let is_sparse = matches!(rows, Features::Sparse(_));
         let results = |scratch_len| Results { session, rows: rows.len(), scratch_len };
         let deliver = |labels: Option<&[i32]>, blocks: &[Block<'_>]| {
             session.summarize(|| {
@@ -96,17 +101,30 @@ impl Options {
         };
         // The coordinates that a model gives, in so many columns named after `prefix`.
         macro_rules! transform {
-            ($model:ident, $prefix:literal, $width:expr) => {{
-                let results = results($model.scratch_len(rows.len(), workers));
+            ($model:ident, $prefix:literal, $width:expr, $scratch_len:expr) => {{
+                let results = results($scratch_len);
                 let values =
                     results.of($width, |out, scratch, exec| $model.transform_in(rows, out, scratch, exec))?;
                 deliver(None, &[Block::numbered($prefix, $width, &values)])
             }};
         }
         match model {
-            AnyModel::Pca(model) => transform!(model, "PC", model.components().len()),
-            AnyModel::Tsne(model) => transform!(model, "tsne", model.embedding().columns()),
-            AnyModel::Umap(model) => transform!(model, "umap", model.embedding().columns()),
+            AnyModel::Pca(model) => transform!(
+                model,
+                "PC",
+                model.components().len(),
+                if is_sparse {
+                    model.sparse_scratch_len(rows.len(), workers)
+                } else {
+                    model.scratch_len(rows.len(), workers)
+                }
+            ),
+            AnyModel::Tsne(model) => {
+                transform!(model, "tsne", model.embedding().columns(), model.scratch_len(rows.len(), workers))
+            }
+            AnyModel::Umap(model) => {
+                transform!(model, "umap", model.embedding().columns(), model.scratch_len(rows.len(), workers))
+            }
             AnyModel::NeighborIndex(index) => {
                 let k = self.neighbors.unwrap_or(index.shape().rows.min(15));
                 let found = session.check(index.query_with(rows, k, session.exec()))?;
@@ -119,29 +137,46 @@ impl Options {
                     ],
                 )
             }
+            AnyModel::KMeans(model) => {
+                let labels = session.call(|exec| model.predict_with(rows, exec))?;
+                let scores = session.call(|exec| model.anomaly_scores_with(rows, exec))?;
+                deliver(
+                    Some(&labels),
+                    &[Block::column("cluster", &labels), Block::column("anomaly", &scores)],
+                )
+            }
+            AnyModel::Leiden(model) => {
+                let labels = results(model.scratch_len(rows.len(), workers))
+                    .of(1, |out, scratch, exec| model.predict_in(rows, out, scratch, exec))?;
+                deliver(Some(&labels), &[Block::column("cluster", &labels)])
+            }
             _ => {
-                let predictor = self.opened(model.predictor())?;
-                let results = results(predictor.scratch_len(rows.len(), workers));
-                let labels =
-                    results.of(1, |out, scratch, exec| predictor.predict_in(rows, out, scratch, exec))?;
-                match model {
-                    AnyModel::KMeans(model) => {
-                        let scores = results
-                            .of(1, |out, scratch, exec| model.anomaly_scores_in(rows, out, scratch, exec))?;
-                        deliver(
-                            Some(&labels),
-                            &[Block::column("cluster", &labels), Block::column("anomaly", &scores)],
-                        )
-                    }
-                    AnyModel::GaussianMixture(model) => {
-                        session.summarize(|| Ok(session.clusters(rows, &labels, [])))?;
-                        gmm::write(session, &model, rows, &labels)
-                    }
-                    _ => deliver(Some(&labels), &[Block::column("cluster", &labels)]),
-                }
+                let (predictor, rows) = (self.opened(model.predictor())?, session.dense(rows)?);
+                let labels = results(predictor.scratch_len(rows.len(), workers))
+                    .of(1, |out, scratch, exec| predictor.predict_in(rows, out, scratch, exec))?;
+                let AnyModel::GaussianMixture(model) = model else {
+                    return deliver(Some(&labels), &[Block::column("cluster", &labels)]);
+                };
+                session.summarize(|| Ok(session.clusters(rows, &labels, [])))?;
+                gmm::write(session, &model, rows, &labels)
             }
         }
     }
+}
+
+/// Whether a model compares rows by their directions.
+fn is_angular<F: Real>(model: &AnyModel<F, &[u64]>) -> bool {
+    match model {
+        AnyModel::KMeans(model) if model.is_cosine() => Metric::Cosine,
+        AnyModel::NeighborIndex(model) => model.metric(),
+        AnyModel::Tsne(model) => model.metric(),
+        AnyModel::Umap(model) => model.metric(),
+        AnyModel::Leiden(model) => model.metric(),
+        AnyModel::Density(model) => model.metric(),
+        AnyModel::Cut(model) => model.metric(),
+        _ => Metric::Euclidean,
+    }
+    .is_angular()
 }
 
 /// Makes the buffers for a model's calls.

@@ -1,6 +1,6 @@
 //! `skerry birch`
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::linkage::Birch;
 use skerry_report::Real;
 use skerry_report::plot::{Outline, Panel, Tree};
@@ -34,7 +34,8 @@ pub struct Options {
 impl Command for Options {
     const TAKES_DISTANCES: bool = false;
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
+        let rows = session.dense(rows)?;
         let birch = self.clusters.map_or(Birch::auto(), Birch::new).threshold(self.threshold);
         let fit = session.fit(birch.leaves(self.leaves).branching(self.branching), rows)?;
 

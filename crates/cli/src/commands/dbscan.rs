@@ -1,7 +1,7 @@
 //! `skerry dbscan`
 
 use skerry::density::{Dbscan, KDistances, Metric, Summary};
-use skerry::{Input, Rows};
+use skerry::{Features, Input, Rows};
 use skerry_report::Real;
 use skerry_report::charts::density::k_distance_chart;
 use skerry_table::words::rounded;
@@ -42,7 +42,8 @@ impl Command for Options {
         self.weights.as_ref()
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
+        let rows = session.dense(rows)?;
         let (unit, curve) = (unit(self.metric()), KDistances::new().metric(self.metric()));
         let samples = session.samples(rows)?;
         let (dbscan, chosen) = match self.eps {

@@ -1,8 +1,8 @@
 //! `skerry gmm`
 
-use skerry::Rows;
 use skerry::mixture::{Covariance, GaussianMixture, GaussianMixtureModel};
 use skerry::sweep::{MixtureCandidate, MixtureSweep, MixtureSweepFit};
+use skerry::{Features, Rows};
 use skerry_report::Real;
 use skerry_report::charts::mixture::ellipses;
 use skerry_report::charts::sweeps::{mixture_chart, shape_name, shapes};
@@ -45,7 +45,8 @@ pub struct Options {
 impl Command for Options {
     const TAKES_DISTANCES: bool = false;
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
+        let rows = session.dense(rows)?;
         let mixture = GaussianMixture::new(1).restarts(self.restarts).max_iterations(self.max_iterations);
         let mixture = mixture.tolerance(self.tolerance).seed(session.seed);
         let mixture = self.regularization.map_or(mixture, |added| mixture.regularization(added));

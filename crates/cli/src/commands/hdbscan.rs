@@ -1,6 +1,6 @@
 //! `skerry hdbscan`
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::density::{Hdbscan, Metric, Selection};
 use skerry_report::Real;
 use skerry_report::charts::density::icicle_chart;
@@ -59,7 +59,8 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
+        let rows = session.dense(rows)?;
         let unit = unit(self.metric());
         let hdbscan = Hdbscan::new(self.min_cluster_size)
             .min_samples(self.min_samples.unwrap_or(self.min_cluster_size))

@@ -3,14 +3,14 @@
 use clap::builder::RangedU64ValueParser;
 use skerry::mixture::{KMeans, Seeding};
 use skerry::sweep::{KMeansSweep, KMeansSweepFit};
-use skerry::{Metric, Rows};
+use skerry::{Features, Metric};
 use skerry_report::Real;
 use skerry_report::charts::sweeps::kmeans_charts;
 use skerry_report::plot::Panel;
 use skerry_report::summaries::kmeans_sweep;
-use skerry_table::Result;
 use skerry_table::words::{count, grouped, rounded};
 use skerry_table::write::Block;
+use skerry_table::{Failure, Result};
 
 use super::Command;
 use crate::pictures::overview;
@@ -69,7 +69,7 @@ impl Command for Options {
         if self.metric == Distance::Cosine { Metric::Cosine } else { Metric::Euclidean }
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
         let kmeans = KMeans::new(1).restarts(self.restarts).max_iterations(self.max_iterations);
         let kmeans = kmeans.tolerance(self.tolerance).metric(self.metric()).seed(session.seed);
         let kmeans =
@@ -80,6 +80,9 @@ impl Command for Options {
             Some(clusters) => (clusters, Vec::new(), None),
             None => {
                 let sweep = KMeansSweep::up_to(self.max_clusters).kmeans(kmeans).seed(session.seed);
+                if let Features::Sparse(_) = rows {
+                    return Err(Failure::Usage("k is chosen only for dense rows: give --clusters, reduce the sparse matrix with --pca, or try leiden".into()));
+                }
                 let sweep = session.fit(sweep, rows)?;
                 session.console.say(comparison(&sweep));
                 session.console.say(explanation(&sweep, rows.len()));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::neighbors::{Index, Knn, Metric, Search};
 use skerry_report::Real;
 use skerry_report::charts::density::last_neighbor_chart;
@@ -38,7 +38,7 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
         let (input, last) = (&session.input, rows.len().saturating_sub(1));
         if session.is_saving() && input.table_row(last) != last {
             if rows.len() + input.table.totals().len() < input.table.rows() {

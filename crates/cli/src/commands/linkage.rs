@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use skerry::linkage::{Connectivity, Cut, Dendrogram, Linkage, Method, Placement};
 use skerry::neighbors::{Knn, Metric, SpanningTree};
-use skerry::{Algorithm, Error, Rows};
+use skerry::{Algorithm, Error, Features, Rows};
 use skerry_core::check;
 use skerry_report::Real;
 use skerry_report::charts::tree::{names, panel};
@@ -38,6 +38,8 @@ enum Choice {
     Centroid,
     /// As centroid, with each cluster midway between its parts
     Median,
+    /// As single, but small clusters merge first while sizes are too unequal
+    Genie,
     /// Split from the top down, by divisive analysis
     Diana,
 }
@@ -47,6 +49,9 @@ pub struct Options {
     /// The distance between two clusters
     #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t = Choice::Ward)]
     method: Choice,
+    /// For genie, the Gini index of the sizes above which a smallest cluster must merge [default: 0.3]
+    #[arg(long, value_name = "G")]
+    gini_threshold: Option<f64>,
     /// Cut the tree into this many clusters, and write each row's
     #[arg(short = 'k', long, value_name = "K", group = "result")]
     clusters: Option<usize>,
@@ -77,8 +82,11 @@ impl Options {
             Choice::Centroid => Method::Centroid,
             Choice::Median => Method::Median,
             Choice::Diana => Method::Diana,
+            Choice::Genie => Method::Genie,
         };
-        Linkage::new(method).metric(self.metric())
+        self.gini_threshold
+            .into_iter()
+            .fold(Linkage::new(method).metric(self.metric()), Linkage::gini_threshold)
     }
 
     /// What the library's heights are multiplied by.
@@ -90,6 +98,9 @@ impl Options {
     fn check<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
         if let Err(Error::Unsupported(reason)) = self.linkage().begin(&session.samples(rows)?) {
             return Err(Failure::Usage(reason.into()));
+        }
+        if self.gini_threshold.is_some() && !matches!(self.method, Choice::Genie) {
+            return Err(Failure::Usage("--gini-threshold goes with --method genie".into()));
         }
         if self.newick && !matches!(session.format(), Some(Format::Delimited(_))) {
             return Err(Failure::Usage("--newick writes text, which a file of this name cannot hold".into()));
@@ -139,7 +150,8 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
+        let rows = session.dense(rows)?;
         self.check(session, rows)?;
         let tree = self.build(session, rows)?;
         let asked =

@@ -8,6 +8,7 @@ mod gmm;
 mod hdbscan;
 mod kmeans;
 mod knn;
+mod leiden;
 mod linkage;
 mod optics;
 mod pca;
@@ -20,14 +21,14 @@ mod umap;
 use std::path::Path;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use skerry::Rows;
+use skerry::Features;
 use skerry::neighbors::Metric;
 use skerry_report::Real;
 use skerry_table::{Failure, Input, Result, Selection, load};
 
 use crate::metric::radians;
 use crate::options::{Common, Scale};
-use crate::prepare::prepare;
+use crate::prepare::{Prepared, prepare};
 use crate::session::{Session, title_of};
 
 /// Finds the structure in a table: clusters, axes, neighbours and maps.
@@ -60,6 +61,8 @@ enum Choice {
     Gmm(WithCommon<gmm::Options>),
     /// Cluster the rows into groups of any shape, by cutting their neighbour graph
     Spectral(WithCommon<spectral::Options>),
+    /// Find the communities of the neighbour graph, without a count
+    Leiden(WithCommon<leiden::Options>),
     /// Build the tree of clusters within clusters, and cut or draw it
     Linkage(WithCommon<linkage::Options>),
     /// Cluster very many rows by summing them up in a few leaves
@@ -96,6 +99,7 @@ impl Cli {
             Choice::Kmeans(command) => command.run(),
             Choice::Gmm(command) => command.run(),
             Choice::Spectral(command) => command.run(),
+            Choice::Leiden(command) => command.run(),
             Choice::Dbscan(command) => command.run(),
             Choice::Hdbscan(command) => command.run(),
             Choice::Optics(command) => command.run(),
@@ -151,7 +155,7 @@ trait Command: clap::Args {
     }
 
     /// Computes on `rows`, which are read, scaled and reduced as the common options say, and writes the result.
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()>;
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()>;
 }
 
 #[derive(Debug, clap::Args)]
@@ -180,6 +184,7 @@ impl<C: Command> WithCommon<C> {
             truth: truth.cloned(),
             weights: self.own.weights().cloned(),
             places: metric == Metric::Haversine,
+            directions: metric.is_angular(),
             ..input.selection(&output.results)
         };
         let files = input.read.files(others.into_iter().chain([&*path]));
@@ -198,15 +203,19 @@ impl<C: Command> WithCommon<C> {
     fn check(&self) -> Result<()> {
         let (Common { prepare, precomputed, categories, output, .. }, metric) =
             (&self.common, self.own.metric());
-        let is_changed = prepare.scale != Scale::None || prepare.pca.is_some() || !categories.is_empty();
+        let is_changed = prepare.scale != Scale::None
+            || prepare.pca.is_some()
+            || !categories.is_empty()
+            || prepare.normalize.is_some()
+            || prepare.log1p;
         Err(Failure::Usage(
             match () {
                 () if metric == Metric::Haversine && is_changed => {
-                    "--metric haversine takes degrees as they are, without --scale, --pca or --categories"
+                    "--metric haversine takes degrees as they are, without --normalize, --log1p, --scale, --pca or --categories"
                 }
                 () if output.save.is_some() && !C::HAS_MODEL => "this method cannot take new rows, so it has no model to --save",
                 () if *precomputed && !C::TAKES_DISTANCES => {
-                    "this method needs rows: --precomputed goes with linkage, dbscan, hdbscan, optics, spectral, knn, tsne, umap and score"
+                    "this method needs rows: --precomputed goes with linkage, dbscan, hdbscan, optics, spectral, leiden, knn, tsne, umap and score"
                 }
                 () if *precomputed && metric != Metric::Euclidean => "--precomputed gives the distances, so it takes no --metric",
                 () => return Ok(()),
@@ -219,6 +228,8 @@ impl<C: Command> WithCommon<C> {
     fn main_options(&self) -> String {
         let (Common { prepare, precomputed, run, .. }, metric) = (&self.common, self.own.metric());
         let options = [
+            prepare.normalize.map(|_| "normalised".into()),
+            prepare.log1p.then(|| "log1p".into()),
             (prepare.scale != Scale::None).then(|| format!("{:?} scale", prepare.scale).to_lowercase()),
             prepare.pca.map(|components| format!("PCA {components}")),
             (metric != Metric::Euclidean).then(|| metric.to_string()),
@@ -229,14 +240,18 @@ impl<C: Command> WithCommon<C> {
     }
 
     fn run_as<F: Real>(&self, session: &Session) -> Result<()> {
-        let (given, metric) = (session.input.matrix(), self.own.metric());
-        if metric.depends_on_units() && self.common.prepare.scale == Scale::None && !session.console.quiet {
+        let (metric, options) = (self.own.metric(), self.common.prepare);
+        if metric.depends_on_units()
+            && options.scale == Scale::None
+            && !options.log1p
+            && !session.console.quiet
+        {
             session.input.dominance().into_iter().for_each(|warning| session.console.say(warning));
         }
         let prepared = match metric {
-            Metric::Haversine => Some(radians(session, session.rows::<F>(given)?)?),
-            _ => prepare::<F>(self.common.prepare, session)?,
+            Metric::Haversine => Prepared::Dense(radians(session, session.dense::<F>(session.features()?)?)?),
+            _ => prepare::<F>(options, session)?,
         };
-        self.own.run(session, session.rows::<F>(prepared.as_ref().unwrap_or(given))?)
+        self.own.run(session, prepared.features::<F>(session)?)
     }
 }

@@ -1,6 +1,6 @@
 //! `skerry optics`
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::density::{Extraction, Metric, Optics};
 use skerry_report::Real;
 use skerry_report::charts::density::reachability_chart;
@@ -41,7 +41,8 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
+        let rows = session.dense(rows)?;
         let unit = unit(self.metric());
         let eps = self.eps.map(|eps| eps.under(self.metric())).transpose()?;
         let optics = Optics::new()

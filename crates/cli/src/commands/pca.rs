@@ -1,7 +1,7 @@
 //! `skerry pca`
 
-use skerry::Rows;
 use skerry::decomposition::{Pca, PcaFit};
+use skerry::{Features, Rows};
 use skerry_report::Real;
 use skerry_report::charts::axes::{describe, panels, scree};
 use skerry_report::plot::{Map, Panel};
@@ -29,6 +29,9 @@ pub struct Options {
     /// Scale each component to variance 1
     #[arg(long)]
     whiten: bool,
+    /// Do not subtract the mean: the truncated SVD, or latent semantic analysis
+    #[arg(long)]
+    uncentered: bool,
     /// Also write each row's squared distance from its projection, which is large for an anomaly
     #[arg(long)]
     errors: bool,
@@ -37,9 +40,13 @@ pub struct Options {
 impl Command for Options {
     const TAKES_DISTANCES: bool = false;
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
         let components = self.components.unwrap_or(rows.columns().min(2));
-        let pca = self.variance.map_or(Pca::new(components), Pca::variance).whiten(self.whiten);
+        let pca = self
+            .variance
+            .map_or(Pca::new(components), Pca::variance)
+            .whiten(self.whiten)
+            .center(!self.uncentered);
         let (fit, projected) = project(session, pca, rows)?;
         session.console.say(format_args!("Kept {}.", describe(&fit)));
         session.save::<F>(|| fit.model().to_bytes())?;
@@ -59,12 +66,13 @@ impl Command for Options {
             let [_, loadings] = panels(&fit, session.column_names());
             // A scree shows where to cut only if it goes on past the cut.
             let kept = projected.columns;
-            let longer = Pca::new((2 * kept).max(SCREE).min(rows.len()).min(rows.columns()));
+            let longer =
+                Pca::new((2 * kept).max(SCREE).min(rows.len()).min(rows.columns())).center(!self.uncentered);
             let scree = scree(&session.fit(longer, rows)?).chosen(kept as f64);
             Ok(maps.into_iter().map(Panel::Map).chain([Panel::Chart(scree), loadings]).collect())
         })?;
 
-        let errors = self.errors.then(|| errors(session, &fit, rows)).transpose()?;
+        let errors = self.errors.then(|| errors(session, &fit, session.dense(rows)?)).transpose()?;
         let mut blocks = vec![Block::numbered("PC", projected.columns, projected.values::<F>())];
         if let Some(errors) = &errors {
             let place = if session.is_bare() { 0 } else { 1 };

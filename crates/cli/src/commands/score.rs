@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use skerry::quality::{Contingency, Dispersion, Faithfulness, Silhouette, mapped};
-use skerry::{Metric, Rows};
+use skerry::quality::{Contingency, Dbcv, Dispersion, Faithfulness, Silhouette, mapped};
+use skerry::{Features, Metric};
 use skerry_report::Real;
 use skerry_report::summaries::{class_name, crosstab};
 use skerry_table::words::{count, grouped};
@@ -30,6 +30,9 @@ pub struct Options {
     /// A column of the input, or of a file that --with attaches, with the true classes, to compare the labels with; it is not computed on
     #[arg(long, value_name = "COLUMN", requires = "labels")]
     truth: Option<String>,
+    /// Also give DBCV, which suits clusters of any shape, and noise
+    #[arg(long, requires = "labels", conflicts_with = "precomputed")]
+    dbcv: bool,
     /// How many neighbours a map should keep [default: 15, or fewer for a small table]
     #[arg(short = 'k', long, value_name = "K", requires = "map")]
     neighbors: Option<usize>,
@@ -55,7 +58,8 @@ impl Command for Options {
         (self.labels.iter().chain(&self.map).map(PathBuf::as_path).collect(), self.truth.as_ref())
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
+        let rows = session.dense(rows)?;
         let mut scores: Vec<(&'static str, f64)> = Vec::new();
         let (input, table, metric) = (&session.input, &session.input.table, self.metric());
         if input.is_precomputed && self.map.is_some() {
@@ -78,6 +82,10 @@ impl Command for Options {
                     ("davies_bouldin", dispersion.davies_bouldin().into()),
                     ("calinski_harabasz", dispersion.calinski_harabasz().into()),
                 ]);
+            }
+            if self.dbcv {
+                let dbcv = Dbcv::new(labels).metric(metric).sample(self.sample).seed(session.seed);
+                scores.push(("dbcv", session.fit(dbcv, rows)?.score().into()));
             }
             if let Some(truth) = &truth {
                 let agreement = session.check(Contingency::new(&truth.labels, labels))?;

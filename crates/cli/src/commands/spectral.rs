@@ -1,6 +1,6 @@
 //! `skerry spectral`
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::neighbors::{Metric, Search};
 use skerry::spectral::SpectralClustering;
 use skerry_report::Real;
@@ -46,7 +46,7 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
         let options = self.clusters.map_or(SpectralClustering::up_to(MOST_CLUSTERS), SpectralClustering::new);
         let options = self.neighbors.map_or(options, |neighbors| options.neighbors(neighbors));
         let search = if self.exact { Search::Exact } else { Search::Bounded };

@@ -1,6 +1,6 @@
 //! `skerry tsne`
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::neighbors::{Metric, Search};
 use skerry::tsne::{Init, Repulsion, Tsne};
 use skerry_report::Real;
@@ -115,7 +115,7 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
         if self.perplexity.len() > 4 {
             return Err(Failure::Usage(format!(
                 "--perplexity has {} values, but takes up to 4",

@@ -1,6 +1,6 @@
 //! `skerry umap`
 
-use skerry::Rows;
+use skerry::Features;
 use skerry::neighbors::{Metric, Search};
 use skerry::umap::{Init, Umap};
 use skerry_report::Real;
@@ -100,7 +100,7 @@ impl Command for Options {
         self.metric.metric
     }
 
-    fn run<F: Real>(&self, session: &Session, rows: Rows<'_, F>) -> Result<()> {
+    fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
         let (samples, umap) =
             (session.samples(rows)?, self.umap().seed(session.seed).keep_model(session.is_saving()));
         let settings = self.compare.settings(session, samples, umap, &VARIED)?;

@@ -6,6 +6,7 @@ mod distances;
 mod marks;
 mod missing;
 mod select;
+mod sparse;
 mod wanted;
 
 use bytes::Bytes;
@@ -22,6 +23,7 @@ use crate::matrix::Matrix;
 use crate::number::Decimal;
 use crate::options::{Missing, Reading, Selection};
 use crate::roles::{Role, is_longitude_first};
+use crate::sparse::Sparse;
 use crate::statistics::{moments, quantile};
 use crate::table::Table;
 use crate::words::{count, grouped, percent};
@@ -52,6 +54,8 @@ pub struct Input {
     /// Whether [`Input::matrix`] holds the distances between the rows.
     pub is_precomputed: bool,
     matrix: Matrix,
+    /// Sparse rows, and any names of their columns.
+    sparse: Option<(Sparse, Vec<String>)>,
     kept: Option<Vec<usize>>,
     weights: Option<Vec<f64>>,
     is_filled: bool,
@@ -65,7 +69,7 @@ impl Input {
     }
 
     /// Reads a table, and picks the columns that a saved model needs. Of the `selection`, only what to keep and what
-    /// to do about missing cells count. No row is a total: a model takes each on its own, whatever the others are.
+    /// concerns missing cells count. No row is a total: a model takes each on its own, whatever the others are.
     pub fn read_for(
         wanted: &Wanted,
         bytes: impl Into<Bytes>,
@@ -74,12 +78,20 @@ impl Input {
     ) -> Result<Self> {
         let reading = Reading { keep_sums: true, names: wanted.names.clone(), ..reading.clone() };
         let missing = selection.missing.or((!wanted.fills.is_empty()).then_some(Missing::Median));
-        let selection = Selection { missing, keep: selection.keep.clone(), ..Selection::default() };
+        let selection = Selection {
+            missing,
+            keep: selection.keep.clone(),
+            directions: selection.directions,
+            ..Selection::default()
+        };
         Self::pick(bytes.into(), &reading, &selection, Some(wanted))
     }
 
     fn pick(bytes: Bytes, reading: &Reading, selection: &Selection, wanted: Option<&Wanted>) -> Result<Self> {
         let mut table = Table::read(bytes, reading)?;
+        if let Some(sparse) = table.sparse.take() {
+            return Self::of_sparse(table, sparse, (reading, selection), wanted);
+        }
         let complaint = table.own().spelling.encoding_complaint.clone();
         let attempt = || {
             let mut roles = Role::of_all(&table);
@@ -107,6 +119,7 @@ impl Input {
                 table,
                 roles,
                 categories: Vec::new(),
+                sparse: None,
                 kept: None,
                 weights: None,
                 is_filled: false,
@@ -233,6 +246,11 @@ impl Input {
 
     /// The names of the columns of [`Input::matrix`]. A category's is such as `town=Ely`.
     pub fn names(&self) -> Vec<String> {
+        if let Some((sparse, names)) = &self.sparse {
+            return (0..sparse.columns)
+                .map(|column| names.get(column).cloned().unwrap_or_else(|| format!("column {}", column + 1)))
+                .collect();
+        }
         let mut names: Vec<String> = self.used.iter().map(|&column| self.table.name(column)).collect();
         let marked = names[self.number_columns()..].iter_mut().zip(&self.categories);
         marked.for_each(|(name, category)| *name = format!("{name}={category}"));
@@ -278,7 +296,12 @@ impl Input {
                 fills.extend((0..shares.len()).map(|category| f64::from(category == most)));
             }
         }
-        let names = Wanted::names_of(&self.table, &self.used, !self.categories.is_empty());
+        let names = match &self.sparse {
+            Some((sparse, names)) => {
+                (0..sparse.columns).map(|column| names.get(column).cloned().unwrap_or_default()).collect()
+            }
+            None => Wanted::names_of(&self.table, &self.used, !self.categories.is_empty()),
+        };
         Wanted { names, categories: self.categories.clone(), fills, single: self.matrix.is_single() }
     }
 
@@ -305,9 +328,10 @@ impl Input {
             self.used[self.number_columns()..].chunk_by(|a, b| a == b).count(),
         );
         let columns = count(self.number_columns() + coded, "column");
-        let mut lines = vec![match coded {
+        let mut lines = vec![match (self.sparse(), coded) {
+            (Some(sparse), _) => self.sparse_account(sparse),
             _ if self.is_precomputed => format!("Read the distances between {rows}."),
-            0 => format!("Read {rows}; using {columns}."),
+            (_, 0) => format!("Read {rows}; using {columns}."),
             _ => format!(
                 "Read {rows}; using {columns}, {coded} of them with {} categories in all.",
                 grouped(self.categories.len())

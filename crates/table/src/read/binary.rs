@@ -52,7 +52,7 @@ pub fn refusal(bytes: &[u8]) -> Failure {
             format!("the input seems to be UTF-16 text: add --encoding utf-16{order}")
         }
         (kind, _) => format!(
-            "the input is {}, which Skerry does not read: unpack it, or save it as CSV, .csv.gz, .xlsx, Parquet or .npy",
+            "the input is {}, which Skerry does not read: unpack it, or save it as CSV, .csv.gz, .xlsx, Parquet, .npy, .npz or Matrix Market",
             kind.as_deref().unwrap_or("a binary file")
         ),
     })

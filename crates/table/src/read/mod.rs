@@ -2,7 +2,9 @@
 
 mod binary;
 mod guard;
+mod market;
 pub mod npy;
+mod npz;
 mod parquet;
 mod text;
 mod totals;
@@ -23,6 +25,7 @@ use crate::notes::Notes;
 use crate::number::MissingMarks;
 use crate::options::Reading;
 use crate::part::Part;
+use crate::sparse::Sparse;
 use crate::words::{count, grouped};
 
 /// The bytes of a file, or of standard input for `-`.
@@ -78,16 +81,43 @@ fn any(bytes: &Bytes, reading: &Reading, hints: Hints<'_>, notes: &mut Notes) ->
     Ok(part)
 }
 
-/// The table in `bytes`, with its totals set aside.
-pub fn table(bytes: Bytes, reading: &Reading, marks: &MissingMarks, notes: &mut Notes) -> Result<Part> {
-    let mut part = any(&unpack(bytes)?, reading, Hints::new(marks), notes)?;
+/// The table in `bytes`, with its totals set aside; or a sparse matrix, and its bare rows.
+pub fn table(
+    bytes: Bytes,
+    reading: &Reading,
+    marks: &MissingMarks,
+    notes: &mut Notes,
+) -> Result<(Part, Option<Sparse>)> {
+    let bytes = unpack(bytes)?;
+    let sparse = match npz::open(&bytes) {
+        Some(archive) => Some(archive.read(reading.transpose)),
+        None => market::is_market(&bytes).then(|| market::read(&bytes, reading.transpose)),
+    };
+    if let Some(sparse) = sparse.transpose()? {
+        return Ok((npy::blank(sparse.rows()), Some(sparse)));
+    } else if reading.transpose || reading.column_names.is_some() {
+        return Err(Failure::Usage(
+            "--transpose and --column-names go with a sparse matrix, which the input is not".into(),
+        ));
+    }
+    let mut part = any(&bytes, reading, Hints::new(marks), notes)?;
     if !reading.keep_sums && !part.tallies.is_empty() {
         let totals = totals::find(&part, notes);
         if !totals.is_empty() {
             part.set_aside(totals, marks)?;
         }
     }
-    Ok(part)
+    Ok((part, None))
+}
+
+/// The names of so many `columns`, from a file with a line for each. A name is the line's first two cells.
+pub fn names(path: &Path, columns: usize) -> Result<Vec<String>> {
+    let bytes = unpack(load(path)?)?;
+    let name = |line: &str| Vec::from_iter(line.split('\t').take(2).map(str::trim)).join(" ");
+    let names: Vec<String> = encoding_rs::UTF_8.decode(&bytes).0.trim_end().lines().map(name).collect();
+    let refusal =
+        format!("it has {}, but the input has {}", count(names.len(), "line"), count(columns, "column"));
+    if names.len() == columns { Ok(names) } else { Err(Failure::Data(refusal).within(path)) }
 }
 
 /// The table at `path`, which must have so many `rows`. That count says whether its first line is a header.

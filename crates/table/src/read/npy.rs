@@ -43,6 +43,19 @@ impl<'a> Header<'a> {
     }
 }
 
+/// The type of the array in a file, as NumPy spells it, and its data.
+pub fn split(file: &[u8]) -> Result<(&str, &[u8])> {
+    let (header, data) =
+        Header::split(file).ok_or_else(|| Failure::Data("the .npy file has a bad header".into()))?;
+    Ok((header.descr, data))
+}
+
+/// So many `rows` without a column, for attached files to stand beside.
+pub fn blank(rows: usize) -> Part {
+    let array = Array { data: Bytes::new(), rows, columns: 0, by_rows: true, swapped: false };
+    array.part(Matrix::without_columns(rows, false), |value: f64| value.into())
+}
+
 /// The matrix in `bytes`. Floats in C order are used where they lie; all else is converted.
 pub fn read(bytes: &Bytes) -> Result<Part> {
     let bad = |cause: String| Failure::Data(format!("the .npy file {cause}"));
