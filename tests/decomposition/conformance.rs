@@ -6,6 +6,7 @@ macro_rules! pcas {
         conformance! {
             $name: Pca = $options,
             shapes: $shapes,
+            takes: [Sparse],
             outcome: |fit| Outcome::default()
                 .shift_free(fit.model().explained_variance())
                 .counts([fit.iterations(), usize::from(fit.converged())])
@@ -23,10 +24,11 @@ pcas! {
 }
 
 macro_rules! scalers {
-    ($($name:ident = $options:expr, $shapes:expr;)+) => {$(
+    ($($name:ident = $options:expr, $shapes:expr $(, $form:ident)?;)+) => {$(
         conformance! {
             $name: Scaler = $options,
             shapes: $shapes,
+            $(takes: [$form],)?
             outcome: |model| Outcome::default().shift_free(model.scales()).model(model.to_bytes()),
             apply: |model: ScalerModel, rows, scratch, exec| {
                 written(rows.len() * model.columns(), |out| model.transform_in(rows, out, scratch, exec))
@@ -39,6 +41,8 @@ scalers! {
     standard = Scaler::standard(), [(300, 3), (4000, 40)];
     min_max = Scaler::min_max_to(-1.0, 1.0), [(300, 7)];
     robust = Scaler::robust(), [(300, 3), (100, 70)];
-    unit_norm = Scaler::unit_norm(), [(300, 3), (50, 70)];
+    unit_norm = Scaler::unit_norm(), [(300, 3), (50, 70)], Sparse;
+    max_abs = Scaler::max_abs(), [(300, 3)], Sparse;
+    uncentered = Scaler::standard().center(false), [(300, 3)], Sparse;
     yeo_johnson = Scaler::yeo_johnson(), [(300, 3), (50, 35)];
 }

@@ -7,3 +7,4 @@ mod pca;
 mod pitfalls;
 mod reference;
 mod scalers;
+mod sparse;

@@ -25,6 +25,13 @@ conformance! {
 }
 
 conformance! {
+    genie: Linkage = Linkage::new(Method::Genie),
+    shapes: [(600, 3), (100, 21)],
+    takes: [Distances],
+    outcome: |fit| tree(fit),
+}
+
+conformance! {
     average: Linkage = Linkage::new(Method::Average).metric(Metric::Manhattan),
     shapes: [(1500, 2), (200, 21)],
     takes: [Distances],

@@ -3,6 +3,7 @@
 mod birch;
 mod conformance;
 mod fixed;
+mod genie;
 mod naive;
 mod pitfalls;
 mod properties;

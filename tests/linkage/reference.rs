@@ -9,6 +9,7 @@ use crate::{METHODS, naive};
 
 both_floats!(
     trees_and_cuts_equal_scipys,
+    genie_equals_genieclust,
     drawings_equal_scipys,
     constrained_trees_equal_scikit_learns,
     leaves_equal_scikit_learns
@@ -102,4 +103,18 @@ fn leaves_equal_scikit_learns<F: Float>() {
     let mut centers: Vec<&[F]> = fit.leaf_centers().iter().collect();
     centers.sort_by(|a, b| a[0].total_cmp(&b[0]));
     assert_close(&centers.concat(), &sklearn.values("leaves"), tolerance::<F>());
+}
+
+fn genie_equals_genieclust<F: Float>() {
+    let reference = Reference::load("genie");
+    let (table, mut labels) = (reference.table::<F>("rows"), reference.labels("labels"));
+    let mut expected = labels.chunks_mut(table.rows().len());
+    for threshold in reference.values("thresholds") {
+        let tree = Linkage::new(Method::Genie).gini_threshold(threshold).fit(&table).unwrap();
+        for count in reference.labels("counts") {
+            let expected = expected.next().unwrap();
+            number_by_first_row(expected, &mut [0; 40]);
+            assert_eq!(tree.cut(Cut::Clusters(count as usize)).unwrap(), expected, "{count} at {threshold}");
+        }
+    }
 }

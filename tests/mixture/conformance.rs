@@ -45,7 +45,7 @@ fn score<F: Float>(
 conformance! {
     kmeans: KMeans = KMeans::new(3).restarts(2),
     shapes: [(4500, 3), (300, 5), (200, 21)],
-    takes: [WeightedRows],
+    takes: [WeightedRows, Sparse, WeightedSparse],
     outcome: |fit| of_kmeans(fit),
     apply: |model: KMeansModel, rows, scratch, exec| {
         let (mut labels, mut scores) = (vec![0; rows.len()], vec![F::ZERO; rows.len()]);

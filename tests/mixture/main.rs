@@ -8,5 +8,6 @@ mod kmeans;
 mod one_row;
 mod pitfalls;
 mod reference;
+mod sparse;
 mod streams;
 mod sweeps;

@@ -31,14 +31,14 @@ fn query<F: Float>(
 conformance! {
     exact: Knn = Knn::new(5).search(Search::Exact),
     shapes: [(2100, 3), (100, 3), (1300, 21)],
-    takes: [Distances],
+    takes: [Sparse],
     outcome: |fit| graph(fit).shift_free(fit.distances()),
 }
 
 conformance! {
     approximate: Knn = Knn::new(5).search(Search::Approximate).recall(0.9),
     shapes: [(1500, 21)],
-    takes: [Distances],
+    takes: [Sparse, Distances],
     outcome: |fit| Outcome::default().indices(fit.indices()).shift_free(fit.distances()),
 }
 

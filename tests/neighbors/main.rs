@@ -8,3 +8,4 @@ mod pitfalls;
 mod properties;
 mod reference;
 mod spanning;
+mod sparse;

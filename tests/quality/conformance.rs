@@ -1,5 +1,6 @@
 use skerry::quality::{
-    Dispersion, DispersionFit, Faithfulness, FaithfulnessFit, Medoids, MedoidsFit, Silhouette, SilhouetteFit,
+    Dbcv, DbcvFit, Dispersion, DispersionFit, Faithfulness, FaithfulnessFit, Medoids, MedoidsFit, Silhouette,
+    SilhouetteFit,
 };
 use skerry_core::{Algorithm, Float, Input, Job, Known, Metric, Result, Shape, Step};
 use skerry_tests::conformance;
@@ -71,6 +72,11 @@ struct OfBlobs(usize);
 completed!(OfBlobs => Silhouette<'static>, SilhouetteFit,
     |this, rows| Silhouette::new(&LABELS[..rows]).sample(this.0), |input| input);
 
+/// The density-based validity of such a sample.
+#[derive(Clone, Copy)]
+struct ByDensity(usize);
+completed!(ByDensity => Dbcv<'static>, DbcvFit, |this, rows| Dbcv::new(&LABELS[..rows]).sample(this.0), |input| input);
+
 /// The dispersion of those labels, with room for so many clusters.
 #[derive(Clone, Copy)]
 struct Among(usize);
@@ -138,4 +144,10 @@ conformance! {
         .shift_free(fit.row_continuity())
         .shift_free(fit.row_overlap())
         .shift_free(&[fit.rank_correlation()]),
+}
+
+conformance! {
+    dbcv: ByDensity = ByDensity(400),
+    shapes: [(MOST_ROWS, 3), (100, 70)],
+    outcome: |fit| Outcome::default().shift_free(&[fit.score()]),
 }

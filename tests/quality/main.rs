@@ -1,6 +1,7 @@
 //! Tests of `skerry-quality`.
 
 mod conformance;
+mod dbcv;
 mod fixed;
 mod metrics;
 mod pitfalls;

@@ -13,7 +13,7 @@ use crate::embedding::Sparse;
 conformance! {
     spectral: SpectralClustering = SpectralClustering::new(4).restarts(2),
     shapes: [(1800, 3), (100, 21)],
-    takes: [Distances, Neighbors, Graph],
+    takes: [Sparse, Distances, Neighbors, Graph],
     outcome: |fit| Outcome::default()
         .labels(fit.labels())
         .per_row(fit.embedding().as_slice().unwrap())

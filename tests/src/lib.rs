@@ -5,6 +5,7 @@ pub mod fixed;
 pub mod maps;
 mod metrics;
 mod reference;
+pub mod sparse;
 
 pub use metrics::suited;
 use proptest::{

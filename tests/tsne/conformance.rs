@@ -18,6 +18,7 @@ fn outcome<F: Float, S: AsRef<[u64]>>(fit: &TsneFit<F, S>) -> Outcome {
 conformance! {
     automatic: Tsne = QUICK.keep_model(true),
     shapes: [(150, 21), (1100, 3)],
+    takes: [Sparse],
     outcome: |fit| outcome(fit),
     apply: |model: TsneModel, rows, scratch, exec| {
         written(rows.len() * model.embedding().columns(), |out| model.transform_in(rows, out, scratch, exec))
@@ -27,6 +28,7 @@ conformance! {
 conformance! {
     tree_in_3d: Tsne = QUICK.dimensions(3).repulsion(Repulsion::Tree).degrees_of_freedom(0.7).keep_model(true),
     shapes: [(200, 5)],
+    takes: [Sparse],
     outcome: |fit| outcome(fit),
     apply: |model: TsneModel, rows, scratch, exec| {
         written(rows.len() * model.embedding().columns(), |out| model.transform_in(rows, out, scratch, exec))
@@ -36,6 +38,6 @@ conformance! {
 conformance! {
     grid_in_1d: Tsne = QUICK.dimensions(1).repulsion(Repulsion::Grid),
     shapes: [(200, 5)],
-    takes: [Distances, Neighbors],
+    takes: [Sparse, Distances, Neighbors],
     outcome: |fit| outcome(fit),
 }

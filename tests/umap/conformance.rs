@@ -18,6 +18,7 @@ fn outcome<F: Float, S: AsRef<[u64]>>(fit: &UmapFit<F, S>) -> Outcome {
 conformance! {
     umap: Umap = Umap::new().epochs(6).keep_model(true),
     shapes: [(601, 3), (100, 21)],
+    takes: [Sparse],
     outcome: |fit| outcome(fit),
     apply: |model: UmapModel, rows, scratch, exec| {
         written(rows.len() * model.embedding().columns(), |out| model.transform_in(rows, out, scratch, exec))
@@ -27,12 +28,12 @@ conformance! {
 conformance! {
     spectral_densmap: Umap = Umap::densmap().dimensions(3).init(Init::Spectral).epochs(6),
     shapes: [(301, 4)],
-    takes: [Distances, Neighbors],
+    takes: [Sparse, Distances, Neighbors],
     outcome: |fit| outcome(fit),
 }
 
 conformance! {
     without_a_model: Umap = Umap::new().epochs(6),
-    takes: [Distances, Neighbors],
+    takes: [Sparse, Distances, Neighbors],
     outcome: |fit| outcome(fit),
 }

@@ -1,9 +1,9 @@
-//! Inputs other than plain rows: weights, distances, neighbours and graphs.
+//! Inputs other than plain rows: weights, sparse rows, distances, neighbours and graphs.
 
 use std::collections::BTreeMap;
 
 use skerry::neighbors::Knn;
-use skerry_core::{Algorithm, Distances, Error, Exec, Float, Graph, Input, Neighbors, Result};
+use skerry_core::{Algorithm, Distances, Error, Exec, Float, Graph, Input, Neighbors, Result, SparseRows};
 use skerry_testkit::{
     check,
     data::{Table, blobs},
@@ -17,6 +17,8 @@ use super::{Outcome, Subject, fit};
 pub enum Form {
     Rows,
     WeightedRows,
+    Sparse,
+    WeightedSparse,
     Distances,
     WeightedDistances,
     Neighbors,
@@ -24,6 +26,9 @@ pub enum Form {
     Graph,
     WeightedGraph,
 }
+
+/// Sparse rows have so many columns for each of the table's.
+const SPREAD: usize = 7;
 
 /// A table in one form.
 #[derive(Clone, Debug)]
@@ -33,7 +38,7 @@ pub(super) struct Case<F> {
     weights: Option<Vec<F>>,
     offsets: Vec<u32>,
     indices: Vec<u32>,
-    /// The distances, or the weights of the edges.
+    /// The stored values, the distances, or the weights of the edges.
     values: Vec<F>,
 }
 
@@ -44,6 +49,18 @@ impl<F: Float> Case<F> {
         let lists = || Knn::new(20.min(count - 1)).fit(rows).unwrap();
         match form {
             Form::Rows | Form::WeightedRows => {}
+            Form::Sparse | Form::WeightedSparse => {
+                // Negative values become zeros, and columns spread out.
+                offsets.push(0);
+                for row in rows.iter() {
+                    let stored = (0..).step_by(SPREAD).zip(row).filter(|(_, value)| **value > F::ZERO);
+                    stored.for_each(|(column, &value)| {
+                        indices.push(column);
+                        values.push(value);
+                    });
+                    offsets.push(values.len() as u32);
+                }
+            }
             Form::Distances | Form::WeightedDistances => {
                 let pairs = (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b)));
                 values.extend(pairs.map(|(a, b)| F::of(check::distance(rows.row(a), rows.row(b)))));
@@ -62,7 +79,8 @@ impl<F: Float> Case<F> {
                 (indices, values) = edges.into_iter().map(|([_, to], weight)| (to, weight)).unzip();
             }
         }
-        let is_weighted = !matches!(form, Form::Rows | Form::Distances | Form::Neighbors | Form::Graph);
+        let is_weighted =
+            !matches!(form, Form::Rows | Form::Sparse | Form::Distances | Form::Neighbors | Form::Graph);
         let weights =
             is_weighted.then(|| (0..count).map(|row| F::of(0.5 + 0.3 * (row % 7) as f64)).collect());
         Self { form, table, weights, offsets, indices, values }
@@ -73,6 +91,9 @@ impl<F: Float> Case<F> {
         let Self { table, offsets, indices, values, .. } = self;
         let input: Input<'_, F> = match self.form {
             Form::Rows | Form::WeightedRows => table.into(),
+            Form::Sparse | Form::WeightedSparse => {
+                SparseRows::packed(offsets, indices, values, SPREAD * table.rows().columns()).into()
+            }
             Form::Distances | Form::WeightedDistances => Distances::condensed(values).unwrap().into(),
             Form::Neighbors | Form::WeightedNeighbors => {
                 Neighbors::packed(indices, values, indices.len() / table.rows().len()).into()
@@ -107,8 +128,17 @@ pub fn only_listed_forms_are_taken<F: Float, T: Subject<F>>() {
             Err(Error::Unsupported(_))
         )
     };
-    let all =
-        [WeightedRows, Distances, WeightedDistances, Neighbors, WeightedNeighbors, Graph, WeightedGraph];
+    let all = [
+        WeightedRows,
+        Sparse,
+        WeightedSparse,
+        Distances,
+        WeightedDistances,
+        Neighbors,
+        WeightedNeighbors,
+        Graph,
+        WeightedGraph,
+    ];
     assert_eq!(Vec::from_iter(all.into_iter().filter(is_taken)), T::FORMS);
 }
 
@@ -116,6 +146,9 @@ pub fn only_listed_forms_are_taken<F: Float, T: Subject<F>>() {
 pub fn bad_parts_are_refused<F: Float, T: Subject<F>>() {
     for case in cases::<F, T>() {
         let is_refused = |change: &dyn Fn(&mut Case<F>)| case.fit::<T>(change).is_err();
+        let is_sparse = matches!(case.form, Form::Sparse | Form::WeightedSparse);
+        assert!(!is_sparse || is_refused(&|case| case.indices.reverse()), "unsorted indices");
+        assert!(!is_sparse || is_refused(&|case| case.indices.fill(0)), "repeated indices");
         for bad in [F::nan(), F::INFINITY, -F::ONE] {
             if case.weights.is_some() {
                 let error = case.fit::<T>(|case| case.weights.as_mut().unwrap()[7] = bad).err();
@@ -125,7 +158,8 @@ pub fn bad_parts_are_refused<F: Float, T: Subject<F>>() {
                     case.form
                 );
             }
-            assert!(case.values.is_empty() || is_refused(&|case| case.values[7] = bad), "{:?}", case.form);
+            let may_pass = case.values.is_empty() || is_sparse && bad == -F::ONE;
+            assert!(may_pass || is_refused(&|case| case.values[7] = bad), "{:?}", case.form);
         }
         assert!(case.weights.is_none() || is_refused(&|case| case.weights.as_mut().unwrap().truncate(9)));
         assert!(case.weights.is_none() || is_refused(&|case| case.weights.as_mut().unwrap().fill(F::ZERO)));

@@ -6,6 +6,7 @@
 
 mod affinities;
 mod clusters;
+mod communities;
 mod components;
 mod dendrograms;
 mod density;
@@ -20,6 +21,7 @@ mod violation;
 
 pub use affinities::{affinities, perplexity};
 pub use clusters::{labels, nearest_centers, same_partition};
+pub use communities::{connected_communities, modularity};
 pub use components::*;
 pub use dendrograms::{dendrogram_cut, linkage_matrix, nearest_pairs_merge};
 pub use density::{

@@ -5,6 +5,7 @@ mod customers;
 mod moons;
 mod patterns;
 mod rings;
+mod sparse;
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -15,6 +16,7 @@ pub use moons::moons;
 pub use patterns::Pattern;
 pub use rings::rings;
 use skerry_core::{Float, Rows};
+pub use sparse::SparseTable;
 
 /// Rows that own their values, and the group that each was drawn from.
 ///

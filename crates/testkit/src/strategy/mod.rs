@@ -22,7 +22,7 @@ use core::ops::RangeInclusive;
 
 use proptest::{prelude::*, sample::select};
 use shrink::{Recipe, Shrinking};
-use skerry_core::Float;
+use skerry_core::{Float, Stream};
 
 use crate::data::{
     Pattern::{self, *},
@@ -82,6 +82,28 @@ pub fn extreme_scales<F: Float>(
         if size_of::<F>() == 4 { &[-80.0, -36.0, 44.0, 80.0] } else { &[-660.0, -428.0, 460.0, 660.0] };
     let scales = select(exponents).prop_map(|exponent| Float::powf(2.0, exponent));
     placed(rows, columns, select(PATTERNS), scales, Just(0.0))
+}
+
+/// Tables in which half or most of the values are zero, and some whole rows and columns. See
+/// [`SparseTable`](crate::data::SparseTable).
+pub fn mostly_zero<F: Float>(
+    rows: RangeInclusive<usize>,
+    columns: RangeInclusive<usize>,
+) -> impl Strategy<Value = Table<F>> {
+    let tables =
+        placed::<F>(rows, columns, select(PATTERNS), select(&[1.0, 1.0 / 4096.0, 65536.0][..]), Just(0.0));
+    (tables, select(&[2, 4, 16][..]), any::<u64>()).prop_map(|(table, one_in, seed)| {
+        let draw = |row: usize, column: usize, among| {
+            Stream::new(seed).keyed(row as u64).keyed(column as u64).below(among)
+        };
+        // A third of the rows share five patterns of zeros, so that some copies stay copies.
+        let is_kept = |row: usize, column| {
+            draw(row, usize::MAX, 12) > 0
+                && draw(usize::MAX, column, 12) > 0
+                && draw(row % 5 + 5 * draw(row, usize::MAX - 1, 3) * row, column, one_in) == 0
+        };
+        table.map(|row, column, value| if is_kept(row, column) { value } else { 0.0 })
+    })
 }
 
 /// Tables of whole numbers whose rank is exactly `rank` or less, so that their covariance is singular.

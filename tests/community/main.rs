@@ -1,0 +1,5 @@
+//! Tests of `skerry-community`.
+
+mod conformance;
+mod properties;
+mod reference;
