@@ -8,7 +8,7 @@ use skerry::{
     },
     testkit::{
         check,
-        data::{Pattern, Table},
+        data::{Pattern, SparseTable, Table},
     },
 };
 use skerry_kernels::dispatch;
@@ -75,6 +75,7 @@ enum Form<F> {
     Rows,
     /// Rows that leave out the table's last column.
     Strided,
+    Sparse(SparseTable<F>),
     Condensed(Vec<F>),
     Square(Vec<F>),
     Measured,
@@ -101,6 +102,7 @@ impl<F: Float> Case<F> {
         let (rows, len) = (table.rows(), table.rows().len());
         let between = |a: usize, b: usize| euclidean(rows.row(a), rows.row(b));
         let form = match draw.below(12) {
+            5 => Form::Sparse(SparseTable::with_zeros(&table, |row, _| row % 3 == 0)),
             6 if rows.columns() > 1 => Form::Strided,
             7 => {
                 Form::Condensed(spoilt(draw, (0..len).flat_map(|a| (a + 1..len).map(move |b| between(a, b)))))
@@ -140,6 +142,7 @@ impl<F: Float> Case<F> {
         let rows = self.table.rows();
         let mut input: Input<F> = match &self.form {
             Form::Rows => rows.into(),
+            Form::Sparse(sparse) => sparse.rows().into(),
             Form::Strided => rows.slice_columns(0..self.columns()).into(),
             Form::Condensed(values) => Distances::condensed(values).ok()?.into(),
             Form::Square(values) => Distances::square(Rows::new(values, rows.len()).ok()?).ok()?.into(),

@@ -2,7 +2,7 @@
 
 use skerry::{
     Exec, Float, Input, Metric,
-    quality::{Contingency, Dispersion, Faithfulness, Medoids, Silhouette},
+    quality::{Contingency, Dbcv, Dispersion, Faithfulness, Medoids, Silhouette},
     testkit::check,
 };
 
@@ -16,7 +16,7 @@ pub fn fuzz<F: Float>(draw: &mut Draw) -> Option<()> {
     let case = Case::<F>::new(draw, 300);
     let (input, exec) = (case.input()?, draw.exec());
     let labels = labels(draw, input.shape().rows);
-    draw.pick(&[silhouette, medoids, dispersion, faithfulness, contingency])(draw, input, &labels, exec)
+    draw.pick(&[silhouette, dbcv, medoids, dispersion, faithfulness, contingency])(draw, input, &labels, exec)
 }
 
 fn silhouette<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], exec: Exec<'_>) -> Option<()> {
@@ -29,6 +29,13 @@ fn silhouette<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], ex
     if metric == Metric::Euclidean && is_resolved(rows) {
         holds(check::silhouettes(rows, labels, fit.scored_rows(), fit.scores()));
     }
+    Some(())
+}
+
+fn dbcv<F: Float>(draw: &mut Draw, input: Input<'_, F>, labels: &[i32], exec: Exec<'_>) -> Option<()> {
+    let options =
+        set!(draw, Dbcv::new(labels), metric(draw.metric()), sample(draw.count(40)), seed(draw.seed()));
+    within(&[fit(draw, options, input, exec)?.score()], -1.0, 1.0);
     Some(())
 }
 

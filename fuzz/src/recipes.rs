@@ -1,7 +1,8 @@
-//! The facade's recipes: spectral clustering, sweeps, stability and exploration.
+//! The facade's recipes: spectral clustering, sweeps, stability and exploration; and Leiden, which takes the same inputs.
 
 use skerry::{
     Exec, Float, Input,
+    community::Leiden,
     explore::Explore,
     mixture::Covariance,
     spectral::SpectralClustering,
@@ -23,8 +24,26 @@ pub fn fuzz<F: Float>(draw: &mut Draw) -> Option<()> {
     // These two take as long as hundreds of the others.
     match draw.one_in(32) {
         true => draw.pick(&[explore, stability])(draw, input, exec),
-        false => draw.pick(&[spectral, kmeans_sweep, mixture_sweep])(draw, input, exec),
+        false => draw.pick(&[spectral, leiden, kmeans_sweep, mixture_sweep])(draw, input, exec),
     }
+}
+
+fn leiden<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> Option<()> {
+    let options = if draw.flag() { Leiden::cpm(0.1) } else { Leiden::new() };
+    let options = set!(
+        draw,
+        options,
+        resolution(draw.real(0.0, 3.0)),
+        neighbors(draw.count(20)),
+        iterations(draw.rounds(4)),
+        metric(draw.metric()),
+        keep_model(draw.flag()),
+        seed(draw.seed())
+    );
+    let fit = fit(draw, options, input, exec)?;
+    holds(check::labels(fit.labels(), fit.clusters()));
+    finite(&[fit.quality()]);
+    Some(())
 }
 
 fn spectral<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> Option<()> {

@@ -2,6 +2,7 @@
 
 use skerry::{
     AnyModel, Exec, Float, Input, NOISE, Owned, Pipeline, Result, Rows, Shape,
+    community::LeidenModel,
     decomposition::{Accumulator, Pca, PcaModel, Scaler, ScalerModel},
     density::DensityModel,
     linkage::{BirchSummary, CutModel},
@@ -36,6 +37,7 @@ pub fn load<F: Float>(draw: &mut Draw, bytes: &[u8]) -> bool {
     let is_model = offer!(ScalerModel => scaler, PcaModel => pca, Accumulator => accumulator, KMeansModel => kmeans,
         KMeansRound => kmeans_round, GaussianMixtureModel => mixture, GaussianMixtureRound => mixture_round,
         IndexModel => index, DensityModel => density, CutModel => cut, TsneModel => tsne, UmapModel => umap,
+        LeidenModel => leiden,
         BirchSummary => summary);
     assert_eq!(AnyModel::<F, _>::from_bytes(bytes).is_ok(), is_model);
     is_model || Pipeline::<F>::from_bytes(bytes).map(|pipeline| user.pipeline(pipeline)).is_ok()
@@ -258,6 +260,15 @@ impl User<'_, '_> {
 
     fn density<F: Float>(&mut self, model: DensityModel<F, &[u64]>) -> Option<()> {
         let (new, rows, workers) = self.rows::<F>(model.shape().columns)?;
+        let labels = answered(new.rows(), rows, model.scratch_len(rows, workers), |out, scratch| {
+            model.predict_in(&new, out, scratch, self.exec)
+        })?;
+        assert!(labels.iter().all(|&label| label >= NOISE));
+        Some(())
+    }
+
+    fn leiden<F: Float>(&mut self, model: LeidenModel<F, &[u64]>) -> Option<()> {
+        let (new, rows, workers) = self.rows::<F>(model.columns())?;
         let labels = answered(new.rows(), rows, model.scratch_len(rows, workers), |out, scratch| {
             model.predict_in(&new, out, scratch, self.exec)
         })?;

@@ -33,7 +33,11 @@ fn components_equal_those_of_dense_rows<F: Float>() {
                 tolerance.sqrt(),
             )?;
         }
-        check::close(model.transform(sparse.rows())?.as_slice(), model.transform(rows)?.as_slice(), tolerance)?;
+        check::close(
+            model.transform(sparse.rows())?.as_slice(),
+            model.transform(rows)?.as_slice(),
+            tolerance,
+        )?;
         Ok(())
     });
 }

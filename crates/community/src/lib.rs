@@ -16,6 +16,7 @@ mod refinement;
 mod run;
 mod sweep;
 mod tally;
+mod weights;
 
 pub use fit::LeidenFit;
 pub use model::LeidenModel;

@@ -1,16 +1,13 @@
 //! From any input to the graph whose communities are found, and from its vertices back to the rows.
 
-use skerry_affinities::{
-    __private::{Distinct, Symmetric, SymmetricRef, symmetrize},
-    FuzzySet,
-};
+use skerry_affinities::__private::{Distinct, Symmetric, SymmetricRef, symmetrize};
 use skerry_core::{
     Algorithm, Exec, Float, Graph, Input, Kind, Known, Result, Shape, Source, Step,
     scope::{Branch, GRAPH, branch},
     scratch::{all_of, any_of, product},
 };
 
-use crate::Leiden;
+use crate::{Leiden, weights::weigh};
 
 pub(crate) const LINKING: Branch = branch("linking rows for Leiden");
 
@@ -99,12 +96,15 @@ impl Linking {
             Stage::Copies => (self.distinct.find(&lists, source, vertices, scratch, exec)?, Stage::Search),
             Stage::Search => (self.distinct.search(&lists, source, scratch, exec)?, Stage::Weigh),
             Stage::Weigh | Stage::Done => {
-                let fuzzy_set = FuzzySet::new()
-                    .unrelated_distance(options.neighbor_options.unrelated_distance::<F>(shape).as_f64());
+                let unrelated = options.neighbor_options.unrelated_distance::<F>(shape);
                 self.distinct.weigh(&lists, source, scratch, |neighbors, mut directed| {
-                    fuzzy_set.weigh(neighbors, &mut directed, exec)
+                    directed.weigh(
+                        neighbors,
+                        |distances, weights| weigh(distances, unrelated, weights),
+                        exec,
+                    );
                 });
-                symmetrize::<F>(scratch, shape.rows, k, fuzzy_set.combiner(), exec);
+                symmetrize::<F>(scratch, shape.rows, k, |a, b| a + b - a * b, exec);
                 let places = SymmetricRef::<F>::carve(scratch, shape.rows, k).locality().places;
                 vertices.iter_mut().for_each(|vertex| *vertex = places[*vertex as usize]);
                 (Step::Done, Stage::Done)

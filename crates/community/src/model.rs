@@ -1,6 +1,5 @@
 //! Communities that take new rows: labelling them, saving and loading.
 
-use skerry_affinities::FuzzySet;
 use skerry_core::{
     Exec, Features, Float, IntoFeatures, Metric, NOISE, Owned, Result, Shape, allocating_forms, check,
     layout,
@@ -9,6 +8,8 @@ use skerry_core::{
     scratch::round_up,
 };
 use skerry_neighbors::{__private::IndexHeader, IndexModel};
+
+use crate::weights::weigh;
 
 /// The rows of one task.
 const TASK_ROWS: usize = 256;
@@ -126,8 +127,7 @@ impl LeidenHeader {
 
     fn vote<F: Float>(self, known: &[i32], work: Work<'_, F>, labels: &mut [i32], exec: Exec<'_>) {
         let (k, size) = (self.neighbors, TASK_ROWS * self.neighbors);
-        let fuzzy_set =
-            FuzzySet::new().unrelated_distance(self.index.metric().unrelated_distance::<F>().as_f64());
+        let unrelated = self.index.metric().unrelated_distance::<F>();
         let lists =
             work.neighbors.chunks(size).zip(work.distances.chunks(size)).zip(work.weights.chunks_mut(size));
         exec.for_each(
@@ -137,7 +137,7 @@ impl LeidenHeader {
                     labels.iter_mut().zip(neighbors.chunks(k)).zip(distances.chunks(k))
                 {
                     let count = if distances[0] == F::ZERO { 1 } else { k };
-                    fuzzy_set.memberships(&distances[..count], None, weights, exec.alone());
+                    weigh(&distances[..count], unrelated, weights);
                     // A forged index could name no row.
                     let votes = || {
                         neighbors[..count]

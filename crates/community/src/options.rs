@@ -29,8 +29,11 @@ pub enum Objective {
 ///
 /// The input is a symmetric [`Graph`](crate::Graph), or else rows, [`SparseRows`](crate::SparseRows),
 /// [`Distances`](crate::Distances) or [`Neighbors`](crate::Neighbors). Those are linked to their nearest neighbours,
-/// with the weights of the [fuzzy set](skerry_affinities::FuzzySet). Only the distinct rows are linked: a copy gets the
-/// community of its first row, and changes nothing for the others. A row with no links is a community of its own.
+/// each with the weight 2^(−d / d̄), where d̄ is the mean of the row's distances d. Two rows that list each other with a
+/// and b are linked by a + b − ab.
+///
+/// Only the distinct rows are linked: a copy gets the community of its first row, and changes nothing for the others. A
+/// row with no links is a community of its own.
 ///
 /// ```
 /// use skerry_community::Leiden;
@@ -76,8 +79,8 @@ impl Leiden {
         Self { resolution, ..self }
     }
 
-    /// The rows in a neighbourhood, from 2 up, counting the row itself. The default is 15, or as many as the input has
-    /// if that is fewer. A graph is used as it is.
+    /// The rows in a neighbourhood, from 2 up, counting the row itself. The default for n distinct rows is
+    /// 2 ⌊log₂ n⌋, and at most 30: it takes about log n to keep a group connected. A graph is used as it is.
     pub const fn neighbors(self, neighbors: usize) -> Self {
         Self { neighbors: Some(neighbors), ..self }
     }
@@ -157,7 +160,11 @@ impl Leiden {
 
     /// The other rows in a neighbourhood. A lone row has one, which is missing.
     pub(crate) const fn k(&self, shape: Shape) -> usize {
-        let neighbors = if let Some(neighbors) = self.neighbors { neighbors } else { 15 };
+        let neighbors = if let Some(neighbors) = self.neighbors {
+            neighbors
+        } else {
+            min(2 * max(shape.rows, 2).ilog2() as usize, 30)
+        };
         min(neighbors.saturating_sub(1), max(Lists::most(shape), 1))
     }
 

@@ -4,6 +4,7 @@ use core::{hint::black_box, iter::successors};
 
 use skerry::{
     Algorithm, Exec, Rows, Run, Shape,
+    community::Leiden,
     decomposition::{Pca, Scaler},
     density::{Dbscan, Hdbscan, Optics},
     fixed,
@@ -71,6 +72,7 @@ pub fn all(board: &mut Board) {
         "single linkage": Linkage = Linkage::new(Method::Single), TABLE, CLOSE, |fit| sum(fit.heights());
         "average linkage": Linkage = Linkage::new(Method::Average), TABLE, CLOSE, |fit| sum(fit.heights());
         "Ward linkage": Linkage = Linkage::new(Method::Ward), TABLE, CLOSE, |fit| sum(fit.heights());
+        "Genie": Linkage = Linkage::new(Method::Genie), TABLE, CLOSE, |fit| sum(fit.heights());
         "DIANA": Linkage = Linkage::new(Method::Diana), TABLE, CLOSE, |fit| sum(fit.heights());
         "BIRCH, 64 leaves": Birch = Birch::new(4).leaves(64).branching(15), TABLE, CLOSE, |fit| fit.threshold();
         "DBSCAN": Dbscan = Dbscan::new(4.0), TABLE, CLOSE, |fit| fit.core_rows().len() as f32;
@@ -78,6 +80,7 @@ pub fn all(board: &mut Board) {
         "HDBSCAN": Hdbscan = Hdbscan::new(20).min_samples(5), TABLE, CLOSE, |fit| sum(fit.strengths());
         "OPTICS": Optics = Optics::new(), TABLE, CLOSE, |fit| sum(&fit.reachability()[1..]);
         "spectral clustering, k = 4": SpectralClustering = SpectralClustering::new(4), TABLE, CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
+        "Leiden": Leiden = Leiden::new(), TABLE, CLOSE, |fit| fit.quality() as f32;
         "t-SNE, perplexity 10, 40 iterations": Tsne = Tsne::new().perplexity(10.0).iterations(40).early_iterations(20), TABLE, CHAOTIC, |fit| fit.kl_divergence();
         "UMAP, 20 epochs": Umap = Umap::new().epochs(20), TABLE, CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
         "DBSCAN of 1,024 x 3 points": Dbscan = Dbscan::new(1.5), FRAME, CLOSE, |fit| fit.core_rows().len() as f32;

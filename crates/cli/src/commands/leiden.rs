@@ -17,7 +17,7 @@ use crate::session::Session;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// The rows in a neighbourhood, counting the row itself [default: 15]
+    /// The rows in a neighbourhood, counting the row itself [default: 2 log2 of the rows, up to 30]
     #[arg(short = 'k', long, value_name = "K")]
     neighbors: Option<usize>,
     /// The higher it is, the more and the smaller the communities [default: 1]

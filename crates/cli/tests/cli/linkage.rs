@@ -92,3 +92,20 @@ fn birch_gives_the_librarys_labels() {
     assert!(folder.text("leaves.svg").contains("Ward linkage of"));
     folder.fails("birch t.npy --branching 1", 2, "--branching is 1");
 }
+
+#[test]
+fn genie_is_not_misled_by_a_stray_row_and_dbcv_prefers_it() {
+    let rows: String = (0..40).map(|row| format!("{}.5,{}\n", row / 2, row % 2 * 6)).collect();
+    let folder = Folder::with("t.csv", format!("x,y\n{rows}60.5,0\n"));
+    let lines = [[0.0, 1.0].repeat(20), vec![0.0]].concat();
+    assert_eq!(folder.run("linkage t.csv --method genie --clusters 2").numbers(), lines);
+    assert_ne!(folder.run("linkage t.csv --method genie --gini-threshold 1 --clusters 2").numbers(), lines);
+    let score = |command: &str| {
+        folder.run(&format!("{command} t.csv --clusters 2 -o labels.csv"));
+        let outcome = folder.run("score t.csv --labels labels.csv --dbcv");
+        let place =
+            outcome.stdout.lines().next().unwrap().split(',').position(|name| name == "dbcv").unwrap();
+        outcome.numbers()[place]
+    };
+    assert!(score("linkage --method genie") > score("linkage --method ward"));
+}

@@ -17,6 +17,7 @@ mod recipes;
 mod results;
 mod saved;
 mod score;
+mod sparse;
 mod spectral;
 mod summary;
 mod tsne;

@@ -171,6 +171,7 @@ impl<F: Float> Wide<'_, F> {
                 Projector::carve(self.kernels, batch.len(), done, columns, exec.workers()).orthonormalize(
                     new,
                     Rows::packed(known, columns),
+                    false,
                     exec,
                 );
                 for index in batch.clone() {

@@ -193,6 +193,7 @@ impl<F: Float> Lanczos<'_, F> {
         Projector::carve(self.kernels, block, *size, columns, exec.workers()).orthonormalize(
             next,
             Rows::packed(known, columns),
+            true,
             exec,
         );
         *size += block;
@@ -259,10 +260,14 @@ impl<F: Float> Lanczos<'_, F> {
         let (size, block, stride) = (at.size, self.block(at), BLOCKS * self.full_block());
         let (known, next) = self.basis[..(size + block) * columns].split_at_mut(size * columns);
         let mut projector = Projector::carve(self.kernels, block, size, columns, exec.workers());
-        projector.remove(next, Rows::packed(known, columns), exec);
-        for (column, weights) in (size - block..).zip(projector.weights.chunks_exact(size)) {
-            for (row, weight) in weights.iter().enumerate() {
-                self.projected[row * stride + column] = weight.as_f64();
+        // But for rounding, only the last two blocks have a part in it, unless the basis has just been restarted.
+        let is_local = at.is_narrow && size != KEPT * stride / BLOCKS + block;
+        let first = if is_local { size.saturating_sub(2 * block) } else { 0 };
+        projector.remove(next, Rows::packed(&known[first * columns..], columns), exec);
+        for (column, weights) in (size - block..size).zip(projector.weights.chunks_exact(size - first)) {
+            for row in 0..size {
+                self.projected[row * stride + column] =
+                    row.checked_sub(first).map_or(0.0, |at| weights[at].as_f64());
             }
         }
     }

@@ -16,9 +16,10 @@ layout! {
     pub(super) struct Projector<F>(count: usize, known: usize, columns: usize, workers: usize) {
         /// For each new row, its dot product with each known one.
         weights: [F; count, known],
-        shadows: [F; count, columns],
+        /// Those, transposed, and then the projections.
+        shadows: [F; count, any_of(&[known, columns])],
         product: [u64; any_of(&[
-            product::scratch_len::<F>(count, columns, known, workers),
+            product::scratch_len::<F>(known, columns, count, workers),
             product::scratch_len::<F>(count, known, columns, workers),
         ])],
     }
@@ -30,28 +31,43 @@ impl<F: Float> Projector<'_, F> {
         if known.is_empty() {
             return;
         }
-        multiply(
-            Rows::packed(new, known.columns()).into(),
-            Right::Transposed(known),
-            self.weights,
-            self.product,
-            exec,
-        );
-        let weights = Rows::packed(self.weights, known.len());
+        // The right factor is packed, so it is the smaller one.
+        let rows = Rows::packed(new, known.columns());
+        multiply(known.into(), Right::Transposed(rows), self.shadows, self.product, exec);
+        let weights = &mut self.weights[..rows.len() * known.len()];
+        for (row, weights) in weights.chunks_exact_mut(known.len()).enumerate() {
+            weights
+                .iter_mut()
+                .zip(self.shadows[row..].iter().step_by(rows.len()))
+                .for_each(|(to, &from)| *to = from);
+        }
+        let weights = Rows::packed(weights, known.len());
         multiply(weights.into(), Right::Plain(known.into()), self.shadows, self.product, exec);
         new.iter_mut().zip(&*self.shadows).for_each(|(value, &shadow)| *value -= shadow);
     }
 
     /// Makes the `new` rows, of length about 1 or less, orthonormal to the `known` ones and to each other.
     ///
-    /// A row that adds no direction becomes a random one.
-    pub(super) fn orthonormalize(&mut self, new: &mut [F], known: Rows<'_, F>, exec: Exec<'_, impl Known>) {
+    /// A row that adds no direction becomes a random one. If their projection `is_removed` already, that counts as
+    /// the first round's.
+    pub(super) fn orthonormalize(
+        &mut self,
+        new: &mut [F],
+        known: Rows<'_, F>,
+        is_removed: bool,
+        exec: Exec<'_, impl Known>,
+    ) {
         let mut stream = Stream::new(known.len() as u64);
         for round in 0..MOST_ROUNDS {
-            self.remove(new, known, exec);
+            let removes = round > 0 || !is_removed;
+            if removes {
+                self.remove(new, known, exec);
+            }
             // After the first round every row starts at length 1, and what is left of it can be judged.
             let noise = if round == 0 { F::TINY.sqrt() / F::EPSILON } else { F::of(16.0) * F::EPSILON };
-            if dispatch!(exec, simd => sweep(simd, new, known.columns(), noise, &mut stream)) > F::of(0.7) {
+            if dispatch!(exec, simd => sweep(simd, new, known.columns(), noise, &mut stream)) > F::of(0.7)
+                && removes
+            {
                 return;
             }
         }

@@ -76,7 +76,12 @@ pub(super) fn apply<F: Float>(
         sums.fill(F::ZERO);
         dispatch!(wide exec, simd => {
             let (mut scores, mut total) = ([F::ZERO; NARROW_BLOCK], [0.0; NARROW_BLOCK]);
-            for row in rows.iter() {
+            for (index, row) in rows.iter().enumerate() {
+                // The end of each row is mispredicted, which keeps the processor from reading ahead.
+                for &column in rows.row((index + 2).min(rows.len() - 1)).0 {
+                    prefetch(simd, &table[column as usize * NARROW_BLOCK]);
+                    prefetch(simd, &sums[column as usize * NARROW_BLOCK]);
+                }
                 gather(simd, row, table, &mut scores);
                 for lane in 0..NARROW_BLOCK {
                     scores[lane] = F::of((scores[lane] - shifts[lane]).as_f64() * factor);
