@@ -4,7 +4,6 @@ mod limit;
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
-use rayon::prelude::*;
 
 pub use limit::{Allocator, Shortage, hold_to_machine};
 
@@ -37,11 +36,6 @@ impl Buffer {
             let _ = map.advise(memmap2::Advice::HugePage);
         }
         Ok(Self { map, bytes })
-    }
-
-    /// Has the system clear the pages of a new buffer now, on all the threads. Threads that first meet on one page wait for each other.
-    pub(crate) fn touch(&mut self) {
-        self.map.par_chunks_mut(HUGE_PAGE).for_each(|page| page[0] = std::hint::black_box(0));
     }
 
     /// Keeps only the first so many `bytes`.
