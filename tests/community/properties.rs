@@ -18,6 +18,7 @@ both_floats!(
     a_large_graph_gives_the_same_on_any_workers,
     a_model_labels_new_rows_of_either_form,
     a_sweep_finds_the_true_groups_stable,
+    copies_of_a_few_rows_are_as_many_communities,
     a_graph_that_is_not_symmetric_is_refused,
 );
 
@@ -143,4 +144,12 @@ fn a_sweep_finds_the_true_groups_stable<F: Float>() {
 fn a_graph_that_is_not_symmetric_is_refused<F: Float>() {
     let weights = [F::ONE; 2];
     assert!(Leiden::new().fit(Graph::new(&[0, 1, 2, 2], &[1, 2], &weights).unwrap()).is_err());
+}
+
+fn copies_of_a_few_rows_are_as_many_communities<F: Float>() {
+    let table =
+        Table::<F>::from_fn(600, 6, |row, column| f64::from(row % 6 == column)).grouped(|row| row as i32 % 6);
+    let fit = Leiden::new().keep_model(true).fit(&table).unwrap();
+    assert_eq!(fit.labels(), table.groups());
+    assert_eq!(fit.model().unwrap().predict(&table).unwrap(), table.groups());
 }

@@ -42,7 +42,14 @@ scalers! {
     min_max = Scaler::min_max_to(-1.0, 1.0), [(300, 7)];
     robust = Scaler::robust(), [(300, 3), (100, 70)];
     unit_norm = Scaler::unit_norm(), [(300, 3), (50, 70)], Sparse;
-    max_abs = Scaler::max_abs(), [(300, 3)], Sparse;
+
     uncentered = Scaler::standard().center(false), [(300, 3)], Sparse;
     yeo_johnson = Scaler::yeo_johnson(), [(300, 3), (50, 35)];
+}
+
+conformance! {
+    max_abs: Scaler = Scaler::max_abs(),
+    shapes: [(300, 3)],
+    takes: [Sparse],
+    outcome: |model| Outcome::default().values(model.scales()).model(model.to_bytes()),
 }

@@ -78,3 +78,12 @@ fn groups_are_those_of_dense_rows<F: Float>() {
         );
     }
 }
+
+#[test]
+fn rows_of_fewer_directions_than_clusters_settle() {
+    let table = Table::<f64>::from_fn(90, 9, |row, column| {
+        f64::from(row % 3 == column % 3) * ((1 + row) * (1 + column)) as f64 / 7.0
+    });
+    let kmeans = KMeans::new(6).metric(Metric::Cosine).tolerance(0.0);
+    assert!(kmeans.fit(SparseTable::new(&table).rows()).unwrap().converged());
+}

@@ -31,7 +31,7 @@ fn query<F: Float>(
 conformance! {
     exact: Knn = Knn::new(5).search(Search::Exact),
     shapes: [(2100, 3), (100, 3), (1300, 21)],
-    takes: [Sparse],
+    takes: [Sparse, Distances],
     outcome: |fit| graph(fit).shift_free(fit.distances()),
 }
 
@@ -52,6 +52,7 @@ conformance! {
 conformance! {
     index: Index = Index::new().search(Search::Approximate),
     shapes: [(700, 3), (1300, 21)],
+    takes: [Sparse],
     outcome: |index| Outcome::default().model(index.to_bytes()),
     apply: |model: IndexModel, rows, scratch, exec| query(model, rows, scratch, exec),
 }

@@ -7,7 +7,7 @@ use skerry_core::{
     scratch::{all_of, any_of, product},
 };
 
-use crate::{Leiden, weights::weigh};
+use crate::{Leiden, options::neighborhood, weights::weigh};
 
 pub(crate) const LINKING: Branch = branch("linking rows for Leiden");
 
@@ -96,7 +96,12 @@ impl Linking {
             Stage::Copies => (self.distinct.find(&lists, source, vertices, scratch, exec)?, Stage::Search),
             Stage::Search => (self.distinct.search(&lists, source, scratch, exec)?, Stage::Weigh),
             Stage::Weigh | Stage::Done => {
-                let unrelated = options.neighbor_options.unrelated_distance::<F>(shape);
+                let are_categories = shape.rows < neighborhood(vertices.len());
+                let unrelated = if are_categories {
+                    F::ZERO
+                } else {
+                    options.neighbor_options.unrelated_distance::<F>(shape)
+                };
                 self.distinct.weigh(&lists, source, scratch, |neighbors, mut directed| {
                     directed.weigh(
                         neighbors,

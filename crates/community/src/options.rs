@@ -33,7 +33,8 @@ pub enum Objective {
 /// and b are linked by a + b − ab.
 ///
 /// Only the distinct rows are linked: a copy gets the community of its first row, and changes nothing for the others. A
-/// row with no links is a community of its own.
+/// row with no links is a community of its own. So is each distinct row if together they would not fill one default
+/// [neighbourhood](Self::neighbors), as when the rows are a few categories.
 ///
 /// ```
 /// use skerry_community::Leiden;
@@ -160,11 +161,8 @@ impl Leiden {
 
     /// The other rows in a neighbourhood. A lone row has one, which is missing.
     pub(crate) const fn k(&self, shape: Shape) -> usize {
-        let neighbors = if let Some(neighbors) = self.neighbors {
-            neighbors
-        } else {
-            min(2 * max(shape.rows, 2).ilog2() as usize, 30)
-        };
+        let neighbors =
+            if let Some(neighbors) = self.neighbors { neighbors } else { neighborhood(shape.rows) };
         min(neighbors.saturating_sub(1), max(Lists::most(shape), 1))
     }
 
@@ -175,6 +173,11 @@ impl Leiden {
     pub(crate) const fn header(&self, shape: Shape) -> LeidenHeader {
         LeidenHeader { index: self.neighbor_options.index(self.seed).header(shape), neighbors: self.k(shape) }
     }
+}
+
+/// The default size of a neighbourhood among so many `rows`.
+pub(crate) const fn neighborhood(rows: usize) -> usize {
+    min(2 * max(rows, 2).ilog2() as usize, 30)
 }
 
 impl Default for Leiden {

@@ -173,29 +173,43 @@ impl<F: Real> Clustering<'_, F> {
     }
 }
 
-/// `top_columns`: for each of the `groups`, the columns whose mean in it is farthest above that of all the rows.
+/// `top_columns`: for each of the `groups`, the columns whose share of a row is farthest above that in all the rows.
+/// By means alone, a group of long texts or large cells would list whatever is common everywhere.
 fn top_columns(
     sparse: &Sparse,
     names: &[String],
     groups: &[(i32, &Vec<usize>)],
     name: impl Fn(i32) -> Cell<'static>,
 ) -> Listing {
-    let mut overall = vec![0.0; sparse.columns];
-    (0..sparse.rows())
-        .flat_map(|row| sparse.row(row))
-        .for_each(|(column, value)| overall[column] += value / sparse.rows() as f64);
+    // The mean value and the mean share of each column that some of the rows use.
+    let means = |rows: &mut dyn ExactSizeIterator<Item = usize>| {
+        let (count, mut means) = (rows.len() as f64, HashMap::<usize, [f64; 2]>::new());
+        for row in rows {
+            let total: f64 = sparse.row(row).map(|(_, value)| value.abs()).sum();
+            for (column, value) in sparse.row(row).filter(|entry| entry.1 != 0.0) {
+                let [mean, share] = means.entry(column).or_default();
+                (*mean, *share) = (*mean + value / count, *share + value / total / count);
+            }
+        }
+        means
+    };
+    let overall = means(&mut (0..sparse.rows()));
     let leading = |&(label, rows): &(i32, &Vec<usize>)| {
-        let mut means = HashMap::new();
-        rows.iter()
-            .flat_map(|&row| sparse.row(row))
-            .for_each(|(column, value)| *means.entry(column).or_insert(0.0) += value / rows.len() as f64);
-        let mut means: Vec<(usize, f64)> =
-            means.into_iter().filter(|&(column, mean)| mean > overall[column]).collect();
-        means.sort_by(|a, b| (b.1 - overall[b.0]).total_cmp(&(a.1 - overall[a.0])).then(a.0.cmp(&b.0)));
-        let line = |&(column, mean): &(usize, f64)| {
-            [name(label), column.into(), names[column].clone().into(), mean.into(), overall[column].into()]
+        let excess = |(column, [mean, share]): (usize, [f64; 2])| (share - overall[&column][1], column, mean);
+        let mut own = Vec::from_iter(
+            means(&mut rows.iter().copied()).into_iter().map(excess).filter(|each| each.0 > 0.0),
+        );
+        own.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        let line = |&(_, column, mean): &(f64, usize, f64)| {
+            [
+                name(label),
+                column.into(),
+                names[column].clone().into(),
+                mean.into(),
+                overall[&column][0].into(),
+            ]
         };
-        Vec::from_iter(means.iter().take(LEADING).map(line))
+        Vec::from_iter(own.iter().take(LEADING).map(line))
     };
     Listing::new(
         "top_columns",

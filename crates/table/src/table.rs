@@ -245,7 +245,11 @@ impl Table {
         };
         exactly.get(wanted).or_else(|| loosely.get(&loose(wanted))).cloned().or_else(numbered).ok_or_else(
             || {
-                let names = list((0..width).map(|column| self.mention(column)));
+                let names = if width > 0 {
+                    list((0..width).map(|column| self.mention(column)))
+                } else {
+                    "beside a sparse matrix, only those of --with can be named".into()
+                };
                 let (wanted, width) = (quoted(wanted), count(width, "column"));
                 Failure::Usage(format!("{option} names {wanted}, but the table has {width}: {names}"))
             },

@@ -108,6 +108,11 @@ impl<F: Float> Case<F> {
     fn fit<T: Subject<F>>(&self, change: impl FnOnce(&mut Self)) -> Result<Outcome> {
         let mut changed = self.clone();
         change(&mut changed);
+        if let Form::Sparse | Form::WeightedSparse = self.form {
+            // Their pattern is checked once, when they are made.
+            let Self { offsets, indices, values, table, .. } = &changed;
+            SparseRows::new(offsets, indices, values, SPREAD * table.rows().columns())?;
+        }
         let outcome = fit::<F, T>(changed.input(), Exec::serial())?;
         assert!(outcome.floats().all(f64::is_finite), "not finite on {:?}", self.form);
         Ok(outcome)

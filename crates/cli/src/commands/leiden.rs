@@ -113,7 +113,10 @@ fn comparison<F: Real>(sweep: &LeidenSweepFit<F, impl AsRef<[u64]>>) -> String {
     });
     let verdict =
         match list(sweep.candidates().filter(|each| each.is_stable()).map(|each| rounded(each.resolution))) {
-            stable if stable.is_empty() => "No resolution is stable: the borders move with the seed.".into(),
+            stable if stable.is_empty() => {
+                "No resolution is stable: each gives one community, or borders that move with the seed."
+                    .into()
+            }
             stable => {
                 format!("Another seed and a slightly higher resolution give much the same at {stable}.")
             }

@@ -213,6 +213,7 @@ impl<C: Command> WithCommon<C> {
                 () if metric == Metric::Haversine && is_changed => {
                     "--metric haversine takes degrees as they are, without --normalize, --log1p, --scale, --pca or --categories"
                 }
+                () if matches!(metric, Metric::Jaccard | Metric::Hamming) && prepare.pca.is_some() => "jaccard and hamming compare the values as they are, without --pca",
                 () if output.save.is_some() && !C::HAS_MODEL => "this method cannot take new rows, so it has no model to --save",
                 () if *precomputed && !C::TAKES_DISTANCES => {
                     "this method needs rows: --precomputed goes with linkage, dbscan, hdbscan, optics, spectral, leiden, knn, tsne, umap and score"

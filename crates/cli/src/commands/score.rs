@@ -59,7 +59,8 @@ impl Command for Options {
     }
 
     fn run<F: Real>(&self, session: &Session, rows: Features<'_, F>) -> Result<()> {
-        let rows = session.dense(rows)?;
+        // Known classes judge labels whatever the rows are.
+        let are_scored = matches!(rows, Features::Dense(_)) || self.truth.is_none();
         let mut scores: Vec<(&'static str, f64)> = Vec::new();
         let (input, table, metric) = (&session.input, &session.input.table, self.metric());
         if input.is_precomputed && self.map.is_some() {
@@ -73,7 +74,8 @@ impl Command for Options {
             .as_ref()
             .map(|name| classes(table, table.find(name, "--truth")?[0], input))
             .transpose()?;
-        if let Some(Classes { names, labels }) = &clusters {
+        if let Some(Classes { names, labels }) = clusters.as_ref().filter(|_| are_scored) {
+            let rows = session.dense(rows)?;
             let silhouette = Silhouette::new(labels).metric(metric).sample(self.sample).seed(session.seed);
             scores.push(("silhouette", session.fit(silhouette, session.samples(rows)?)?.mean().into()));
             if !input.is_precomputed && metric.has_centroids() {
@@ -83,6 +85,8 @@ impl Command for Options {
                     ("calinski_harabasz", dispersion.calinski_harabasz().into()),
                 ]);
             }
+        }
+        if let Some(Classes { labels, .. }) = &clusters {
             if self.dbcv {
                 let dbcv = Dbcv::new(labels).metric(metric).sample(self.sample).seed(session.seed);
                 scores.push(("dbcv", session.fit(dbcv, rows)?.score().into()));
@@ -105,7 +109,7 @@ impl Command for Options {
                 .dimensions(map.columns())
                 .sample(self.sample)
                 .seed(session.seed);
-            let fit = session.fit(options.correlation_sample(1000), mapped(rows, map))?;
+            let fit = session.fit(options.correlation_sample(1000), mapped(session.dense(rows)?, map))?;
             scores.extend([
                 ("trustworthiness", fit.trustworthiness().into()),
                 ("continuity", fit.continuity().into()),
@@ -119,7 +123,7 @@ impl Command for Options {
                 .say(format_args!("Scored a sample of {}; --sample sets it.", count(self.sample, "row")));
         }
         let labels = clusters.as_ref().map(|clusters| &clusters.labels[..]);
-        session.plot("scored", || Ok(vec![overview(session, map.unwrap_or(rows), labels)?]))?;
+        session.plot("scored", || Ok(vec![overview(session, map.map_or(rows, Features::from), labels)?]))?;
         session.summarize(|| {
             let summary =
                 scores.iter().fold(Summary::default(), |summary, &(name, score)| summary.fact(name, score));

@@ -123,3 +123,17 @@ fn a_graph_is_taken_as_it_is() {
         "symmetric",
     );
 }
+
+#[test]
+fn a_large_cell_is_known_by_its_markers_and_not_by_what_all_share() {
+    let row = |cell: usize| {
+        let depth = if cell % 2 == 0 { 1 } else { 8 };
+        format!("{cell} 1 {}\n{cell} {} {}\n", 50 * depth, 2 + cell % 2, (5 + cell % 3) * depth)
+    };
+    let folder = Folder::with("m.mtx", format!("{BANNER}20 3 40\n{}", (1..=20).map(row).collect::<String>()));
+    folder.run("kmeans m.mtx --clusters 2 --normalize 100 --summary s.json -o labels.csv");
+    let summary: serde_json::Value = serde_json::from_str(&folder.text("s.json")).unwrap();
+    assert_eq!(summary["top_columns"][0]["column"], 2);
+    let scores = folder.run("score m.mtx --labels labels.csv --with labels.csv --truth cluster");
+    assert_eq!(scores.numbers(), [1.0; 3]);
+}

@@ -63,7 +63,7 @@ impl<F: Float> Algorithm<F> for Pca {
         } else if shape.is_sparse() {
             if shape.columns > sparse::MOST_DIRECT_COLUMNS {
                 return Err(Error::Unsupported(
-                    "sparse rows of over 8,192 columns give at most a component for every ten columns: ask for fewer",
+                    "sparse rows of over 8,192 columns give at most a component for every ten columns: ask for fewer, by number and not by variance",
                 ));
             }
             Method::Tall(Stage::Reduce(0))

@@ -13,7 +13,7 @@ use super::{
 };
 
 pub(super) const FILLS_ZEROS: Error = Error::Unsupported(
-    "this scaler would fill the zeros of sparse rows: use one that does not centre, or reduce them by PCA first",
+    "this scaler would fill the zeros of sparse rows: fit one that does not centre, or give it dense rows",
 );
 
 layout! {

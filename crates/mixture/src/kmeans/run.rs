@@ -66,7 +66,9 @@ impl<F: Float> Algorithm<F> for KMeans {
         let rows = input.features()?;
         self.check_metric()?;
         if input.shape().is_sparse() && self.batch.is_some() {
-            return Err(Error::NEEDS_DENSE_ROWS);
+            return Err(Error::Unsupported(
+                "mini-batches need dense rows: do without them, or reduce sparse ones by PCA first",
+            ));
         }
         check::count("clusters", self.clusters, 1, usize::MAX)?;
         check::count("restarts", self.restarts, 1, usize::MAX)?;

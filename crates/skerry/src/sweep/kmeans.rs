@@ -135,6 +135,7 @@ impl<F: Float> Algorithm<F> for KMeansSweep {
     compiled_steps!(F, KMeansSweep);
 
     fn begin(&self, input: &Input<'_, F>) -> Result<Option<usize>> {
+        input.rows()?;
         input.refuse_weights()?;
         input.refuse_start()?;
         check::count("clusters", self.most, 1, usize::MAX)?;

@@ -43,6 +43,11 @@ impl Input {
             .transpose()?
             .unwrap_or_default();
         wanted.map(|wanted| check_columns(wanted, sparse.columns, &names)).transpose()?;
+        if names.is_empty() && wanted.is_some_and(|wanted| wanted.names.iter().any(|name| !name.is_empty())) {
+            table.notes.push(
+                "The columns were taken in order; with --column-names, their names are checked.".into(),
+            );
+        }
 
         let kept = complete_rows(&mut table, &sparse, selection)?;
         let sparse = kept.as_ref().map_or(Ok(sparse.clone()), |kept| sparse.only(kept))?;

@@ -63,6 +63,9 @@ pub fn read(bytes: &[u8], transpose: bool) -> Result<Sparse> {
     else {
         return Err(refuse(sizes, "the numbers of rows, columns and values"));
     };
+    if mirror.is_some() && rows != columns {
+        return Err(refuse(sizes, "as many rows as columns, since the matrix is symmetric"));
+    }
     let shape = if transpose { [columns, rows] } else { [rows, columns] };
     Sparse::check_shape(shape)?;
 

@@ -115,8 +115,11 @@ pub fn names(path: &Path, columns: usize) -> Result<Vec<String>> {
     let bytes = unpack(load(path)?)?;
     let name = |line: &str| Vec::from_iter(line.split('\t').take(2).map(str::trim)).join(" ");
     let names: Vec<String> = encoding_rs::UTF_8.decode(&bytes).0.trim_end().lines().map(name).collect();
-    let refusal =
-        format!("it has {}, but the input has {}", count(names.len(), "line"), count(columns, "column"));
+    let refusal = format!(
+        "it has {}, but the input has {}; --transpose exchanges its rows and columns",
+        count(names.len(), "line"),
+        count(columns, "column")
+    );
     if names.len() == columns { Ok(names) } else { Err(Failure::Data(refusal).within(path)) }
 }
 

@@ -49,7 +49,7 @@ pub fn read(bytes: &Bytes, reading: &Reading, marks: &MissingMarks, notes: &mut 
     let counts = file.metadata().row_groups().iter().map(|group| group.num_rows() as usize);
     let (rows, width) = (counts.fold(0, usize::saturating_add), fields.len());
     let mut buffer = Buffer::new::<f64>(rows.saturating_mul(width))?;
-    
+
     decode(&file, &mut fields, buffer.values_mut()).map_err(damaged)?;
     let (tallies, spelling) = read_texts(&fields, reading, marks, buffer.values_mut());
     let numbers = Matrix::new::<f64>(buffer, rows, width);
@@ -74,9 +74,10 @@ fn decode(file: &dyn FileReader, fields: &mut [Field], mut out: &mut [f64]) -> R
         for cells in cells.chunks_mut((BATCH_CELLS / width).max(4 * TASK_ROWS) * width) {
             let rows = cells.len() / width;
             let columns = fields.par_iter_mut().zip(&mut readers).zip(&mut batch);
-            let decode = || columns.try_for_each(|((field, reader), values)| field.decode(reader, rows, values));
-// The system clears a page when it is first written. Done just before, that leaves it in the cache.
-rayon::join(decode, || cells.chunks_mut(512).for_each(|page| page[0] = 0.0)).0?;
+            let decode =
+                || columns.try_for_each(|((field, reader), values)| field.decode(reader, rows, values));
+            // The system clears a page when it is first written. Done just before, that leaves it in the cache.
+            rayon::join(decode, || cells.chunks_mut(512).for_each(|page| page[0] = 0.0)).0?;
             cells.par_chunks_mut(TASK_ROWS * width).enumerate().for_each(|(task, cells)| {
                 for (cells, row) in cells.chunks_exact_mut(width).zip(task * TASK_ROWS..) {
                     cells.iter_mut().zip(&batch).for_each(|(cell, values)| *cell = values[row]);
