@@ -70,7 +70,7 @@ fn bad_values_in_any_form_are_located() {
     let error = |input: Input<'_, f64>| input.check_values(Exec::serial()).unwrap_err().to_string();
     let rows = Input::from(&[[1.0], [2.0]]);
     assert_eq!(error(rows.weighted(&[1.0, -1.0])), "row 1: expected a finite weight of 0 or more");
-    assert_eq!(error(rows.weighted(&[0.0, 0.0])), "every weight is 0");
+    assert_eq!(error(rows.weighted(&[0.0, 0.0])), "every weight is zero");
     assert!(error(rows.starting_at(&[[f64::NAN]])).ends_with("in the start"));
     let distances = Distances::condensed(&[1.0, 1.0, -1.0]).unwrap();
     assert_eq!(error(distances.into()), "row 1, column 2: expected a distance of 0 or more");

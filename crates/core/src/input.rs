@@ -230,7 +230,7 @@ impl<'a, F: Float> Input<'a, F> {
             if let Some(weights) = exec.known_weights(input.weights) {
                 check::weights(weights)?;
                 if weights.iter().all(|&weight| weight == F::ZERO) {
-                    return Err(Error::Unsupported("every weight is 0"));
+                    return Err(Error::Unsupported("every weight is zero"));
                 }
             }
             input
