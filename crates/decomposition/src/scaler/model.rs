@@ -43,6 +43,37 @@ pub struct ScalerModel<F, S = Owned>(Stored<F, Dims, S>);
 
 model_methods!(ScalerModel);
 
+#[cfg(feature = "alloc")]
+impl<F: Float> ScalerModel<F> {
+    /// The scaler that subtracts these `centers` and divides by these `scales`, such as one fitted elsewhere.
+    ///
+    /// ```
+    /// use skerry_decomposition::ScalerModel;
+    ///
+    /// assert_eq!(ScalerModel::affine(&[10.0], &[4.0])?.transform(&[[12.0]])?, [0.5]);
+    /// assert!(ScalerModel::affine(&[10.0], &[0.0]).is_err());
+    /// # Ok::<(), skerry_decomposition::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless each column has a finite centre and a finite scale above 0; or if memory runs out.
+    pub fn affine(centers: &[F], scales: &[F]) -> Result<Self> {
+        check::count("columns", centers.len(), 1, u32::MAX as usize)?;
+        check::length("scales", scales.len(), centers.len())?;
+        let dims = Dims { columns: centers.len(), form: Form::Affine };
+        let mut storage = Owned::new(Payload::<F>::len(dims))?;
+        let model = Payload::<F>::carve(storage.as_mut(), dims);
+        model.centers.copy_from_slice(centers);
+        model.scales.copy_from_slice(scales);
+        match Header::<F>::is_valid(&dims, storage.as_ref()) {
+            true => Ok(Self::new(dims, storage)),
+            false => {
+                Err(Error::Unsupported("a scaler's centres are finite, and its scales finite and above 0"))
+            }
+        }
+    }
+}
+
 impl<F: Float, S: AsRef<[u64]>> ScalerModel<F, S> {
     pub(super) fn new(dims: Dims, storage: S) -> Self {
         Self(Stored::new(dims, storage))
