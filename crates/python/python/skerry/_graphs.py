@@ -1,0 +1,103 @@
+"""Clusters of a graph."""
+
+from dataclasses import KW_ONLY
+from typing import Self
+
+from sklearn.base import ClusterMixin
+
+from . import _samples
+from ._estimator import Estimator, Predictor, parameters
+from ._options import Seed
+from ._samples import Matrix, Samples, Table
+
+
+@parameters
+class SpectralClustering(ClusterMixin, Estimator):
+    """k-means of the smoothest eigenvectors of a graph, as scikit-learn's `SpectralClustering`.
+
+    `affinity` is "nearest_neighbors", which is the default here, "precomputed" or
+    "precomputed_nearest_neighbors". There are no kernels. `n_neighbors=None` is 10, or less for few rows.
+
+    Fitted: `labels_`.
+    """
+
+    n_clusters: int = 8
+    _: KW_ONLY
+    eigen_solver: None = None
+    n_components: int | None = None
+    random_state: Seed = None
+    n_init: int = 10
+    gamma: float = 1.0
+    affinity: str = "nearest_neighbors"
+    n_neighbors: int | None = None
+    eigen_tol: float | str = "auto"
+    assign_labels: str = "kmeans"
+    degree: float = 3
+    coef0: float = 1
+    kernel_params: None = None
+    metric: str = "euclidean"
+
+    _passed = {"n_clusters": "clusters", "n_init": "restarts", "n_neighbors": "neighbors"}
+    _unsupported = ("eigen_solver", "gamma", "eigen_tol", "assign_labels", "degree", "coef0", "kernel_params")
+    _takes_sparse = True
+
+    def fit(self, X: Table, y: object = None) -> Self:
+        """Find the clusters of `X`."""
+        samples, metric = _related(self._begin(X), self.affinity, self.metric)
+        if self.n_components not in (None, self.n_clusters):
+            raise ValueError(f"n_components is {self.n_components!r}, but must be None or n_clusters")
+        fit = self._fit("spectral", samples, metric=metric)
+        self._warn_unless(fit["converged"], "did not converge")
+        self.labels_ = fit["labels"]
+        return self._end(None)
+
+
+@parameters
+class Leiden(Predictor):
+    """Communities of the rows' neighbour graph, or of your own, by the Leiden algorithm.
+
+    A higher `resolution` gives more communities. `objective` is "modularity" or "cpm". `n_neighbors` counts
+    the row itself, and `None` is 15, or less for few rows. With `affinity="precomputed"`, `X` is a symmetric
+    matrix of weights, such as scanpy's connectivities; with "precomputed_nearest_neighbors", a sparse one of
+    distances. `keep_model=False` saves building the index that `predict` needs.
+
+    Fitted: `labels_` (the largest community first), `n_clusters_`, `quality_`, `n_iter_`.
+    """
+
+    resolution: float = 1.0
+    _: KW_ONLY
+    objective: str = "modularity"
+    n_neighbors: int | None = None
+    n_iterations: int = 2
+    affinity: str = "nearest_neighbors"
+    metric: str = "euclidean"
+    random_state: Seed = None
+    keep_model: bool = True
+
+    _passed = {"n_neighbors": "neighbors", "n_iterations": "iterations"} | {
+        name: name for name in ("resolution", "objective", "keep_model")
+    }
+    _takes_sparse = True
+
+    def fit(self, X: Table, y: object = None) -> Self:
+        """Find the communities of `X`."""
+        samples, metric = _related(self._begin(X), self.affinity, self.metric)
+        fit = self._fit("leiden", samples, metric=metric)
+        self.labels_, self.n_clusters_ = fit["labels"], fit["clusters"]
+        self.quality_, self.n_iter_ = fit["quality"], fit["iterations"]
+        return self._end(fit.get("model"))
+
+
+def _related(X: Matrix, affinity: str, metric: str) -> tuple[Samples, str | None]:
+    if affinity == "nearest_neighbors":
+        return _samples.measured(X, metric)
+    if metric != "euclidean":
+        raise ValueError("metric goes with affinity='nearest_neighbors' only")
+    if affinity == "precomputed":
+        return _samples.graph(X), None
+    if affinity == "precomputed_nearest_neighbors":
+        return _samples.distances(X), None
+    raise ValueError(
+        f"affinity is {affinity!r}, but must be one of nearest_neighbors, precomputed, "
+        "precomputed_nearest_neighbors"
+    )
