@@ -1,5 +1,7 @@
 """Each attribute and method means what it means in scikit-learn or SciPy."""
 
+import warnings
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -152,6 +154,12 @@ def test_optics(X):
     assert skerry.OPTICS(min_samples=20).fit(X).cluster_hierarchy_[-1].tolist() == [0, len(X) - 1]
 
 
+def test_spectral_clustering_with_more_clusters_than_eigenvectors():
+    track = np.arange(200.0)[:, None]
+    labels = skerry.SpectralClustering(4, n_components=2).fit_predict(track)
+    assert len(set(labels)) == 4 and np.count_nonzero(np.diff(labels)) == 3
+
+
 @pytest.mark.parametrize("estimator", [skerry.SpectralClustering(3), skerry.Leiden(0.1)])
 def test_graphs_in_each_form(estimator, blobs):
     X, groups = blobs
@@ -163,6 +171,25 @@ def test_graphs_in_each_form(estimator, blobs):
     }
     for affinity, given in forms.items():
         assert_same_partition(estimator.set_params(affinity=affinity).fit_predict(given), groups)
+
+
+@pytest.mark.parametrize("estimator", [skerry.SpectralClustering(3), skerry.Leiden(0.1)])
+def test_a_graph_is_made_symmetric(estimator, blobs):
+    X, groups = blobs
+    estimator.set_params(affinity="precomputed")
+    with pytest.warns(UserWarning, match="not symmetric"):
+        assert_same_partition(estimator.fit_predict(neighbors.kneighbors_graph(X, 15)), groups)
+    kernel = metrics.pairwise.rbf_kernel(X, gamma=0.2)
+    with warnings.catch_warnings(action="error"):
+        assert_same_partition(estimator.fit_predict(kernel + np.triu(kernel) * 1e-15), groups)
+
+
+def test_an_infinite_radius_and_p_among_the_metrics_parameters(X):
+    search = skerry.NearestNeighbors(radius=np.inf, metric_params={"p": 3}).fit(X[:30])
+    assert_allclose(
+        search.radius_neighbors_graph(mode="distance").toarray(), squareform(pdist(X[:30], "minkowski", p=3))
+    )
+    assert (search.effective_metric_, search.effective_metric_params_) == ("minkowski", {"p": 3})
 
 
 @pytest.mark.parametrize("kind", [skerry.TSNE, skerry.UMAP])

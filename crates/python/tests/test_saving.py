@@ -41,7 +41,7 @@ def test_a_pickle_holds_the_model_format_and_its_checksum(X, tmp_path):
     (saved,) = fit._model.__reduce__()[1]
     assert saved in (tmp_path / "model.skerry").read_bytes()
     damaged = saved[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:]
-    with pytest.raises(ValueError, match="damaged"):
+    with pytest.raises(ValueError, match="checksum does not match"):
         pickle.loads(pickle.dumps(fit).replace(saved, damaged))
 
 

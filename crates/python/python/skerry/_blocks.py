@@ -26,12 +26,14 @@ def is_dask(X: Table) -> bool:
 
 
 def of_rows(X: DaskArray) -> DaskArray:
-    """The same array as floats, in blocks of whole rows."""
+    """The same array as floats, in blocks of whole rows, of which none is empty."""
     if X.ndim != 2 or X.dtype.kind not in "biuf":
         raise ValueError(f"expected a 2-D array of real numbers, but got a {X.ndim}-D one of {X.dtype}")
     X = X if X.dtype in _samples.FLOATS else X.astype(np.float64)
-    X = X if X.numblocks[1] == 1 else X.rechunk({1: -1})
-    return X.compute_chunk_sizes() if np.isnan(X.shape[0]) else X
+    X = X.compute_chunk_sizes() if np.isnan(X.shape[0]) else X
+    if X.size == 0:
+        raise ValueError(f"expected rows and columns, but got the shape {X.shape}")
+    return X.rechunk((tuple(filter(None, X.chunks[0])), -1))
 
 
 def apply(model: Model, method: str, X: DaskArray, n_jobs: int | None) -> DaskArray:
@@ -42,7 +44,7 @@ def apply(model: Model, method: str, X: DaskArray, n_jobs: int | None) -> DaskAr
 
 
 class Blocks:
-    """The blocks that hold rows, with their weights. Dask runs them side by side, so each gets a thread."""
+    """The blocks of rows, with their weights. Dask runs them side by side, so each gets a thread."""
 
     def __init__(self, X: DaskArray, sample_weight: Table = None, n_jobs: int | None = None) -> None:
         import dask.array
@@ -51,17 +53,14 @@ class Blocks:
         if sample_weight is not None:
             spread = dask.array.broadcast_to(dask.array.asarray(sample_weight), X.shape[:1])
             weights = spread.rechunk(X.chunks[:1]).astype(X.dtype).to_delayed()
-        blocks = zip(X.to_delayed()[:, 0], weights, X.chunks[0], strict=True)
-        self.blocks = [block for block in blocks if block[2] > 0]
+        self.blocks = list(zip(X.to_delayed()[:, 0], weights, strict=True))
         self.shape, self.n_jobs = X.shape, n_jobs or 1
-        if not self.blocks:
-            raise ValueError("there are no rows")
 
     def sums(self, model: Model | None) -> Model:
         """One iteration's sums under `model`, or those for PCA. They merge in a fixed order."""
         from dask import delayed
 
-        sums = [delayed(_sum)(rows, weights, model, self.n_jobs) for rows, weights, _ in self.blocks]
+        sums = [delayed(_sum)(rows, weights, model, self.n_jobs) for rows, weights in self.blocks]
         while len(sums) > 1:
             sums = [delayed(_merge)(*sums[at : at + FAN_IN]) for at in range(0, len(sums), FAN_IN)]
         return sums[0].compute()
@@ -72,7 +71,7 @@ class Blocks:
 
         share = min(1, min(SAMPLE_ROWS, SAMPLE_VALUES / self.shape[1]) / self.shape[0])
         draws = enumerate(self.blocks)
-        drawn = compute(*(delayed(_draw)(rows, weights, share, seed, at) for at, (rows, weights, _) in draws))
+        drawn = compute(*(delayed(_draw)(rows, weights, share, seed, at) for at, (rows, weights) in draws))
         rows, weights = zip(*drawn, strict=True)
         return np.concatenate(rows), None if weights[0] is None else np.concatenate(weights)
 

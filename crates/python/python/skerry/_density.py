@@ -11,7 +11,7 @@ from . import _samples
 from ._estimator import Estimator, Predictor, parameters
 from ._samples import Table
 
-SEARCH_PARAMETERS = ("metric_params", "algorithm", "leaf_size")
+SEARCH_PARAMETERS = ("algorithm", "leaf_size")
 
 
 @parameters
@@ -28,7 +28,7 @@ class DBSCAN(Predictor):
     _: KW_ONLY
     min_samples: int = 5
     metric: str = "euclidean"
-    metric_params: None = None
+    metric_params: dict[str, float] | None = None
     algorithm: str = "auto"
     leaf_size: int = 30
     p: float | None = None
@@ -40,7 +40,7 @@ class DBSCAN(Predictor):
     def fit(self, X: Table, y: object = None, sample_weight: Table = None) -> Self:
         """Find the clusters of `X`, in which each row counts as many times as its weight."""
         X = self._begin(X)
-        samples, metric = _samples.measured(X, self.metric, self.p)
+        samples, metric = self._measured(X)
         fit = self._fit("dbscan", samples, metric=metric, weights=_samples.weights(sample_weight, X))
         self.labels_, self.core_sample_indices_, self.eps_ = fit["labels"], fit["core_rows"], fit["eps"]
         self.components_ = X.take(fit["core_rows"], axis=0)
@@ -63,7 +63,7 @@ class HDBSCAN(Predictor):
     max_cluster_size: int | None = None
     metric: str = "euclidean"
     _: KW_ONLY
-    metric_params: None = None
+    metric_params: dict[str, float] | None = None
     alpha: float = 1.0
     algorithm: str = "auto"
     leaf_size: int = 40
@@ -111,7 +111,7 @@ class HDBSCAN(Predictor):
         return self._fit_rows(cut=(cut_distance, min_cluster_size), keep_model=False)["labels"]
 
     def _fit_rows(self, **options: object) -> dict[str, Any]:
-        samples, metric = _samples.measured(self._rows, self.metric)
+        samples, metric = self._measured(self._rows)
         return self._fit("hdbscan", samples, metric=metric, **options)
 
 
@@ -128,7 +128,7 @@ class OPTICS(ClusterMixin, Estimator):
     max_eps: float = np.inf
     metric: str = "minkowski"
     p: float = 2
-    metric_params: None = None
+    metric_params: dict[str, float] | None = None
     cluster_method: str = "xi"
     eps: float | None = None
     xi: float = 0.05
@@ -146,7 +146,7 @@ class OPTICS(ClusterMixin, Estimator):
     def fit(self, X: Table, y: object = None) -> Self:
         """Order the rows of `X`, and find the clusters."""
         X = self._begin(X)
-        samples, metric = _samples.measured(X, self.metric, self.p)
+        samples, metric = self._measured(X)
         sizes = {
             name: _count(getattr(self, name), X.shape[0]) for name in ("min_samples", "min_cluster_size")
         }

@@ -95,6 +95,14 @@ class Estimator(BaseEstimator):
             return validate_data(self, _blocks.of_rows(X), reset=reset, skip_check_array=True)
         return validate_data(self, X, reset=reset, **_samples.CONVERSION)
 
+    def _measured(self, X: Matrix) -> tuple[Samples, str | None]:
+        """What `X` holds under the estimator's metric, and Skerry's name for that."""
+        name = "metric_kwds" if hasattr(self, "metric_kwds") else "metric_params"
+        given = getattr(self, name, None) or {}
+        if not isinstance(given, dict) or given.keys() - {"p"}:
+            raise ValueError(f"{name} is {given!r}, but may hold only Minkowski's p")
+        return _samples.measured(X, self.metric, given.get("p", getattr(self, "p", None)))
+
     def _running(self) -> dict[str, Any]:
         return {
             "n_jobs": self.n_jobs,

@@ -174,7 +174,7 @@ class GaussianMixture(DensityMixin, Estimator):
             "clusters": len(order),
             "iterations": iterations,
             "converged": abs(likelihoods[-1] - likelihoods[-2]) < self.tol,
-            "log_likelihood": likelihoods[-1],
+            "log_likelihood": blocks.sums(model).conclude({})["log_likelihood"],
         }
 
 

@@ -1,7 +1,8 @@
 """Clusters of a graph."""
 
+import warnings
 from dataclasses import KW_ONLY
-from typing import Self
+from typing import Any, Self
 
 from sklearn.base import ClusterMixin
 
@@ -11,8 +12,36 @@ from ._options import Seed
 from ._samples import Matrix, Samples, Table
 
 
+class OnGraph(Estimator):
+    _takes_sparse = True
+
+    def _fit_graph(self, name: str, X: Matrix, **options: object) -> dict[str, Any]:
+        samples, metric = self._related(X)
+        try:
+            return self._fit(name, samples, metric=metric, **options)
+        except ValueError as error:
+            if not str(error).startswith("the graph must be symmetric"):
+                raise
+        # As in scikit-learn. Rounding alone leaves a kernel's matrix short of symmetric.
+        if abs(X - X.T).max() > 1e-6 * X.max():
+            warnings.warn("the graph is not symmetric, so its mean with its transpose is used", stacklevel=3)
+        return self._fit(name, _samples.graph((X + X.T) / 2), **options)
+
+    def _related(self, X: Matrix) -> tuple[Samples, str | None]:
+        if self.affinity == "nearest_neighbors":
+            return self._measured(X)
+        if self.metric != "euclidean":
+            raise ValueError("metric goes with affinity='nearest_neighbors' only")
+        if self.affinity == "precomputed":
+            return _samples.graph(X), None
+        if self.affinity == "precomputed_nearest_neighbors":
+            return _samples.distances(X), None
+        choices = "nearest_neighbors, precomputed, precomputed_nearest_neighbors"
+        raise ValueError(f"affinity is {self.affinity!r}, but must be one of {choices}")
+
+
 @parameters
-class SpectralClustering(ClusterMixin, Estimator):
+class SpectralClustering(ClusterMixin, OnGraph):
     """k-means of the smoothest eigenvectors of a graph, as scikit-learn's `SpectralClustering`.
 
     `affinity` is "nearest_neighbors", which is the default here, "precomputed" or
@@ -39,21 +68,20 @@ class SpectralClustering(ClusterMixin, Estimator):
 
     _passed = {"n_clusters": "clusters", "n_init": "restarts", "n_neighbors": "neighbors"}
     _unsupported = ("eigen_solver", "gamma", "eigen_tol", "assign_labels", "degree", "coef0", "kernel_params")
-    _takes_sparse = True
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Find the clusters of `X`."""
-        samples, metric = _related(self._begin(X), self.affinity, self.metric)
-        if self.n_components not in (None, self.n_clusters):
-            raise ValueError(f"n_components is {self.n_components!r}, but must be None or n_clusters")
-        fit = self._fit("spectral", samples, metric=metric)
+        eigenvectors = self.n_clusters if self.n_components is None else self.n_components
+        fit = self._fit_graph("spectral", self._begin(X), clusters=eigenvectors)
         self._warn_unless(fit["converged"], "did not converge")
+        if eigenvectors != self.n_clusters:
+            fit = self._fit("kmeans", _samples.rows(fit["embedding"]), seeding="k-means++")
         self.labels_ = fit["labels"]
         return self._end(None)
 
 
 @parameters
-class Leiden(Predictor):
+class Leiden(Predictor, OnGraph):
     """Communities of the rows' neighbour graph, or of your own, by the Leiden algorithm.
 
     A higher `resolution` gives more communities. `objective` is "modularity" or "cpm". `n_neighbors` counts
@@ -77,27 +105,10 @@ class Leiden(Predictor):
     _passed = {"n_neighbors": "neighbors", "n_iterations": "iterations"} | {
         name: name for name in ("resolution", "objective", "keep_model")
     }
-    _takes_sparse = True
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Find the communities of `X`."""
-        samples, metric = _related(self._begin(X), self.affinity, self.metric)
-        fit = self._fit("leiden", samples, metric=metric)
+        fit = self._fit_graph("leiden", self._begin(X))
         self.labels_, self.n_clusters_ = fit["labels"], fit["clusters"]
         self.quality_, self.n_iter_ = fit["quality"], fit["iterations"]
         return self._end(fit.get("model"))
-
-
-def _related(X: Matrix, affinity: str, metric: str) -> tuple[Samples, str | None]:
-    if affinity == "nearest_neighbors":
-        return _samples.measured(X, metric)
-    if metric != "euclidean":
-        raise ValueError("metric goes with affinity='nearest_neighbors' only")
-    if affinity == "precomputed":
-        return _samples.graph(X), None
-    if affinity == "precomputed_nearest_neighbors":
-        return _samples.distances(X), None
-    raise ValueError(
-        f"affinity is {affinity!r}, but must be one of nearest_neighbors, precomputed, "
-        "precomputed_nearest_neighbors"
-    )

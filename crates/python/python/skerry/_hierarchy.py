@@ -72,7 +72,7 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
         edges = self.connectivity(X) if callable(self.connectivity) else self.connectivity
         if edges is not None:
             edges = _samples.graph((_samples.matrix(edges) != 0).astype(X.dtype))
-        samples, metric = _samples.measured(X, self.metric)
+        samples, metric = self._measured(X)
         # scikit-learn undoes a merge at exactly the threshold, and SciPy and Skerry keep it.
         height = self.distance_threshold and float(np.nextafter(X.dtype.type(self.distance_threshold), 0))
         cut = {"clusters": X.shape[0]} if height == 0 and self.distance_threshold == 0 else {"height": height}

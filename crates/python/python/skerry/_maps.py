@@ -52,7 +52,7 @@ class TSNE(Map):
     n_iter_without_progress: int = 300
     min_grad_norm: float = 1e-7
     metric: str = "euclidean"
-    metric_params: None = None
+    metric_params: dict[str, float] | None = None
     init: str | Table = "auto"
     random_state: Seed = None
     method: str = "auto"
@@ -62,12 +62,12 @@ class TSNE(Map):
     _passed = {"n_components": "dimensions", "max_iter": "iterations", "method": "repulsion"} | {
         name: name for name in ("perplexity", "early_exaggeration", "angle", "keep_model")
     }
-    _unsupported = ("n_iter_without_progress", "min_grad_norm", "metric_params")
+    _unsupported = ("n_iter_without_progress", "min_grad_norm")
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Map `X`."""
         X = self._begin(X)
-        samples, metric = _samples.measured(X, self.metric)
+        samples, metric = self._measured(X)
         rate = None if self.learning_rate == "auto" else self.learning_rate
         fit = self._map("tsne", X, samples, metric=metric, learning_rate=rate)
         self.kl_divergence_, self.n_iter_ = fit["kl_divergence"], fit["iterations"]
@@ -89,7 +89,7 @@ class UMAP(Map):
     n_components: int = 2
     metric: str = "euclidean"
     _: KW_ONLY
-    metric_kwds: None = None
+    metric_kwds: dict[str, float] | None = None
     output_metric: str = "euclidean"
     n_epochs: int | None = None
     learning_rate: float = 1.0
@@ -131,7 +131,7 @@ class UMAP(Map):
         )
     }
     _converted = {"dens_lambda": "density_weight"}
-    _unsupported = ("metric_kwds", "output_metric", "a", "b")
+    _unsupported = ("output_metric", "a", "b")
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Map `X`. The map is never supervised."""
@@ -143,7 +143,7 @@ class UMAP(Map):
             )
         indices, distances, *_ = self.precomputed_knn
         if indices is None:
-            samples, metric = _samples.measured(X, self.metric)
+            samples, metric = self._measured(X)
         elif len(indices) == X.shape[0]:
             samples, metric = (
                 _samples.neighbors(np.asarray(indices), _samples.matrix(distances, X.dtype)),

@@ -26,25 +26,23 @@ class Search(Estimator):
     leaf_size: int = 30
     metric: str = "minkowski"
     p: float = 2
-    metric_params: None = None
+    metric_params: dict[str, float] | None = None
     recall: float | None = None
 
     _passed = {"recall": "recall"}
     _converted = {"n_neighbors": "k"}
-    _unsupported = ("algorithm", "leaf_size", "metric_params")
+    _unsupported = ("algorithm", "leaf_size")
     _takes_sparse = True
 
     def fit(self, X: Table, y: object = None) -> Self:
         """Check and keep `X`, without a copy. It is indexed at the first query of other rows."""
         self._rows = X = self._begin(X)
-        samples, self._metric = _samples.measured(X, self.metric, self.p)
+        samples, self._metric = self._measured(X)
         if samples.has_features:
             self._fit("searchable", samples, metric=self._metric)
-        self.n_samples_fit_, self.effective_metric_ = (
-            X.shape[0],
-            (self._metric or self.metric).partition(":")[0],
-        )
-        self.effective_metric_params_ = {"p": self.p} if self.effective_metric_ == "minkowski" else {}
+        self.n_samples_fit_ = X.shape[0]
+        self.effective_metric_, _, p = (self._metric or self.metric).partition(":")
+        self.effective_metric_params_ = {"p": float(p)} if p else {}
         # A list, so that a query changes no attribute.
         self._index: list[Model] = []
         return self._end(None)
@@ -147,7 +145,9 @@ class NearestNeighbors(Search):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         check_is_fitted(self)
         rows = self._rows if X is None else self._new_rows(X)
-        found = self._query("within", rows, radius=self.radius if radius is None else radius)
+        # Skerry takes no infinite radius.
+        radius = np.minimum(self.radius if radius is None else radius, float(np.finfo(rows.dtype).max))
+        found = self._query("within", rows, radius=radius)
         (queries, indices), distances = found["pairs"].T, found["distances"]
         order = np.lexsort((indices, distances, queries) if by_distance else (indices, queries))
         if X is None:

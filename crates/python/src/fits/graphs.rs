@@ -14,6 +14,7 @@ pub fn spectral<F: Real>(call: &Call<'_, '_, F>) -> Result<()> {
     let spectral = SpectralClustering::new(options.need("clusters")?).metric(options.metric()?);
     let fit = call.fit(set!(options, spectral; neighbors, restarts, seed))?;
     results.copy("labels", fit.labels())?;
+    results.rows("embedding", fit.embedding())?;
     results.value("converged", fit.converged())
 }
 
