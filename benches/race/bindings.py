@@ -40,7 +40,7 @@ SMALL: dict[str, dict[str, Any]] = {
 }
 
 
-def call_of(case: Case, keep_model: bool) -> Callable[[Any], object]:
+def call_of(case: Case) -> Callable[[Any], object]:
     options = {NAMES.get(name, name): value for name, value in case.options.items()}
     if case.job == "pca":
         return skerry.PCA(options["components"]).fit_transform
@@ -57,7 +57,7 @@ def call_of(case: Case, keep_model: bool) -> Callable[[Any], object]:
         return partial(skerry.linkage, **options)
     if case.job == "leiden":
         return skerry.Leiden(affinity="precomputed").fit
-    return getattr(skerry, MAPS_AND_DENSITY[case.job])(keep_model=keep_model, **options).fit
+    return getattr(skerry, MAPS_AND_DENSITY[case.job])(**options).fit
 
 
 def race(name: str, library: str, command: str) -> None:
@@ -68,11 +68,11 @@ def race(name: str, library: str, command: str) -> None:
         rival, theirs = "library", time_skerry(library, case, x, x[:0], cosine=False)["fit"]
     else:
         rival, theirs = "command", run_skerry(case, command)[0]
-    line = f"{name:26}{rival} {1e3 * theirs:9.1f} ms"
-    for keep_model in (False, True) if case.job in MAPS_AND_DENSITY else (False,):
-        ours = least_time(partial(call_of(case, keep_model), x))
-        line += f"  {'with a model' if keep_model else 'Python'} {1e3 * ours:9.1f} ms {theirs / ours:5.0%}"
-    print(line, flush=True)
+    ours = least_time(partial(call_of(case), x))
+    print(
+        f"{name:20}{rival} {1e3 * theirs:9.1f} ms  Python {1e3 * ours:9.1f} ms {theirs / ours:5.0%}",
+        flush=True,
+    )
 
 
 def small(name: str) -> None:

@@ -18,7 +18,7 @@ use crate::{control, pool};
 const FEW_VALUES: usize = 2048;
 
 /// Batches grow from so many rows until one takes this long.
-const FIRST_BATCH: (usize, Duration) = (1024, Duration::from_millis(50));
+const FIRST_BATCH: (usize, Duration) = (64, Duration::from_millis(100));
 
 pub struct Call<'a, 'py, F> {
     pub input: Input<'a, F>,

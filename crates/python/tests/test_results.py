@@ -215,6 +215,18 @@ def test_clusters_take_new_rows(estimator, blobs):
         estimator.set_params(keep_model=False).fit(X).predict(X)
 
 
+@pytest.mark.parametrize("kind", [skerry.DBSCAN, skerry.HDBSCAN])
+def test_a_deferred_model_is_that_of_the_fit(kind, X):
+    X /= 3
+    deferred, stale, kept = kind().fit(X), kind().fit(X), kind(keep_model=True).fit(X)
+    new = X + 0.2
+    assert_array_equal(deferred.set_params(min_samples=99).predict(new), kept.predict(new))
+    X *= X[::-1]
+    assert_array_equal(deferred.predict(new), kept.predict(new))
+    with pytest.raises(ValueError, match="rows have been changed"):
+        stale.predict(new)
+
+
 @pytest.mark.parametrize("kind", [skerry.TSNE, skerry.UMAP])
 def test_maps_take_new_rows(kind, blobs):
     X, groups = blobs

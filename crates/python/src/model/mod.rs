@@ -5,9 +5,9 @@ mod parts;
 mod sums;
 
 use std::any::Any;
+use std::sync::OnceLock;
 
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyDict, PyType};
 use skerry::model::Container;
 use skerry::{AnyModel, Error, Owned, Pipeline};
@@ -25,7 +25,7 @@ const WRONG_KIND: Error = Error::Unsupported("this kind of model cannot do that"
 pub struct Model {
     /// An `AnyModel` of either float.
     held: Box<dyn Any + Send + Sync>,
-    parts: PyOnceLock<Py<PyDict>>,
+    parts: OnceLock<Py<PyDict>>,
 }
 
 /// Evaluates `$body` with `$name` bound to the model in its own float.
@@ -40,7 +40,7 @@ macro_rules! typed {
 
 impl Model {
     pub fn new<F: Real>(model: AnyModel<F>) -> Self {
-        Self { held: Box::new(model), parts: PyOnceLock::new() }
+        Self { held: Box::new(model), parts: OnceLock::new() }
     }
 
     pub fn of<F: Real>(&self) -> Result<&AnyModel<F>> {
@@ -66,10 +66,12 @@ impl Model {
 
     #[getter]
     fn parts(&self, py: Python<'_>) -> Result<&Py<PyDict>> {
-        self.parts.get_or_try_init(py, || {
-            let results = Results::new(py);
-            typed!(self, |model| parts::report(model, &results)).map(|()| results.0.unbind())
-        })
+        if let Some(parts) = self.parts.get() {
+            return Ok(parts);
+        }
+        let results = Results::new(py);
+        typed!(self, |model| parts::report(model, &results))?;
+        Ok(self.parts.get_or_init(|| results.0.unbind()))
     }
 
     fn apply<'py>(

@@ -2,7 +2,7 @@
 
 use numpy::Element;
 use skerry::neighbors::IndexModel;
-use skerry::{AnyModel, Exec, Features, Input, Rows};
+use skerry::{AnyModel, Exec, Features, Input, Owned, Rows};
 
 use super::WRONG_KIND;
 use crate::call::Call;
@@ -10,33 +10,53 @@ use crate::failure::{Result, out_of_memory, reserved};
 use crate::results::Results;
 use crate::samples::Real;
 
+/// Has `$model.$method` write `$width` values for each row. The scratch that it needs follows in brackets, and then
+/// that for sparse rows, if it takes those.
+macro_rules! each_row {
+    ($call:ident, $width:expr, $model:ident.$method:ident($dense:ident)) => {
+        each_row($call, $width, |rows, values, exec| {
+            let mut scratch = Owned::new($model.$dense(rows.len(), exec.workers()))?;
+            $model.$method(dense(rows)?, values, scratch.as_mut(), exec)
+        })
+    };
+    ($call:ident, $width:expr, $model:ident.$method:ident($dense:ident, $sparse:ident)) => {
+        each_row($call, $width, |rows, values, exec| {
+            let mut scratch = Owned::new(match rows {
+                Features::Dense(_) => $model.$dense(rows.len(), exec.workers()),
+                Features::Sparse(_) => $model.$sparse(rows.len(), exec.workers()),
+            })?;
+            $model.$method(rows, values, scratch.as_mut(), exec)
+        })
+    };
+}
+
 pub fn apply<F: Real>(model: &AnyModel<F>, method: &str, call: &Call<'_, '_, F>) -> Result<()> {
-    use AnyModel::{GaussianMixture, KMeans, Leiden, NeighborIndex, Pca, Tsne, Umap};
+    use AnyModel::{Cut, Density, GaussianMixture, KMeans, Leiden, NeighborIndex, Pca, Tsne, Umap};
     match (method, model) {
-        ("predict", KMeans(model)) => each_row(call, 1, |rows, exec| model.predict_with(rows, exec)),
-        ("predict", Leiden(model)) => each_row(call, 1, |rows, exec| model.predict_with(rows, exec)),
-        ("predict", _) => each_row(call, 1, |rows, exec| model.predictor()?.predict_with(dense(rows)?, exec)),
+        ("predict", KMeans(model)) => each_row!(call, 1, model.predict_in(scratch_len, sparse_scratch_len)),
+        ("predict", Leiden(model)) => each_row!(call, 1, model.predict_in(scratch_len, scratch_len)),
+        ("predict", GaussianMixture(model)) => each_row!(call, 1, model.predict_in(scratch_len)),
+        ("predict", Density(model)) => each_row!(call, 1, model.predict_in(scratch_len)),
+        ("predict", Cut(model)) => each_row!(call, 1, model.predict_in(scratch_len)),
         ("transform", KMeans(model)) => {
-            each_row(call, model.clusters(), |rows, exec| model.distances_with(rows, exec))
+            each_row!(call, model.clusters(), model.distances_in(scratch_len, sparse_scratch_len))
         }
         ("transform", Pca(model)) => {
-            each_row(call, model.components().len(), |rows, exec| model.transform_with(rows, exec))
+            each_row!(call, model.components().len(), model.transform_in(scratch_len, sparse_scratch_len))
         }
         ("transform", Tsne(model)) => {
-            each_row(call, model.embedding().columns(), |rows, exec| model.transform_with(rows, exec))
+            each_row!(call, model.embedding().columns(), model.transform_in(scratch_len, scratch_len))
         }
         ("transform", Umap(model)) => {
-            each_row(call, model.embedding().columns(), |rows, exec| model.transform_with(rows, exec))
+            each_row!(call, model.embedding().columns(), model.transform_in(scratch_len, scratch_len))
         }
         ("inverse_transform", Pca(model)) => {
-            each_row(call, model.columns(), |rows, exec| model.inverse_transform_with(dense(rows)?, exec))
+            each_row!(call, model.columns(), model.inverse_transform_in(inverse_scratch_len))
         }
         ("probabilities", GaussianMixture(model)) => {
-            each_row(call, model.components(), |rows, exec| model.probabilities_with(dense(rows)?, exec))
+            each_row!(call, model.components(), model.probabilities_in(scratch_len))
         }
-        ("log_densities", GaussianMixture(model)) => {
-            each_row(call, 1, |rows, exec| model.log_densities_with(dense(rows)?, exec))
-        }
+        ("log_densities", GaussianMixture(model)) => each_row!(call, 1, model.log_densities_in(scratch_len)),
         ("nearest", NeighborIndex(index)) => nearest(index, call),
         ("within", NeighborIndex(index)) => within(index, call),
         _ => Err(WRONG_KIND.into()),
@@ -47,15 +67,16 @@ fn dense<F: Real>(rows: Features<'_, F>) -> skerry::Result<Rows<'_, F>> {
     Input::from(rows).rows()
 }
 
-/// Gathers the `width` values that `work` gives for each row.
-fn each_row<F: Real, T: Element + Copy, V: AsRef<[T]>>(
+fn each_row<F: Real, T: Element>(
     call: &Call<'_, '_, F>,
     width: usize,
-    work: impl Fn(Features<'_, F>, Exec<'_>) -> skerry::Result<V> + Sync,
+    work: impl Fn(Features<'_, F>, &mut [T], Exec<'_>) -> skerry::Result<()> + Sync,
 ) -> Result<()> {
-    let mut values = reserved(call.input.shape().rows.saturating_mul(width))?;
-    call.in_batches(|_, rows, exec| work(rows, exec).map(|found| values.extend_from_slice(found.as_ref())))?;
-    call.results.matrix("values", values, width)
+    call.results.filled("values", &[call.input.shape().rows, width], |values| {
+        call.in_batches(|first, rows, exec| {
+            work(rows, &mut values[first * width..][..rows.len() * width], exec)
+        })
+    })
 }
 
 fn nearest<F: Real>(index: &IndexModel<F>, call: &Call<'_, '_, F>) -> Result<()> {
