@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable
 from fnmatch import fnmatch
 from functools import partial
+from timeit import Timer
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ def small(name: str) -> None:
     for method in [each for each in ("predict", "kneighbors", "transform") if hasattr(theirs, each)][:1]:
         calls[method] = [partial(getattr(each.fit(x), method), x[:1]) for each in (ours, theirs)]
     for method, pair in calls.items():
-        first, second = map(least_time, pair)
+        first, second = (seconds / count for count, seconds in (Timer(call).autorange() for call in pair))
         print(
             f"{name + '.' + method:36}{1e6 * first:9.1f} us beside {1e6 * second:9.1f} {second / first:6.1f}x"
         )

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use numpy::PyReadonlyArrayDyn;
+use numpy::{Element, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use skerry::{Algorithm, Error, Exec, Features, Input, Progress, Run, Source};
@@ -17,8 +17,14 @@ use crate::{control, pool};
 /// Up to so many values, waking other threads takes longer than they save.
 const FEW_VALUES: usize = 2048;
 
-/// Batches grow from so many rows until one takes this long.
-const FIRST_BATCH: (usize, Duration) = (64, Duration::from_millis(100));
+/// The rows of the first batch, and the most by which a batch outgrows the one before.
+const GROWTH: usize = 64;
+
+/// How long a batch should take.
+const BATCH_TIME: Duration = Duration::from_millis(200);
+
+/// The values that one task copies.
+const TASK_VALUES: usize = 1 << 18;
 
 pub struct Call<'a, 'py, F> {
     pub input: Input<'a, F>,
@@ -72,6 +78,26 @@ impl<'a, 'py, F: Real> Call<'a, 'py, F> {
         })
     }
 
+    /// Copies a large result on all the threads, through `convert`.
+    pub fn copy<T: Copy + Sync, U: Element>(
+        &self,
+        name: &str,
+        values: &[T],
+        convert: impl Fn(T) -> U + Sync,
+    ) -> Result<()> {
+        self.results.filled(name, &[values.len()], |copies| {
+            self.run(|exec| {
+                exec.for_each(
+                    copies.chunks_mut(TASK_VALUES).zip(values.chunks(TASK_VALUES)),
+                    |(copies, values)| {
+                        copies.iter_mut().zip(values).for_each(|(copy, &value)| *copy = convert(value));
+                    },
+                );
+                Ok(())
+            })
+        })
+    }
+
     /// Gives `work` the rows in batches, with the number of the first. A model's calls have no steps, so this is what
     /// lets them be cancelled. A row's result does not depend on its batch.
     pub fn in_batches(
@@ -80,7 +106,7 @@ impl<'a, 'py, F: Real> Call<'a, 'py, F> {
     ) -> Result<()> {
         let (input, rows) = (self.input, self.input.shape().rows);
         self.run(|exec| {
-            let (mut done, (mut size, long_enough)) = (0, FIRST_BATCH);
+            let (mut done, mut size) = (0, GROWTH);
             while done < rows {
                 let (range, began) = (done..rows.min(done + size), Instant::now());
                 let batch = match input.source {
@@ -89,7 +115,7 @@ impl<'a, 'py, F: Real> Call<'a, 'py, F> {
                 };
                 work(done, batch, exec).map_err(|error| counted_from(done, error))?;
                 done = range.end;
-                size *= if began.elapsed() < long_enough { 4 } else { 1 };
+                size *= (BATCH_TIME.div_duration_f64(began.elapsed()) as usize).clamp(1, GROWTH);
                 exec.report(Progress::new("new rows", done, rows))?;
             }
             Ok(())

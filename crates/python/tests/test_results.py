@@ -215,6 +215,13 @@ def test_clusters_take_new_rows(estimator, blobs):
         estimator.set_params(keep_model=False).fit(X).predict(X)
 
 
+def test_a_deferred_map_keeps_the_seed_that_it_drew(X):
+    fits = [
+        skerry.UMAP(keep_model=keep, random_state=np.random.RandomState(1)).fit(X) for keep in ("auto", True)
+    ]
+    assert_array_equal(*(fit.transform(X[:50] + 0.1) for fit in fits))
+
+
 @pytest.mark.parametrize("kind", [skerry.DBSCAN, skerry.HDBSCAN])
 def test_a_deferred_model_is_that_of_the_fit(kind, X):
     X /= 3

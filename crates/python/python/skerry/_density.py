@@ -1,54 +1,21 @@
 """DBSCAN, HDBSCAN and OPTICS."""
 
 from dataclasses import KW_ONLY
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
-from . import _native, _samples
+from . import _samples
 from ._estimator import Estimator, Predictor, parameters
-from ._samples import Matrix, Samples, Table
+from ._samples import Table
 
 SEARCH_PARAMETERS = ("algorithm", "leaf_size")
 
 
-class Deferred:
-    """A model that is made when it is first needed, by fitting again. Its index can cost as much as a fit."""
-
-    def __init__(self, name: str, samples: Samples, options: dict[str, Any], labels: np.ndarray) -> None:
-        self.call, self.labels = (name, samples, options | {"keep_model": True, "show": None}), labels.copy()
-
-    @cached_property
-    def model(self) -> _native.Model:
-        fit = _native.fit(*self.call)
-        if not np.array_equal(fit["labels"], self.labels):
-            raise ValueError("the fitted rows have been changed since: fit again, with keep_model=True")
-        return fit["model"]
-
-    def __reduce__(self) -> str | tuple[Any, ...]:
-        return self.model.__reduce__()
-
-
-class Density(Predictor):
-    def _fit_density(self, name: str, X: Matrix, **options: object) -> dict[str, Any]:
-        samples, options["metric"] = self._measured(X)
-        if self.keep_model != "auto":
-            return self._fit(name, samples, **options)
-        fit = self._fit(name, samples, **options | {"keep_model": False})
-        if samples.has_features:
-            fit["model"] = Deferred(name, samples, self._native_options() | options, fit["labels"])
-        return fit
-
-    def _kept_model(self) -> _native.Model:
-        model = super()._kept_model()
-        return model.model if isinstance(model, Deferred) else model
-
-
 @parameters
-class DBSCAN(Density):
+class DBSCAN(Predictor):
     """Clusters of rows that have `min_samples` rows within `eps`, as scikit-learn's `DBSCAN`.
 
     With `eps=None` it is chosen. A border row joins its nearest core row, and so does a new row in `predict`.
@@ -74,14 +41,15 @@ class DBSCAN(Density):
     def fit(self, X: Table, y: object = None, sample_weight: Table = None) -> Self:
         """Find the clusters of `X`, in which each row counts as many times as its weight."""
         X = self._begin(X)
-        fit = self._fit_density("dbscan", X, weights=_samples.weights(sample_weight, X))
+        samples, metric = self._measured(X)
+        fit = self._fit("dbscan", samples, metric=metric, weights=_samples.weights(sample_weight, X))
         self.labels_, self.core_sample_indices_, self.eps_ = fit["labels"], fit["core_rows"], fit["eps"]
         self.components_ = X.take(fit["core_rows"], axis=0)
         return self._end(fit.get("model"))
 
 
 @parameters
-class HDBSCAN(Density):
+class HDBSCAN(Predictor):
     """The most lasting clusters over all densities, as scikit-learn's `HDBSCAN`.
 
     `min_samples` counts the row itself. `store_centers` is `None` or "centroid". `keep_model` is as in
@@ -126,7 +94,7 @@ class HDBSCAN(Density):
         self._rows = X = self._begin(X)
         if self.store_centers not in ((None,) if self.metric == "precomputed" else (None, "centroid")):
             raise ValueError(f"store_centers is {self.store_centers!r}, but may only be 'centroid', of rows")
-        fit = self._fit_density("hdbscan", X)
+        fit = self._fit_rows()
         self.labels_, self.probabilities_, self.outlier_scores_ = (
             fit["labels"],
             fit["strengths"],
@@ -141,8 +109,11 @@ class HDBSCAN(Density):
     def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> np.ndarray:
         """The labels of DBSCAN* at this distance. It builds the tree of the fitted rows again."""
         check_is_fitted(self)
-        cut = cut_distance, min_cluster_size
-        return self._fit_density("hdbscan", self._rows, cut=cut, keep_model=False)["labels"]
+        return self._fit_rows(cut=(cut_distance, min_cluster_size), keep_model=False)["labels"]
+
+    def _fit_rows(self, **options: object) -> dict[str, Any]:
+        samples, metric = self._measured(self._rows)
+        return self._fit("hdbscan", samples, metric=metric, **options)
 
 
 @parameters

@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import _blocks, _native, _options, _samples
+from ._deferred import Deferred
 from ._samples import Matrix, Samples, Table
 from ._save import save
 
@@ -81,7 +82,7 @@ class Estimator(BaseEstimator):
         self._dtype, self._was_sparse = X.dtype, not isinstance(X, np.ndarray) and sparse.issparse(X)
         return X
 
-    def _end(self, model: _native.Model | None) -> Self:
+    def _end(self, model: _native.Model | Deferred | None) -> Self:
         self._model = model
         return self
 
@@ -117,13 +118,17 @@ class Estimator(BaseEstimator):
 
     def _fit(self, name: str, samples: Samples, **options: object) -> dict[str, Any]:
         options = self._native_options() | options
-        if not samples.has_features:
+        is_deferred = samples.has_features and options.get("keep_model") == "auto"
+        if is_deferred or not samples.has_features:
             options["keep_model"] = False
         try:
-            return _native.fit(name, samples, options)
+            fit = _native.fit(name, samples, options)
         except ValueError as error:
             shape = "n_samples={}, n_features={}".format(*samples.shape)
             raise ValueError(f"{self._reworded(error)} ({shape})") from None
+        if is_deferred:
+            fit["model"] = Deferred(name, samples, options, fit)
+        return fit
 
     def _reworded(self, error: ValueError) -> str:
         """Skerry's message, with the name that the option has here."""
@@ -136,7 +141,7 @@ class Estimator(BaseEstimator):
             cause = "it was fitted with keep_model=False, or to precomputed relations"
             cause = cause if hasattr(self, "keep_model") else "it takes no new rows"
             raise ValueError(f"this {type(self).__name__} holds no model: {cause}")
-        return self._model
+        return self._model.model if isinstance(self._model, Deferred) else self._model
 
     def _new_rows(self, X: Table) -> Matrix:
         if not self.__sklearn_is_fitted__():

@@ -100,7 +100,7 @@ class Leiden(Predictor, OnGraph):
     affinity: str = "nearest_neighbors"
     metric: str = "euclidean"
     random_state: Seed = None
-    keep_model: bool = True
+    keep_model: bool | str = True
 
     _passed = {"n_neighbors": "neighbors", "n_iterations": "iterations"} | {
         name: name for name in ("resolution", "objective", "keep_model")

@@ -57,7 +57,7 @@ class TSNE(Map):
     random_state: Seed = None
     method: str = "auto"
     angle: float = 0.5
-    keep_model: bool = True
+    keep_model: bool | str = True
 
     _passed = {"n_components": "dimensions", "max_iter": "iterations", "method": "repulsion"} | {
         name: name for name in ("perplexity", "early_exaggeration", "angle", "keep_model")
@@ -80,7 +80,8 @@ class UMAP(Map):
 
     `n_neighbors=None` is 15, or less for few rows. `init="auto"` is "pca" for rows and "spectral" for
     distances. Equal rows always share a position. `precomputed_knn` holds the indices and distances of each
-    row's neighbours. `keep_model=False` saves building the index that `transform` needs.
+    row's neighbours. The first `transform` fits again to index the rows, unless `keep_model=True` has done
+    that in `fit`.
 
     Fitted: `embedding_`.
     """
@@ -109,7 +110,7 @@ class UMAP(Map):
     dens_frac: float = 0.3
     dens_var_shift: float = 0.1
     precomputed_knn: tuple[Table, ...] = (None, None, None)
-    keep_model: bool = True
+    keep_model: bool | str = "auto"
 
     _passed = {
         "n_neighbors": "neighbors",

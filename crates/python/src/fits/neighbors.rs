@@ -30,9 +30,9 @@ pub fn index<F: Real>(call: &Call<'_, '_, F>) -> Result<()> {
 }
 
 pub fn knn<F: Real>(call: &Call<'_, '_, F>) -> Result<()> {
-    let Call { options, results, .. } = call;
+    let options = &call.options;
     let knn = Knn::new(options.need("k")?).search(search(options)?).metric(options.metric()?);
     let fit = call.fit(set!(options, knn; recall))?;
-    results.indices("indices", fit.indices())?;
-    results.copy("distances", fit.distances())
+    call.copy("indices", fit.indices(), |index| index as isize)?;
+    call.copy("distances", fit.distances(), |distance| distance)
 }
