@@ -3,10 +3,14 @@
 const COLORS = ["#4269d0", "#ef8a17", "#3ca951", "#d6403a", "#a463f2", "#17a2b8", "#9c6b4e", "#ff8ab7", "#b5b51a", "#22304a"];
 const NOISE = "#c3c7cc";
 const FRAME_MS = 20;
+const REST_FRAMES = 25;
 
 const panels = [...document.querySelectorAll("section")];
 for (const panel of panels) {
-  panel.querySelector("h2").insertAdjacentHTML("afterend", '<canvas width="720" height="520"></canvas><p class="caption"></p>');
+  panel.querySelector("h2").insertAdjacentHTML("afterend", '<canvas width="720" height="520" role="img"></canvas><p class="caption"></p>');
+  const method = panel.querySelector("h2").textContent;
+  panel.querySelector("canvas").ariaLabel = `The rows, as ${method} sees them`;
+  for (const button of panel.querySelectorAll("button")) button.ariaLabel = `${button.textContent} ${method}`;
   for (const slider of panel.querySelectorAll("input")) slider.after(document.createElement("output"));
 }
 
@@ -38,8 +42,17 @@ const page = {
   },
 };
 
-const module = await (await fetch("skerry_lab.wasm")).arrayBuffer();
-const skerry = new WebAssembly.Instance(new WebAssembly.Module(module), { page }).exports;
+const status = document.querySelector("#status");
+async function load() {
+  const response = await fetch("skerry_lab.wasm");
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  return (await WebAssembly.instantiate(await response.arrayBuffer(), { page })).instance.exports;
+}
+const skerry = await load().catch((error) => {
+  status.textContent = `The lab could not load skerry_lab.wasm: ${error.message}.`;
+  throw error;
+});
+status.hidden = true;
 
 function update(panel) {
   const table = Number(document.querySelector("[name=table]:checked").value);
@@ -52,16 +65,18 @@ function update(panel) {
 for (const panel of document.querySelectorAll(".map")) {
   const [play, step, restart] = panel.querySelectorAll("button");
   const advance = () => skerry.step_map(panels.indexOf(panel));
-  let [playing, running] = [true, true];
+  // A new map rests for a moment, so that its start can be seen.
+  let [playing, running, rest] = [true, true, 0];
   const setPlaying = (now) => {
     playing = now;
     play.textContent = playing ? "Pause" : "Play";
+    play.ariaLabel = `${play.textContent} ${panel.querySelector("h2").textContent}`;
   };
   play.onclick = () => setPlaying(!playing);
   step.onclick = () => (setPlaying(false), advance());
   restart.onclick = () => panel.dispatchEvent(new Event("input"));
-  panel.addEventListener("input", () => (running = true));
-  setInterval(() => playing && running && (running = advance()), FRAME_MS);
+  panel.addEventListener("input", () => ([running, rest] = [true, REST_FRAMES]));
+  setInterval(() => playing && running && rest-- <= 0 && (running = advance()), FRAME_MS);
 }
 
 const updateAll = () => panels.forEach((panel) => panel.dispatchEvent(new Event("input")));

@@ -110,7 +110,7 @@ fn explore<F: Float>(draw: &mut Draw, input: Input<'_, F>, exec: Exec<'_>) -> Op
     show(&(options, input));
     let found = accepted(options.fit_with(input.rows().ok()?, exec))?;
     holds(check::labels(found.segments.labels(), found.segments.clusters()));
-    finite(&found.scaled);
+    finite(&found.reduced);
     found.survey.maps.iter().for_each(|map| finite(map.places.as_flattened()));
     assert_eq!(found.survey.standings.len(), found.segments.clusters());
     Some(())

@@ -172,7 +172,7 @@ impl PrepareOptions {
     }
 }
 
-fn parse_length(text: &str) -> Result<(Norm, f64), &'static str> {
+pub fn parse_length(text: &str) -> Result<(Norm, f64), &'static str> {
     match &*text.to_lowercase() {
         "l1" => Some((Norm::L1, 1.0)),
         "l2" => Some((Norm::L2, 1.0)),

@@ -13,5 +13,5 @@ skerry_core::defmt_summaries! {
     #[cfg(all(feature = "alloc", feature = "neighbors", feature = "tsne"))]
     crate::stability::StabilityFit<F>: "the stability of {} groups in {} maps", groups().len(), maps().len();
     #[cfg(all(feature = "alloc", feature = "all"))]
-    crate::explore::Exploration<F>: "an exploration, with segments by {}", segments;
+    crate::explore::Exploration<F>: "an exploration, with {} segments", segments.clusters();
 }

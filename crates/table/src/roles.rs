@@ -82,10 +82,10 @@ const IDENTIFIERS_IF_DISTINCT: [&str; 8] =
 const OWNERS: [&str; 6] = ["customer", "user", "order", "client", "product", "member"];
 /// The columns that Skerry writes after its labels or its first neighbour, without their numbers.
 #[rustfmt::skip]
-const SCORES: [&str; 18] = [
+const SCORES: [&str; 20] = [
     "anomaly", "core", "core_distance", "density", "distance", "island", "log_density", "mixture",
-    "mixture_probability", "neighbor", "order", "outlier_score", "p", "reachability", "silhouette", "strength",
-    "tsne_trust", "ward",
+    "mixture_probability", "neighbor", "order", "outlier_score", "p", "pca_trust", "reachability", "silhouette",
+    "strength", "tsne_trust", "umap_trust", "ward",
 ];
 const ORDINARY_WORDS_IN_ID: [&str; 10] =
     ["aid", "cid", "lid", "pid", "rid", "uid", "mid", "bid", "oid", "vid"];

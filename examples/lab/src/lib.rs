@@ -5,14 +5,14 @@
 use std::{cell::RefCell, sync::LazyLock};
 
 use skerry::{
-    Algorithm, Result, Rows, Run, Step,
+    Algorithm, Input, Result, Rows, Run, Step, Stream,
     density::Dbscan,
     linkage::{Cut, Linkage, Method},
     mixture::{GaussianMixture, KMeans},
     quality::Contingency,
     testkit::data::{Table, blobs, moons, rings},
     tsne::{self, Tsne},
-    umap::{self, Umap},
+    umap::Umap,
 };
 
 const ROWS: usize = 600;
@@ -20,6 +20,12 @@ const ROWS: usize = 600;
 /// Moons, blobs and rings, all about two units across.
 static TABLES: LazyLock<[Table<f32>; 3]> = LazyLock::new(|| {
     [moons(ROWS, 0.06, 0), blobs::<f32>(ROWS, 2, 4, 11).map(|_, _, value| value / 9.0), rings(ROWS, 0.04, 0)]
+});
+
+/// Where UMAP starts. It would smooth a random start of its own before showing it.
+static SCATTER: LazyLock<Table<f32>> = LazyLock::new(|| {
+    let mut stream = Stream::new(0);
+    Table::from_fn(ROWS, 2, |_, _| 10.0 * stream.unit::<f64>())
 });
 
 #[link(wasm_import_module = "page")]
@@ -30,9 +36,12 @@ unsafe extern "C" {
     safe fn caption(panel: u32, text: *const u8, bytes: usize);
 }
 
+fn values(points: Rows<'_, f32>) -> Vec<f32> {
+    points.iter().flatten().copied().collect()
+}
+
 fn show(panel: u32, points: Rows<'_, f32>, labels: &[i32]) {
-    let values: Vec<f32> = points.iter().flatten().copied().collect();
-    draw(panel, values.as_ptr(), labels.as_ptr(), points.len());
+    draw(panel, values(points).as_ptr(), labels.as_ptr(), points.len());
 }
 
 fn say(panel: u32, text: Result<String>) {
@@ -62,7 +71,7 @@ extern "C" fn cluster(table: usize, panel: u32, first: f64, second: usize) {
     say(panel, describe());
 }
 
-/// Does one step of a map and shows it. Returns whether there are more.
+/// Steps a map until it moves, and shows it. Returns whether there are more.
 type Animation = Box<dyn FnMut() -> bool>;
 
 thread_local! {
@@ -71,17 +80,20 @@ thread_local! {
 
 const TSNE_PANEL: u32 = 4;
 
-/// Starts the map of panel 4, t-SNE, or 5, UMAP, from random positions.
+/// Starts the map of panel 4, t-SNE, or 5, UMAP, from random positions, and shows those.
 #[unsafe(no_mangle)]
 extern "C" fn start_map(table: usize, panel: u32, neighborhood: usize) {
     let table = &TABLES[table];
-    let animation = if panel == TSNE_PANEL {
+    let mut animation = if panel == TSNE_PANEL {
         let run = Tsne::new().perplexity(neighborhood as f64).init(tsne::Init::Random).start(table);
-        animate(panel, run, move |map| show(panel, map.embedding(), table.groups()))
+        animate(panel, run, table, |map| values(map.embedding()))
     } else {
-        let run = Umap::new().neighbors(neighborhood).init(umap::Init::Random).start(table);
-        animate(panel, run, move |map| show(panel, map.embedding(), table.groups()))
+        let run = Umap::new().neighbors(neighborhood).start(Input::from(table).starting_at(SCATTER.rows()));
+        animate(panel, run, table, |map| values(map.embedding()))
     };
+    if animation() {
+        say(panel, Ok("The random start".into()));
+    }
     ANIMATIONS.with_borrow_mut(|all| all[(panel - TSNE_PANEL) as usize] = Some(animation));
 }
 
@@ -94,11 +106,21 @@ extern "C" fn step_map(panel: u32) -> bool {
 fn animate<A: Algorithm<f32> + 'static>(
     panel: u32,
     mut run: Result<Run<'static, f32, A>>,
-    show: impl Fn(A::Fit<&[u64]>) + 'static,
+    table: &'static Table<f32>,
+    places: impl Fn(A::Fit<&[u64]>) -> Vec<f32> + 'static,
 ) -> Animation {
+    let mut shown = Vec::new();
     Box::new(move || {
-        let step = run.as_mut().map_err(|error| *error).and_then(Run::step);
-        run.iter().filter_map(Run::preview).for_each(&show);
+        let step = loop {
+            let step = run.as_mut().map_err(|error| *error).and_then(Run::step);
+            if let Some(moved) = run.iter().filter_map(Run::preview).map(&places).find(|now| *now != shown) {
+                draw(panel, moved.as_ptr(), table.groups().as_ptr(), ROWS);
+                shown = moved;
+                break step;
+            } else if !matches!(step, Ok(Step::Running(_))) {
+                break step;
+            }
+        };
         say(
             panel,
             step.map(|step| match step {

@@ -5,6 +5,7 @@ use skerry::quality::Contingency;
 use skerry_table::Input;
 use skerry_table::words::{percent, printable};
 
+use super::names::LONGEST;
 use crate::plot::Coloring;
 
 /// How many such columns the page tells of.
@@ -29,9 +30,9 @@ impl Category {
                 return None;
             };
             let agreement = Contingency::new(&labels, segments).ok()?.adjusted_rand();
-            let kinds: Vec<String> = names.iter().map(|name| printable(name, 40)).collect();
+            let kinds: Vec<String> = names.iter().map(|name| printable(name, LONGEST)).collect();
             (2..=labels.len() / 4).contains(&kinds.len()).then(|| Self {
-                name: printable(&title, 40),
+                name: printable(&title, LONGEST),
                 kinds,
                 labels,
                 agreement,

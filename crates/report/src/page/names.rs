@@ -3,15 +3,22 @@
 use skerry_table::Input;
 use skerry_table::words::printable;
 
-/// Each of `rows`, which ascend, by its number and by its cell in the column that best tells rows apart.
+/// The most characters of a name, which may be a whole text.
+pub const LONGEST: usize = 200;
+
+/// Each of the `rows` by its number, and by its cell in the column that best tells rows apart.
 pub fn row_names(input: &Input, rows: &[usize]) -> Vec<String> {
-    let rows = rows.iter().map(|&row| input.table_row(row));
-    let column = input.naming_column();
-    let mut texts =
-        column.map(|column| input.table.texts(column, rows.clone())).unwrap_or_default().into_iter();
-    let name = |row: usize| match texts.next() {
-        Some(text) => format!("{} (row {})", printable(&text, 40), row + 1),
+    // The cells are quickest to read in order.
+    let mut ascending = Vec::from_iter(input.table_rows(rows.iter().copied()));
+    ascending.sort_unstable();
+    let texts = input.naming_column().map(|column| input.table.texts(column, ascending.iter().copied()));
+    let name = |row: usize| match &texts {
+        Some(texts) => format!(
+            "{} (row {})",
+            printable(&texts[ascending.partition_point(|&other| other < row)], LONGEST),
+            row + 1
+        ),
         None => format!("Row {}", row + 1),
     };
-    rows.map(name).collect()
+    input.table_rows(rows.iter().copied()).map(name).collect()
 }

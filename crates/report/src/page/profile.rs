@@ -1,16 +1,26 @@
 //! Each segment, described in the table's own units.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
-use skerry::explore::Survey;
+use skerry::explore::{Exploration, Survey};
 use skerry_table::Input;
 use skerry_table::statistics::{moments, quantile};
-use skerry_table::words::{count, percent, printable, rounded};
+use skerry_table::words::{count, list, percent, printable};
 
 use super::categories::Category;
+use super::features::Features;
+use super::figures::{figure, hundredths};
 use super::histogram::Histogram;
+use super::listings::{Entry, highest};
+use super::names::LONGEST;
+use super::texts::frequent_words;
 use super::verdict::standing;
-use crate::plot::{category, diverging, hex};
+use crate::Real;
+use crate::plot::{category, hex};
 
+/// The most segments in one table of medians, which then fits on a sheet of paper.
+const MOST_ACROSS: usize = 8;
 /// The most columns that the table of medians lists.
 const MOST_LINES: usize = 40;
 /// The bins of a column's histogram, unless it has only so many whole values.
@@ -18,17 +28,18 @@ const BINS: usize = 32;
 /// By how many standard deviations a segment must differ in a column for that to be one of its traits.
 const NOTABLE: f64 = 0.4;
 
-/// Gives a cell in standard deviations from its column's mean, by row and column.
-type Scaled<'a> = dyn Fn(usize, usize) -> f64 + Sync + 'a;
-
 /// One segment, in words.
 pub struct Segment {
+    /// What the user calls it; empty if that is its number.
+    pub name: String,
     pub color: String,
     pub size: String,
     /// The columns in which it differs most.
     pub traits: Vec<String>,
     /// The categories that it is mostly made of.
     pub makeup: Vec<String>,
+    /// The rows nearest to its centre, if rows have names.
+    pub typical: Vec<Entry>,
     /// How far it can be believed, in a word, and why.
     pub standing: &'static str,
     pub evidence: String,
@@ -49,43 +60,72 @@ pub struct Line {
 pub struct Cell {
     pub median: String,
     pub middle: String,
-    pub color: String,
-    /// The mean of the scaled column: how many standard deviations the segment lies from the whole.
+    /// How many standard deviations the segment lies from the whole.
     shift: f64,
 }
 
 pub struct Profile {
     pub segments: Vec<Segment>,
+    pub header: Vec<Entry>,
     pub lines: Vec<Line>,
     pub caption: String,
 }
 
+/// The segments.
+#[derive(Clone, Copy)]
+pub struct Parts<'a> {
+    pub members: &'a [Vec<usize>],
+    pub header: &'a [Entry],
+    pub features: &'a Features<'a>,
+    pub categories: &'a [Category],
+}
+
 impl Profile {
-    /// Describes the segments whose rows are `members`.
-    pub fn new(
-        input: &Input,
-        survey: &Survey,
-        scaled: &Scaled<'_>,
-        members: &[Vec<usize>],
-        categories: &[Category],
-    ) -> Self {
-        let all: Vec<usize> = (0..input.matrix().rows).collect();
+    /// Describes the segments. The columns of an `embedding` mean nothing one by one, and are passed over.
+    pub fn new<F: Real>(input: &Input, found: &Exploration<F>, parts: Parts<'_>, embedding: bool) -> Self {
+        let (survey, Parts { members, header, features, categories }) = (&found.survey, parts);
+        let all: Vec<usize> = (0..found.anomalies.len()).collect();
+        let numbers = if embedding || input.sparse().is_some() { 0 } else { input.number_columns() };
+        let (mut columns, mut caption) = (Vec::from_iter(0..numbers), String::new());
+        if numbers > MOST_LINES {
+            caption = format!(
+                "These are the {MOST_LINES} of {} in which segments differ most.",
+                count(numbers, "column")
+            );
+            let reach =
+                |column: usize| features.shifts.iter().map(|own| own[column].abs()).fold(0.0, f64::max);
+            columns.sort_by(|&a, &b| reach(b).total_cmp(&reach(a)));
+            columns.truncate(MOST_LINES);
+        }
         let line = |column: usize| {
-            let (histogram, ends) = histogram(input, survey, input.used[column]);
-            let missing = input.missing_share(input.used[column]);
+            let (source, spread) = (input.used[column], features.deviations[column]);
+            let ((histogram, ends), missing) =
+                (histogram(input, survey, source), input.missing_share(source));
+            let shifts = features.shifts.iter().map(|own| own[column]).chain([0.0]);
             Line {
-                name: printable(&input.table.name(input.used[column]), 60),
+                name: printable(&features.names[column], LONGEST),
                 cells: members
                     .iter()
                     .chain([&all])
-                    .map(|rows| Cell::new(input, scaled, column, rows))
+                    .zip(shifts)
+                    .map(|(rows, shift)| Cell::new(input, source, rows, spread, shift))
                     .collect(),
                 missing: if missing > 0.0 { format!("{} missing", percent(missing)) } else { String::new() },
                 histogram,
-                ends,
+                ends: ends.map(|end| if end.is_nan() { String::new() } else { figure(end, spread) }),
             }
         };
-        let mut lines: Vec<Line> = (0..input.used.len()).into_par_iter().map(line).collect();
+
+        // One pass over the table reads the names of all the typical rows.
+        let central = |rows: &Vec<usize>| {
+            highest(3, rows.iter().map(|&row| (row, 1.0 / (1.0 + found.anomalies[row].as_f64()))))
+        };
+        let has_names = input.naming_column().is_some();
+        let central =
+            Vec::from_iter(members.iter().map(|rows| if has_names { central(rows) } else { Vec::new() }));
+        let mut typical =
+            Entry::of_rows(input, &Vec::from_iter(central.iter().flatten().map(|&(row, _)| row))).into_iter();
+        let words = frequent_words(input, survey);
         let segment = |(index, rows): (usize, &Vec<usize>)| {
             let (group, share) = (&survey.standings[index], percent(rows.len() as f64 / all.len() as f64));
             let own = survey
@@ -94,75 +134,92 @@ impl Profile {
                 .zip(&survey.segments)
                 .filter(|(_, label)| **label as usize == index);
             let (silhouette, _) = moments(&own.map(|(&score, _)| score.into()).collect::<Vec<_>>());
+            let silhouette = if silhouette.is_nan() {
+                String::new()
+            } else {
+                format!("; silhouette {}", hundredths(silhouette))
+            };
             let (standing, evidence) = standing(group);
+            let mut traits = if embedding { Vec::new() } else { traits(input, features, index) };
+            if !words[index].is_empty() {
+                traits.insert(0, format!("Frequent words: {}", list(words[index].clone())));
+            }
             Segment {
+                name: Some(header[index].text.clone())
+                    .filter(|name| *name != index.to_string())
+                    .unwrap_or_default(),
                 color: hex(category(index)),
-                size: format!("{}, {share}; silhouette {silhouette:.2}", count(rows.len(), "row")),
-                traits: traits(&lines, index),
+                size: format!("{}, {share}{silhouette}", count(rows.len(), "row")),
+                traits,
                 makeup: categories.iter().filter_map(|category| category.makeup(rows)).collect(),
+                typical: typical.by_ref().take(central[index].len()).collect(),
                 standing,
                 evidence,
                 border: group.border.map(|border| Histogram::across(index, &border)).unwrap_or_default(),
             }
         };
         let segments = members.iter().enumerate().map(segment).collect();
+        Self { segments, header: header.into(), lines: columns.into_par_iter().map(line).collect(), caption }
+    }
 
-        let mut caption = String::new();
-        if lines.len() > MOST_LINES {
-            caption = format!(
-                "These are the {MOST_LINES} of {} in which segments differ most.",
-                count(lines.len(), "column")
-            );
-            let reach = |line: &Line| line.cells.iter().map(|cell| cell.shift.abs()).fold(0.0, f64::max);
-            lines.sort_by(|a, b| reach(b).total_cmp(&reach(a)));
-            lines.truncate(MOST_LINES);
-        }
-        Self { segments, lines, caption }
+    /// The segments of each table of medians.
+    pub fn parts(&self) -> Vec<Range<usize>> {
+        let count = self.segments.len();
+        let across = count.div_ceil(count.div_ceil(MOST_ACROSS));
+        (0..count).step_by(across).map(|start| start..count.min(start + across)).collect()
+    }
+}
+
+impl Line {
+    /// The cells of some `segments`, and that of all rows.
+    pub fn cells_of(&self, segments: &Range<usize>) -> Vec<&Cell> {
+        self.cells[segments.clone()].iter().chain(self.cells.last()).collect()
     }
 }
 
 impl Cell {
-    /// Cells that were filled in do not count towards the median or the middle half.
-    fn new(input: &Input, scaled: &Scaled<'_>, column: usize, rows: &[usize]) -> Self {
-        let observed = input.observed(input.used[column], rows.iter().copied());
-        let mut values: Vec<f64> = observed.filter(|value| !value.is_nan()).collect();
+    /// The `rows` of a `column` with this `spread`. Cells that were filled in do not count.
+    fn new(input: &Input, column: usize, rows: &[usize], spread: f64, shift: f64) -> Self {
+        let mut values: Vec<f64> =
+            input.observed(column, rows.iter().copied()).filter(|value| !value.is_nan()).collect();
         if values.is_empty() {
-            return Self {
-                median: "no values".into(),
-                middle: String::new(),
-                color: hex(diverging(0.0)),
-                shift: 0.0,
-            };
+            return Self { median: "no values".into(), middle: String::new(), shift: 0.0 };
         }
-        let [low, median, high] = [0.25, 0.5, 0.75].map(|share| rounded(quantile(&mut values, share)));
-        let shift = rows.iter().map(|&row| scaled(row, column)).sum::<f64>() / rows.len() as f64;
-        Self { median, middle: format!("{low} to {high}"), color: hex(diverging(shift / 2.0)), shift }
+        let [low, median, high] = [0.25, 0.5, 0.75].map(|share| figure(quantile(&mut values, share), spread));
+        Self { median, middle: format!("{low} to {high}"), shift }
+    }
+
+    /// Its colour, for the style sheet.
+    pub fn shade(&self) -> String {
+        let hue = if self.shift > 0.0 { "#e8825a" } else { "#5b9bd0" };
+        format!("--hue: {hue}; --shade: {:.0}%", (35.0 * self.shift.abs()).min(70.0))
     }
 }
 
-fn traits(lines: &[Line], segment: usize) -> Vec<String> {
-    let size = |line: &Line| line.cells[segment].shift.abs();
-    let mut notable: Vec<&Line> = lines.iter().filter(|line| size(line) >= NOTABLE).collect();
-    notable.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    let describe = |line: &&Line| {
-        let cell = &line.cells[segment];
-        let degree = match (cell.shift > 0.0, size(line) >= 1.5) {
+fn traits(input: &Input, features: &Features<'_>, segment: usize) -> Vec<String> {
+    let shifts = &features.shifts[segment];
+    // That a segment lacks one category follows from its having another.
+    let is_number = |column: usize| input.sparse().is_some() || column < input.number_columns();
+    let notable = (0..shifts.len())
+        .filter(|&column| shifts[column] >= NOTABLE || shifts[column] <= -NOTABLE && is_number(column));
+    let describe = |(column, _): (usize, f64)| {
+        let degree = match (shifts[column] > 0.0, shifts[column].abs() >= 1.5) {
+            _ if !is_number(column) => "Often",
             (true, true) => "Very high",
             (true, false) => "High",
             (false, false) => "Low",
             (false, true) => "Very low",
         };
-        format!("{degree} {}", line.name)
+        format!("{degree} {}", printable(&features.names[column], LONGEST))
     };
-    if notable.is_empty() {
-        vec!["Near the average throughout".into()]
-    } else {
-        notable.iter().take(4).map(describe).collect()
+    match highest(4, notable.map(|column| (column, features.weight(segment, column)))) {
+        none if none.is_empty() => vec!["Near the average throughout".into()],
+        traits => traits.into_iter().map(describe).collect(),
     }
 }
 
 /// How the sampled rows of each segment are spread over one of the table's columns, and the ends of that.
-fn histogram(input: &Input, survey: &Survey, column: usize) -> (Histogram, [String; 2]) {
+fn histogram(input: &Input, survey: &Survey, column: usize) -> (Histogram, [f64; 2]) {
     let values: Vec<f64> = input.observed(column, survey.rows.iter().copied()).collect();
     let mut known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
     let [low, high] = [0.01, 0.99].map(|share| quantile(&mut known, share));
@@ -179,8 +236,5 @@ fn histogram(input: &Input, survey: &Survey, column: usize) -> (Histogram, [Stri
     {
         layers[segment as usize].1[bin(value)] += 1;
     }
-    (
-        Histogram::stacked(&layers),
-        [low, high].map(|end| if end.is_nan() { String::new() } else { rounded(end) }),
-    )
+    (Histogram::stacked(&layers), [low, high])
 }

@@ -1,17 +1,24 @@
 //! The parts of the page that are a paragraph over charts or tables.
 
 use skerry::NOISE;
-use skerry::explore::{Exploration, Reason, Survey};
-use skerry_table::words::{count, percent};
+use skerry::explore::{Candidate, Exploration, Survey};
+use skerry::stability::Border;
+use skerry_table::words::{count, percent, printable};
 use skerry_table::{Input, Result};
 
 use super::categories::Category;
-use super::listings::{Listing, SURE, crosstab, odds, unusual};
-use crate::charts::axes::{panels, shares};
+use super::features::Features;
+use super::figures::hundredths;
+use super::listings::{Entry, Listing, SURE, crosstab, highest, unusual};
+use super::names::LONGEST;
+use super::verdict::method_name;
+use crate::charts::axes::{scree, shares};
 use crate::charts::sweeps;
 use crate::plot::{Chart, Outline, Panel, Tree, svg};
 use crate::{Real, checked};
 
+/// The most components whose loadings are listed.
+const AXES: usize = 5;
 const TIPS: usize = 26;
 
 pub struct Section {
@@ -28,42 +35,60 @@ fn pictures(panels: &[Panel]) -> Result<Vec<String>> {
     panels.chunks(1).map(svg).collect()
 }
 
-/// The choice of k. `names` are those of the sampled rows.
-pub fn choice<F: Real>(found: &Exploration<F>, names: &[String]) -> Result<Section> {
-    let (choice, opinions, segments) = (&found.choice, &found.survey.opinions, found.segments.clusters());
-    let [silhouette, elbow] = sweeps::kmeans_charts(&choice.sweep, segments);
-    let silhouette = silhouette.curve("evenly spread rows", sweeps::silhouettes(&choice.baseline));
-    let bic = opinions.mixtures.candidates().map(|mixture| (mixture.components as f64, mixture.fair_bic));
+/// What each method found, and the usual guides to the number of clusters.
+pub fn choice<F: Real>(input: &Input, found: &Exploration<F>) -> Result<Section> {
+    let (guides, survey, segments) = (&found.sweeps, &found.survey, found.segments.clusters());
+    let [silhouette, elbow] = sweeps::kmeans_charts(&guides.kmeans, segments);
+    let bic = guides.mixtures.candidates().map(|mixture| (mixture.components as f64, mixture.fair_bic));
     let bic = Chart::new("BIC of Gaussian mixtures", "k", "BIC").curve("", bic).chosen(segments as f64);
-    let outline = Outline { tips: TIPS.max(segments), labels: &as_segments(&found.survey), unit: 1.0 };
-    let tip =
-        |rows: &[u32]| if let [row] = rows { names[*row as usize].clone() } else { count(rows.len(), "row") };
-    let tree = checked(Tree::new("Ward’s hierarchy".into(), &opinions.tree, segments, outline, tip))?;
-    let panels = [Panel::Chart(silhouette), Panel::Chart(elbow), Panel::Chart(bic), Panel::Tree(tree)];
+    let outline = Outline { tips: TIPS, labels: &as_segments(survey), unit: 1.0 };
+    let tip = |rows: &[u32]| match rows {
+        &[row] => format!("Row {}", input.table_row(survey.rows[row as usize]) + 1),
+        _ => count(rows.len(), "row"),
+    };
+    let tree = Tree::new(
+        "Ward’s hierarchy".into(),
+        &survey.opinions.tree,
+        segments.min(survey.rows.len()),
+        outline,
+        tip,
+    );
+    let panels =
+        [Panel::Chart(silhouette), Panel::Chart(elbow), Panel::Chart(bic), Panel::Tree(checked(tree)?)];
 
-    let reason = match choice.reason {
-        Reason::Asked => "as asked",
-        Reason::Silhouette => "for the highest silhouette",
-        Reason::Valleys => "the finest split with a clear valley at every border",
-        Reason::Fewest => "the fewest with about the highest silhouette, as no split stands out",
+    let line = |candidate: &Candidate| {
+        let weakest = candidate.borders.iter().flatten().map(|border| border.evidence).reduce(f64::min);
+        let [weakest, support] = [weakest, weakest.and(Some(candidate.support))]
+            .map(|score| score.map_or("·".into(), |score| format!("{score:.1}")));
+        [
+            method_name(candidate.method).into(),
+            candidate.pieces.to_string(),
+            candidate.groups.to_string(),
+            weakest,
+            support,
+        ]
+        .map(Entry::from)
+        .into()
     };
-    let collapses = if opinions.mixtures.candidates().any(|mixture| mixture.collapsed) {
-        " Mixtures that collapsed on to a few rows or a repeated value get no credit for that."
-    } else {
-        ""
+    let candidates = Listing {
+        caption: "Each method’s best grouping".into(),
+        header: ["Proposed by", "Pieces", "Groups", "Weakest border", "Support"].map(Entry::from).into(),
+        lines: found.verdict.candidates.iter().map(line).collect(),
     };
-    let (best, lowest) = (choice.sweep.chosen().clusters, opinions.mixtures.chosen().components);
+    let (best, lowest) = (guides.kmeans.chosen().clusters, guides.mixtures.chosen().components);
     let elbow =
-        choice.sweep.elbow().map_or("has no elbow".into(), |elbow| format!("has its elbow at {elbow}"));
+        guides.kmeans.elbow().map_or("has no elbow".into(), |elbow| format!("has its elbow at {elbow}"));
     let caption = format!(
-        "There are {segments}, {reason}. The silhouette says how much nearer rows are to their own segment than to the next, and is highest at {best}; only its lead over evenly spread rows is a sign of groups. The inertia, the spread left within segments, {elbow}. BIC is lowest at {lowest}, but counts the bell curves that cover the rows, which may be more than the groups.{collapses} In the hierarchy, long branches part real groups."
+        "Five methods cut the rows into pieces. Pieces were merged until the rows thin out at every border by {} standard errors, or somewhat fewer among many groups. About 1% of tables without groups pass that test. The charts have no say in it, since they also count slices of one cloud: up to {} clusters, the silhouette is highest at {best}, the inertia {elbow}, and BIC is lowest at {lowest}. --clusters makes any number of segments.",
+        Border::CLEAR,
+        guides.kmeans.candidates().len(),
     );
     Ok(Section {
         link: "Choice",
-        heading: "How many segments",
+        heading: "How many groups",
         caption,
         pictures: pictures(&panels)?,
-        tables: Vec::new(),
+        tables: vec![candidates],
     })
 }
 
@@ -83,20 +108,24 @@ fn as_segments(survey: &Survey) -> Vec<i32> {
 }
 
 /// Crosstabs of the segments with other methods' clusters, and with the table's own categories.
-pub fn agreement<F: Real>(found: &Exploration<F>, categories: &[Category]) -> skerry::Result<Section> {
+pub fn agreement<F: Real>(
+    found: &Exploration<F>,
+    categories: &[Category],
+    header: &[Entry],
+) -> skerry::Result<Section> {
     let (survey, opinions) = (&found.survey, &found.survey.opinions);
     let methods = [
-        ("Ward", &opinions.cut[..]),
-        ("Mixture", opinions.mixture.labels()),
-        ("Density", opinions.density.labels()),
+        ("Ward", &survey.segments[..], &opinions.cut[..]),
+        ("Mixture", found.segments.labels(), &opinions.components),
+        ("Density", &survey.segments, survey.density.labels()),
     ];
-    let methods = methods.map(|(method, labels)| {
+    let methods = methods.map(|(method, segments, labels)| {
         let name = |label| if label == NOISE { "Noise".into() } else { format!("{method} {label}") };
-        crosstab(method, &survey.segments, labels, name)
+        crosstab(method, header, segments, labels, name)
     });
     let columns = categories.iter().map(|category| {
         let name = |label: i32| category.kinds.get(label as usize).map_or("Missing".into(), String::clone);
-        crosstab(&category.name, found.segments.labels(), &category.labels, name)
+        crosstab(&category.name, header, found.segments.labels(), &category.labels, name)
     });
     let own = if categories.is_empty() {
         ""
@@ -104,7 +133,7 @@ pub fn agreement<F: Real>(found: &Exploration<F>, categories: &[Category]) -> sk
         " Then come the table’s own categories, which no method saw."
     };
     let caption = format!(
-        "How three other methods label each segment’s rows, among {}. The adjusted Rand index is 1 for the same split and 0 for chance. Ward and the mixture were told to find {} clusters; density (HDBSCAN) finds its own number, of any shape, and calls sparse rows noise.{own}",
+        "How three other methods label each segment’s rows: the mixture all of them, and the others {}. The adjusted Rand index is 1 for the same split and 0 for chance. Ward and the mixture were told to find {} clusters; density (HDBSCAN) finds its own number, of any shape, and calls sparse rows noise.{own}",
         count(survey.rows.len(), "row"),
         found.segments.clusters()
     );
@@ -118,15 +147,22 @@ pub fn agreement<F: Real>(found: &Exploration<F>, categories: &[Category]) -> sk
     })
 }
 
-/// Outliers and borderline rows. `members` are each segment's rows.
-pub fn rows<F: Real>(input: &Input, found: &Exploration<F>, members: &[Vec<usize>]) -> Section {
-    let (density, sampled) = (&found.survey.opinions.density, found.survey.rows.len());
-    let share = |rows: usize| if rows == 0 { "none".into() } else { percent(rows as f64 / sampled as f64) };
-    let noise = share(density.labels().iter().filter(|&&label| label == NOISE).count());
-    let unsure = share((0..sampled).filter(|&at| odds(&found.survey, at)[0].1 < SURE).count());
+/// Outliers and borderline rows.
+pub fn rows<F: Real>(
+    input: &Input,
+    found: &Exploration<F>,
+    features: &Features<'_>,
+    segments: &[Entry],
+) -> Section {
+    let (density, sampled, odds) =
+        (&found.survey.density, found.survey.rows.len(), &found.survey.opinions.probabilities);
+    let share =
+        |rows: usize, of: usize| if rows == 0 { "none".into() } else { percent(rows as f64 / of as f64) };
+    let noise = share(density.labels().iter().filter(|&&label| label == NOISE).count(), sampled);
+    let unsure = share(odds.iter().filter(|&&odds| odds < SURE).count(), odds.len());
     let (clusters, sure) = (count(density.clusters(), "cluster"), percent(SURE.into()));
     let caption = format!(
-        "Every row was measured against its segment, from whose centre a usual row lies one radius away. Among {}, density finds {clusters} and leaves {noise} as noise; a score near 1 marks a row far from any dense place. For {unsure} of those rows, the mixture is less than {sure} sure of the component.",
+        "Every row was measured against its segment, from whose centre a usual row lies one radius away. Among {}, density finds {clusters} and leaves {noise} as noise; a score near 1 marks a row far from any dense place. For {unsure} of all the rows, the mixture is less than {sure} sure of the component.",
         count(sampled, "row")
     );
     Section {
@@ -134,16 +170,38 @@ pub fn rows<F: Real>(input: &Input, found: &Exploration<F>, members: &[Vec<usize
         heading: "Rows to look at",
         caption,
         pictures: Vec::new(),
-        tables: unusual(input, found, members),
+        tables: unusual(input, found, features, segments),
     }
 }
 
 /// The scree and the loadings.
-pub fn axes<F: Real>(input: &Input, found: &Exploration<F>) -> Result<Section> {
+pub fn axes<F: Real>(found: &Exploration<F>, names: &[String]) -> Result<Section> {
     let first = percent(shares(&found.axes)[0]);
     let caption = format!(
         "The directions in which the scaled rows vary most. The first holds {first} of the variance. The loadings say how much each column counts in each direction."
     );
-    let pictures = pictures(&panels(&found.axes, input.names()))?;
-    Ok(Section { link: "Axes", heading: "The principal axes", caption, pictures, tables: Vec::new() })
+    let model = found.axes.model();
+    let axes = || model.components().iter().take(AXES);
+    let strength = |column: usize| axes().map(|axis| axis[column].as_f64().abs()).fold(0.0, f64::max);
+    let line = |(column, _): (usize, f64)| {
+        let cell =
+            |loading: f64| Entry { shade: (100.0 * loading.abs()) as usize, ..hundredths(loading).into() };
+        [printable(&names[column], LONGEST).into()]
+            .into_iter()
+            .chain(axes().map(|axis| cell(axis[column].as_f64())))
+            .collect()
+    };
+    let loadings = Listing {
+        caption: "The strongest loadings".into(),
+        header: ["Column".into()]
+            .into_iter()
+            .chain((1..=axes().count()).map(|axis| format!("PC{axis}").into()))
+            .collect(),
+        lines: highest(20, (0..names.len()).map(|column| (column, strength(column))))
+            .into_iter()
+            .map(line)
+            .collect(),
+    };
+    let pictures = pictures(&[Panel::Chart(scree(&found.axes))])?;
+    Ok(Section { link: "Axes", heading: "The principal axes", caption, pictures, tables: vec![loadings] })
 }

@@ -9,36 +9,29 @@ use skerry_table::words::{count, list};
 use crate::Real;
 use crate::charts::axes::describe;
 
-/// Each step that was taken after reading.
-pub fn steps<F: Real>(input: &Input, found: &Exploration<F>) -> Vec<String> {
-    let (survey, rows) = (&found.survey, input.matrix().rows);
+/// Each step that was taken after reading, of which one was this `scaling`.
+pub fn steps<F: Real>(input: &Input, found: &Exploration<F>, scaling: &str) -> Vec<String> {
+    let (survey, rows) = (&found.survey, found.anomalies.len());
     let sampled = |sample: usize| {
         if sample < rows { format!("a sample of {}", count(sample, "row")) } else { "all the rows".into() }
     };
     let skewed = list(found.skewed.iter().map(|&column| input.table.mention(input.used[column])));
     let unskewing = (!skewed.is_empty()).then(|| format!("Found heavy skew in {skewed}, and put the columns through a Yeo-Johnson transform, so that a few extreme rows do not decide everything."));
-    let (tried, segments) =
-        (found.choice.sweep.candidates().len(), count(found.segments.clusters(), "segment"));
-    let scaling = if found.one_unit {
-        "Left the columns unscaled: by their names, they are principal components already."
-    } else {
-        "Standardised each column to mean 0 and deviation 1, so that all weigh the same."
-    };
     // A finer step changes nothing that shows.
     let is_coarse = |&at: &usize| levels(input.matrix().column(at).sample(2000), 30).is_some();
     let stepped = (0..found.steps.len()).filter(|&at| found.steps[at] > 0.0).filter(is_coarse);
     let stepped = list(stepped.map(|at| input.table.mention(input.used[at])).take(5));
-    let filling = (!stepped.is_empty()).then(|| format!("In the samples, moved the values of {stepped} and any like them by up to half a step, so that steps do not pass for gaps."));
+    let filling = (!stepped.is_empty()).then(|| format!("For the test and the maps, moved the values of {stepped} and any like them by up to half a step, so that steps do not pass for gaps."));
     let others = [
         scaling.into(),
         format!("Kept {}.", describe(&found.reducer)),
         format!(
-            "Compared k-means with 1 to {tried} segments on {}, and split all the rows into {segments}.",
-            sampled(found.choice.sweep.rows())
+            "Tested the groups that k-means, Gaussian mixtures, HDBSCAN, Genie and Leiden propose for {}.",
+            sampled(survey.rows.len())
         ),
         format!(
-            "Ran t-SNE, UMAP, Ward’s linkage, a Gaussian mixture and HDBSCAN on {}.",
-            sampled(survey.rows.len())
+            "Split all the rows into {}, and mapped them by t-SNE, UMAP and PCA.",
+            count(found.segments.clusters(), "segment")
         ),
         format!(
             "Checked the groups on {} more t-SNE maps of {}.",

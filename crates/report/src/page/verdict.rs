@@ -1,12 +1,15 @@
 //! What holds and what does not, in sentences that claim no more than was measured.
 
-use skerry::explore::{Choice, Exploration, Reason, Survey};
+use std::collections::BTreeSet;
+
+use skerry::explore::{Exploration, Method, Survey};
 use skerry::stability::{GroupStability, Stability, Standing};
 use skerry_table::Input;
 use skerry_table::statistics::quantile;
 use skerry_table::words::{count, grouped, list, percent, quoted};
 
 use super::categories::Category;
+use super::figures::hundredths;
 use super::names::row_names;
 use crate::Real;
 
@@ -25,21 +28,10 @@ const ALIKE: f64 = 0.75;
 pub struct Verdict {
     /// The main finding.
     pub headline: String,
-    /// The colouring of the map that shows it.
-    pub shown_by: Lens,
     /// What can be relied on.
     pub assurances: Vec<String>,
     /// What cannot.
     pub cautions: Vec<String>,
-}
-
-/// The groupings that a map can be coloured by, in the order in which they are offered.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Lens {
-    #[default]
-    Segments,
-    Density,
-    Islands,
 }
 
 /// The labels of the `groups` whose standing is `wanted`.
@@ -48,10 +40,6 @@ fn those(groups: &[GroupStability], wanted: impl Fn(Standing) -> bool) -> Vec<St
         .filter(|&label| wanted(groups[label].standing()))
         .map(|label| label.to_string())
         .collect()
-}
-
-fn holding(groups: &[GroupStability]) -> Vec<String> {
-    those(groups, |standing| standing == Standing::Holds)
 }
 
 fn real(groups: &[GroupStability]) -> Vec<String> {
@@ -72,123 +60,91 @@ fn sentence(clause: &str) -> String {
     format!("{}{}.", clause[..1].to_uppercase(), &clause[1..])
 }
 
-/// `density_agrees` is whether its clusters are much the same as the segments.
-fn headline(survey: &Survey, choice: &Choice, density_agrees: bool, far_group: usize) -> (String, Lens) {
-    let (groups, dense) = (&survey.standings, holding(&survey.opinions.dense.groups));
-    let distinct_dense = real(&survey.opinions.dense.groups);
-    let judged = those(groups, |standing| standing > Standing::TooSmall).len();
-    let (held, real, segments) = (holding(groups), real(groups), count(groups.len(), "segment"));
-    let parted = if judged == groups.len() { segments.clone() } else { count(judged, "larger segment") };
-    // A map picks its islands along the thinnest places, so only a clear valley vouches for one.
-    let islands =
-        survey.islands.groups.iter().filter(|island| island.border.is_some_and(|own| own.is_clear())).count();
-    let likely = those(groups, |standing| standing >= Standing::Faint).len();
-    let is_probable = likely == judged && choice.beats_baseline();
-    let outdo_segments = |found: usize| found >= 2 && found > real.len() && !(is_probable && found <= judged);
-    let text = if judged >= 2 && held.len() == judged {
-        format!(
-            "The rows fall into {parted} that hold: each is separate in the table, and stays apart from map to map."
-        )
-    } else if dense.len() >= 2
-        && dense.len() > held.len()
-        && dense.len() >= real.len() + usize::from(density_agrees)
-    {
-        let text = format!(
-            "Density finds {} separate groups that k-means misses. Its {segments} cut across them or lump them together.",
-            dense.len()
-        );
-        return (text, Lens::Density);
-    } else if judged < 2 {
-        format!(
-            "Of the {segments}, fewer than two have the rows that it takes to tell whether they are real."
-        )
-    } else if real.len() == judged {
-        let gaps = if held.is_empty() {
-            "They touch, so a row near a border could go either way".into()
-        } else {
-            format!("With a gap all round, {}; the others touch", subject(held, ["holds", "hold"]))
-        };
-        format!(
-            "The rows fall into {parted} that are distinct: the rows clearly thin out between them. {gaps}."
-        )
-    } else if outdo_segments(distinct_dense.len()) && !density_agrees {
-        let text = format!(
-            "Density finds {} distinct groups that k-means misses: the rows clearly thin out between them. Its {segments} cut across them or lump them together.",
-            distinct_dense.len()
-        );
-        return (text, Lens::Density);
-    } else if outdo_segments(islands) {
-        let text = format!(
-            "Of the islands on the UMAP map, {islands} are distinct in the table too. Among the {segments} of k-means, {}.",
-            if real.is_empty() { "none is".into() } else { format!("only {}", real.len()) }
-        );
-        return (text, Lens::Islands);
-    } else if is_probable {
-        format!(
-            "The {parted} are probably groups that overlap. The rows thin out between them, if not clearly everywhere, and they are tighter than slices of evenly spread rows."
-        )
-    } else if !real.is_empty() {
-        format!(
-            "Of {segments}, {}. Nothing clearly parts the others.",
-            subject(real, ["is a group of its own", "are groups of their own"])
-        )
-    } else if let [cluster] = &distinct_dense[..] {
-        let text = format!(
-            "The {segments} are slices, which may still be useful. But one group does stand apart from the other rows: density cluster {cluster}."
-        );
-        return (text, Lens::Density);
-    } else if far_group > 0 {
-        format!("The {segments} are slices, which may still be useful. But {}", apart(far_group))
-    } else if likely == judged {
-        format!(
-            "No clusters were found with a gap between them. The rows do thin out between the {parted}, but not clearly enough to count."
-        )
-    } else {
-        format!(
-            "No clusters were found. The {segments} are slices of one cloud, or groups that overlap too much to tell, and may still be useful."
-        )
-    };
-    (text, Lens::Segments)
+pub fn method_name(method: Method) -> &'static str {
+    match method {
+        Method::KMeans => "k-means",
+        Method::Mixture => "a Gaussian mixture",
+        Method::Density => "HDBSCAN",
+        Method::Genie => "Genie",
+        _ => "Leiden",
+    }
 }
 
-fn apart(far_group: usize) -> String {
-    format!("{} rows form a small group far from all the others.", grouped(far_group))
+/// What there is, and then what the segments are. They were `asked` for, or else they are what there is.
+fn headline<F: Real>(found: &Exploration<F>, asked: bool) -> String {
+    let (standings, segments) = (&found.survey.standings, count(found.segments.clusters(), "segment"));
+    let (held, groups) = (those(standings, |standing| standing == Standing::Holds), found.verdict.groups());
+    if groups == 1 {
+        let slices = match () {
+            () if found.survey.rows.len() < 20 => {
+                format!("The rows are too few to tell whether the {segments} are real.")
+            }
+            () if !asked && found.verdict.guess.is_some() => {
+                format!("The rows do thin out between the {segments}, but no more than chance can make them.")
+            }
+            () => format!(
+                "The {segments} are slices of one cloud, or groups that overlap too much to tell, and may still be useful."
+            ),
+        };
+        format!("No clusters were found. {slices}")
+    } else if asked {
+        let own = match real(standings) {
+            real if real.len() == standings.len() => "each is distinct".into(),
+            real if real.is_empty() => "none is distinct".into(),
+            real => subject(real, ["is distinct", "are distinct"]),
+        };
+        format!("The rows fall into {groups} groups. Of the {segments} that k-means made as asked, {own}.")
+    } else if held.len() == standings.len() {
+        format!(
+            "The rows fall into {segments} that hold: each is separate in the table, and stays apart from map to map."
+        )
+    } else {
+        let gaps = match held.len() {
+            0 => "They touch, so a row near a border could go either way".into(),
+            _ => format!("With a gap all round, {}; the others touch", subject(held, ["holds", "hold"])),
+        };
+        format!(
+            "The rows fall into {segments} that are distinct: the rows clearly thin out between them. {gaps}."
+        )
+    }
 }
 
 /// How one segment fared: a word, and the evidence.
 pub fn standing(group: &GroupStability) -> (&'static str, String) {
     let maps =
         format!("Together on {} and apart on {} of {} maps.", group.together, group.apart, Stability::MAPS);
-    let (toward, thinning) = group.border.map_or((0, 0.0), |border| (border.toward, border.thinning));
-    let valley = format!("Towards segment {toward}, the rows thin out by {}", percent(thinning));
+    let Some(border) = group.border else {
+        return match group.standing() {
+            Standing::TooSmall => ("Tiny", "Too few rows to judge.".into()),
+            _ => ("Slice", "No other segment is large enough to compare it with.".into()),
+        };
+    };
+    let (toward, thinning, evidence) = (border.toward, percent(border.thinning), border.evidence);
+    let valley =
+        format!("Towards segment {toward}, the rows thin out by {thinning}: {evidence:.1} standard errors");
     match group.standing() {
-        Standing::TooSmall => ("Tiny", "Too few rows to judge.".into()),
-        Standing::Holds => ("Holds", format!("Separate in the table. {maps}")),
+        Standing::Holds => ("Holds", format!("{valley}. {maps}")),
         Standing::Distinct => ("Distinct", format!("{valley}. {maps}")),
-        Standing::Faint if group.separate => {
-            ("Faint", format!("Separate in the table, but unsteady. {maps}"))
-        }
         Standing::Faint => ("Faint", format!("{valley}, which is not proof. {maps}")),
-        Standing::Slice if group.border.is_none() => ("Slice", format!("Not separate in the table. {maps}")),
-        Standing::Slice => ("Slice", format!("No clear valley parts it from segment {toward}. {maps}")),
+        _ => ("Slice", format!("No clear valley parts it from segment {toward}. {maps}")),
     }
 }
 
 impl Verdict {
+    /// The verdict on segments that were `asked` for or not, and that Ward's and a mixture's have this `agreement` with.
     pub fn new<F: Real>(
         input: &Input,
         found: &Exploration<F>,
+        asked: bool,
         categories: &[Category],
-        [ward, mixture, density]: [f64; 3],
+        agreement: [f64; 2],
     ) -> Self {
-        let (headline, shown_by) =
-            headline(&found.survey, &found.choice, density >= ALIKE, found.far_group.len());
-        let mut verdict = Self { headline, shown_by, ..Self::default() };
-        verdict.place_far_group(input, &found.far_group);
-        verdict.compare(categories, [ward, mixture]);
+        let mut verdict = Self { headline: headline(found, asked), ..Self::default() };
+        verdict.judge_choice(found, asked);
+        verdict.place_far_group(input, found);
+        verdict.compare(categories, agreement);
         verdict.judge_groups(&found.survey);
         verdict.judge_maps(&found.survey);
-        verdict.judge_choice(&found.choice);
         verdict.judge_table(input, found);
         verdict
     }
@@ -197,10 +153,23 @@ impl Verdict {
         if is_good { &mut self.assurances } else { &mut self.cautions }.push(text);
     }
 
-    fn place_far_group(&mut self, input: &Input, rows: &[usize]) {
-        if !rows.is_empty() {
-            let names = list(row_names(input, &rows[..3]));
-            self.assurances.push(format!("{} It includes {names}.", apart(rows.len())));
+    fn judge_choice<F: Real>(&mut self, found: &Exploration<F>, asked: bool) {
+        let Some(best) = found.verdict.best() else { return };
+        let agreeing = found.verdict.candidates.iter().filter(|other| other.groups == best.groups);
+        let (methods, groups) = (list(agreeing.map(|other| method_name(other.method).into())), best.groups);
+        self.assurances.push(format!(
+            "Every border between {groups} groups passes the test of separation, as drawn by {methods}."
+        ));
+        if asked && found.segments.clusters() != groups {
+            self.cautions.push(format!("Without --clusters, the segments are the {groups} groups."));
+        }
+    }
+
+    fn place_far_group<F: Real>(&mut self, input: &Input, found: &Exploration<F>) {
+        if let Some(first) = found.far_group.get(..3) {
+            let (rows, names) = (grouped(found.far_group.len()), list(row_names(input, first)));
+            let text = format!("{rows} rows lie together far from all the others. They include {names}.");
+            self.note(found.verdict.groups() > 1, text);
         }
     }
 
@@ -215,17 +184,18 @@ impl Verdict {
         }
         let is_agreed = ward.min(mixture) >= ALIKE;
         let how = if is_agreed { "draw much the same borders" } else { "do not both confirm these borders" };
-        self.note(is_agreed, format!("Ward’s linkage and a Gaussian mixture {how} (adjusted Rand index {ward:.2} and {mixture:.2})."));
+        self.note(
+            is_agreed,
+            format!(
+                "Ward’s linkage and a Gaussian mixture {how} (adjusted Rand index {} and {}).",
+                hundredths(ward),
+                hundredths(mixture)
+            ),
+        );
     }
 
     fn judge_groups(&mut self, survey: &Survey) {
-        let (groups, dense) = (&survey.standings, holding(&survey.opinions.dense.groups).len());
-        let finer = real(&survey.islands.groups).len();
-        if self.shown_by == Lens::Segments && dense > groups.len() {
-            self.assurances.push(format!("Density divides the rows further, into {dense} groups that hold."));
-        } else if self.shown_by == Lens::Segments && finer > groups.len() {
-            self.assurances.push(format!("The UMAP map divides the rows further, into {finer} islands that are distinct in the table too."));
-        }
+        let groups = &survey.standings;
         let torn: Vec<String> = (0..groups.len())
             .filter(|&label| is_torn(&groups[label]))
             .map(|label| label.to_string())
@@ -257,7 +227,7 @@ impl Verdict {
             ));
         }
         let (size, gap) = (survey.stability.size_distortion(), survey.stability.gap_distortion());
-        if self.shown_by != Lens::Segments || real(&survey.standings).len() < 2 {
+        if real(&survey.standings).len() < 2 {
             return;
         }
         let are_islands = survey
@@ -280,60 +250,33 @@ impl Verdict {
         }
     }
 
-    fn judge_choice(&mut self, choice: &Choice) {
-        let silhouettes = || choice.sweep.candidates().filter_map(|k| Some((k.clusters, k.silhouette?)));
-        let own =
-            silhouettes().find(|&(k, _)| k == choice.clusters).map_or(f32::INFINITY, |(_, score)| score);
-        let rivals: Vec<String> = silhouettes()
-            .filter(|&(k, score)| k != choice.clusters && score > own - Choice::CLOSE)
-            .map(|(k, _)| k.to_string())
-            .collect();
-        let (best, tried) = (choice.sweep.chosen().clusters, choice.sweep.candidates().len());
-        let elbow = choice.sweep.elbow().filter(|&elbow| elbow != choice.clusters);
-        self.cautions.extend(match (choice.reason, rivals.len()) {
-            (Reason::Valleys, _) => {
-                Some(format!("A coarser split has a higher silhouette; --clusters {best} shows it."))
-            }
-            (_, 0) => elbow.map(|elbow| {
-                format!("The elbow suggests {elbow} segments instead; --clusters {elbow} shows them.")
-            }),
-            (_, 1..=3) => Some(format!(
-                "A split into {} segments scores about as well or better; --clusters picks one.",
-                list(rivals).replace(" and ", " or ")
-            )),
-            _ => Some(
-                "No number of segments stands out: many score about as well. --clusters picks one.".into(),
-            ),
-        });
-        if choice.reason != Reason::Asked && choice.clusters == tried && tried >= 10 {
-            self.cautions.push(format!(
-                "The segments are the most that were compared, {tried}, so there may be more."
-            ));
-        }
-    }
-
     fn judge_table<F: Real>(&mut self, input: &Input, found: &Exploration<F>) {
-        let rows = input.matrix().rows;
+        let rows = found.anomalies.len();
         let far = found.anomalies.iter().filter(|score| score.as_f64() >= FAR).count();
         if far > 0 {
             let (verb, rows) = (if far == 1 { "lies" } else { "lie" }, grouped(rows));
             self.cautions.push(format!(
-                "Of {rows} rows, {} {verb} over {FAR} times as far from the nearest centre as is usual.",
+                "Of {rows} rows, {} {verb} over {FAR} times as far from the centre of their segment as is usual.",
                 grouped(far)
             ));
+        }
+        if input.sparse().is_some() {
+            return;
         }
         let stepped = list(
             (0..input.used.len())
                 .filter(|&at| is_stepped(input, at))
-                .map(|at| input.table.mention(input.used[at]))
+                .map(|at| input.used[at])
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .map(|column| input.table.mention(column))
                 .take(3),
         );
-        let has_groups = self.shown_by != Lens::Segments || !real(&found.survey.standings).is_empty();
+        let has_groups = found.verdict.groups() > 1;
         if has_groups && !stepped.is_empty() {
             self.cautions.push(format!("Many rows share one value in columns such as {stepped}, so a border may be only the step to the next value."));
         }
-        let gappy = input
-            .used
+        let gappy = input.used[..input.number_columns()]
             .iter()
             .map(|&column| (column, input.missing_share(column)))
             .filter(|(_, share)| *share > MUCH_FILLED);

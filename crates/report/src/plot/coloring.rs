@@ -7,7 +7,7 @@ use skerry_table::words::{grouped, printable, rounded};
 use skerry_table::{Classes, Role, Table};
 
 use super::scale::Scale;
-use super::style::{GREY, category, hex, label, sequential};
+use super::style::{GREY, category, label, sequential};
 use super::{Area, Drawn};
 
 const LINE: i32 = 42;
@@ -113,11 +113,6 @@ impl Coloring {
         }
     }
 
-    /// The colours of so many `points` as CSS writes them, parted by spaces.
-    pub fn css(&self, points: usize) -> String {
-        (0..points).map(|point| hex(self.of(point).unwrap_or(GREY))).collect::<Vec<_>>().join(" ")
-    }
-
     /// The lines of a legend: what each colour stands for. Numbers get five, from low to high.
     fn legend(&self) -> Vec<(String, RGBColor)> {
         match self {
@@ -144,11 +139,6 @@ impl Coloring {
                 [0.0, 0.25, 0.5, 0.75, 1.0].map(line).into()
             }
         }
-    }
-
-    /// The legend for a page: each name, and its colour as CSS writes it.
-    pub fn key(&self) -> Vec<(String, String)> {
-        self.legend().into_iter().map(|(name, color)| (printable(&name, 30), hex(color))).collect()
     }
 
     /// The pixels across that the legend or the colour bar takes.

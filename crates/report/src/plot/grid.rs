@@ -55,7 +55,7 @@ impl Grid {
                 area.draw(&Rectangle::new(corners, diverging(value).filled()))?;
                 label(
                     area,
-                    &format!("{value:.2}"),
+                    &format!("{:.2}", (value * 100.0).round() / 100.0 + 0.0),
                     8,
                     (left(column) + across / 2, top + down / 2),
                     HPos::Center,

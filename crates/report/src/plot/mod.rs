@@ -23,7 +23,7 @@ pub use dendrogram::{Outline, Tree};
 pub use grid::Grid;
 pub use map::Map;
 pub use scale::Scale;
-pub use style::{category, diverging, hex};
+pub use style::{category, diverging, hex, sequential};
 
 /// The size of a panel in pixels, which is twice the size that it is meant to be seen at.
 const PANEL: (u32, u32) = (1400, 1000);

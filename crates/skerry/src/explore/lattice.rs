@@ -1,69 +1,83 @@
-//! Keeping how a table was recorded from passing for clusters.
-//!
-//! Rows on a few whole numbers have a gap at every step, and so do rows that were each written down several
-//! times. A sample is judged with its steps filled in, and its repeats thinned out.
+//! Jitter for columns with few distinct values, so that their levels are not mistaken for clusters.
 
 use alloc::vec::Vec;
 
-use skerry_core::{Float, Rows, Stream};
+use skerry_core::{Float, Result, Rows, Stream};
 use skerry_decomposition::Scaler;
 
-/// The steps of a table's columns, and whether its equal rows are more than chance.
+use crate::stability::copies::{gather, levels};
+
+/// Up to so many columns of yes and no make groups of their combinations. More would make too many, and are jittered.
+const MOST_FLAGS: usize = 3;
+
+/// The steps of a table's columns.
+#[derive(Default)]
 pub(super) struct Lattice {
-    /// For each column, the width that a value stands for; 0 if it is continuous, or only yes or no.
+    /// For each column, the width that a value stands for; 0 if it is not jittered.
     pub steps: Vec<f64>,
-    has_fine_column: bool,
+    /// Its least and greatest value.
+    ends: Vec<[f64; 2]>,
 }
 
 impl Lattice {
-    /// Reads them off a `sample` of the `rows`.
-    pub fn new<F: Float>(rows: Rows<'_, F>, sample: &[usize]) -> Self {
-        let mut has_fine_column = false;
-        let step = |column: usize| {
-            let mut levels: Vec<f64> = sample.iter().map(|&row| rows.row(row)[column].as_f64()).collect();
-            levels.sort_unstable_by(f64::total_cmp);
-            levels.dedup();
-            if levels[levels.len() - 1] - levels[0] < Scaler::least_spread::<F>() {
-                return 0.0;
-            }
-            let gap = levels.windows(2).map(|pair| pair[1] - pair[0]).fold(f64::INFINITY, f64::min);
-            let places = (levels[levels.len() - 1] - levels[0]) / gap;
-            has_fine_column |= levels.len() >= 20 && places > 2.0 * levels.len() as f64;
-            match levels.len() {
-                0..3 => 0.0,
+    /// Reads them off a `sample` of the `rows`, whose first columns are so many `numbers`.
+    pub fn new<F: Float>(rows: Rows<'_, F>, sample: &[usize], numbers: usize) -> Self {
+        let (mut lattice, mut flags) = (Self::default(), Vec::new());
+        for column in 0..rows.columns() {
+            let (levels, step) = levels(rows, sample, column);
+            let ends = [levels[0], levels[levels.len() - 1]];
+            lattice.ends.push(ends);
+            lattice.steps.push(match levels.len() {
+                _ if column >= numbers || ends[1] - ends[0] < Scaler::least_spread::<F>() => 0.0,
+                2 => {
+                    // Jitter would swamp a rare answer, and the other columns with it.
+                    let low = sample.iter().filter(|&&row| rows.row(row)[column].as_f64() == ends[0]).count();
+                    flags.extend(
+                        (20 * low.min(sample.len() - low) >= sample.len()).then_some((column, step.min(1.0))),
+                    );
+                    0.0
+                }
                 // So few values far apart are no scale.
-                3..5 => gap.min(1.0),
-                count if 2 * count <= sample.len() => gap,
+                3..5 => step.min(1.0),
+                count if 2 * count <= sample.len() => step,
                 _ => 0.0,
-            }
-        };
-        let steps = (0..rows.columns()).map(step).collect();
-        Self { steps, has_fine_column }
-    }
-
-    /// Divides the copies of each row in a `sample` by the usual number of copies, so that a true heap remains one.
-    pub fn thin_out<F: Float>(&self, rows: Rows<'_, F>, sample: &mut Vec<usize>) {
-        if !self.has_fine_column {
-            return;
+            });
         }
-        let mut sorted = sample.clone();
-        sorted.sort_by(|&a, &b| rows.row(a).partial_cmp(rows.row(b)).unwrap_or(core::cmp::Ordering::Equal));
-        let heaps = || sorted.chunk_by(|&a, &b| rows.row(a) == rows.row(b));
-        let mut sizes: Vec<usize> = heaps().map(<[usize]>::len).collect();
-        sizes.sort_unstable();
-        let mut kept: Vec<usize> =
-            heaps().flat_map(|heap| heap.iter().step_by(sizes[sizes.len() / 2])).copied().collect();
-        kept.sort_unstable();
-        sample.retain(|row| kept.binary_search(row).is_ok());
+        if flags.len() > MOST_FLAGS {
+            flags.into_iter().for_each(|(column, step)| lattice.steps[column] = step);
+        }
+        lattice
     }
 
-    /// The `sample` of the `rows`, each value moved at random within its step.
-    pub fn fill_in<F: Float>(&self, rows: Rows<'_, F>, sample: &[usize], seed: u64) -> Vec<F> {
-        let moved = |&row: &usize| {
+    /// The `sample` of the `rows`, put through `scale`, with each value moved at random up to halfway to the next level.
+    ///
+    /// Values move after scaling, since a power transform would heap them up within a step, and can explode just beyond
+    /// the ends. A value that moves past an end does so in proportion to the step inside it.
+    pub fn jittered<F: Float>(
+        &self,
+        rows: Rows<'_, F>,
+        sample: &[usize],
+        seed: u64,
+        scale: impl Fn(Rows<'_, F>) -> Result<Vec<F>>,
+    ) -> Result<Vec<F>> {
+        let (mut neighbors, mut shares) = (Vec::new(), Vec::new());
+        for &row in sample {
             let mut noise = Stream::new(seed).keyed(row as u64);
-            let values = rows.row(row).iter().zip(&self.steps);
-            values.map(move |(&value, &step)| value + F::of(step * (noise.unit::<f64>() - 0.5)))
-        };
-        sample.iter().flat_map(moved).collect()
+            for ((&value, &step), &[low, high]) in rows.row(row).iter().zip(&self.steps).zip(&self.ends) {
+                let share = noise.unit::<f64>() - 0.5;
+                let is_up = if share > 0.0 { value.as_f64() < high } else { value.as_f64() <= low };
+                let sign = if is_up { 1.0 } else { -1.0 };
+                neighbors.push(value + F::of(sign * step));
+                shares.push(F::of(if step > 0.0 { sign * share } else { 0.0 }));
+            }
+        }
+        let [own, neighbors] =
+            [gather(rows, sample), neighbors].map(|values| scale(Rows::packed(&values, rows.columns())));
+        Ok(own?
+            .into_iter()
+            .zip(neighbors?)
+            .zip(shares)
+            .map(|((own, next), share)| own + share * (next - own))
+            .collect())
     }
 }

@@ -1,12 +1,11 @@
 //! Rows that lie far out: too few for a segment or for the sample, and so looked for among all the rows.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
-use skerry_core::{__private::zeroed, Exec, Float, Result, Rows};
-use skerry_mixture::KMeansFit;
+use skerry_core::{__private::zeroed, Float, Result, Rows};
 
-/// The fewest rows that make a group.
-const FEWEST: usize = 10;
+use super::segments::centers;
+use crate::stability::FEWEST;
 
 fn distance<F: Float>(a: &[F], b: impl Iterator<Item = f64>) -> f64 {
     Float::sqrt(a.iter().zip(b).map(|(a, b)| (a.as_f64() - b) * (a.as_f64() - b)).sum::<f64>())
@@ -39,20 +38,23 @@ pub(super) fn far_group<F: Float>(standardized: Rows<'_, F>) -> Result<Vec<usize
 
 /// Each row's distance from its segment's centre, in radii. An outlier can get a segment of its own, so the rows of
 /// a tiny one are measured from the nearest that is not.
-pub(super) fn anomalies<F: Float>(
-    rows: Rows<'_, F>,
-    segments: &KMeansFit<F>,
-    exec: Exec<'_>,
-) -> Result<Vec<F>> {
-    let model = segments.model();
-    let mut scores = model.anomaly_scores_with(rows, exec)?;
-    let is_tiny = |segment: usize| model.sizes()[segment] < F::of_usize(FEWEST);
-    for (row, _) in segments.labels().iter().enumerate().filter(|&(_, &label)| is_tiny(label as usize)) {
-        let others = model.radii().enumerate().filter(|&(other, radius)| !is_tiny(other) && radius > F::ZERO);
-        let away =
-            |other| distance(rows.row(row), model.centers().row(other).iter().map(|value| value.as_f64()));
-        let nearest = others.map(|(other, radius)| (away(other), radius)).min_by(|a, b| a.0.total_cmp(&b.0));
-        scores[row] = nearest.map_or(scores[row], |(away, radius)| F::of(away) / radius);
+pub(super) fn anomalies<F: Float>(rows: Rows<'_, F>, labels: &[i32]) -> Result<Vec<F>> {
+    let (centers, sizes) = centers(rows, labels);
+    let away = |row: &[F], segment: usize| distance(row, centers[segment * row.len()..].iter().copied());
+    let mut radii = vec![0.0; sizes.len()];
+    for (row, own) in rows.iter().zip(labels.iter().map(|&label| label as usize)) {
+        radii[own] += away(row, own) * away(row, own) / sizes[own] as f64;
+    }
+    radii.iter_mut().for_each(|radius| *radius = Float::sqrt(*radius));
+
+    let mut scores = zeroed(rows.len())?;
+    for ((row, &label), score) in rows.iter().zip(labels).zip(&mut scores) {
+        let mut from = label as usize;
+        if sizes[from] < FEWEST {
+            let others = (0..sizes.len()).filter(|&other| sizes[other] >= FEWEST && radii[other] > 0.0);
+            from = others.min_by(|&a, &b| away(row, a).total_cmp(&away(row, b))).unwrap_or(from);
+        }
+        *score = F::of(if radii[from] > 0.0 { away(row, from) / radii[from] } else { 0.0 });
     }
     Ok(scores)
 }

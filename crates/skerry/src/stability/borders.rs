@@ -1,169 +1,75 @@
-//! Whether the rows thin out between two groups that touch.
-//!
-//! The rows in a tube through both centres are counted along it. One cloud, however it is sliced, gives one hump:
-//! a log-concave density, such as a Gaussian or a uniform one, stays so when it is cut to a tube and projected
-//! (Prékopa, 1973). A valley between two humps is therefore a sign of two groups.
+//! The test of separation, for given groups.
 
 use alloc::vec::Vec;
 
-use skerry_core::{Float, Rows};
+use skerry_core::{Exec, Float, Result, Rows};
 
-use super::groups::{Group, LEAKY, Space};
+use super::{Partition, Terrain, copies, members};
 
-/// The bins from one centre to the other. Half as many again lie beyond each.
-const STEPS: usize = Border::BINS / 2;
-/// The widths, in bins, of the stretches whose rows are compared.
-const STRETCHES: [usize; 2] = [5, 8];
-/// The share of the two groups' rows that the tube is wide enough for.
-const TUBE: f64 = 0.9;
-/// A shallower valley is no border, however many rows show it.
-const SHALLOWEST: f64 = 0.3;
-/// A valley this deep is all but empty.
-const EMPTY: f64 = 0.9;
-/// Groups with fewer links between them than this share of a middle's do not touch.
-const TOUCHING: f64 = 0.1;
-
-/// The least convincing border of a group: how the rows lie between its centre and another group's.
+/// The least convincing border of a group.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Border {
     /// The group on the other side.
     pub toward: usize,
     /// The rows in equal steps along the line through both centres, which lie a quarter and three quarters along.
+    /// They show the valley between compact groups, but not that between bent ones.
     pub counts: [u32; Self::BINS],
-    /// The share by which the valley has fewer rows than the lower hump; 0 without a valley.
+    /// The share by which the valley is less dense than the lower hump; 0 without a valley.
     pub thinning: f64,
-    /// That difference in standard errors.
+    /// That difference in standard errors, after allowing for the search for the valley.
     pub evidence: f64,
-    /// The links between nearest neighbours that cross it, as a share of those across the narrower group's middle.
-    /// Across an empty strip between groups that lie side by side, those of stragglers do not count.
-    pub leak: f64,
+    /// The evidence that is clear among the groups that it was judged with.
+    pub needed: f64,
 }
 
 impl Border {
     /// The number of [`counts`](Self::counts).
     pub const BINS: usize = 40;
+    /// The evidence that about 1% of tables without groups have anywhere, however they are split.
+    pub const CLEAR: f64 = 4.8;
+    /// The evidence that chance seldom gives a border that was drawn in advance.
+    pub const LIKELY: f64 = 3.5;
 
-    /// Whether there is a valley that chance hardly ever digs in one cloud, and that the links confirm.
+    /// What each of so many `groups` needs to match the `evidence` for two. Chance gives many borders at once less often
+    /// than one, so the error that is allowed grows with their number, as in the procedure of Benjamini and Hochberg (1995).
+    pub(super) fn bar(evidence: f64, groups: usize) -> f64 {
+        let square = evidence * evidence - 2.0 * Float::ln(groups.max(2) as f64 - 1.0);
+        Float::sqrt(square.max(Self::LIKELY * Self::LIKELY))
+    }
+
+    /// Whether it has the evidence that is [`needed`](Self::needed): [`CLEAR`](Self::CLEAR), or less among many clear borders.
     pub fn is_clear(&self) -> bool {
-        self.evidence >= 3.2 && self.leak < 1.0
+        self.evidence >= self.needed
     }
 
-    /// Whether there is at least a valley that chance seldom digs.
+    /// Whether it is at least [`LIKELY`](Self::LIKELY).
     pub fn is_likely(&self) -> bool {
-        self.evidence >= 2.3
-    }
-
-    fn between<F: Float>(
-        rows: Rows<'_, F>,
-        labels: &[i32],
-        space: &Space,
-        [own, toward]: [usize; 2],
-    ) -> Self {
-        // Slices need their surroundings counted too. Between groups that hardly touch, those only fill the valley.
-        let leak = space.leak(own, toward);
-        let ends = [own, toward].map(|group| (group as i32, &space.groups[group]));
-        let counts = census(rows, labels, ends, leak >= LEAKY);
-        // Bending alone puts a valley between two halves of a ring, but leaves the links between them.
-        let is_bend = leak >= 1.0 && space.groups[own].thin && space.groups[toward].thin;
-        let (evidence, thinning) = if is_bend { (0.0, 0.0) } else { valley(&counts) };
-        let border = Self { toward, counts, thinning, evidence, leak };
-        if border.is_clear() {
-            border
-        } else {
-            Self::strip(rows, labels, space, [own, toward]).unwrap_or(border)
-        }
-    }
-
-    /// An empty strip between long groups that lie side by side. The line through their centres crosses it at a
-    /// slant, and the stragglers at their ends link across it, so it is judged straight across and without those links.
-    fn strip<F: Float>(
-        rows: Rows<'_, F>,
-        labels: &[i32],
-        space: &Space,
-        [own, toward]: [usize; 2],
-    ) -> Option<Self> {
-        let leak = Some(space.close_leak(own, toward)).filter(|&leak| leak < LEAKY)?;
-        let [from, to] = [own, toward].map(|group| &space.groups[group]);
-        let [from, to] =
-            if from.rows >= to.rows { [&from.level_with(to), to] } else { [from, &to.level_with(from)] };
-        let counts = census(rows, labels, [(own as i32, from), (toward as i32, to)], true);
-        let (evidence, thinning) = valley(&counts);
-        Some(Self { toward, counts, thinning, evidence, leak })
-            .filter(|strip| thinning >= EMPTY && strip.is_clear())
+        self.evidence >= Self::LIKELY
     }
 }
 
-/// Each group's weakest border with those that it touches and with the nearest. A group too small to judge has none.
-pub(super) fn weakest<F: Float>(rows: Rows<'_, F>, labels: &[i32], space: &Space) -> Vec<Option<Border>> {
-    let groups = &space.groups;
-    let of = |own: usize| {
-        let mut others: Vec<usize> = (0..groups.len())
-            .filter(|&other| other != own && groups[own].is_judged() && groups[other].is_judged())
-            .collect();
-        others.sort_by(|&a, &b| groups[own].gap(&groups[a]).total_cmp(&groups[own].gap(&groups[b])));
-        let near = others.iter().filter(|&&other| other == others[0] || space.leak(own, other) >= TOUCHING);
-        near.map(|&other| Border::between(rows, labels, space, [own, other]))
-            .min_by(|a, b| a.is_clear().cmp(&b.is_clear()).then(a.evidence.total_cmp(&b.evidence)))
-    };
-    (0..groups.len()).map(of).collect()
-}
-
-/// The rows in the tube through the centres of two groups, counted along it; those of others only `with_others`.
-fn census<F: Float>(
-    rows: Rows<'_, F>,
-    labels: &[i32],
-    ends: [(i32, &Group); 2],
-    with_others: bool,
-) -> [u32; Border::BINS] {
-    let place = |(row, &label): (&[F], &i32)| {
-        // A row is left out of its own centre, which in many columns it would pull towards itself.
-        let pulls = ends.map(|(end, group)| f64::from(end == label) / (group.rows - 1) as f64);
-        let (mut dot, mut span, mut reach) = (0.0, 0.0, 0.0);
-        for (column, value) in row.iter().map(|value| value.as_f64()).enumerate() {
-            let [from, to] = [0, 1].map(|end| {
-                let center = ends[end].1.center[column];
-                center - pulls[end] * (value - center)
-            });
-            dot += (value - from) * (to - from);
-            span += (to - from) * (to - from);
-            reach += (value - from) * (value - from);
-        }
-        // Rounding must not put a row that is on the line beside it.
-        (dot / span, (reach - dot * dot / span - 1e-9 * reach).max(0.0))
-    };
-    let is_inside = |label: &i32| ends.iter().any(|(end, _)| end == label);
-    let counted = || rows.iter().zip(labels).filter(|(_, label)| with_others || is_inside(label));
-    let places: Vec<(f64, f64)> = counted().map(place).collect();
-    let inside = places.iter().zip(counted()).filter(|(_, (_, label))| is_inside(label));
-    let mut asides: Vec<f64> = inside.map(|(&(_, aside), _)| aside).collect();
-    let rank = (TUBE * asides.len() as f64) as usize;
-    let radius = *asides.select_nth_unstable_by(rank, f64::total_cmp).1;
-
-    let mut counts = [0; Border::BINS];
-    for (along, _) in places.iter().filter(|&&(along, aside)| aside <= radius && (-0.5..1.5).contains(&along))
-    {
-        counts[(((along + 0.5) * STEPS as f64) as usize).min(Border::BINS - 1)] += 1;
-    }
-    counts
-}
-
-/// The evidence for the most convincing valley between the centres, and its depth.
-fn valley(counts: &[u32; Border::BINS]) -> (f64, f64) {
-    let mut best = (0.0, 0.0);
-    for width in STRETCHES {
-        let stretches: Vec<u32> = counts.windows(width).map(|bins| bins.iter().sum()).collect();
-        // The stretch around a point so many fifths of the way from the first centre to the second.
-        let at = |fifths: isize| (STEPS / 2 - width / 2).saturating_add_signed(fifths * STEPS as isize / 5);
-        let highest = |stretches: &[u32]| f64::from(stretches.iter().copied().max().unwrap_or(0));
-        for middle in at(1)..=at(4) {
-            let hump = highest(&stretches[at(-1)..middle]).min(highest(&stretches[middle..=at(6)]));
-            let floor = f64::from(stretches[middle]);
-            let (evidence, depth) = ((hump - floor) / Float::sqrt(hump + floor), 1.0 - floor / hump);
-            if depth >= SHALLOWEST && evidence > best.0 {
-                best = (evidence, depth);
-            }
-        }
-    }
-    best
+/// The weakest border of each group that `labels` number from 0, which takes no map. A group of fewer than ten rows
+/// has none.
+///
+/// The test asks whether a window between two groups holds fewer rows than one within each. The windows are slices of
+/// a tube through both centres, balls on the densest way across, and strips along a gap, so groups may have any shape.
+///
+/// ```
+/// use skerry::{Exec, Stream, stability::borders};
+///
+/// let mut noise = Stream::new(0);
+/// let rows: Vec<[f64; 1]> = (0..160).map(|row| [f64::from(row % 2) * 5.5 + noise.normal::<f64>()]).collect();
+/// let labels: Vec<i32> = rows.iter().map(|row| i32::from(row[0] > 2.75)).collect();
+/// assert!(borders((&rows).into(), &labels, Exec::default())?[0].is_some_and(|border| border.is_clear()));
+/// # Ok::<(), skerry::Error>(())
+/// ```
+///
+/// # Errors
+/// If there is not one label for each row, there are too many rows or groups, or a value is invalid.
+pub fn borders<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<Option<Border>>> {
+    let count = members(rows, labels, exec)?.len();
+    let kept = copies::independent(rows, &Vec::from_iter(0..rows.len()));
+    let terrain = Terrain::new(Rows::packed(&copies::gather(rows, &kept), rows.columns()), exec)?;
+    Ok(Partition::new(&terrain, &Vec::from_iter(kept.iter().map(|&row| labels[row]))).borders(count))
 }

@@ -1,25 +1,37 @@
-//! Which groups on a t-SNE map are there to be believed.
+//! Which groups are there to be believed.
 //!
-//! One map can invent an island, or tear a group in two. This check draws several, and compares each with the input.
+//! [`borders`] tests whether the rows thin out between groups. One map can invent an island, or tear a group in two,
+//! so [`Stability`] also draws several, and compares each with the input.
 
 mod borders;
-mod groups;
-mod links;
+mod contact;
+mod convex;
+pub(crate) mod copies;
+mod islands;
+mod partition;
+mod terrain;
+mod tube;
+mod valley;
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
-pub use borders::Border;
-use groups::Space;
+pub use borders::{Border, borders};
+pub(crate) use partition::Partition;
 use skerry_core::{Exec, Float, IntoRows, Result, Rows, check, seed_setters};
 use skerry_tsne::{Init, Tsne, TsneFit};
+pub(crate) use terrain::Terrain;
+
+/// The fewest rows of a group that can be judged.
+pub(crate) const FEWEST: usize = 10;
+const MOST_GROUPS: usize = 1024;
+/// A valley that is this much less dense than the groups is a gap.
+const GAP: f64 = 0.9;
 
 /// Maps the rows at three perplexities from two random starts each, and judges given groups on every map.
 ///
-/// A group is *apart*, on a map or in the input, if few of the links between nearest neighbours cross its border:
-/// under a quarter of those that cross a cut through the middle of it or of the group beyond. A slice of one cloud
-/// has about as many across its border as across its middle. A group is *together* if its own links join nine
-/// tenths of it. Groups that touch may still have a valley at their [`Border`]. Rows with a negative label are in no group.
-/// Links join distinct rows, so copies neither crowd out a row's neighbours nor pass for a gap.
+/// A group is *separate* in the input if its weakest [`Border`] is clear, and all but empty. On a map, it is *apart* if
+/// at most one in twenty of the links to its rows' nearest neighbours leaves it, and *together* if the others join nine
+/// tenths of it. Rows with a negative label are in no group. Copies of a row do not pass for a dense place.
 ///
 /// It allocates, and costs six maps, so give it a sample of a thousand rows or two.
 ///
@@ -60,7 +72,7 @@ impl Stability {
     }
 
     /// The perplexities, ascending; 10, 30 and 100 by default. For few distinct rows, they shrink until the last is a third
-    /// of them, though not below 5 where that fits.
+    /// of them, and the first stays at 5 where that fits.
     pub const fn perplexities(self, perplexities: [f64; 3]) -> Self {
         Self { perplexities, ..self }
     }
@@ -88,66 +100,54 @@ impl Stability {
     ) -> Result<StabilityFit<F>> {
         let rows = rows.into();
         check::rows(rows.len(), 4)?;
-        groups::count(rows, labels)?;
-        for (asked, least) in
-            self.perplexities.into_iter().zip([1.0, self.perplexities[0], self.perplexities[1]])
-        {
+        let members = members(rows, labels, exec)?;
+        let maps = self.draw(rows, exec)?;
+        StabilityFit::new(rows, maps, &members, borders(rows, labels, exec)?, exec)
+    }
+
+    /// The six maps, each from a start of its own.
+    pub(crate) fn draw<F: Float>(&self, rows: Rows<'_, F>, exec: Exec<'_>) -> Result<Vec<Trial<F>>> {
+        let [low, middle, high] = self.perplexities;
+        for (asked, least) in self.perplexities.into_iter().zip([1.0, low, middle]) {
             check::range("each perplexity in turn", asked, least, f64::MAX)?;
         }
-        let distinct = links::distinct_rows(rows, |_| 0, exec)?.len();
-        let most = ((distinct - 1) as f64 / 3.0).max(1.0);
-        let shrink = (most / self.perplexities[2]).min(1.0);
-        let mut maps = Vec::new();
-        for seed in [self.seed, self.seed.wrapping_add(1)] {
-            for asked in self.perplexities {
-                let perplexity = (asked * shrink).max(asked.min(most).min(5.0));
-                let tsne = Tsne::new().init(Init::Random).iterations(500);
-                let fit = tsne.perplexity(perplexity).seed(seed).fit_with(rows, exec)?;
-                maps.push(Trial { perplexity, seed, fit });
-            }
-        }
-        let (input, spaces) = spaces(rows, &maps, labels, exec)?;
-        Ok(StabilityFit {
-            groups: GroupStability::of_each(rows, labels, &input, &spaces),
-            size_distortion: median(
-                spaces.iter().filter_map(|map| groups::distortion(&input.radii(), &map.radii())),
-            ),
-            gap_distortion: median(
-                spaces.iter().filter_map(|map| groups::distortion(&input.gaps(), &map.gaps())),
-            ),
-            maps,
-        })
+        let most = ((copies::sets(rows, &Vec::from_iter(0..rows.len())).len() - 1) as f64 / 3.0).max(1.0);
+        let shrink = (most / high).min(1.0);
+        let first = (low * shrink).max(low.min(most / 2.0).clamp(1.0, 5.0));
+        let last = (high * shrink).max(first);
+        let perplexities = [first, (middle * shrink).max(Float::sqrt(first * last).min(middle)), last];
+        let trial = |at: usize| {
+            let (perplexity, seed) = (perplexities[at % 3], self.seed.wrapping_add(at as u64));
+            let tsne = Tsne::new().init(Init::Random).iterations(500).perplexity(perplexity).seed(seed);
+            Ok(Trial { perplexity, seed, fit: tsne.fit_with(rows, exec)? })
+        };
+        (0..Self::MAPS).map(trial).collect()
     }
 }
 
-/// The weakest border of each group that `labels` number from 0, which takes no map. A group of fewer than ten rows
-/// has none.
-///
-/// ```
-/// use skerry::{Exec, Stream, stability::borders};
-///
-/// let mut noise = Stream::new(0);
-/// let rows: Vec<[f64; 1]> = (0..160).map(|row| [f64::from(row % 2) * 5.5 + noise.normal::<f64>()]).collect();
-/// let labels: Vec<i32> = rows.iter().map(|row| i32::from(row[0] > 2.75)).collect();
-/// assert!(borders((&rows).into(), &labels, Exec::default())?[0].is_some_and(|border| border.is_clear()));
-/// # Ok::<(), skerry::Error>(())
-/// ```
-///
-/// # Errors
-/// If there is not one label for each row, there are too many rows or groups, or a value is invalid.
-pub fn borders<F: Float>(rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<Option<Border>>> {
-    Ok(borders::weakest(rows, labels, &Space::new(rows, labels, false, exec)?))
-}
-
-/// The groups in the input, and on each map.
-fn spaces<F: Float>(
+/// The rows of each group, if these rows and labels can be judged.
+pub(crate) fn members<F: Float>(
     rows: Rows<'_, F>,
-    maps: &[Trial<F>],
     labels: &[i32],
     exec: Exec<'_>,
-) -> Result<(Space, Vec<Space>)> {
-    let maps = maps.iter().map(|map| Space::new(map.fit.embedding(), labels, true, exec));
-    Ok((Space::new(rows, labels, false, exec)?, maps.collect::<Result<_>>()?))
+) -> Result<Vec<Vec<usize>>> {
+    check::length("labels", labels.len(), rows.len())?;
+    check::rows(rows.len(), 2)?;
+    check::limit("rows", rows.len(), Stability::MAX_ROWS)?;
+    check::limit("groups", count(labels), MOST_GROUPS)?;
+    rows.check(exec.alone()).map(|()| grouped(labels))
+}
+
+/// The number of groups that `labels` number from 0.
+pub(crate) fn count(labels: &[i32]) -> usize {
+    labels.iter().filter_map(|&label| usize::try_from(label).ok()).max().map_or(0, |last| last + 1)
+}
+
+/// The rows of each of those.
+fn grouped(labels: &[i32]) -> Vec<Vec<usize>> {
+    let mut members = vec![Vec::new(); count(labels)];
+    (0..labels.len()).filter(|&row| labels[row] >= 0).for_each(|row| members[labels[row] as usize].push(row));
+    members
 }
 
 fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -189,7 +189,7 @@ pub enum Standing {
 pub struct GroupStability {
     /// Its rows. A group of fewer than ten is too small to judge, and is never apart.
     pub rows: usize,
-    /// Whether it is apart in the input.
+    /// Whether a gap parts it from the others in the input.
     pub separate: bool,
     /// On how many maps it is apart.
     pub apart: usize,
@@ -200,18 +200,10 @@ pub struct GroupStability {
 }
 
 impl GroupStability {
-    fn of_each<F: Float>(rows: Rows<'_, F>, labels: &[i32], input: &Space, maps: &[Space]) -> Vec<Self> {
-        // Along one column or among a few rows, few links cross any cut, and chance leaves gaps that none cross.
-        let is_chancy = |group: usize| rows.columns() == 1 || input.groups[group].rows < 2 * links::LINKS;
-        let one = |(group, border): (usize, Option<Border>)| Self {
-            rows: input.groups[group].rows,
-            separate: input.groups[group].apart
-                && (!is_chancy(group) || border.is_some_and(|own| own.is_clear())),
-            border,
-            apart: maps.iter().filter(|map| map.groups[group].apart).count(),
-            together: maps.iter().filter(|map| map.groups[group].together).count(),
-        };
-        borders::weakest(rows, labels, input).into_iter().enumerate().map(one).collect()
+    /// A group of so many `rows`, before any map is drawn.
+    pub(crate) fn new(rows: usize, border: Option<Border>) -> Self {
+        let separate = border.is_some_and(|border| border.is_clear() && border.thinning >= GAP);
+        Self { rows, separate, border, ..Self::default() }
     }
 
     /// All of this in one word.
@@ -219,13 +211,13 @@ impl GroupStability {
         match self.border {
             _ if self.holds() => Standing::Holds,
             Some(border) if border.is_clear() => Standing::Distinct,
-            Some(border) if border.is_likely() || self.separate => Standing::Faint,
-            None if self.rows < links::LINKS => Standing::TooSmall,
+            Some(border) if border.is_likely() => Standing::Faint,
+            None if self.rows < FEWEST => Standing::TooSmall,
             _ => Standing::Slice,
         }
     }
 
-    /// Whether it is apart in the input, and on most maps. It need not be together: maps tear real, thin groups too.
+    /// Whether it is separate in the input, and apart on most maps. It need not be together: maps tear real, thin groups too.
     pub fn holds(&self) -> bool {
         self.separate && 2 * self.apart > Stability::MAPS
     }
@@ -241,17 +233,45 @@ pub struct StabilityFit<F> {
 }
 
 impl<F: Float> StabilityFit<F> {
+    /// Judges on the `maps` of the `rows` the groups that have these `members` and `borders`.
+    pub(crate) fn new(
+        rows: Rows<'_, F>,
+        maps: Vec<Trial<F>>,
+        members: &[Vec<usize>],
+        borders: Vec<Option<Border>>,
+        exec: Exec<'_>,
+    ) -> Result<Self> {
+        let mut groups = Vec::from_iter(
+            members.iter().zip(borders).map(|(rows, border)| GroupStability::new(rows.len(), border)),
+        );
+        for map in &maps {
+            for (group, [apart, together]) in
+                groups.iter_mut().zip(islands::shapes(map.fit.embedding(), members, exec)?)
+            {
+                group.apart += usize::from(apart);
+                group.together += usize::from(together);
+            }
+        }
+        let real = islands::lengths(rows, members);
+        let drawn = Vec::from_iter(maps.iter().map(|map| islands::lengths(map.fit.embedding(), members)));
+        let [size_distortion, gap_distortion] = [0, 1].map(|kind| {
+            median(drawn.iter().filter_map(|drawn| islands::distortion(&real[kind], &drawn[kind])))
+        });
+        Ok(Self { maps, groups, size_distortion, gap_distortion })
+    }
+
     /// Judges other groups of the same `rows` on the same maps.
     ///
     /// # Errors
     /// If the rows are not as many as were mapped or are invalid, there is not one label for each, or there are too
     /// many groups.
     pub fn judge(&self, rows: Rows<'_, F>, labels: &[i32], exec: Exec<'_>) -> Result<Vec<GroupStability>> {
-        let (input, maps) = spaces(rows, &self.maps, labels, exec)?;
-        Ok(GroupStability::of_each(rows, labels, &input, &maps))
+        check::length("rows", rows.len(), self.maps[0].fit.embedding().len())?;
+        let members = members(rows, labels, exec)?;
+        Ok(Self::new(rows, self.maps.clone(), &members, borders(rows, labels, exec)?, exec)?.groups)
     }
 
-    /// The maps: each perplexity for the first seed, then for the second.
+    /// The maps: each perplexity once, and then again.
     pub fn maps(&self) -> &[Trial<F>] {
         &self.maps
     }
