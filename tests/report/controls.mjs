@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { launch } from "./browser.mjs";
 
-// Three groups far apart, of 30, 60 and 90 rows. One name is markup, which must stay text.
+// Three groups far apart, of 30, 60 and 90 rows. One name is markup and one a formula, which must stay text.
 const LONG = "A customer with a very long name that differs from another only at the";
-const names = { 3: "Zoë Ångström junior", 7: "<img src=x>", 40: "Zoë Ångström", 41: `${LONG} end`, 42: `${LONG} close` };
+const names = { 3: "Zoë Ångström junior", 5: "=1+1", 7: "<img src=x>", 40: "Zoë Ångström", 41: `${LONG} end`, 42: `${LONG} close` };
 let state = 1;
 const noise = () => (state = (state * 48271) % 2147483647) / 2147483647;
 const lines = Array.from({ length: 180 }, (_, row) => {
@@ -101,6 +101,9 @@ const checks = {
     assert.equal(await text("#panel h3"), "<img src=x> (row 8)");
     await click("#Outliers [data-row]");
     assert.equal(await text("#panel h3"), await text("#Outliers [data-row]"));
+    await enter("#search", "at the close");
+    await click("#results button");
+    assert.ok(await run(() => one("#panel th").clientWidth > 80));
   },
 
   async "the wheel, a drag, a pinch and keys move the map"() {
@@ -142,6 +145,7 @@ const checks = {
       one("#download").click();
     }));
     assert.equal(csv.split("\n").length, 32);
+    assert.match(csv, /\n6,'=1\+1,/);
     assert.match(csv, /^row,name,kind,year,x,y,z,segment\n.*\n8,<img src=x>,kind 0,1957,9\.\d+,1\.001,0\.\d+,"the ""few"""\n/s);
   },
 

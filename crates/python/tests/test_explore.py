@@ -43,3 +43,10 @@ def test_the_command_has_its_exit_status():
 
     assert run("--version").stdout == f"skerry {skerry.__version__}\n"
     assert [run("kmeans", "absent.csv").returncode, run("frobnicate").returncode] == [1, 2]
+
+
+def test_numbered_categories_are_not_computed_on_and_names_do_not_collide(blobs):
+    frame = pd.DataFrame(blobs[0][:100]).assign(island=pd.Categorical([1, 2, 3, 400] * 25))
+    found = skerry.explore(frame, n_clusters=3, n_jobs=-2)
+    assert f"Used {frame.shape[1] - 1} columns" in found.html
+    assert "new_island" in found.rows and "island" not in found.rows

@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn import cluster, decomposition, manifold, metrics, mixture, neighbors
+from sklearn.feature_extraction.image import grid_to_graph
 
 import skerry
 
@@ -284,3 +285,34 @@ def test_scores(blobs, rng):
     kept = other >= 0
     assert_allclose(skerry.silhouette_score(X, other), metrics.silhouette_score(X[kept], other[kept]))
     assert_array_equal(np.isnan(skerry.silhouette_samples(X, other)), ~kept)
+
+
+@pytest.mark.parametrize("whiten", [False, True])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-6), (np.float32, 0.02)])
+def test_probabilistic_pca_of_columns_in_unlike_units(whiten, dtype, tolerance, rng):
+    X = rng.normal(size=(500, 6)) * [1e4, 1e3, 300, 0.1, 0.1, 0.1]
+    ours, theirs = skerry.PCA(3, whiten=whiten).fit(X.astype(dtype)), decomposition.PCA(3, svd_solver="full").fit(X)
+    assert_allclose(ours.noise_variance_, theirs.noise_variance_, tolerance)
+    assert_allclose(ours.score_samples(X), theirs.score_samples(X), tolerance)
+    assert_allclose(ours.get_precision(), theirs.get_precision(), atol=100 * tolerance)
+
+
+def test_a_deferred_model_notices_rows_that_were_all_moved(X):
+    moved = X.copy()
+    fitted = skerry.DBSCAN(1.5).fit(moved)
+    moved += 8
+    with pytest.raises(ValueError, match="changed since"):
+        fitted.predict(X)
+
+
+def test_a_threshold_cuts_falling_heights_as_in_scikit_learn():
+    X = np.random.RandomState(42).randn(100, 50)
+    options = {"n_clusters": None, "distance_threshold": 10, "connectivity": grid_to_graph(10, 10)}
+    ours, theirs = (module.AgglomerativeClustering(**options).fit(X) for module in (skerry, cluster))
+    assert_same_partition(ours.labels_, theirs.labels_)
+
+
+def test_a_cut_of_hdbscan_is_of_the_tree_that_was_fitted(X):
+    fitted = skerry.HDBSCAN().fit(X)
+    before = fitted.dbscan_clustering(1.5)
+    assert_array_equal(fitted.set_params(min_samples=60).dbscan_clustering(1.5), before)

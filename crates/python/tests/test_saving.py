@@ -81,3 +81,10 @@ def test_what_the_format_cannot_hold_is_refused(steps, X, tmp_path):
     with pytest.raises(ValueError, match="cannot save|holds no model"):
         skerry.save(make_pipeline(*steps).fit(X), tmp_path / "model.skerry")
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("kind", [skerry.KMeans, skerry.PCA])
+def test_a_pickle_opens_in_a_new_process(kind, X):
+    program = "import pickle, sys; print(pickle.load(sys.stdin.buffer).n_features_in_)"
+    done = subprocess.run([sys.executable, "-c", program], input=pickle.dumps(kind(2).fit(X)), capture_output=True)
+    assert done.stdout.split() == [b"%d" % X.shape[1]], done.stderr

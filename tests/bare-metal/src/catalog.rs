@@ -80,7 +80,7 @@ pub fn all(board: &mut Board) {
         "HDBSCAN": Hdbscan = Hdbscan::new(20).min_samples(5), TABLE, CLOSE, |fit| sum(fit.strengths());
         "OPTICS": Optics = Optics::new(), TABLE, CLOSE, |fit| sum(&fit.reachability()[1..]);
         "spectral clustering, k = 4": SpectralClustering = SpectralClustering::new(4), TABLE, CLOSE, |fit| fit.labels().iter().sum::<i32>() as f32;
-        "Leiden": Leiden = Leiden::new(), TABLE, CLOSE, |fit| fit.quality() as f32;
+        "Leiden, 8 neighbours": Leiden = Leiden::new().neighbors(8), TABLE, CLOSE, |fit| fit.quality() as f32;
         "t-SNE, perplexity 10, 40 iterations": Tsne = Tsne::new().perplexity(10.0).iterations(40).early_iterations(20), TABLE, CHAOTIC, |fit| fit.kl_divergence();
         "UMAP, 20 epochs": Umap = Umap::new().epochs(20), TABLE, CHAOTIC, |fit| rows_beside_their_blob(fit.embedding());
         "DBSCAN of 1,024 x 3 points": Dbscan = Dbscan::new(1.5), FRAME, CLOSE, |fit| fit.core_rows().len() as f32;

@@ -15,7 +15,6 @@ use skerry_table::{Bytes, Failure, Input, Result, Selection, load};
 use crate::options::{
     InputOptions, OutputOptions, PrepareOptions, ResultOptions, RunOptions, Scale, parse_length,
 };
-use crate::prepare::{Prepared, prepare};
 use crate::session::{Session, title_of};
 
 #[derive(Debug, clap::Args)]
@@ -147,21 +146,28 @@ impl Options {
         }
     }
 
+    /// What is done before scaling, in a sentence.
+    fn normalizing(&self) -> &'static str {
+        match (self.normalize, self.log1p) {
+            (None, false) => "",
+            (None, true) => "Took ln(1 + x) of each value. ",
+            (Some(_), false) => "Gave every row the same length. ",
+            (Some(_), true) => "Gave every row the same length, and took ln(1 + x) of each value. ",
+        }
+    }
+
     /// The scaler for the `input` unless the library is to choose, and what it does in a sentence.
     fn scaling(&self, input: &Input) -> (Option<Scaler>, String) {
         let (is_sparse, as_given) = (input.sparse().is_some(), Scaler::standard().center(false).scale(false));
         let unscaled = |why: &str| (Some(as_given), format!("Left the columns unscaled{why}."));
-        match (self.metric, self.scale) {
-            (Some(Metric::Cosine), _) | (None, None)
-                if self.metric.is_some() || is_sparse && self.normalize.is_none() =>
-            {
-                (
-                    Some(Scaler::unit_norm()),
-                    "Scaled each row to length 1, so that rows are compared by the cosine metric.".into(),
-                )
-            }
-            (_, Some(Scale::None)) => unscaled(", as --scale asks"),
-            (_, Some(scale)) => {
+        let is_raw = is_sparse && self.normalize.is_none() && self.scale.is_none();
+        match self.scale {
+            _ if self.metric.map_or(is_raw, |metric| metric == Metric::Cosine) => (
+                Some(Scaler::unit_norm()),
+                "Scaled each row to length 1, so that rows are compared by the cosine metric.".into(),
+            ),
+            Some(Scale::None) => unscaled(", as --scale asks"),
+            Some(scale) => {
                 let scaler = match scale {
                     Scale::Minmax => Scaler::min_max(),
                     Scale::Maxabs => Scaler::max_abs(),
@@ -187,18 +193,18 @@ impl Options {
 
     fn run_as<F: Real>(&self, session: &Session) -> Result<()> {
         let (input, (scaler, scaling)) = (&session.input, self.scaling(&session.input));
-        let options = Explore::new().seed(session.seed);
+        let normalizer =
+            PrepareOptions { normalize: self.normalize, log1p: self.log1p, scale: Scale::None, pca: None }
+                .normalizer();
+        let options = Explore::new().normalizer(normalizer).seed(session.seed);
         let options = scaler.map_or(options, |scaler| options.scaler(scaler));
         let options = self.clusters.map_or(options, |clusters| options.clusters(clusters.into()));
         let has_variance_1 = self
             .scale
             .map_or(scaler.is_none(), |scale| !matches!(scale, Scale::None | Scale::Minmax | Scale::Maxabs));
         let weights = input.category_weights(has_variance_1);
-        let first =
-            PrepareOptions { normalize: self.normalize, log1p: self.log1p, scale: Scale::None, pca: None };
-        let prepared = if weights.is_empty() { prepare::<F>(first, session)? } else { Prepared::Unchanged };
         let (rows, own_weights) =
-            (prepared.features::<F>(session)?, Vec::from_iter(weights.iter().copied().map(F::of)));
+            (session.features::<F>()?, Vec::from_iter(weights.iter().copied().map(F::of)));
         let found = session.call(|exec| options.fit_categories_with(rows, &own_weights, exec))?;
         if self.names.len() > found.segments.clusters() {
             let (names, segments) = (self.names.len(), found.segments.clusters());
@@ -209,7 +215,7 @@ impl Options {
             title: &self.table.as_deref().map_or("Generated customers".into(), title_of),
             names: &self.names,
             color: session.color,
-            scaling: &scaling,
+            scaling: &format!("{}{scaling}", self.normalizing()),
             is_embedding: self.scale.is_none_or(|scale| scale == Scale::None) && is_embedding(input),
             has_clusters: self.clusters.is_some(),
             seed: session.seed,
@@ -220,6 +226,7 @@ impl Options {
             if let Some(scaler) = &found.scaler {
                 session.stages.set_scaler(scaler.to_bytes()?);
             }
+            session.stages.set_normalizer(normalizer);
             session.stages.set_weights(weights);
             session.stages.set_pca(found.reducer.model().to_bytes()?);
             found.segments.model().to_bytes()

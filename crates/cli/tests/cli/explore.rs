@@ -109,10 +109,7 @@ fn asking_for_segments_does_not_change_what_exists() {
     let page = page_of(matrix(blobs::<f32>(150, 4, 2, 0).rows()), " --clusters 3 --names big,small");
     assert_says(
         &page,
-        &[
-            "The rows fall into 2 groups. Of the 3 segments that k-means made as asked, segment",
-            ">small</span>",
-        ],
+        &["The rows fall into 2 groups. Of the 3 segments that k-means made, segment", ">small</span>"],
     );
     let cloud = Folder::with("t", matrix(blobs::<f32>(80, 2, 1, 0).rows()));
     assert!(
@@ -388,4 +385,26 @@ fn a_small_group_is_no_long_tail() {
             .contains("skew")
     );
     assert!(said(cloud().map(|row, _, noise| noise + 900.0 / (row + 1) as f64)).contains("heavy skew"));
+}
+
+#[test]
+fn counts_have_no_groups_after_a_logarithm_or_a_common_total() {
+    let mut stream = Stream::new(1);
+    let mut count = || (0..30).filter(|_| stream.below(10) == 0).count();
+    let rows: String = (0..600).map(|_| format!("{},{},{}\n", count(), count(), count())).collect();
+    for (options, step) in [("--log1p", "Took ln(1 + x)"), ("--normalize l1", "the same length")] {
+        assert_says(&page_of(format!("a,b,c\n{rows}"), options), &["No clusters were found", step]);
+    }
+}
+
+#[test]
+fn outliers_are_judged_on_the_scale_of_the_segments_and_a_slip_on_the_tables() {
+    let mut stream = Stream::new(2);
+    let rows: String = (0..300)
+        .map(|_| {
+            format!("{:.3},{:.3}\n", (5.0 + stream.normal::<f64>()).exp(), 10.0 + stream.normal::<f64>())
+        })
+        .collect();
+    let page = page_of(format!("spent,age\n{rows}0.01,11\n150,2000\n"), "");
+    assert_says(&page, &["Yeo-Johnson", "Low spent: 0", "Row 302 lies far from all the other rows"]);
 }

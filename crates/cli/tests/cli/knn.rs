@@ -34,7 +34,7 @@ fn haversine_takes_degrees_and_gives_kilometres() {
     let folder = Folder::with("t.csv", "lat,lon\n0,179.5\n0,-179.5\n");
     let found = folder.run("knn t.csv -k 1 --distances --metric haversine").numbers()[1];
     assert!((found - 111.195).abs() < 1e-3, "{found}");
-    folder.fails("knn t.csv -k 1 --metric haversine --scale standard", 2, "without --scale");
+    folder.fails("knn t.csv -k 1 --metric haversine --scale standard", 2, "takes degrees as they are");
     let swapped = Folder::with("t.csv", "a,b\n10,0\n120,0\n");
     swapped.fails("knn t.csv -k 1 --metric haversine", 1, r#"line 3, column "a": expected a latitude"#);
 }

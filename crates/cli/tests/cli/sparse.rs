@@ -117,11 +117,10 @@ fn a_graph_is_taken_as_it_is() {
     let outcome = Folder::with("g.mtx", triangles).run("leiden g.mtx --precomputed");
     assert_eq!(outcome.numbers(), [0.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
     assert!(outcome.stderr.contains("modularity 0.357"), "{}", outcome.stderr);
-    Folder::with("g.mtx", triangles.replace("symmetric", "general")).fails(
-        "leiden g.mtx --precomputed",
-        1,
-        "symmetric",
-    );
+    let one_way =
+        Folder::with("g.mtx", triangles.replace("symmetric", "general")).run("leiden g.mtx --precomputed");
+    assert_eq!(one_way.numbers(), outcome.numbers());
+    assert!(one_way.stderr.contains("not symmetric"), "{}", one_way.stderr);
 }
 
 #[test]
@@ -133,7 +132,11 @@ fn a_large_cell_is_known_by_its_markers_and_not_by_what_all_share() {
     let folder = Folder::with("m.mtx", format!("{BANNER}20 3 40\n{}", (1..=20).map(row).collect::<String>()));
     folder.run("kmeans m.mtx --clusters 2 --normalize 100 --summary s.json -o labels.csv");
     let summary: serde_json::Value = serde_json::from_str(&folder.text("s.json")).unwrap();
-    assert_eq!(summary["top_columns"][0]["column"], 2);
+    // The large cells have the marker in column 2, and far more of the shared column 0 than the others have.
+    let top = summary["top_columns"].as_array().unwrap();
+    let first = |cluster: i32| top.iter().find(|line| line["cluster"] == cluster).unwrap()["column"].clone();
+    let large = folder.text("labels.csv").lines().nth(1).unwrap().parse().unwrap();
+    assert_eq!([first(large), first(1 - large)], [2, 1]);
     let scores = folder.run("score m.mtx --labels labels.csv --with labels.csv --truth cluster");
     assert_eq!(scores.numbers(), [1.0; 3]);
 }

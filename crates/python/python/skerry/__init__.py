@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 else:
     # The `skerry` command imports this package too, and must not wait a second for scikit-learn.
     def __getattr__(name: str) -> object:
+        # Unpickling imports the modules of the package, which ask for each other here.
+        if name.startswith("_") and name != "__all__":
+            raise AttributeError(f"module 'skerry' has no attribute {name!r}")
         public = import_module("._public", __name__)
         globals().update({name: getattr(public, name) for name in ["__all__", *public.__all__]})
         if name not in globals():

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY
 from typing import Self
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,7 +16,7 @@ from ._samples import Matrix, Table
 
 class Projection(Transformer):
     _takes_sparse = _takes_blocks = True
-    _converted = {"n_components": "components", "tol": "tolerance"}
+    _converted = {"n_components": "components share variance", "tol": "tolerance"}
 
     components_ = part("components", "The unit axes, one a row, from the most variance to the least.")
     _variances = part("explained_variance", "The squared singular values, over n - 1.")
@@ -89,21 +89,20 @@ class PCA(Projection):
 
     def _fit_matrix(self, X: Matrix) -> Self:
         if isinstance(self.n_components, float | np.floating):
-            return self._project(X, share=self.n_components)
-        return self._project(X, components=min(X.shape) if self.n_components is None else self.n_components)
-
-    @property
-    def n_components_(self) -> int:
-        return len(self.components_)
-
-    @property
-    def noise_variance_(self) -> float:
-        """The mean variance along the components that were left out."""
-        variances, ratios = self.explained_variance_, self.explained_variance_ratio_
-        left_out = min(self.n_samples_, self.n_features_in_) - len(variances)
-        if left_out == 0 or ratios[0] == 0:
-            return 0.0
-        return max(0.0, float(variances[0] / ratios[0] - variances.sum())) / left_out
+            self._project(X, share=self.n_components)
+        else:
+            self._project(X, components=min(X.shape) if self.n_components is None else self.n_components)
+        parts, (rows, columns) = self._kept_model().parts, X.shape
+        self._is_whitened, self.n_components_ = self.whiten, len(parts["components"])
+        self.noise_variance_, left_out = 0.0, min(rows, columns) - self.n_components_
+        if left_out > 0 and parts["explained_variance_ratio"][0] > 0:
+            total = float(parts["explained_variance"][0] / parts["explained_variance_ratio"][0])
+            rest = total - float(parts["explained_variance"].sum())
+            # Where the difference would be mostly rounding, the rows tell what is left.
+            if rest < 1e3 * np.finfo(X.dtype).eps * total and isinstance(X, np.ndarray):
+                rest = float(self._apply_to("reconstruction_errors", X).sum(dtype=np.float64)) / (rows - 1)
+            self.noise_variance_ = max(0.0, rest) / left_out
+        return self
 
     def get_covariance(self) -> np.ndarray:
         """The covariance of the rows under probabilistic PCA."""
@@ -113,13 +112,21 @@ class PCA(Projection):
 
     def get_precision(self) -> np.ndarray:
         """The inverse of that covariance."""
-        return np.linalg.inv(self.get_covariance())
+        axes, noise = self.components_.astype(np.float64), self.noise_variance_
+        along = (axes.T / np.maximum(self.explained_variance_, noise)) @ axes
+        return along + (np.eye(len(along)) - axes.T @ axes) / noise if noise > 0 else along
 
     def score_samples(self, X: Table) -> np.ndarray:
-        """Each row's log-density under probabilistic PCA."""
+        """Each row's log-density under probabilistic PCA; if no variance was left out, in the components' span."""
         X = self._new_rows(X)
-        normal = stats.multivariate_normal(self.mean_, self.get_covariance(), allow_singular=True)
-        return np.atleast_1d(normal.logpdf(X.toarray() if sparse.issparse(X) else X))
+        X, noise = X.toarray() if sparse.issparse(X) else X, self.noise_variance_
+        variances = np.maximum(self.explained_variance_, max(noise, np.finfo(X.dtype).tiny))
+        squares = self._apply_to("transform", X) ** 2 * (self.explained_variance_ if self._is_whitened else 1)
+        costs = (squares / variances + np.log(2 * np.pi * variances)).sum(axis=1)
+        if noise > 0:
+            costs += self._apply_to("reconstruction_errors", X)[:, 0] / noise
+            costs += (X.shape[1] - len(variances)) * np.log(2 * np.pi * noise)
+        return -costs / 2
 
     def score(self, X: Table, y: object = None) -> float:
         """The mean of the rows' log-densities."""

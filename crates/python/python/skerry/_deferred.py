@@ -12,12 +12,12 @@ class Deferred:
     """Makes the model of a `fit` by fitting again, which gives the same bits. It pickles as that model."""
 
     def __init__(self, name: str, samples: Samples, options: dict[str, Any], fit: dict[str, Any]) -> None:
-        self.call, self.checksum = (name, samples, options | {"keep_model": True}), _checksum(fit)
+        self.call, self.checksum = (name, samples, options | {"keep_model": True}), _checksum(samples, fit)
 
     @cached_property
     def model(self) -> _native.Model:
         fit = _native.fit(*self.call)
-        if _checksum(fit) != self.checksum:
+        if _checksum(self.call[1], fit) != self.checksum:
             raise ValueError("the fitted rows have been changed since: fit again, with keep_model=True")
         return fit["model"]
 
@@ -25,5 +25,7 @@ class Deferred:
         return self.model.__reduce__()
 
 
-def _checksum(fit: dict[str, Any]) -> int:
-    return zlib.crc32(fit["labels"] if "labels" in fit else fit["embedding"])
+def _checksum(samples: Samples, fit: dict[str, Any]) -> int:
+    """Of the result, and of the first rows: shifting or scaling all rows can leave the result as it was."""
+    first = zlib.crc32(samples.values.reshape(-1)[: max(4096, samples.stride)])
+    return zlib.crc32(fit["labels"] if "labels" in fit else fit["embedding"], first)

@@ -1,7 +1,7 @@
 """DBSCAN, HDBSCAN and OPTICS."""
 
 from dataclasses import KW_ONLY
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
@@ -93,8 +93,10 @@ class HDBSCAN(Predictor):
         """Find the clusters of `X`."""
         self._rows = X = self._begin(X)
         if self.store_centers not in ((None,) if self.metric == "precomputed" else (None, "centroid")):
-            raise ValueError(f"store_centers is {self.store_centers!r}, but may only be 'centroid', of rows")
-        fit = self._fit_rows()
+            raise ValueError(f"store_centers is {self.store_centers!r}, but only centroids of rows can be stored")
+        samples, metric = self._measured(X)
+        self._tree_options = {"metric": metric, "min_samples": self.min_samples or self.min_cluster_size}
+        fit = self._fit("hdbscan", samples, metric=metric)
         self.labels_, self.probabilities_, self.outlier_scores_ = (
             fit["labels"],
             fit["strengths"],
@@ -109,11 +111,9 @@ class HDBSCAN(Predictor):
     def dbscan_clustering(self, cut_distance: float, min_cluster_size: int = 5) -> np.ndarray:
         """The labels of DBSCAN* at this distance. It builds the tree of the fitted rows again."""
         check_is_fitted(self)
-        return self._fit_rows(cut=(cut_distance, min_cluster_size), keep_model=False)["labels"]
-
-    def _fit_rows(self, **options: object) -> dict[str, Any]:
-        samples, metric = self._measured(self._rows)
-        return self._fit("hdbscan", samples, metric=metric, **options)
+        samples = (_samples.rows if self._tree_options["metric"] else _samples.distances)(self._rows)
+        cut = (cut_distance, min_cluster_size)
+        return self._fit("hdbscan", samples, cut=cut, keep_model=False, **self._tree_options)["labels"]
 
 
 @parameters

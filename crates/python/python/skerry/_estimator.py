@@ -45,7 +45,7 @@ class Estimator(BaseEstimator):
 
     #: The native option that each parameter goes to as it is.
     _passed: ClassVar[dict[str, str]] = {}
-    #: The native option that each other parameter is turned into.
+    #: The native options, between spaces, that each other parameter is turned into.
     _converted: ClassVar[dict[str, str]] = {}
     #: The parameters that Skerry has nothing for, and that must keep their defaults.
     _unsupported: ClassVar[tuple[str, ...]] = ()
@@ -70,7 +70,8 @@ class Estimator(BaseEstimator):
 
     def _begin(self, X: Table) -> Matrix:
         """Forgets any earlier fit, and converts the rows of the next."""
-        self.__dict__.pop("_model", None)
+        for name in [name for name in self.__dict__ if name == "_model" or name.endswith("_")]:
+            del self.__dict__[name]
         for name in self._unsupported:
             value, default = getattr(self, name), getattr(type(self), name)
             if value is not default and not (np.isscalar(value) and value == default):
@@ -134,7 +135,7 @@ class Estimator(BaseEstimator):
         """Skerry's message, with the name that the option has here."""
         option, verb, rest = str(error).partition(" is ")
         names = {"random_state": "seed"} | self._passed | self._converted
-        return next((name for name in names if names[name] == option), option) + verb + rest
+        return next((name for name in names if option in names[name].split()), option) + verb + rest
 
     def _kept_model(self) -> _native.Model:
         if self._model is None:

@@ -1,6 +1,7 @@
 """The report of `skerry explore`, in a notebook."""
 
 import html
+import os
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -23,7 +24,8 @@ KEY = "frame_row_id"
 class Exploration:
     """What `explore` found. A notebook shows it as the report."""
 
-    #: Each row's results: a frame of the kind that was given, or else a structured array.
+    #: Each row's results: a frame of the kind that was given, or else a structured array. A name that the
+    #: given frame has too starts with `new_`.
     rows: Table
     #: What was done and found, in a few lines.
     summary: str
@@ -39,9 +41,10 @@ class Exploration:
 
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and scripts apart from the notebook's.
-        page = html.escape(self.html)
+        # Without a base, its links would lead to the notebook's own address.
+        page = html.escape(self.html.replace("<head>", '<head><base href="about:srcdoc">', 1))
         style = "width:100%;height:80vh;border:0"
-        return f'<iframe srcdoc="{page}" sandbox="allow-scripts" style="{style}"></iframe>'
+        return f'<iframe srcdoc="{page}" sandbox="allow-scripts allow-downloads" style="{style}"></iframe>'
 
 
 def explore(
@@ -57,7 +60,8 @@ def explore(
     `n_clusters` fixes the number of segments, and `color` names a column that the map must offer to be
     coloured by. `n_jobs` is a number of threads.
     """
-    threads = None if n_jobs == -1 else n_jobs
+    threads = max(1, (os.cpu_count() or 1) + 1 + n_jobs) if n_jobs and n_jobs < -1 else n_jobs
+    threads, frame = None if threads == -1 else threads, frame.to_frame() if hasattr(frame, "to_frame") else frame
     given = {"clusters": n_clusters, "color": color, "seed": _options.seed(random_state), "threads": threads}
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -89,6 +93,9 @@ def _write(frame: Table, folder: Path) -> list[str]:
         # A header of numbers could be read as a row.
         named = frame.rename(columns=lambda name: name if isinstance(name, str) else f"column {name}")
         named.assign(**{KEY: range(len(frame))}).to_csv(folder / "frame.csv", index=False)
+        # Categories that are numbered would pass for measurements.
+        numbered = [name for name, kind in named.dtypes.items() if kind == "category" and kind.categories.dtype.kind in "iuf"]
+        return ["frame.csv", f"--keep={KEY}", *(f"--drop={name}" for name in numbered)]
     elif sparse.issparse(frame):
         sparse.save_npz(folder / "array.npz", _samples.matrix(frame), compressed=False)
         return ["array.npz"]
@@ -99,13 +106,16 @@ def _write(frame: Table, folder: Path) -> list[str]:
 
 
 def _read(path: Path, frame: Table) -> Table:
+    def unused(name: str) -> str:
+        return unused(f"new_{name}") if name in frame.columns else name
+
     if hasattr(frame, "write_csv"):
         import polars
 
-        return polars.read_csv(path, infer_schema_length=None).drop(KEY)
+        return polars.read_csv(path, infer_schema_length=None).drop(KEY).rename(unused)
     if hasattr(frame, "to_csv"):
         import pandas
 
         rows = pandas.read_csv(path, index_col=KEY).reindex(range(len(frame)))
-        return rows.set_axis(frame.index)
+        return rows.set_axis(frame.index).rename(columns=unused)
     return np.genfromtxt(path, delimiter=",", names=True, dtype=None, encoding="utf-8")

@@ -65,6 +65,8 @@ class GaussianMixture(DensityMixin, Estimator):
         is_warm = self.warm_start and self.__sklearn_is_fitted__()
         start = self._kept_model().parts["parameters"] if is_warm else self._given_start()
         X = self._begin(X)
+        if not is_warm and self.means_init is not None and np.shape(self.means_init)[1] != X.shape[1]:
+            raise ValueError(f"means_init has {np.shape(self.means_init)[1]} columns, but X has {X.shape[1]}")
         fit = self._fit_blocks(X, start) if _blocks.is_dask(X) else self._fit_matrix(X, start)
         self._warn_unless(fit["converged"], "did not converge: raise max_iter or tol")
         self._warn_unless(fit["clusters"] == self.n_components, f"found only {fit['clusters']} components")

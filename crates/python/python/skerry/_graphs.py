@@ -85,7 +85,7 @@ class Leiden(Predictor, OnGraph):
     """Communities of the rows' neighbour graph, or of your own, by the Leiden algorithm.
 
     A higher `resolution` gives more communities. `objective` is "modularity" or "cpm". `n_neighbors` counts
-    the row itself, and `None` is 15, or less for few rows. With `affinity="precomputed"`, `X` is a symmetric
+    the row itself, and `None` is 2 log2(n), up to 30. With `affinity="precomputed"`, `X` is a symmetric
     matrix of weights, such as scanpy's connectivities; with "precomputed_nearest_neighbors", a sparse one of
     distances. `keep_model=False` saves building the index that `predict` needs.
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClusterMixin
+from sklearn.utils.validation import check_is_fitted
 
 from . import _kmeans, _native, _samples
 from ._estimator import Estimator, Predictor, Transformer, parameters
@@ -34,7 +35,9 @@ def linkage(
         return tree
     from scipy.cluster.hierarchy import optimal_leaf_ordering
 
-    return optimal_leaf_ordering(tree, y, metric)
+    if metric == "precomputed" and np.ndim(y) == 2:
+        y = np.asarray(y)[np.triu_indices(len(y), 1)]
+    return optimal_leaf_ordering(tree, y, {"manhattan": "cityblock", "l1": "cityblock", "l2": "euclidean"}.get(metric, metric))
 
 
 @parameters
@@ -74,13 +77,24 @@ class AgglomerativeClustering(ClusterMixin, Estimator):
             edges = _samples.graph((_samples.matrix(edges) != 0).astype(X.dtype))
         samples, metric = self._measured(X)
         # scikit-learn undoes a merge at exactly the threshold, and SciPy and Skerry keep it.
-        height = self.distance_threshold and float(np.nextafter(X.dtype.type(self.distance_threshold), 0))
-        cut = {"clusters": X.shape[0]} if height == 0 and self.distance_threshold == 0 else {"height": height}
+        height = self.distance_threshold
+        if height is not None and height > 0:
+            height = float(np.nextafter(X.dtype.type(height), 0))
+        cut = {"clusters": X.shape[0]} if self.distance_threshold == 0 else {"height": height}
         fit = self._fit("linkage", samples, metric=metric, connectivity=edges, **cut)
+        if height and (np.diff(heights := fit["matrix"][:, 2]) < 0).any():
+            # Where heights fall, scikit-learn undoes as many of the last merges as are too high.
+            clusters = 1 + int((heights > height).sum())
+            fit = self._fit("linkage", samples, metric=metric, connectivity=edges, clusters=clusters)
         self.labels_, self.n_clusters_ = fit["labels"], fit["clusters"]
         self.children_, self.distances_ = fit["matrix"][:, :2].astype(np.intp), fit["matrix"][:, 2]
         self.n_leaves_, self.n_connected_components_ = X.shape[0], 1
         return self._end(None)
+
+    def _reworded(self, error: ValueError) -> str:
+        if "along the given edges" in str(error):
+            return f"connectivity leaves some rows apart, so give it more neighbours: {error}"
+        return super()._reworded(error)
 
 
 @parameters
@@ -120,6 +134,7 @@ class Birch(Predictor, Transformer):
             self._summary = None
             groups = self._add(X)
         else:
+            check_is_fitted(self)
             X = None if X is None else self._new_rows(X)
             groups = self.subcluster_centers_, self._sizes
             if X is not None:

@@ -142,7 +142,7 @@ class UMAP(Map):
             warnings.warn(
                 "Skerry's UMAP is not supervised: unlike umap-learn's, it does not use y", stacklevel=2
             )
-        indices, distances, *_ = self.precomputed_knn
+        indices, distances, *_ = self.precomputed_knn or (None, None)
         if indices is None:
             samples, metric = self._measured(X)
         elif len(indices) == X.shape[0]:

@@ -30,7 +30,7 @@ class Search(Estimator):
     recall: float | None = None
 
     _passed = {"recall": "recall"}
-    _converted = {"n_neighbors": "k"}
+    _converted = {"n_neighbors": "k neighbors"}
     _unsupported = ("algorithm", "leaf_size")
     _takes_sparse = True
 
@@ -173,9 +173,8 @@ class KNeighborsTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, S
     def fit_transform(self, X: Table, y: object = None) -> Matrix:
         """`fit` and `transform` in one search, which needs no index."""
         others = self.n_neighbors - (self.mode != "distance")
-        if others == 0:
-            return self.fit(X).transform(X)
-        distances, indices = self.fit(X).kneighbors(None, others)
+        none = np.empty((self.fit(X).n_samples_fit_, 0), self._dtype)
+        distances, indices = self.kneighbors(None, others) if others else (none, none.astype(np.intp))
         distances, indices = (
             np.insert(distances, 0, 0, axis=1),
             np.insert(indices, 0, range(len(indices)), axis=1),

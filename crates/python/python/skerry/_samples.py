@@ -13,6 +13,8 @@ Table: TypeAlias = Any
 #: A 2-D array or a CSR matrix, of `float32` or `float64`.
 Matrix: TypeAlias = Any
 
+#: The names of the Minkowski metrics that have some, by their p.
+OWN_METRICS: dict[float, tuple[str, ...]] = {1: ("manhattan", "cityblock", "l1"), 2: ("euclidean",), np.inf: ("chebyshev",)}
 FLOATS = (np.float64, np.float32)
 CONVERSION = {"accept_sparse": "csr", "dtype": FLOATS, "ensure_all_finite": False}
 
@@ -94,8 +96,8 @@ def measured(X: Matrix, metric: str, p: float | None = None) -> tuple[Samples, s
         return distances(X), None
     if metric == "minkowski":
         p = 2 if p is None else p
-        metric = {1: "manhattan", 2: "euclidean", np.inf: "chebyshev"}.get(p, f"minkowski:{p}")
-    elif p not in (None, 2):
+        metric = OWN_METRICS[p][0] if p in OWN_METRICS else f"minkowski:{p}"
+    elif p not in (None, 2) and metric not in OWN_METRICS.get(p, ()):
         raise ValueError(f"p is {p!r}, but goes with metric='minkowski' only")
     return rows(X), metric
 

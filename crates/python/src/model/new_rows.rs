@@ -53,6 +53,9 @@ pub fn apply<F: Real>(model: &AnyModel<F>, method: &str, call: &Call<'_, '_, F>)
         ("inverse_transform", Pca(model)) => {
             each_row!(call, model.columns(), model.inverse_transform_in(inverse_scratch_len))
         }
+        ("reconstruction_errors", Pca(model)) => {
+            each_row!(call, 1, model.reconstruction_errors_in(inverse_scratch_len))
+        }
         ("probabilities", GaussianMixture(model)) => {
             each_row!(call, model.components(), model.probabilities_in(scratch_len))
         }

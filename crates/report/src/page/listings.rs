@@ -127,7 +127,7 @@ pub fn unusual<F: Real>(
             input.observed(input.used[column], [row].into_iter()).next().filter(|value| !value.is_nan());
         format!(
             "{side} {name}: {}",
-            value.map_or("filled in".into(), |value| figure(value, features.deviations[column]))
+            value.map_or("filled in".into(), |value| figure(value, features.spreads[column]))
         )
     };
     let listing = |caption: &str,

@@ -117,7 +117,7 @@ pub fn page<F: Real>(input: &Input, found: &Exploration<F>, request: &Request<'_
             .map_or(at.to_string(), |name| printable(name, 60))
     };
     let names = Vec::from_iter((0..members.len()).map(name));
-    let (header, features) = (Entry::of_segments(&names), Features::new(input, &members));
+    let (header, features) = (Entry::of_segments(&names), Features::new(input, found, &members));
     let parts = Parts { members: &members, header: &header, features: &features, categories: &categories };
     let used = list(features.names.iter().map(|name| quoted(name)));
     let report = Report {

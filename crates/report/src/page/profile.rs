@@ -98,7 +98,7 @@ impl Profile {
             columns.truncate(MOST_LINES);
         }
         let line = |column: usize| {
-            let (source, spread) = (input.used[column], features.deviations[column]);
+            let (source, spread) = (input.used[column], features.spreads[column]);
             let ((histogram, ends), missing) =
                 (histogram(input, survey, source), input.missing_share(source));
             let shifts = features.shifts.iter().map(|own| own[column]).chain([0.0]);

@@ -79,7 +79,7 @@ pub fn choice<F: Real>(input: &Input, found: &Exploration<F>) -> Result<Section>
     let elbow =
         guides.kmeans.elbow().map_or("has no elbow".into(), |elbow| format!("has its elbow at {elbow}"));
     let caption = format!(
-        "Five methods cut the rows into pieces. Pieces were merged until the rows thin out at every border by {} standard errors, or somewhat fewer among many groups. About 1% of tables without groups pass that test. The charts have no say in it, since they also count slices of one cloud: up to {} clusters, the silhouette is highest at {best}, the inertia {elbow}, and BIC is lowest at {lowest}. --clusters makes any number of segments.",
+        "Five methods cut the rows into pieces. These were cut again at any gap, and then merged until the rows thin out at every border by {} standard errors, or somewhat fewer among many groups. About 1% of tables without groups pass that test. The charts have no say in it, since they also count slices of one cloud: up to {} clusters, the silhouette is highest at {best}, the inertia {elbow}, and BIC is lowest at {lowest}. --clusters makes any number of segments.",
         Border::CLEAR,
         guides.kmeans.candidates().len(),
     );
@@ -162,7 +162,7 @@ pub fn rows<F: Real>(
     let unsure = share(odds.iter().filter(|&&odds| odds < SURE).count(), odds.len());
     let (clusters, sure) = (count(density.clusters(), "cluster"), percent(SURE.into()));
     let caption = format!(
-        "Every row was measured against its segment, from whose centre a usual row lies one radius away. Among {}, density finds {clusters} and leaves {noise} as noise; a score near 1 marks a row far from any dense place. For {unsure} of all the rows, the mixture is less than {sure} sure of the component.",
+        "Every row was measured against its segment, from whose centre a usual row lies one radius away. Among {}, density finds {clusters} and leaves {noise} as noise; a score near 1 marks a row far from any dense place. The mixture leaves {unsure} of the rows less than {sure} sure of their component.",
         count(sampled, "row")
     );
     Section {

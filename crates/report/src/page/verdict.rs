@@ -75,9 +75,13 @@ fn headline<F: Real>(found: &Exploration<F>, asked: bool) -> String {
     let (standings, segments) = (&found.survey.standings, count(found.segments.clusters(), "segment"));
     let (held, groups) = (those(standings, |standing| standing == Standing::Holds), found.verdict.groups());
     if groups == 1 {
+        let tiny = those(standings, |standing| standing == Standing::TooSmall);
         let slices = match () {
             () if found.survey.rows.len() < 20 => {
                 format!("The rows are too few to tell whether the {segments} are real.")
+            }
+            () if !tiny.is_empty() && tiny.len() + 1 == standings.len() => {
+                sentence(&format!("{} too few rows to be more than outliers", subject(tiny, ["has", "have"])))
             }
             () if !asked && found.verdict.guess.is_some() => {
                 format!("The rows do thin out between the {segments}, but no more than chance can make them.")
@@ -93,7 +97,7 @@ fn headline<F: Real>(found: &Exploration<F>, asked: bool) -> String {
             real if real.is_empty() => "none is distinct".into(),
             real => subject(real, ["is distinct", "are distinct"]),
         };
-        format!("The rows fall into {groups} groups. Of the {segments} that k-means made as asked, {own}.")
+        format!("The rows fall into {groups} groups. Of the {segments} that k-means made, {own}.")
     } else if held.len() == standings.len() {
         format!(
             "The rows fall into {segments} that hold: each is separate in the table, and stays apart from map to map."
@@ -101,7 +105,10 @@ fn headline<F: Real>(found: &Exploration<F>, asked: bool) -> String {
     } else {
         let gaps = match held.len() {
             0 => "They touch, so a row near a border could go either way".into(),
-            _ => format!("With a gap all round, {}; the others touch", subject(held, ["holds", "hold"])),
+            _ => format!(
+                "Only {} a gap all round, in the table and on the maps",
+                subject(held, ["has", "have"])
+            ),
         };
         format!(
             "The rows fall into {segments} that are distinct: the rows clearly thin out between them. {gaps}."
@@ -171,6 +178,12 @@ impl Verdict {
             let text = format!("{rows} rows lie together far from all the others. They include {names}.");
             self.note(found.verdict.groups() > 1, text);
         }
+        if !found.strays.is_empty() {
+            let (verb, names) =
+                (if found.strays.len() == 1 { "lies" } else { "lie" }, list(row_names(input, &found.strays)));
+            self.cautions
+                .push(format!("{names} {verb} far from all the other rows, as a slip in typing would."));
+        }
     }
 
     fn compare(&mut self, categories: &[Category], [ward, mixture]: [f64; 2]) {
@@ -216,14 +229,14 @@ impl Verdict {
     fn judge_maps(&mut self, survey: &Survey) {
         let (islands, invented) =
             (survey.islands.groups.len(), those(&survey.islands.groups, |own| own == Standing::Slice).len());
-        if invented > 0 {
-            let which = if invented == islands {
-                "each is".into()
-            } else {
-                format!("{invented} {}", if invented == 1 { "is" } else { "are" })
+        if invented > 0 && islands > 1 {
+            let which = match invented {
+                _ if invented == islands => "none is".into(),
+                1 => "1 is not".into(),
+                _ => format!("{invented} are not"),
             };
             self.cautions.push(format!(
-                "Of the {islands} islands on the UMAP map, {which} not clearly parted from some other in the table."
+                "Of the {islands} islands on the UMAP map, {which} clearly parted from all the others in the table."
             ));
         }
         let (size, gap) = (survey.stability.size_distortion(), survey.stability.gap_distortion());

@@ -44,7 +44,7 @@ function drawAll() {
 
 function showPanel() {
   panel.hidden = chosen < 0 && !selected;
-  one("#download").hidden = chosen >= 0;
+  one("#download").hidden = !selected;
   if (panel.hidden) return;
   one("#panel h3").textContent = chosen < 0 ? `${counted(selected.length, "row")} selected` : nameOf(chosen);
   one("#panel tbody").replaceChildren(...(chosen < 0 ? contrastOf(selected, marksOf(selected)) : detailsOf(chosen, view.sheet)));
@@ -108,7 +108,7 @@ steer(view, {
     chosen = -1;
     update();
   },
-  clear: () => select([]),
+  clear: () => (select([]), view.canvas.focus({ preventScroll: true })),
   isLassoing: () => one("#lasso").checked,
   outline: (pixels) => one("#outline polygon").setAttribute("points", pixels.join(" ")),
   lasso: (polygon) => select(view.inside(polygon)),
@@ -136,7 +136,12 @@ one("#download").addEventListener("click", () => {
 for (const button of all("[data-row]")) {
   const row = rowNumbers.indexOf(Number(button.dataset.row));
   button.disabled = row < 0;
-  button.addEventListener("click", () => (goTo(row), one("#Map").scrollIntoView(), view.canvas.focus({ preventScroll: true })));
+  button.addEventListener("click", () => {
+    goTo(row);
+    location.hash = "Map"; // so that Back returns
+    one("#Map").scrollIntoView();
+    view.canvas.focus({ preventScroll: true });
+  });
 }
 
 // After Back, a browser may fill the controls in again without an event for them.

@@ -68,6 +68,7 @@ function steer(view, on) {
     s: () => on.lasso([[0, 0], [2, 0], [2, 2], [0, 2]].map((corner) => corner.map((at, axis) => at * middle()[axis]))),
     Escape: on.clear,
   };
+  actions.S = actions.s;
   const act = (key) => (actions[key](), on.move());
   canvas.addEventListener("keydown", (event) => {
     if (!Object.hasOwn(actions, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;

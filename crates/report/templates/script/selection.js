@@ -22,7 +22,8 @@ function numberContrast(column, sides) {
   const delta = sum / inside.length / outside.length;
   const medians = [inside, outside].map((values) => quantile(values, 0.5));
   const [own, other] = medians.map((median) => figure(median, Math.abs(medians[0] - medians[1])));
-  return { size: Math.abs(delta), text: `${delta > 0 ? "Higher" : "Lower"}: median ${own}, against ${other}` };
+  const how = own === other ? `the same median, ${own}, but not the same spread` : `median ${own}, against ${other}`;
+  return { size: Math.abs(delta), text: `${delta > 0 ? "Higher" : "Lower"}: ${how}` };
 }
 
 // A text differs by how much commoner one of its kinds is.
@@ -44,10 +45,17 @@ function contrastOf(rows, marked) {
   return [line("Segments", makeup.join(", ")), ...(lines.length ? lines : [line("Columns", "None sets these rows apart.")])];
 }
 
+// A cell as `--rows` writes it: behind an apostrophe if a spreadsheet would run it, and quoted if one could split it.
+function escaped(text) {
+  const safe = /^\s*[=+\-@]./s.test(text) && !Number.isFinite(Number(text)) ? `'${text}` : text;
+  return /[",;\t\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+}
+
 function csvOf(rows) {
-  const quoted = (text) => (/[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text);
-  const header = ["row", ...columns.map(({ name, isRounded }) => (isRounded ? `${name} (rounded)` : name)), "segment"];
+  const names = columns.map(({ name, isRounded }) => (isRounded ? `${name} (rounded)` : name));
+  const unused = (name) => (names.includes(name) ? unused(`new_${name}`) : name);
+  const header = [unused("row"), ...names, unused("segment")];
   const cells = (row) => [String(rowNumbers[row]), ...columns.map((column) => column.text(row)), segmentOf(row)];
-  const lines = [header, ...rows.map(cells)].map((texts) => `${texts.map(quoted).join(",")}\n`);
+  const lines = [header, ...rows.map(cells)].map((texts) => `${texts.map(escaped).join(",")}\n`);
   return new Blob([lines.join("")], { type: "text/csv" });
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use skerry_core::{Float, Result, Rows, Stream};
-use skerry_decomposition::Scaler;
+use skerry_decomposition::{Normalizer, Scaler};
 
 use crate::stability::copies::{gather, levels};
 
@@ -49,15 +49,17 @@ impl Lattice {
         lattice
     }
 
-    /// The `sample` of the `rows`, put through `scale`, with each value moved at random up to halfway to the next level.
+    /// The `sample` of the `rows`, put through the `normalizer` and `scale`, with each value moved at random up to halfway to the next level.
     ///
     /// Values move after scaling, since a power transform would heap them up within a step, and can explode just beyond
-    /// the ends. A value that moves past an end does so in proportion to the step inside it.
+    /// the ends. A value that moves past an end does so in proportion to the step inside it. A row's length
+    /// depends on all its values, so they move before it is given one.
     pub fn jittered<F: Float>(
         &self,
         rows: Rows<'_, F>,
         sample: &[usize],
         seed: u64,
+        normalizer: Normalizer,
         scale: impl Fn(Rows<'_, F>) -> Result<Vec<F>>,
     ) -> Result<Vec<F>> {
         let (mut neighbors, mut shares) = (Vec::new(), Vec::new());
@@ -67,17 +69,24 @@ impl Lattice {
                 let share = noise.unit::<f64>() - 0.5;
                 let is_up = if share > 0.0 { value.as_f64() < high } else { value.as_f64() <= low };
                 let sign = if is_up { 1.0 } else { -1.0 };
-                neighbors.push(value + F::of(sign * step));
+                neighbors.push(F::of((value.as_f64() + sign * step).max(low)));
                 shares.push(F::of(if step > 0.0 { sign * share } else { 0.0 }));
             }
         }
-        let [own, neighbors] =
-            [gather(rows, sample), neighbors].map(|values| scale(Rows::packed(&values, rows.columns())));
-        Ok(own?
-            .into_iter()
-            .zip(neighbors?)
-            .zip(shares)
-            .map(|((own, next), share)| own + share * (next - own))
-            .collect())
+        let prepare = |values: &[F]| {
+            scale(Rows::packed(&normalizer.transform(Rows::packed(values, rows.columns()))?, rows.columns()))
+        };
+        let between = |own: &[F], next: &[F]| {
+            Vec::from_iter(
+                own.iter().zip(next).zip(&shares).map(|((&own, &next), &share)| own + share * (next - own)),
+            )
+        };
+        let own = gather(rows, sample);
+        if normalizer.log1p(false) == Normalizer::new() {
+            return Ok(between(&prepare(&own)?, &prepare(&neighbors)?));
+        }
+        // Counts stay counts.
+        let moved = between(&own, &neighbors).into_iter().zip(self.ends.iter().cycle());
+        prepare(&Vec::from_iter(moved.map(|(value, [low, _])| if *low < 0.0 { value } else { value.abs() })))
     }
 }

@@ -19,7 +19,7 @@ use prepare::Stages;
 use sample::Sample;
 pub use segments::Segments;
 use skerry_core::{Error, Exec, Features, Float, IntoFeatures, Result, Rows, check, seed_setters};
-use skerry_decomposition::{PcaFit, Scaler, ScalerModel};
+use skerry_decomposition::{Normalizer, PcaFit, Scaler, ScalerModel};
 use skerry_mixture::KMeans;
 pub use survey::Survey;
 pub use verdict::{Candidate, Method, Verdict};
@@ -46,6 +46,7 @@ pub use verdict::{Candidate, Method, Verdict};
 pub struct Explore {
     clusters: Option<usize>,
     one_unit: bool,
+    normalizer: Normalizer,
     scaler: Option<Scaler>,
     seed: u64,
 }
@@ -58,7 +59,9 @@ pub struct Exploration<F: Float> {
     pub skewed: Vec<usize>,
     /// The first stage, for the columns of numbers if there are any.
     pub scaler: Option<ScalerModel<F>>,
-    /// Up to 50 principal axes of the rows after it.
+    /// Dense rows after it.
+    pub scaled: Vec<F>,
+    /// Up to 50 principal axes of those.
     pub axes: PcaFit<F>,
     /// The second stage: the axes that hold 95% of the variance, any with most of a column's, and at least two.
     pub reducer: PcaFit<F>,
@@ -75,6 +78,8 @@ pub struct Exploration<F: Float> {
     pub anomalies: Vec<F>,
     /// A few rows that lie together, far from all the others; usually none. The sample has some of them.
     pub far_group: Vec<usize>,
+    /// Fewer rows than make a group, far from all the others before any power transform; usually none.
+    pub strays: Vec<usize>,
     /// For each column of dense rows, the step within which the sample's values were jittered, so that the gaps between
     /// whole numbers do not pass for clusters. It is 0 for a continuous column, and for a few of yes and no.
     pub steps: Vec<f64>,
@@ -85,7 +90,7 @@ pub struct Exploration<F: Float> {
 impl Explore {
     /// The defaults.
     pub const fn new() -> Self {
-        Self { clusters: None, one_unit: false, scaler: None, seed: 0 }
+        Self { clusters: None, one_unit: false, normalizer: Normalizer::new(), scaler: None, seed: 0 }
     }
 
     /// Makes so many segments by k-means, in place of the groups that are found. The [`Verdict`] stays the same.
@@ -97,6 +102,11 @@ impl Explore {
     /// That would blow up the noise in the least of them.
     pub const fn one_unit(self, one_unit: bool) -> Self {
         Self { one_unit, ..self }
+    }
+
+    /// Puts the rows through this first. Give it counts as they are: their steps are harder to tell from gaps afterwards.
+    pub const fn normalizer(self, normalizer: Normalizer) -> Self {
+        Self { normalizer, ..self }
     }
 
     /// Scales by this instead. By default, dense columns are standardised, by way of Yeo-Johnson if some have a long
@@ -141,7 +151,8 @@ impl Explore {
     /// ```
     ///
     /// # Errors
-    /// Those of [`fit_with`](Self::fit_with), and if there are more weights than dense columns.
+    /// Those of [`fit_with`](Self::fit_with), and if there are more weights than dense columns, or any beside a
+    /// [`normalizer`](Self::normalizer).
     pub fn fit_categories_with<'a, F: Float>(
         &self,
         rows: impl IntoFeatures<'a, F>,
@@ -164,11 +175,12 @@ impl Explore {
             };
         let anomalies = outliers::anomalies(reduced, segments.labels())?;
         let survey = Survey::new(reduced, &sample, (&segments, tested), density, seed, exec)?;
-        let Stages { skewed, far_group, scaler, axes, reducer, reduced } = stages;
+        let Stages { skewed, far_group, strays, scaler, scaled, axes, reducer, reduced, .. } = stages;
         let steps = sample.steps;
         Ok(Exploration {
             skewed,
             scaler,
+            scaled,
             axes,
             reducer,
             reduced,
@@ -177,6 +189,7 @@ impl Explore {
             segments,
             anomalies,
             far_group,
+            strays,
             steps,
             survey,
         })
@@ -205,10 +218,13 @@ impl Explore {
             weights.len(),
             if let Features::Dense(rows) = rows { rows.columns() } else { 0 },
         )?;
+        if self.normalizer != Normalizer::new() && !weights.is_empty() {
+            return Err(Error::Unsupported("rows with categories cannot be normalised"));
+        }
         let mut chosen = survey::shuffled(rows.len(), seed)?;
         chosen.truncate(Survey::MAX_ROWS);
         let scaler = self.scaler.or(self.one_unit.then(|| Scaler::standard().center(false).scale(false)));
-        let stages = Stages::new(rows, weights, scaler, &chosen, exec)?;
+        let stages = Stages::new(rows, weights, (self.normalizer, scaler), &chosen, exec)?;
         let reduced = Rows::packed(&stages.reduced, stages.reduced.len() / rows.len());
         if reduced.iter().all(|row| row == reduced.row(0)) {
             return Err(Error::Unsupported("the rows are all alike, so there is nothing to explore"));

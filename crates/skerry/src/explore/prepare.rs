@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use skerry_core::{__private::zeroed, Exec, Features, Float, Result, Rows};
-use skerry_decomposition::{Pca, PcaFit, Scaler, ScalerModel};
+use skerry_decomposition::{Normalizer, Pca, PcaFit, Scaler, ScalerModel};
 
 use super::{outliers, skew};
 
@@ -18,7 +18,10 @@ const OWN_AXIS: f64 = 0.7;
 pub(super) struct Stages<F> {
     pub skewed: Vec<usize>,
     pub far_group: Vec<usize>,
+    pub strays: Vec<usize>,
+    pub normalizer: Normalizer,
     pub scaler: Option<ScalerModel<F>>,
+    pub scaled: Vec<F>,
     pub axes: PcaFit<F>,
     pub reducer: PcaFit<F>,
     pub reduced: Vec<F>,
@@ -48,28 +51,35 @@ pub(super) fn scale<F: Float>(
 }
 
 impl<F: Float> Stages<F> {
-    /// Fits the `asked` scaler, or one that suits the rows, of which `sample` are some.
+    /// Fits the `asked` scaler, or one that suits the normalised rows, of which `sample` are some.
     pub fn new(
         rows: Features<'_, F>,
         weights: &[F],
-        asked: Option<Scaler>,
+        (normalizer, asked): (Normalizer, Option<Scaler>),
         sample: &[usize],
         exec: Exec<'_>,
     ) -> Result<Self> {
+        let normalized;
         let rows = match rows {
-            Features::Dense(rows) => rows,
+            Features::Dense(rows) if normalizer == Normalizer::new() => rows,
+            Features::Dense(rows) => {
+                normalized = normalizer.transform(rows)?;
+                Rows::packed(&normalized, rows.columns())
+            }
             Features::Sparse(rows) => {
+                let values = normalizer.transform_sparse(rows)?;
+                let rows = rows.with_values(&values)?;
                 let scaler = asked.unwrap_or(Scaler::unit_norm()).fit_with(rows, exec)?;
                 let values = scaler.transform_sparse(rows)?;
                 return Self::reduce(Features::Sparse(rows.with_values(&values)?), Some(scaler), exec);
             }
         };
-        let (mut skewed, mut far_group, mut scaler) = (Vec::new(), Vec::new(), None);
+        let (mut skewed, mut far_group, mut strays, mut scaler) = (Vec::new(), Vec::new(), Vec::new(), None);
         if weights.len() < rows.columns() {
             let numbers = rows.slice_columns(0..rows.columns() - weights.len());
             let standard = Scaler::standard().fit_with(numbers, exec)?.transform_with(numbers, exec)?;
-            // Before a power transform draws it in.
-            far_group = outliers::far_group(Rows::packed(&standard, numbers.columns()))?;
+            // Before a power transform draws them in.
+            (far_group, strays) = outliers::far_rows(Rows::packed(&standard, numbers.columns()))?;
             if asked.is_none() {
                 skewed = skew::long_tailed(Rows::packed(&standard, numbers.columns()), sample);
             }
@@ -77,11 +87,8 @@ impl<F: Float> Stages<F> {
             scaler = Some(asked.unwrap_or(suited).fit_with(numbers, exec)?);
         }
         let scaled = scale(rows, scaler.as_ref(), weights, exec)?;
-        Ok(Self {
-            skewed,
-            far_group,
-            ..Self::reduce(Features::Dense(Rows::packed(&scaled, rows.columns())), scaler, exec)?
-        })
+        let reduced = Self::reduce(Features::Dense(Rows::packed(&scaled, rows.columns())), scaler, exec)?;
+        Ok(Self { skewed, far_group, strays, normalizer, scaled, ..reduced })
     }
 
     fn reduce(scaled: Features<'_, F>, scaler: Option<ScalerModel<F>>, exec: Exec<'_>) -> Result<Self> {
@@ -90,7 +97,9 @@ impl<F: Float> Stages<F> {
         let kept = components_to_keep(axes.model().explained_variance_ratio(), scaled.columns());
         let reducer = if kept == most { axes.clone() } else { Pca::new(kept).fit_with(scaled, exec)? };
         let reduced = reducer.model().transform_with(scaled, exec)?.into_vec();
-        Ok(Self { skewed: Vec::new(), far_group: Vec::new(), scaler, axes, reducer, reduced })
+        let [skewed, far_group, strays] = Default::default();
+        let (normalizer, scaled) = (Normalizer::new(), Vec::new());
+        Ok(Self { skewed, far_group, strays, normalizer, scaler, scaled, axes, reducer, reduced })
     }
 }
 

@@ -38,8 +38,9 @@ impl Sample {
             Features::Dense(all) => {
                 let lattice = Lattice::new(all, &rows, all.columns() - weights.len());
                 let rows = copies::independent(all, &rows);
-                let scaled = lattice
-                    .jittered(all, &rows, seed, |rows| scale(rows, stages.scaler.as_ref(), weights, exec))?;
+                let scaled = lattice.jittered(all, &rows, seed, stages.normalizer, |rows| {
+                    scale(rows, stages.scaler.as_ref(), weights, exec)
+                })?;
                 let values =
                     stages.reducer.model().transform_with(Rows::packed(&scaled, all.columns()), exec)?;
                 (rows, lattice.steps, values.into_vec())

@@ -222,9 +222,7 @@ impl<'a, F: Float, K: Known> Restart<'a, F, K> {
             let weighed = (0..self.rows.len()).filter(|&row| self.weights.at(row) > F::ZERO);
             let farthest =
                 weighed.reduce(|best, row| if self.squared[row] > self.squared[best] { row } else { best });
-            // Rows of one direction differ by rounding once they have length 1.
-            let rounding = if self.table.cosine { 4096.0 * (F::EPSILON * F::EPSILON).as_f64() } else { 0.0 };
-            let Some(farthest) = farthest.filter(|&row| self.squared[row] > rounding) else { break };
+            let Some(farthest) = farthest.filter(|&row| self.squared[row] > 0.0) else { break };
             let distance = self.squared[farthest];
             for row in (farthest..self.rows.len())
                 .filter(|&row| self.rows.entries(row).eq(self.rows.entries(farthest)))

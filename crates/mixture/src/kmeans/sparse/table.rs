@@ -158,6 +158,10 @@ impl<'a, F: Float> Table<'a, F> {
             (inside, outside) = (inside + gap * gap, outside - own * own);
         }
         let is_rounding = outside <= 16.0 * f64::EPSILON * self.squares[lane];
+        // Rows of one direction differ by rounding once they have length 1.
+        if self.cosine && is_rounding && inside <= 4096.0 * (F::EPSILON * F::EPSILON).as_f64() {
+            return 0.0;
+        }
         inside + if is_rounding { 0.0 } else { outside * scale * scale }
     }
 
