@@ -14,7 +14,8 @@ use skerry_kernels::{
 
 use super::{
     BLOCK, Coded, Plan, Store,
-    codec::{Codec, SURVEYED},
+    codec::{Ball, Codec, SURVEYED},
+    lenses::{Frames, Lenses},
 };
 use crate::best::NO_ROW;
 
@@ -52,29 +53,28 @@ layout! {
 /// Does one of the [`STEPS`] that build the cells of `points` in `store`.
 pub(crate) fn advance<F: Float>(
     step: usize,
-    points: Rows<'_, F>,
+    (plan, points): (Plan, Rows<'_, F>),
     seed: u64,
     (store, scratch): (&mut [u64], &mut [u64]),
     exec: Exec<'_>,
 ) {
-    let plan = Plan::new(points.len(), points.columns());
     let (store, mut work) =
         (Store::<F>::carve(store, plan), Building::<F>::carve(scratch, plan, exec.workers()));
-    let mut coded = Coded::carve(store.coded, plan);
+    let (mut coded, mut lenses) = (Coded::carve(store.coded, plan), Lenses::carve(store.lenses, plan));
     if step == 0 {
-        let codec = Codec::fit(points, store.origin, work.surveyed, exec);
+        let codec = Codec::fit(points, (store.origin, &mut lenses), work.surveyed, exec);
         (store.scale[0], store.period[0]) = (codec.scale, codec.period);
     }
-    let builder = Builder {
-        plan,
-        points,
-        codec: Codec { origin: store.origin, scale: store.scale[0], period: store.period[0] },
-        exec,
-    };
+    let codec =
+        Codec { origin: store.origin, scale: store.scale[0], period: store.period[0], ball: Ball::WHOLE };
+    let builder = Builder { plan, points, frames: Frames::new(codec, lenses.centers, lenses.radii), exec };
     match step {
         0 => builder.train(&mut coded, &mut work, Stream::new(seed)),
         1 => builder.assign(&mut coded, &mut work),
-        _ => builder.fill(&mut coded, &mut work),
+        _ => {
+            builder.fill(&mut coded, &mut work);
+            builder.note_frames(work.labels, lenses.of_cells);
+        }
     }
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn advance<F: Float>(
 struct Builder<'a, F> {
     plan: Plan,
     points: Rows<'a, F>,
-    codec: Codec<'a, F>,
+    frames: Frames<'a, F>,
     exec: Exec<'a>,
 }
 
@@ -190,6 +190,16 @@ impl<F: Float> Builder<'_, F> {
         );
     }
 
+    /// Notes which frames the rows of each cell are in, if there are lenses.
+    fn note_frames(&self, labels: &[u32], of_cells: &mut [u8]) {
+        if self.frames.lenses() > 0 {
+            of_cells.fill(0);
+            for (point, &cell) in self.points.iter().zip(labels) {
+                of_cells[cell as usize] |= 1 << self.frames.locate(point, self.exec).frame;
+            }
+        }
+    }
+
     /// Writes the codes and squared lengths of as many `rows` as fit. One that is no row becomes padding.
     fn encode(
         &self,
@@ -205,7 +215,8 @@ impl<F: Float> Builder<'_, F> {
                     super::rescore::fetch(simd, self.points.row(next));
                 }
                 *length = if row < self.plan.rows {
-                    self.codec.encode(simd, self.points.row(row), centered, code)
+                    let point = self.points.row(row);
+                    self.frames.codec(self.frames.locate(point, self.exec).frame).encode(simd, point, centered, code)
                 } else {
                     code.fill(0);
                     BEYOND

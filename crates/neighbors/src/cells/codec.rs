@@ -7,14 +7,15 @@
 //! Groups that lie very far apart, as when −9999 stands for a missing value, would each get nearly one code. Then
 //! every axis is first folded back and forth into a short range, which never lengthens a distance either.
 
-use skerry_core::{Exec, Float, Rows};
+use skerry_core::{Exec, Float, Rows, bytemuck};
 use skerry_kernels::{
-    codes::{BEYOND, LONGEST, encode},
+    codes::{self, BEYOND, LONGEST, encode},
     dispatch,
     distance::{dot, squared_distance},
     simd::Simd,
 };
 
+use super::lenses::Lenses;
 use crate::dimension::sampled;
 
 /// The rows whose distances from the origin decide the scale.
@@ -23,6 +24,25 @@ pub(super) const SURVEYED: usize = 1024;
 /// In units of the usual gap between surveyed rows: the extent past which axes are folded, and the extent after.
 const FOLDED_EXTENTS: [f64; 2] = [128.0, 32.0];
 
+/// The codes that a codec gives.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ball {
+    pub radius: f32,
+    /// Its centre, along the first axis and along `axis`.
+    pub center: [i16; 2],
+    pub axis: usize,
+}
+
+impl Ball {
+    pub const WHOLE: Self = Self { radius: LONGEST, center: [0; 2], axis: 0 };
+
+    /// Its radius, less what rounding can add.
+    #[inline(always)]
+    pub fn longest<F: Float>(self, columns: usize) -> F {
+        F::of(f64::from(self.radius - code_error::<F>(columns)))
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Codec<'a, F> {
     pub origin: &'a [F],
@@ -30,11 +50,17 @@ pub(super) struct Codec<'a, F> {
     pub scale: F,
     /// The power of two after which the folding repeats, or 0 for none.
     pub period: F,
+    pub ball: Ball,
 }
 
 impl<'a, F: Float> Codec<'a, F> {
-    /// Chooses `origin` and a scale from evenly spread points. `lengths` has room for those surveyed.
-    pub fn fit(points: Rows<'_, F>, origin: &'a mut [F], lengths: &mut [F], exec: Exec<'_>) -> Self {
+    /// Chooses `origin`, a scale and any `lenses` from evenly spread points. `lengths` has room for those surveyed.
+    pub fn fit(
+        points: Rows<'_, F>,
+        (origin, lenses): (&'a mut [F], &mut Lenses<'_, F>),
+        lengths: &mut [F],
+        exec: Exec<'_>,
+    ) -> Self {
         for (column, origin) in origin.iter_mut().enumerate() {
             let mut values: [F; 15] = core::array::from_fn(|number| sampled(points, number)[column]);
             *origin = *values.select_nth_unstable_by(7, F::total_cmp).1;
@@ -55,9 +81,13 @@ impl<'a, F: Float> Codec<'a, F> {
         let is_far = |&number: &usize| {
             dispatch!(exec, simd => squared_distance(simd, sampled(points, number), origin).sqrt()) > widest
         };
+        let scale_of =
+            |radius: F| Ball::WHOLE.longest::<F>(points.columns()) / radius.max(F::SMALLEST_SPREAD);
+        let is_wide = lengths[count * 49 / 50] > widest;
         // A long tail is far too, but thin: folded, its rows would each have to meet all the others.
-        if gap > F::SMALLEST_SPREAD
-            && lengths[count * 49 / 50] > widest
+        if !lenses.place(points, scale_of(radius), lengths, exec)
+            && gap > F::SMALLEST_SPREAD
+            && is_wide
             && (usual > folded
                 || usual_gap(points, ((0..count).filter(is_far).cycle(), F::ZERO), lengths, exec) < folded)
         {
@@ -68,7 +98,12 @@ impl<'a, F: Float> Codec<'a, F> {
                 (period, radius) = (shortest, shortest / F::of(4.0) * diagonal);
             }
         }
-        Self { scale: longest::<F>(origin.len()) / radius.max(F::SMALLEST_SPREAD), period, origin }
+        Self { scale: scale_of(radius), period, origin, ball: Ball::WHOLE }
+    }
+
+    /// The same points in a smaller `ball`.
+    pub fn shrunk_into(self, ball: Ball) -> Self {
+        Self { scale: self.scale * F::of(f64::from(ball.radius / self.ball.radius)), ball, ..self }
     }
 
     /// Writes the code of `point`, by way of `centered`, and returns its squared length.
@@ -80,8 +115,15 @@ impl<'a, F: Float> Codec<'a, F> {
         } else {
             values.for_each(|((centered, &value), &origin)| *centered = fold(value, origin, self.period));
         }
-        let pulled_in = longest::<F>(point.len()) / dot(simd, centered, centered).sqrt();
-        encode(centered, self.scale.min(pulled_in), code)
+        let pulled_in = self.ball.longest::<F>(point.len()) / dot(simd, centered, centered).sqrt();
+        let length = encode(centered, self.scale.min(pulled_in), code);
+        if self.ball.center == [0; 2] {
+            return length;
+        }
+        let code = bytemuck::cast_slice_mut::<i32, i16>(code);
+        code[0] += self.ball.center[0];
+        code[self.ball.axis] += self.ball.center[1];
+        codes::dot(code, code)
     }
 
     /// The distance between two points with this key, in code units.
@@ -100,7 +142,7 @@ impl<'a, F: Float> Codec<'a, F> {
 }
 
 /// Writes the distances from `point` to the surveyed points from number `first` on, folded by any `period`.
-fn distances_to<F: Float>(
+pub(super) fn distances_to<F: Float>(
     point: &[F],
     points: Rows<'_, F>,
     (first, period): (usize, F),
@@ -127,11 +169,16 @@ fn usual_gap<F: Float>(
     let mut gaps: [F; 9] = core::array::from_fn(|_| {
         let number = numbers.next().unwrap_or(0);
         distances_to(sampled(points, number), points, (number + 1, period), distances, exec);
-        let third =
-            (distances.iter().filter(|&&distance| distance == F::ZERO).count() + 2).min(distances.len() - 1);
-        *distances.select_nth_unstable_by(third, F::total_cmp).1
+        third_nearest(distances)
     });
     *gaps.select_nth_unstable_by(4, F::total_cmp).1
+}
+
+/// The third of the `distances` that are not 0.
+pub(super) fn third_nearest<F: Float>(distances: &mut [F]) -> F {
+    let third =
+        (distances.iter().filter(|&&distance| distance == F::ZERO).count() + 2).min(distances.len() - 1);
+    *distances.select_nth_unstable_by(third, F::total_cmp).1
 }
 
 /// `value − origin` through a triangle wave of slope ±1, which leaves it alone within a quarter `period`.
@@ -145,7 +192,7 @@ fn fold<F: Float>(value: F, origin: F, period: F) -> F {
 
 /// The relative error of a length that is folded, summed in lanes, and then handled in `f32`.
 #[inline(always)]
-fn arithmetic_error<F: Float>(columns: usize) -> f32 {
+pub(super) fn arithmetic_error<F: Float>(columns: usize) -> f32 {
     (columns / 16 + 16) as f32 * F::EPSILON.as_f64() as f32 + 24.0 * f32::EPSILON
 }
 
@@ -153,10 +200,4 @@ fn arithmetic_error<F: Float>(columns: usize) -> f32 {
 #[inline(always)]
 fn code_error<F: Float>(columns: usize) -> f32 {
     0.5 * Float::sqrt(columns as f32) + LONGEST * arithmetic_error::<F>(columns)
-}
-
-/// The radius of the ball, in code units.
-#[inline(always)]
-fn longest<F: Float>(columns: usize) -> F {
-    F::of(f64::from(LONGEST - code_error::<F>(columns)))
 }

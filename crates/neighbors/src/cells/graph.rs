@@ -95,17 +95,17 @@ pub(crate) fn advance<F: Float>(
     scratch: &mut [u64],
     exec: Exec<'_>,
 ) -> Step {
-    let plan = Plan::new(points.len(), points.columns());
+    let plan = Plan::of_graph(points.len(), points.columns());
     let (store, stage) = scratch.split_at_mut(Store::<F>::len(plan));
     let rounds = groups(plan).count();
     let running = Step::running("neighbours", step + 1, build::STEPS + 3 + TOURNAMENTS * rounds);
     let Some(step) = step.checked_sub(build::STEPS) else {
-        build::advance(step, points, request.seed, (store, stage), exec);
+        build::advance(step, (plan, points), request.seed, (store, stage), exec);
         return running;
     };
 
     let recall = request.recall.filter(|&recall| recall <= HIGHEST_RECALL && is_worthwhile(plan));
-    let (searcher, exact) = (Searcher::new(points, store), recall.is_none());
+    let (searcher, exact) = (Searcher::new(plan, points, store), recall.is_none());
     let (cells, size) = (searcher.cells, PoolSize::new::<F>(request.k, plan.rows, exact));
     let mut search = Searching::carve(stage, plan, size);
     match step.checked_sub(1).map(|step| (step / rounds, step % rounds)) {

@@ -37,6 +37,7 @@ impl<F: Float> Searcher<'_, F> {
         self.cells.coded.members[slot]
     }
 
+    /// The cells must have no lenses.
     pub fn join<V: Visitor<F>>(
         &self,
         request: &Request<F>,
@@ -44,7 +45,7 @@ impl<F: Float> Searcher<'_, F> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) {
-        let (cells, code_limit) = (self.cells, self.store.codec().limit(request.limit));
+        let (cells, code_limit) = (self.cells, self.frames.codec(0).limit(request.limit));
         let mut tour = CellVisits {
             searcher: self,
             local: Local::carve(scratch, cells.plan),

@@ -15,6 +15,7 @@ pub(crate) mod calibrate;
 mod codec;
 pub(crate) mod graph;
 pub(crate) mod join;
+mod lenses;
 mod pools;
 pub(crate) mod probe;
 mod rescore;
@@ -23,7 +24,8 @@ mod sweep;
 
 use core::ops::Range;
 
-use codec::Codec;
+use codec::{Ball, Codec};
+use lenses::{Frames, Lenses, LensesRef, MOST_LENSES};
 use skerry_core::{
     Float, layout,
     scratch::{all_of, max, min, round_up},
@@ -43,6 +45,8 @@ pub(crate) struct Plan {
     pub rows: usize,
     pub columns: usize,
     pub cells: usize,
+    /// The most [`lenses`].
+    lenses: usize,
 }
 
 impl Plan {
@@ -51,7 +55,13 @@ impl Plan {
 
     #[inline]
     pub const fn new(rows: usize, columns: usize) -> Self {
-        Self { rows, columns, cells: max(min(min(rows.isqrt(), rows / 128), Self::MOST_CELLS), 1) }
+        Self { rows, columns, cells: max(min(min(rows.isqrt(), rows / 128), Self::MOST_CELLS), 1), lenses: 0 }
+    }
+
+    /// The plan of a [`graph`], which has lenses once there are rows enough to pay for placing them.
+    #[inline]
+    pub const fn of_graph(rows: usize, columns: usize) -> Self {
+        Self { lenses: if rows > 4096 { MOST_LENSES } else { 0 }, ..Self::new(rows, columns) }
     }
 
     /// The `i32`s of a code row.
@@ -77,6 +87,7 @@ layout! {
         scale: [F; 1],
         period: [F; 1],
         coded: [u64; Coded::len(plan)],
+        lenses: [u64; Lenses::<F>::len(plan)],
     }
 }
 
@@ -105,20 +116,23 @@ layout! {
 pub(crate) struct Cells<'a> {
     pub plan: Plan,
     coded: CodedRef<'a>,
+    /// For each cell, a bit for each frame that it has rows of; nothing if there are no lenses.
+    frames: &'a [u8],
 }
 
 impl<'a, F: Float> StoreRef<'a, F> {
-    fn codec(&self) -> Codec<'a, F> {
-        Codec { origin: self.origin, scale: self.scale[0], period: self.period[0] }
-    }
-
-    fn cells(&self, plan: Plan) -> Cells<'a> {
-        Cells { plan, coded: CodedRef::carve(self.coded, plan) }
+    fn open(&self, plan: Plan) -> (Frames<'a, F>, Cells<'a>) {
+        let codec =
+            Codec { origin: self.origin, scale: self.scale[0], period: self.period[0], ball: Ball::WHOLE };
+        let LensesRef { centers, radii, of_cells } = LensesRef::carve(self.lenses, plan);
+        let frames = Frames::new(codec, centers, radii);
+        let of_cells = if frames.lenses() > 0 { of_cells } else { &[] };
+        (frames, Cells { plan, coded: CodedRef::carve(self.coded, plan), frames: of_cells })
     }
 
     /// Whether cells from an untrusted source are safe to search.
     pub fn is_valid(&self, plan: Plan) -> bool {
-        let CodedRef { starts, members, .. } = self.cells(plan).coded;
+        let CodedRef { starts, members, .. } = CodedRef::carve(self.coded, plan);
         F::all_within(self.origin, F::LARGEST_INPUT)
             && self.scale[0] > F::ZERO
             && self.scale[0].is_finite()

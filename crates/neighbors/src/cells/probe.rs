@@ -2,14 +2,14 @@
 
 use skerry_core::{__private::fearless_simd::u32x16, Exec, Float, Rows, layout, scratch::min};
 use skerry_kernels::{
-    codes::{BEYOND, Codes, distance_table},
+    codes::{Codes, distance_table},
     dispatch,
     distance::squared_distance,
     select::{RUN, under},
     simd::*,
 };
 
-use super::{BLOCK, Cells, Plan, SPAN, StoreRef, build::nearest, reach_of, spans};
+use super::{BLOCK, Cells, Plan, SPAN, StoreRef, build::nearest, lenses::Frames, reach_of, spans};
 use crate::best::Best;
 
 /// The queries that share each visit to a cell.
@@ -22,6 +22,8 @@ layout! {
     /// The scratch of a search for up to so many `queries` at once.
     pub(crate) struct Probe<F>(plan: Plan, queries: usize) {
         centered: [F; plan.columns],
+        floors: [F; min(queries, BATCH)],
+        frames: [u8; min(queries, BATCH)],
         batch: [u64; Batch::len(plan, min(queries, BATCH))],
     }
 }
@@ -43,19 +45,25 @@ layout! {
     }
 }
 
+/// For each query of a batch, the frame that it is encoded for, and a key that is under those of all rows there.
+#[derive(Clone, Copy)]
+struct Aims<'a, F> {
+    frames: &'a [u8],
+    floors: &'a [F],
+}
+
 /// Points and their cells.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Searcher<'a, F: Float> {
     pub points: Rows<'a, F>,
-    pub(super) store: StoreRef<'a, F>,
+    pub(super) frames: Frames<'a, F>,
     pub(super) cells: Cells<'a>,
 }
 
 impl<'a, F: Float> Searcher<'a, F> {
-    pub fn new(points: Rows<'a, F>, store: &'a [u64]) -> Self {
-        let plan = Plan::new(points.len(), points.columns());
-        let store = StoreRef::carve(store, plan);
-        Self { points, store, cells: store.cells(plan) }
+    pub fn new(plan: Plan, points: Rows<'a, F>, store: &'a [u64]) -> Self {
+        let (frames, cells) = StoreRef::carve(store, plan).open(plan);
+        Self { points, frames, cells }
     }
 
     /// Fills the lists, of `k` entries, of up to [`BATCH`] queries. `query` gives each one's point, and a row
@@ -68,30 +76,40 @@ impl<'a, F: Float> Searcher<'a, F> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) {
-        let (count, codec) = (keys.len() / k, self.store.codec());
+        let count = keys.len() / k;
         Best::clear(indices, keys);
-        let mut batch = self.batch(&|number| query(number).0, count, BEYOND, scratch, exec);
-        batch.search(self.cells, Offers::NearestFirst, exec, &mut |number, offered, limit, reach| {
-            let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
-            let mut took = false;
-            dispatch!(exec, simd => offered.each(limit, #[inline(always)] |_, row, limit| {
-                let key = squared_distance(simd, point, self.points.row(row as usize));
-                if key <= best.worst() && row != left_out {
-                    best.offer(key, row);
-                    // Equal rows share a cell, and come in order, so later ones cannot enter.
-                    *limit = if best.worst() == F::ZERO { 0 } else { codec.limit(best.worst()) };
+        for pass in self.passes() {
+            let worst = &mut |number| Some(keys[number * k + k - 1]);
+            let Some((mut batch, aims)) =
+                self.batch(&|number| query(number).0, (count, pass), worst, scratch, exec)
+            else {
+                continue;
+            };
+            batch.search((self.cells, aims.frames), Offers::NearestFirst, exec, &mut |number, offered, limit, reach| {
+                let ((point, left_out), mut best) = (query(number), Best::at(indices, keys, number, k));
+                let (frame, mut took) = (usize::from(aims.frames[number]), false);
+                let codec = self.frames.codec(frame);
+                dispatch!(exec, simd => offered.each(limit, #[inline(always)] |_, row, limit| {
+                    let other = self.points.row(row as usize);
+                    let key = squared_distance(simd, point, other);
+                    if key <= best.worst() && row != left_out && self.frames.locate(other, exec).frame == frame {
+                        best.offer(key, row);
+                        // Equal rows share a cell, and come in order, so later ones cannot enter.
+                        let is_settled = best.worst() == F::ZERO || best.worst() < aims.floors[number];
+                        *limit = if is_settled { 0 } else { codec.limit(best.worst()) };
+                    }
+                    took |= key <= best.worst();
+                }));
+                if misses > 0 && best.worst() < F::INFINITY {
+                    *reach = reach_of(codec.limit(best.keys[k - 1 - misses]));
                 }
-                took |= key <= best.worst();
-            }));
-            if misses > 0 && best.worst() < F::INFINITY {
-                *reach = reach_of(codec.limit(best.keys[k - 1 - misses]));
-            }
-            took
-        });
+                took
+            });
+        }
     }
 
     /// Calls `visit` with the query, the row and the key of every pair whose key is at most `limit`, for up
-    /// to [`BATCH`] queries.
+    /// to [`BATCH`] queries. The cells must have no lenses.
     pub fn within(
         &self,
         queries: Rows<'_, F>,
@@ -100,9 +118,13 @@ impl<'a, F: Float> Searcher<'a, F> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) {
-        let code_limit = self.store.codec().limit(limit);
-        let mut batch = self.batch(&|number| queries.row(number), queries.len(), code_limit, scratch, exec);
-        batch.search(self.cells, Offers::All, exec, &mut |number, offered, code_limit, _| {
+        let query = |number| queries.row(number);
+        let Some((mut batch, aims)) =
+            self.batch(&query, (queries.len(), None), &mut |_| Some(limit), scratch, exec)
+        else {
+            return;
+        };
+        batch.search((self.cells, aims.frames), Offers::All, exec, &mut |number, offered, code_limit, _| {
             dispatch!(exec, simd => offered.each(code_limit, #[inline(always)] |_, row, _| {
                 let key = squared_distance(simd, queries.row(number), self.points.row(row as usize));
                 if key <= limit {
@@ -124,28 +146,34 @@ impl<'a, F: Float> Searcher<'a, F> {
         scratch: &mut [u64],
         exec: Exec<'_>,
     ) {
-        let codec = self.store.codec();
-        let code_limit = |bound: F| if bound > F::ZERO { codec.limit(bound) } else { 0 };
-        let mut batch = self.batch(query, count, BEYOND, scratch, exec);
-        batch
-            .limits
-            .iter_mut()
-            .enumerate()
-            .for_each(|(number, limit)| *limit = code_limit(offer(number, None)));
-        batch.search(self.cells, Offers::Outside(groups), exec, &mut |number, offered, limit, _| {
-            let (point, mut bound) = (query(number), offer(number, None));
-            *limit = code_limit(bound);
-            dispatch!(exec, simd => offered.each(limit, #[inline(always)] |slot, row, limit| {
-                if floors[slot] < bound
-                    && let key = squared_distance(simd, point, self.points.row(row as usize))
-                    && key < bound
-                {
-                    bound = offer(number, Some((slot, key)));
+        for pass in self.passes() {
+            let bound = &mut |number| Some(offer(number, None)).filter(|&bound| bound > F::ZERO);
+            let Some((mut batch, aims)) = self.batch(query, (count, pass), bound, scratch, exec) else {
+                continue;
+            };
+            batch.search(
+                (self.cells, aims.frames),
+                Offers::Outside(groups),
+                exec,
+                &mut |number, offered, limit, _| {
+                    let (point, mut bound) = (query(number), offer(number, None));
+                    let codec = self.frames.codec(aims.frames[number].into());
+                    let code_limit =
+                        |bound: F| if bound > aims.floors[number] { codec.limit(bound) } else { 0 };
                     *limit = code_limit(bound);
-                }
-            }));
-            true
-        });
+                    dispatch!(exec, simd => offered.each(limit, #[inline(always)] |slot, row, limit| {
+                        if floors[slot] < bound
+                            && let key = squared_distance(simd, point, self.points.row(row as usize))
+                            && key < bound
+                        {
+                            bound = offer(number, Some((slot, key)));
+                            *limit = code_limit(bound);
+                        }
+                    }));
+                    true
+                },
+            );
+        }
     }
 
     pub fn cells(&self) -> Cells<'a> {
@@ -163,22 +191,34 @@ impl<'a, F: Float> Searcher<'a, F> {
         self.points.row(self.cells.members()[slot] as usize)
     }
 
+    /// The frames in which all queries are searched: first each in its own, and then in every other.
+    fn passes(&self) -> impl Iterator<Item = Option<usize>> + use<F> {
+        let frames = if self.frames.lenses() > 0 { self.frames.lenses() + 1 } else { 0 };
+        (0..=frames).map(|pass: usize| pass.checked_sub(1))
+    }
+
+    /// Encodes `count` queries for a `pass`, unless none has a `bound` on its keys that reaches that frame.
     fn batch<'q, 's>(
         &self,
         query: &dyn Fn(usize) -> &'q [F],
-        count: usize,
-        limit: i32,
+        (count, pass): (usize, Option<usize>),
+        bound: &mut dyn FnMut(usize) -> Option<F>,
         scratch: &'s mut [u64],
         exec: Exec<'_>,
-    ) -> Batch<'s> {
-        let (plan, codec) = (self.cells.plan, self.store.codec());
-        let Probe { centered, batch } = Probe::<F>::carve(scratch, plan, count);
+    ) -> Option<(Batch<'s>, Aims<'s, F>)> {
+        let plan = self.cells.plan;
+        let Probe { centered, floors, frames, batch } = Probe::<F>::carve(scratch, plan, count);
         let batch = Batch::carve(batch, plan, count);
         dispatch!(exec, simd => for (number, code) in batch.codes.chunks_exact_mut(plan.width()).enumerate() {
+            let location = self.frames.locate(query(number), exec);
+            let (frame, floor) = pass.map_or((location.frame, F::ZERO), |frame| (frame, location.floors[frame]));
+            let (codec, bound) = (self.frames.codec(frame), bound(number));
+            (frames[number], floors[number]) = (frame as u8, floor);
             batch.lengths[number] = codec.encode(simd, query(number), centered, code);
+            batch.limits[number] =
+                bound.filter(|&bound| floor <= bound && floor < F::INFINITY).map_or(0, |bound| codec.limit(bound));
         });
-        batch.limits.fill(limit);
-        batch
+        batch.limits.iter().any(|&limit| limit > 0).then_some((batch, Aims { frames, floors }))
     }
 }
 
@@ -243,9 +283,19 @@ impl Groups<'_> {
 
 impl Batch<'_> {
     /// Visits each query's own cell, then those with small gaps, which tighten the limit, then the rest.
-    fn search(&mut self, cells: Cells<'_>, offers: Offers<'_>, exec: Exec<'_>, offer: &mut Offer<'_>) {
+    fn search(
+        &mut self,
+        (cells, frames): (Cells<'_>, &[u8]),
+        offers: Offers<'_>,
+        exec: Exec<'_>,
+        offer: &mut Offer<'_>,
+    ) {
         let count = self.lengths.len();
         self.find_gaps(cells, exec);
+        for (gaps, held) in self.gaps.chunks_exact_mut(count).zip(cells.frames) {
+            let strangers = gaps.iter_mut().zip(frames).filter(|&(_, frame)| held >> frame & 1 == 0);
+            strangers.for_each(|(gap, _)| *gap = f32::INFINITY);
+        }
         self.reaches.fill(f32::INFINITY);
         (0..count).for_each(|query| self.renew_reach(query));
         for share in [0.0, 0.25, 1.0] {

@@ -8,6 +8,7 @@ use skerry_kernels::{dispatch, distance::squared_distance, select::Entries, simd
 
 use super::{
     BLOCK, Plan,
+    codec::Codec,
     pools::PoolSize,
     probe::{Probe, Searcher},
 };
@@ -54,12 +55,16 @@ impl<F: Float> Rescorer<'_, F> {
     /// Replaces each of the `pools` of `rows` by that row's answer.
     pub fn answer(&self, rows: &[u32], pools: &mut [u64], mut local: Local<'_, F>) {
         let (PoolSize { k, words, .. }, mut waiting) = (self.size, 0);
+        let Searcher { points, frames, .. } = &self.searcher;
         for (number, &row) in rows.iter().enumerate().filter(|&(_, &row)| row != NO_ROW) {
             let (pool, later) = pools[number * words..].split_at_mut(words);
             self.size.finish(pool);
             let next = later.get_mut(..words).map_or(&[][..], |next| self.size.entries(next));
             let mut best = Best::at(local.indices, local.keys, 0, k);
-            if dispatch!(self.exec, simd => self.settle(simd, row, self.size.entries(pool), next, &mut best))
+            let location = frames.locate(points.row(row as usize), self.exec);
+            let (codec, entries) = (frames.codec(location.frame), [&*self.size.entries(pool), next]);
+            if dispatch!(self.exec, simd => self.settle(simd, (row, codec), entries, &mut best))
+                && location.floors[..=frames.lenses()].iter().all(|&floor| best.worst() < floor)
             {
                 write_answer(pool, &best);
                 continue;
@@ -73,18 +78,17 @@ impl<F: Float> Rescorer<'_, F> {
         self.search_again(rows, pools, waiting, &mut local);
     }
 
-    /// Ranks a row's candidates, and says whether the codes were fine enough to have kept the right ones.
+    /// Ranks a row's candidates, and says whether the codes were fine enough to have kept the right ones of its frame.
     #[inline(always)]
     fn settle<S: Simd>(
         &self,
         simd: S,
-        row: u32,
-        pool: &[Entries],
-        next: &[Entries],
+        (row, codec): (u32, Codec<'_, F>),
+        [pool, next]: [&[Entries]; 2],
         best: &mut Best<'_, F>,
     ) -> bool {
-        let (Searcher { points, store, cells }, kept) = (self.searcher, self.size.kept);
-        let (point, codec) = (points.row(row as usize), store.codec());
+        let (Searcher { points, cells, .. }, kept) = (&self.searcher, self.size.kept);
+        let point = points.row(row as usize);
         Best::clear(best.indices, best.keys);
         for entry in 0..kept {
             // The next pool may hold anything: it may be padding, or not yet sorted.

@@ -193,7 +193,13 @@ impl<F: Float> Algorithm<F> for Index {
                 }
             }
             Method::Cells if exec.reaches::<CELLS>() => {
-                build::advance(step - 1, points, self.seed, (payload.structure, job.scratch), exec.erased());
+                build::advance(
+                    step - 1,
+                    (header.plan(), points),
+                    self.seed,
+                    (payload.structure, job.scratch),
+                    exec.erased(),
+                );
                 if step < build::STEPS {
                     return Ok(Step::running("index", step, build::STEPS));
                 }

@@ -142,7 +142,11 @@ impl<'a, F: Float, K: Known> Queries<'a, F, K> {
     }
 
     fn searcher(&self) -> Searcher<'a, F> {
-        Searcher::new(self.indexed(), PayloadRef::<F>::carve(self.words, self.header).structure)
+        Searcher::new(
+            self.header.plan(),
+            self.indexed(),
+            PayloadRef::<F>::carve(self.words, self.header).structure,
+        )
     }
 
     /// The points of one batch, and the scratch that is left.

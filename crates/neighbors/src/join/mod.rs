@@ -179,7 +179,7 @@ impl Join {
                 tree::build::steps(self.shape.rows)
             }
             Method::Cells if exec.reaches::<CELLS>() => {
-                cells::build::advance(step, points, 0, buffers, exec.erased());
+                cells::build::advance(step, (self.cells(), points), 0, buffers, exec.erased());
                 cells::build::STEPS
             }
             _ => pruned(),
@@ -211,7 +211,7 @@ impl Join {
                 Slots::Tree(Tree::new(self.largest_tree::<F>(), norm, structure))
             }
             (None, Method::Cells) if exec.reaches::<CELLS>() => {
-                Slots::Cells(Searcher::new(points, structure))
+                Slots::Cells(Searcher::new(self.cells(), points, structure))
             }
             _ => pruned(),
         };

@@ -41,7 +41,9 @@ impl Knn {
         }
         let tree = Method::largest_tree::<F>(self.metric, shape.rows, columns);
         let cells = match Method::for_lists(self.metric, shape.rows, columns) {
-            Method::Cells => cells::graph::scratch_len::<F>(Plan::new(shape.rows, columns), self.k, workers),
+            Method::Cells => {
+                cells::graph::scratch_len::<F>(Plan::of_graph(shape.rows, columns), self.k, workers)
+            }
             _ => 0,
         };
         any_of(&[tree::graph::scratch_len::<F>(tree, self.k), cells])

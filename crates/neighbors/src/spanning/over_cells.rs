@@ -46,7 +46,8 @@ pub(super) fn survey<F: Float>(
         return progress;
     }
 
-    let (searcher, rows) = (Searcher::new(points, work.graph), core::mem::take(&mut findings.rows));
+    let (searcher, rows) =
+        (Searcher::new(survey.cells(), points, work.graph), core::mem::take(&mut findings.rows));
     rows.copy_from_slice(searcher.cells().members());
     searcher.find_slots(work.slots);
     exec.for_each(rows.chunks(TASK_SLOTS).zip(findings.parts(TASK_SLOTS)), |(rows, (cores, seeds, keys))| {

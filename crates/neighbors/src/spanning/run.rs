@@ -133,7 +133,7 @@ fn grow<F: Float>(
         }
         Method::Cells if exec.reaches::<CELLS>() => {
             over_cells::search(
-                &Searcher::new(points, structure),
+                &Searcher::new(survey.cells(), points, structure),
                 findings.cores,
                 round,
                 spare,

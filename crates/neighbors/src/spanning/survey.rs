@@ -114,7 +114,7 @@ impl Survey {
     }
 
     pub const fn cells(&self) -> cells::Plan {
-        cells::Plan::new(self.rows, self.columns)
+        cells::Plan::of_graph(self.rows, self.columns)
     }
 
     #[inline(always)]
