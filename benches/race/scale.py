@@ -1,6 +1,6 @@
-"""Times PCA, neighbours, Leiden and UMAP of generated counts, at 100,000 and 1,000,000 rows: race scale SKERRY
+"""Times PCA, neighbours, Leiden and UMAP of 100,000 and 1,000,000 rows of counts: race scale SKERRY
 
-Each row has 100 of 20,000 columns. It belongs to one of 30 uneven groups, which favours a tenth of the columns.
+Each row has 100 of 20,000 columns. It is drawn from one of 30 uneven groups, which favours a tenth of them.
 """
 
 import subprocess

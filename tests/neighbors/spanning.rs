@@ -1,7 +1,7 @@
 use proptest::{prelude::*, sample::select};
 use skerry::{
-    Distances, Error, Exec, Float, Rows,
-    neighbors::{CoreDistances, Index, Metric, Search, SpanningTree},
+    Distances, Error, Exec, Float, Rows, Stream,
+    neighbors::{CoreDistances, Index, Knn, Metric, Search, SpanningTree},
 };
 use skerry_testkit::{
     check,
@@ -18,6 +18,7 @@ both_floats!(
     large_trees_equal_naive_prim,
     given_distances_give_the_same_weights,
     copies_and_chains_take_the_usual_time,
+    tight_clusters_and_the_rows_on_their_rims_are_linked_exactly,
     bad_measures_and_options_are_named,
 );
 
@@ -146,5 +147,33 @@ fn rows_whose_squares_underflow_are_no_copies<F: Float>() {
         assert!(fit.weights()[0] == F::ZERO && fit.weights()[298] > F::ZERO);
         let weight = |a: usize, b: usize| all[a][b].as_f64();
         check::minimum_spanning_tree(400, fit.edges(), fit.weights(), weight, 0.0, &mut [0; 400]).unwrap();
+    }
+}
+
+/// Tight clusters have codes of their own. One lies amid the loose rows, and a few rows lie at every scale between.
+fn tight_clusters_and_the_rows_on_their_rims_are_linked_exactly<F: Float>() {
+    let mut noise = Stream::new(0);
+    let table = Table::<F>::from_fn(4200, 14, |row, _| {
+        let (center, spread) = match row {
+            ..1900 => (0.0, 1.0),
+            1900..3000 => (0.0, 1e-3),
+            3000..4100 => (30.0, 1e-2),
+            4100..4180 => (30.0, 0.0),
+            _ => (30.0 * (row % 2) as f64, 2e-3 * 1.3f64.powi(row as i32 - 4180)),
+        };
+        center + spread * noise.normal::<f64>()
+    });
+    let rows = table.rows();
+    // An index has one scale for all its codes.
+    let lists = Index::new().search(Search::Exact).fit(rows).unwrap().query(rows, 6).unwrap();
+    let expected = Vec::from_iter(lists.distances().chunks(6).flat_map(|list| &list[1..]).copied());
+    assert_eq!(Knn::new(5).search(Search::Exact).fit(rows).unwrap().distances(), expected);
+    let found = Knn::new(5).search(Search::Approximate).fit(rows).unwrap();
+    assert_eq!(found.distances()[5 * 4180..], expected[5 * 4180..]);
+
+    let distance = |a, b| check::distance(rows.row(a), rows.row(b));
+    let tree = SpanningTree::new().fit(rows).unwrap();
+    for (&found, expected) in tree.weights().iter().zip(naive_prim(4200, distance)) {
+        assert!((found.as_f64() - expected).abs() <= 1e-5 * expected, "{found:?} for {expected}");
     }
 }

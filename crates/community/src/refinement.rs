@@ -130,11 +130,11 @@ impl<'a, F: Float> Community<'a, F> {
 
     fn refine(&mut self, order: &mut [u32], mut stream: Stream, tally: &mut Tally<'_>) {
         let (level, size, mut total) = (self.level, self.members.len(), 0.0);
-        for place in 0..size {
+        for (place, turn) in order[..size].iter_mut().enumerate() {
             let inside =
                 self.edges(place).map(|(other, weight)| if other < size { weight } else { 0.0 }).sum();
             self.sums[place] = [level.masses[self.members[place] as usize], inside];
-            (self.parts[place], order[place], self.has_grown[place]) = (place as u32, place as u32, 0);
+            (self.parts[place], *turn, self.has_grown[place]) = (place as u32, place as u32, 0);
             total += self.sums[place][0];
         }
         let is_well_connected = |[mass, inside]: [f64; 2]| level.gain(inside, mass, total - mass) >= 0.0;

@@ -223,7 +223,7 @@ impl<'a, F: Float> Input<'a, F> {
                 Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => neighbors.check()?,
                 Source::Graph(graph) if exec.reaches::<GRAPH>() => graph.check()?,
                 Source::Sparse(rows) if exec.reaches::<SPARSE>() => {
-                    rows.check(exec).and_then(|()| rows.check_spread())?
+                    rows.check(exec).and_then(|()| rows.check_spread())?;
                 }
                 _ => {}
             }

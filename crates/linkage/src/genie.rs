@@ -70,7 +70,7 @@ impl Genie<'_> {
         }
         // A merge that was forced early is lowered to the next, so that heights never fall.
         (1..edges.len()).rev().for_each(|merge| {
-            merges.keys[merge - 1] = merges.keys[merge - 1].abs().min(merges.keys[merge].abs())
+            merges.keys[merge - 1] = merges.keys[merge - 1].abs().min(merges.keys[merge].abs());
         });
     }
 

@@ -60,7 +60,7 @@ pub fn advance<F: Float>(
         }
         Source::Neighbors(neighbors) if exec.reaches::<NEIGHBORS>() => among_neighbors(neighbors, numbers),
         Source::Sparse(rows) if exec.reaches::<SPARSE>() => {
-            among_sparse_rows(rows, metric, numbers, scratch)?
+            among_sparse_rows(rows, metric, numbers, scratch)?;
         }
         _ => {}
     }

@@ -291,7 +291,10 @@ def test_scores(blobs, rng):
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-6), (np.float32, 0.02)])
 def test_probabilistic_pca_of_columns_in_unlike_units(whiten, dtype, tolerance, rng):
     X = rng.normal(size=(500, 6)) * [1e4, 1e3, 300, 0.1, 0.1, 0.1]
-    ours, theirs = skerry.PCA(3, whiten=whiten).fit(X.astype(dtype)), decomposition.PCA(3, svd_solver="full").fit(X)
+    ours, theirs = (
+        skerry.PCA(3, whiten=whiten).fit(X.astype(dtype)),
+        decomposition.PCA(3, svd_solver="full").fit(X),
+    )
     assert_allclose(ours.noise_variance_, theirs.noise_variance_, tolerance)
     assert_allclose(ours.score_samples(X), theirs.score_samples(X), tolerance)
     assert_allclose(ours.get_precision(), theirs.get_precision(), atol=100 * tolerance)

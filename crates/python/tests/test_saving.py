@@ -86,5 +86,7 @@ def test_what_the_format_cannot_hold_is_refused(steps, X, tmp_path):
 @pytest.mark.parametrize("kind", [skerry.KMeans, skerry.PCA])
 def test_a_pickle_opens_in_a_new_process(kind, X):
     program = "import pickle, sys; print(pickle.load(sys.stdin.buffer).n_features_in_)"
-    done = subprocess.run([sys.executable, "-c", program], input=pickle.dumps(kind(2).fit(X)), capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-c", program], input=pickle.dumps(kind(2).fit(X)), capture_output=True
+    )
     assert done.stdout.split() == [b"%d" % X.shape[1]], done.stderr

@@ -126,7 +126,7 @@ fn a_graph_is_taken_as_it_is() {
 #[test]
 fn a_large_cell_is_known_by_its_markers_and_not_by_what_all_share() {
     let row = |cell: usize| {
-        let depth = if cell % 2 == 0 { 1 } else { 8 };
+        let depth = if cell.is_multiple_of(2) { 1 } else { 8 };
         format!("{cell} 1 {}\n{cell} {} {}\n", 50 * depth, 2 + cell % 2, (5 + cell % 3) * depth)
     };
     let folder = Folder::with("m.mtx", format!("{BANNER}20 3 40\n{}", (1..=20).map(row).collect::<String>()));

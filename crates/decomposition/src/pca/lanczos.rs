@@ -123,7 +123,7 @@ impl<F: Float> Lanczos<'_, F> {
             match rows {
                 Features::Dense(rows) => self.apply(rows, at, total, exec),
                 Features::Sparse(rows) if exec.reaches::<SPARSE>() => {
-                    self.apply_sparse(rows, at, total, exec)
+                    self.apply_sparse(rows, at, total, exec);
                 }
                 Features::Sparse(_) => pruned(),
             }

@@ -86,7 +86,7 @@ pub(crate) fn sparse<F: Float>(
     let tasks =
         rows.chunks(1024).map(|rows| (rows, out.split_off_mut(..rows.values().len()).unwrap_or_default()));
     exec.for_each(tasks, |(rows, out)| {
-        (0..rows.len()).for_each(|row| map(rows.row(row), &mut out[rows.span(row..row + 1)]))
+        (0..rows.len()).for_each(|row| map(rows.row(row), &mut out[rows.span(row..row + 1)]));
     });
     Ok(())
 }

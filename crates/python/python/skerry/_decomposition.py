@@ -117,7 +117,7 @@ class PCA(Projection):
         return along + (np.eye(len(along)) - axes.T @ axes) / noise if noise > 0 else along
 
     def score_samples(self, X: Table) -> np.ndarray:
-        """Each row's log-density under probabilistic PCA; if no variance was left out, in the components' span."""
+        """Each row's log-density under probabilistic PCA; without noise, within the components' span."""
         X = self._new_rows(X)
         X, noise = X.toarray() if sparse.issparse(X) else X, self.noise_variance_
         variances = np.maximum(self.explained_variance_, max(noise, np.finfo(X.dtype).tiny))

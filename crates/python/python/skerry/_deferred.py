@@ -27,5 +27,5 @@ class Deferred:
 
 def _checksum(samples: Samples, fit: dict[str, Any]) -> int:
     """Of the result, and of the first rows: shifting or scaling all rows can leave the result as it was."""
-    first = zlib.crc32(samples.values.reshape(-1)[: max(4096, samples.stride)])
+    first = zlib.crc32(samples.values.reshape(-1)[: max(4096, samples.stride)].data)
     return zlib.crc32(fit["labels"] if "labels" in fit else fit["embedding"], first)

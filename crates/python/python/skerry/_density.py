@@ -93,7 +93,9 @@ class HDBSCAN(Predictor):
         """Find the clusters of `X`."""
         self._rows = X = self._begin(X)
         if self.store_centers not in ((None,) if self.metric == "precomputed" else (None, "centroid")):
-            raise ValueError(f"store_centers is {self.store_centers!r}, but only centroids of rows can be stored")
+            raise ValueError(
+                f"store_centers is {self.store_centers!r}, but only centroids of rows can be stored"
+            )
         samples, metric = self._measured(X)
         self._tree_options = {"metric": metric, "min_samples": self.min_samples or self.min_cluster_size}
         fit = self._fit("hdbscan", samples, metric=metric)

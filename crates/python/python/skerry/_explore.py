@@ -61,7 +61,10 @@ def explore(
     coloured by. `n_jobs` is a number of threads.
     """
     threads = max(1, (os.cpu_count() or 1) + 1 + n_jobs) if n_jobs and n_jobs < -1 else n_jobs
-    threads, frame = None if threads == -1 else threads, frame.to_frame() if hasattr(frame, "to_frame") else frame
+    threads, frame = (
+        None if threads == -1 else threads,
+        frame.to_frame() if hasattr(frame, "to_frame") else frame,
+    )
     given = {"clusters": n_clusters, "color": color, "seed": _options.seed(random_state), "threads": threads}
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -94,7 +97,11 @@ def _write(frame: Table, folder: Path) -> list[str]:
         named = frame.rename(columns=lambda name: name if isinstance(name, str) else f"column {name}")
         named.assign(**{KEY: range(len(frame))}).to_csv(folder / "frame.csv", index=False)
         # Categories that are numbered would pass for measurements.
-        numbered = [name for name, kind in named.dtypes.items() if kind == "category" and kind.categories.dtype.kind in "iuf"]
+        numbered = [
+            name
+            for name, kind in named.dtypes.items()
+            if kind == "category" and kind.categories.dtype.kind in "iuf"
+        ]
         return ["frame.csv", f"--keep={KEY}", *(f"--drop={name}" for name in numbered)]
     elif sparse.issparse(frame):
         sparse.save_npz(folder / "array.npz", _samples.matrix(frame), compressed=False)

@@ -37,7 +37,9 @@ def linkage(
 
     if metric == "precomputed" and np.ndim(y) == 2:
         y = np.asarray(y)[np.triu_indices(len(y), 1)]
-    return optimal_leaf_ordering(tree, y, {"manhattan": "cityblock", "l1": "cityblock", "l2": "euclidean"}.get(metric, metric))
+    return optimal_leaf_ordering(
+        tree, y, {"manhattan": "cityblock", "l1": "cityblock", "l2": "euclidean"}.get(metric, metric)
+    )
 
 
 @parameters

@@ -14,7 +14,11 @@ Table: TypeAlias = Any
 Matrix: TypeAlias = Any
 
 #: The names of the Minkowski metrics that have some, by their p.
-OWN_METRICS: dict[float, tuple[str, ...]] = {1: ("manhattan", "cityblock", "l1"), 2: ("euclidean",), np.inf: ("chebyshev",)}
+OWN_METRICS: dict[float, tuple[str, ...]] = {
+    1: ("manhattan", "cityblock", "l1"),
+    2: ("euclidean",),
+    np.inf: ("chebyshev",),
+}
 FLOATS = (np.float64, np.float32)
 CONVERSION = {"accept_sparse": "csr", "dtype": FLOATS, "ensure_all_finite": False}
 

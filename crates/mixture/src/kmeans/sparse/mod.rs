@@ -135,7 +135,7 @@ impl<'a, F: Float, K: Known> Restart<'a, F, K> {
 
     fn label(&mut self) {
         self.table.for_each_nearest(self.rows, (self.labels, 1), self.exec, &|_, _, lane, label| {
-            label[0] = lane as i32
+            label[0] = lane as i32;
         });
     }
 
@@ -181,9 +181,9 @@ impl<'a, F: Float, K: Known> Restart<'a, F, K> {
         }
         // Taking a heavy row out of a sum would leave its rounding error to the light ones.
         if is_counted && self.weights.are_equal() && !is_filled {
-            self.update()
+            self.update();
         } else {
-            self.sum()
+            self.sum();
         }
         let overlaps = self
             .totals

@@ -2,7 +2,7 @@
 
 use skerry_core::{Exec, Float, Known, Result, SparseRows, check, compiled};
 
-use super::table::{Buffers, Point, Table};
+use super::table::{Buffers, OnNearest, Table};
 use crate::kmeans::{KMeansModel, model::Dims};
 
 impl Dims {
@@ -34,7 +34,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
             match wanted {
                 Wanted::Labels(out) => {
                     model.each_row(rows, ("labels", out, 1), scratch, exec, &|_, _, lane, out| {
-                        out[0] = lane as i32
+                        out[0] = lane as i32;
                     })
                 }
                 Wanted::Distances(out) => model.each_row(
@@ -65,7 +65,7 @@ impl<F: Float, S: AsRef<[u64]>> KMeansModel<F, S> {
         (name, out, width): (&'static str, &mut [T], usize),
         scratch: &mut [u64],
         exec: Exec<'_, impl Known>,
-        take: &(dyn Fn(&Table<'_, F>, Point<'_, F>, usize, &mut [T]) + Sync),
+        take: &OnNearest<'_, F, T>,
     ) -> Result<()> {
         let (dims, workers) = (self.0.header(), exec.workers());
         check::sparse_call(

@@ -85,7 +85,7 @@ impl<F: Float, K: Known> Restart<'_, F, K> {
         } else {
             let mass = |row: usize| self.weights.at(row).as_f64() * self.squared[row];
             stratified(self.rows.len(), mass, size, stream, |row, hits| {
-                join(row, hits as f64 / self.squared[row])
+                join(row, hits as f64 / self.squared[row]);
             });
         }
 

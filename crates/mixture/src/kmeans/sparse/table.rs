@@ -31,6 +31,9 @@ layout! {
     }
 }
 
+/// Hears of a point and its nearest lane, and fills that row's output.
+pub(super) type OnNearest<'a, F, T> = dyn Fn(&Table<'_, F>, Point<'_, F>, usize, &mut [T]) + Sync + 'a;
+
 /// A row, and what its values are multiplied by.
 #[derive(Clone, Copy)]
 pub(super) struct Point<'a, F> {
@@ -171,7 +174,7 @@ impl<'a, F: Float> Table<'a, F> {
         rows: SparseRows<'_, F>,
         (out, width): (&mut [T], usize),
         exec: Exec<'_, impl Known>,
-        take: &(dyn Fn(&Table<'_, F>, Point<'_, F>, usize, &mut [T]) + Sync),
+        take: &OnNearest<'_, F, T>,
     ) {
         let locals = core::mem::take(&mut self.locals);
         let tasks = rows.chunks(TASK_ROWS).zip(out.chunks_mut(TASK_ROWS * width));
