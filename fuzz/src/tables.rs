@@ -44,6 +44,7 @@ pub fn fuzz(draw: &mut Draw) {
         tidy: draw.flag(),
         precomputed: draw.one_in(16),
         places: draw.one_in(8),
+        directions: draw.one_in(8),
         single: draw.one_in(4),
     };
     let mut wanted = Wanted { names: names(draw, CELLS), single: draw.flag(), ..Wanted::default() };

@@ -84,9 +84,7 @@ impl<F: Float> Algorithm<F> for Tsne {
                 (Step::running("affinities", 1, 2), Stage::Symmetrize)
             }
             Stage::Symmetrize => {
-                let k = self.neighbors(shape);
-                symmetrize::<F>(job.scratch, shape.rows, k, |out, back| out + back, job.exec);
-                Symmetric::<F>::carve(job.scratch, shape.rows, k).put_isolated_last();
+                self.symmetrize(shape, job);
                 (Step::running("t-SNE", 0, self.iterations), Stage::Descend)
             }
             Stage::Descend if job.exec.reaches::<FLAT>() && width(self.dimensions) == 2 => {
@@ -98,10 +96,7 @@ impl<F: Float> Algorithm<F> for Tsne {
             Stage::Descend => pruned(),
         };
         if self.has_preview(state) {
-            let positions = MapPayload::carve(job.result, shape.rows, self.dimensions, 0).positions;
-            SymmetricRef::carve(job.scratch, shape.rows, self.neighbors(shape))
-                .place_isolated(positions, self.seed);
-            all_rows.spread(Rows::packed(positions, self.dimensions));
+            self.show(shape, &mut all_rows, job);
         }
         Ok(step)
     }
@@ -136,6 +131,22 @@ impl Tsne {
         self.front(shape).weigh(&state.front, job.input.source, job.scratch, |neighbors, mut directed| {
             directed.weigh(neighbors, weigh, exec);
         });
+    }
+
+    #[inline(never)]
+    fn symmetrize<F: Float>(&self, shape: Shape, job: &mut Job<'_, F, impl Known>) {
+        let k = self.neighbors(shape);
+        symmetrize::<F>(job.scratch, shape.rows, k, |out, back| out + back, job.exec);
+        Symmetric::<F>::carve(job.scratch, shape.rows, k).put_isolated_last();
+    }
+
+    /// Gives every row its place so far.
+    #[inline(never)]
+    fn show<F: Float>(&self, shape: Shape, all_rows: &mut AllRows<'_, F>, job: &mut Job<'_, F, impl Known>) {
+        let positions = MapPayload::carve(job.result, shape.rows, self.dimensions, 0).positions;
+        SymmetricRef::carve(job.scratch, shape.rows, self.neighbors(shape))
+            .place_isolated(positions, self.seed);
+        all_rows.spread(Rows::packed(positions, self.dimensions));
     }
 
     /// Does one iteration, or after the last, completes the result.

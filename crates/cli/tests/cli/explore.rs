@@ -392,7 +392,7 @@ fn counts_have_no_groups_after_a_logarithm_or_a_common_total() {
     let mut stream = Stream::new(1);
     let mut count = || (0..30).filter(|_| stream.below(10) == 0).count();
     let rows: String = (0..600).map(|_| format!("{},{},{}\n", count(), count(), count())).collect();
-    for (options, step) in [("--log1p", "Took ln(1 + x)"), ("--normalize l1", "the same length")] {
+    for (options, step) in [(" --log1p", "Took ln(1 + x)"), (" --normalize l1", "the same length")] {
         assert_says(&page_of(format!("a,b,c\n{rows}"), options), &["No clusters were found", step]);
     }
 }

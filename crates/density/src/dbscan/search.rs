@@ -114,6 +114,7 @@ impl<F: Float, K: Known> Search<'_, F, K> {
         Step::running(stage, end, slots)
     }
 
+    #[inline(never)]
     fn count(&self, queries: Range<usize>, parents: &mut [u32], locals: &mut [u64]) {
         let (Self { pairs, weights, min_samples }, all) = (*self, 0..parents.len());
         let tasks =
@@ -125,6 +126,7 @@ impl<F: Float, K: Known> Search<'_, F, K> {
         });
     }
 
+    #[inline(never)]
     fn link_within(
         &self,
         queries: Range<usize>,
@@ -143,6 +145,7 @@ impl<F: Float, K: Known> Search<'_, F, K> {
         });
     }
 
+    #[inline(never)]
     fn link_across(
         &self,
         queries: Range<usize>,
@@ -171,6 +174,7 @@ impl<F: Float, K: Known> Search<'_, F, K> {
         }
     }
 
+    #[inline(never)]
     fn attach(&self, queries: Range<usize>, parents: &[u32], labels: &mut [i32], work: Searching<'_>) {
         let (pairs, cores_before) = (self.pairs, work.stretches.as_flattened_mut());
         if queries.start == 0 {

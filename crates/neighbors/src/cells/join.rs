@@ -38,6 +38,7 @@ impl<F: Float> Searcher<'_, F> {
     }
 
     /// The cells must have no lenses.
+    #[inline(never)]
     pub fn join<V: Visitor<F>>(
         &self,
         request: &Request<F>,
