@@ -42,6 +42,18 @@ pub fn encode<F: Float>(values: &[F], scale: F, code: &mut [i32]) -> i32 {
     dot(code, code)
 }
 
+/// The relative error of a length that is centred or folded, summed in lanes, and then handled in `f32`.
+#[inline(always)]
+pub fn arithmetic_error<F: Float>(columns: usize) -> f32 {
+    (columns / 16 + 16) as f32 * F::EPSILON.as_f64() as f32 + 24.0 * f32::EPSILON
+}
+
+/// The farthest that a code can be from its exact place: half a unit in each column, and arithmetic.
+#[inline(always)]
+pub fn code_error<F: Float>(columns: usize) -> f32 {
+    0.5 * Float::sqrt(columns as f32) + LONGEST * arithmetic_error::<F>(columns)
+}
+
 /// The dot product of the values of two code rows.
 #[inline(always)]
 pub fn dot(a: &[i16], b: &[i16]) -> i32 {

@@ -30,11 +30,7 @@ impl<F: Float, const W: usize> Edges<'_, F, W> {
             to,
             #[inline(always)]
             |weights, gaps| {
-                add_forces::<F, S, W>(
-                    &mut forces,
-                    weights * self.kernel.at::<S>(&gaps[..axes(W)]).slope,
-                    gaps,
-                );
+                add_forces(&mut forces, weights * self.kernel.at(&gaps[..axes(W)]).slope, gaps);
             },
         );
         total::<F, S, W>(forces)
@@ -49,7 +45,7 @@ impl<F: Float, const W: usize> Edges<'_, F, W> {
             from,
             to,
             #[inline(always)]
-            |_, gaps| self.kernel.at::<S>(gaps).slope,
+            |_, gaps| self.kernel.at(gaps).slope,
         )
     }
 

@@ -24,7 +24,7 @@ pub(crate) struct Kernel<F> {
 macro_rules! dispatch_kernel {
     ($exec:expr, $kernel:ident, $simd:ident => $body:expr) => {
         if $kernel.is_cauchy || !$exec.reaches::<{ $crate::kernel::OTHER_TAILS }>() {
-            skerry_kernels::dispatch!($exec, $simd => {
+            skerry_kernels::dispatch!(wide $exec, $simd => {
                 let $kernel = $crate::kernel::Kernel::new(Float::ONE);
                 $body
             })
@@ -57,8 +57,8 @@ impl<F: Float> Kernel<F> {
 
     /// 1 + d² / α, for points that are `gaps` apart on each axis.
     #[inline(always)]
-    fn base<S: Simd>(self, gaps: &[Vector<F, S>]) -> Vector<F, S> {
-        let mut sum = splat(gaps[0].token(), self.alpha);
+    fn base<S: Simd, V: SimdFloat<S, Element = F>>(self, gaps: &[V]) -> V {
+        let mut sum = splat_any(gaps[0].token(), self.alpha);
         for &gap in gaps {
             sum = gap.mul_add(gap, sum);
         }
@@ -67,8 +67,8 @@ impl<F: Float> Kernel<F> {
 
     /// The terms for points that are `gaps` apart.
     #[inline(always)]
-    pub fn at<S: Simd>(self, gaps: &[Vector<F, S>]) -> Terms<Vector<F, S>> {
-        let base = self.base::<S>(gaps);
+    pub fn at<S: Simd, V: SimdFloat<S, Element = F>>(self, gaps: &[V]) -> Terms<V> {
+        let base = self.base(gaps);
         let slope = base.recip();
         Terms { similarity: if self.is_cauchy { slope } else { exp(ln(base) * -self.alpha) }, slope }
     }
@@ -76,6 +76,6 @@ impl<F: Float> Kernel<F> {
     /// −ln w, for points that are `gaps` apart.
     #[inline(always)]
     pub fn surprise<S: Simd>(self, gaps: &[Vector<F, S>]) -> Vector<F, S> {
-        ln(self.base::<S>(gaps)) * self.alpha
+        ln(self.base(gaps)) * self.alpha
     }
 }

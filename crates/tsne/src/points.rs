@@ -109,23 +109,23 @@ pub(crate) fn first_lanes<F: Float, S: Simd>(simd: S, values: Vector<F, S>, coun
 
 /// `point` minus each of `others`, axis by axis.
 #[inline(always)]
-pub(crate) fn gaps<F: Float, S: Simd, const W: usize>(
+pub(crate) fn gaps<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const W: usize>(
     simd: S,
     point: [F; W],
-    mut others: [Vector<F, S>; W],
-) -> [Vector<F, S>; W] {
+    mut others: [V; W],
+) -> [V; W] {
     for axis in 0..axes(W) {
-        others[axis] = splat(simd, point[axis]) - others[axis];
+        others[axis] = splat_any::<S, V>(simd, point[axis]) - others[axis];
     }
     others
 }
 
 /// Adds `strength` times `gaps` to `forces`.
 #[inline(always)]
-pub(crate) fn add_forces<F: Float, S: Simd, const W: usize>(
-    forces: &mut [Vector<F, S>; W],
-    strength: Vector<F, S>,
-    gaps: [Vector<F, S>; W],
+pub(crate) fn add_forces<S: Simd, V: SimdFloat<S>, const W: usize>(
+    forces: &mut [V; W],
+    strength: V,
+    gaps: [V; W],
 ) {
     for axis in 0..axes(W) {
         forces[axis] = strength.mul_add(gaps[axis], forces[axis]);

@@ -131,7 +131,7 @@ fn transform<F: Float, const INVERSE: bool>(
     if INVERSE {
         parts(cells);
     }
-    dispatch!(exec, simd => match radix {
+    dispatch!(wide exec, simd => match radix {
         2 => butterfly::stage::<F, _, 2, INVERSE>(simd, cells, own),
         3 => butterfly::stage::<F, _, 3, INVERSE>(simd, cells, own),
         4 => butterfly::stage::<F, _, 4, INVERSE>(simd, cells, own),

@@ -5,10 +5,11 @@
 //! and a group is searched only for the rows whose bounds then overlap. The bounds leave room for rounding, and
 //! exact distances settle close calls, so the labels are those of a search of every centre.
 
-use skerry_core::{Exec, Float, Known, Rows, Shape, layout, scratch::min};
-use skerry_kernels::{dispatch, distance::squared_distance, simd::*, tile::add_squared_gaps};
+use skerry_core::{__private::fearless_simd::i32x16, Exec, Float, Known, Rows, Shape, layout, scratch::min};
+use skerry_kernels::{codes::PANEL, dispatch, distance::squared_distance, simd::*, tile::add_squared_gaps};
 
 use super::{
+    coded::{Coded, LONG, is_coded},
     estimate::{RoundingBound, TILE},
     groups::{Groups, most_groups},
 };
@@ -18,14 +19,12 @@ const STRIP: usize = 64;
 /// The rows that are searched together, so that each panel is fetched once for all of them.
 const BLOCK: usize = 4 * STRIP;
 
-/// Up to so many columns, the processor overlaps one tile with the next, and larger tiles only cost registers.
-const LONG: usize = 64;
-
 layout! {
     pub(super) struct Bounds<F>(shape: Shape, clusters: usize, workers: usize) {
         groups: [u64; Groups::<F>::len(clusters, shape.columns)],
         /// For each strip, its rows' upper bounds, then their lower bounds for each group.
         strips: [F; shape.rows.div_ceil(STRIP), most_groups::<F>(clusters, shape.columns) + 1, STRIP],
+        coded: [u64; if is_coded(clusters, shape.columns) { Coded::<F>::len(shape, clusters, workers) } else { 0 }],
         locals: [u64; workers, Local::<F>::len(shape.rows)],
     }
 }
@@ -56,21 +55,37 @@ impl<F: Float> Bounds<'_, F> {
         }
         groups.follow(centers, exec);
         let (size, strip_len) = (groups.size(), (groups.count() + 1) * STRIP);
-        let search =
-            Search { groups: &groups, centers, size, strip_len, slack: RoundingBound::new(rows.columns()) };
+        let mut coded = is_coded(centers.len(), rows.columns()).then(|| {
+            Coded::carve(self.coded, Shape::new(rows.len(), rows.columns()), centers.len(), exec.workers())
+        });
+        if let Some(coded) = &mut coded {
+            if afresh {
+                coded.take_rows(rows, exec);
+            }
+            coded.take_centers(Rows::packed(groups.rows, rows.columns()), exec);
+        }
+        let search = Search {
+            groups: &groups,
+            coded: coded.as_ref(),
+            centers,
+            size,
+            strip_len,
+            slack: RoundingBound::new(rows.columns()),
+        };
 
         let task_rows = BLOCK * (rows.len() / BLOCK / 64).clamp(1, 16);
         let strips =
             self.strips[..rows.len().div_ceil(STRIP) * strip_len].chunks_mut(task_rows / STRIP * strip_len);
-        let tasks = rows.chunks(task_rows).zip(labels.chunks_mut(task_rows)).zip(strips);
-        exec.for_each_with(self.locals, tasks, |((rows, labels), strips), local| {
+        let tasks = rows.chunks(task_rows).zip(labels.chunks_mut(task_rows)).zip(strips).enumerate();
+        exec.for_each_with(self.locals, tasks, |(task, ((rows, labels), strips)), local| {
             let Local { own, list } = Local::carve(local, rows.len());
             let blocks = labels.chunks_mut(BLOCK).zip(strips.chunks_mut(BLOCK / STRIP * strip_len));
-            for (rows, (labels, strips)) in rows.chunks(BLOCK).zip(blocks) {
+            for (number, (rows, (labels, strips))) in rows.chunks(BLOCK).zip(blocks).enumerate() {
                 if afresh {
                     strips.fill(F::ZERO);
                 }
-                let mut block = Block { rows: exec.known_rows(rows), labels, strips, own };
+                let first = task * task_rows + number * BLOCK;
+                let mut block = Block { first, rows: exec.known_rows(rows), labels, strips, own };
                 match HAS_VECTORS && rows.columns() > LONG {
                     true => dispatch!(wide exec, simd => search.block::<_, true>(simd, &mut block, list)),
                     false => dispatch!(wide exec, simd => search.block::<_, false>(simd, &mut block, list)),
@@ -88,6 +103,7 @@ impl<F: Float> Bounds<'_, F> {
 #[derive(Clone, Copy)]
 struct Search<'a, F: Float> {
     groups: &'a Groups<'a, F>,
+    coded: Option<&'a Coded<'a, F>>,
     centers: Rows<'a, F>,
     /// The slots of a group.
     size: usize,
@@ -96,6 +112,8 @@ struct Search<'a, F: Float> {
 }
 
 struct Block<'a, F> {
+    /// The number of its first row.
+    first: usize,
     rows: Rows<'a, F>,
     labels: &'a mut [i32],
     strips: &'a mut [F],
@@ -128,14 +146,20 @@ impl<F: Float> Search<'_, F> {
             for &row in &list[..listed] {
                 block.strips[self.lower(row.into(), group)] = F::INFINITY;
             }
-            for (number, panel) in panels.chunks_exact(panel_len).enumerate() {
-                let first_slot = group * self.size + number * F::WIDE;
+            let coded = self.coded.filter(|_| IS_LONG);
+            for lane in (0..panels.len() / block.rows.columns()).step_by(if coded.is_some() {
+                PANEL
+            } else {
+                F::WIDE
+            }) {
+                let (first_slot, panel) =
+                    (group * self.size + lane, &panels[lane * block.rows.columns()..][..panel_len]);
                 let mut list = &list[..listed.next_multiple_of(TILE)];
                 if IS_LONG && has_wide_registers(simd) {
-                    self.panel::<S, { 2 * TILE }>(simd, block, list, panel, (group, first_slot));
+                    self.panel::<S, { 2 * TILE }>(simd, block, list, (panel, coded), (group, first_slot));
                     list = list.as_chunks::<{ 2 * TILE }>().1;
                 }
-                self.panel::<S, TILE>(simd, block, list, panel, (group, first_slot));
+                self.panel::<S, TILE>(simd, block, list, (panel, coded), (group, first_slot));
             }
         }
     }
@@ -170,9 +194,12 @@ impl<F: Float> Search<'_, F> {
         simd: S,
         block: &mut Block<'_, F>,
         list: &[u16],
-        panel: &[F],
+        (panel, coded): (&[F], Option<&Coded<'_, F>>),
         (group, first_slot): (usize, usize),
     ) {
+        if let Some(coded) = coded {
+            return self.coded_panel::<S, R>(simd, block, list, coded, (group, first_slot));
+        }
         for tile in list.chunks_exact(R) {
             let (mut rows, mut sums) = ([panel; R], [splat_wide(simd, F::ZERO); R]);
             for r in 0..R {
@@ -215,13 +242,66 @@ impl<F: Float> Search<'_, F> {
             best = if (exact, cluster as i32) < best { (exact, cluster as i32) } else { best };
         }
         if best.1 != holder.1 {
-            let group = self.groups.slots[holder.1 as usize] as usize / self.size;
-            let lower = &mut block.strips[self.lower(row, group)];
-            *lower = lower.min(self.slack.below(holder.0));
-            (block.own[row], block.labels[row]) = best;
-            block.strips[self.upper(row)] = self.slack.above(best.0);
+            self.contest(block, row, best);
         }
         (estimates + self.hiding(simd, best.1, first_slot)).reduce_min()
+    }
+
+    /// The same by codes. They rule centres out, and exact distances try the others, from the nearest by code on.
+    #[inline(always)]
+    fn coded_panel<S: Simd, const R: usize>(
+        self,
+        simd: S,
+        block: &mut Block<'_, F>,
+        list: &[u16],
+        coded: &Coded<'_, F>,
+        (group, first_slot): (usize, usize),
+    ) {
+        let (floors, hidden) = (coded.floors(), i32x16::splat(simd, i32::MAX));
+        let slots = i32x16::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| (first_slot + lane) as i32,
+        );
+        for tile in list.as_chunks::<R>().0 {
+            let mut rows = [block.first; R];
+            for r in 0..R {
+                rows[r] += usize::from(tile[r]);
+            }
+            for (&row, mut squares) in tile.iter().zip(coded.tile(simd, rows, first_slot)) {
+                let row = usize::from(row);
+                let mut slot = self.groups.slots[block.labels[row] as usize] as usize;
+                let floor = loop {
+                    squares = slots.simd_eq(slot as i32).select(hidden, squares);
+                    let least = squares.reduce_min();
+                    if floors.below(least) >= block.strips[self.upper(row)] {
+                        break floors.below(least);
+                    }
+                    slot = first_slot + squares.simd_eq(least).to_bitmask().trailing_zeros() as usize;
+                    let cluster = self.groups.members[slot];
+                    let exact =
+                        squared_distance(simd, block.rows.row(row), self.centers.row(cluster as usize));
+                    self.contest(block, row, (exact, cluster as i32));
+                };
+                let lower = &mut block.strips[self.lower(row, group)];
+                *lower = if floor < *lower { floor } else { *lower };
+            }
+        }
+    }
+
+    /// Gives a row to the nearer of its centre and a `rival`, with its squared distance. The other bounds its group.
+    #[inline(always)]
+    fn contest(self, block: &mut Block<'_, F>, row: usize, rival: (F, i32)) {
+        let mut loser = (block.own[row], block.labels[row]);
+        if rival < loser {
+            (block.own[row], block.labels[row]) = rival;
+            block.strips[self.upper(row)] = self.slack.above(rival.0);
+        } else {
+            loser = rival;
+        }
+        let lower =
+            &mut block.strips[self.lower(row, self.groups.slots[loser.1 as usize] as usize / self.size)];
+        *lower = lower.min(self.slack.below(loser.0));
     }
 
     /// Infinity in the lane of the centre of `label`, if it is in the panel from `first_slot`, and 0 elsewhere.

@@ -5,13 +5,14 @@ use skerry_core::{
     scratch::{max, min, round_up},
 };
 use skerry_kernels::{
+    codes::PANEL,
     dispatch,
     distance::{dot, squared_distance},
     sort::sort_by,
     tile::{panels_len, put_row},
 };
 
-use super::estimate::RoundingBound;
+use super::{coded::is_coded, estimate::RoundingBound};
 
 /// The most groups: one a panel, while the bounds take no more room than a few copies of the rows.
 pub(super) const fn most_groups<F: Float>(clusters: usize, columns: usize) -> usize {
@@ -40,7 +41,9 @@ layout! {
 impl<F: Float> Groups<'_, F> {
     /// The slots of each group but the last.
     pub fn size(&self) -> usize {
-        round_up(self.slots.len().div_ceil(self.drifts.len()), F::WIDE)
+        let clusters = self.slots.len();
+        let panel = if is_coded(clusters, self.rows.len() / clusters) { PANEL } else { F::WIDE };
+        round_up(clusters.div_ceil(self.drifts.len()), panel)
     }
 
     /// The number of groups.

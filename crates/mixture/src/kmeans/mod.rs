@@ -2,6 +2,7 @@
 
 mod batches;
 mod bounds;
+mod coded;
 mod cosine;
 mod estimate;
 mod fit;

@@ -164,20 +164,51 @@ fn try_candidates<F: Float, S: Simd>(
     (squared, weights): (&[F], &[F]),
     (tried_squared, tried_inertias): (&mut [F], &mut [F]),
 ) {
-    let (lanes, zeros) = (panels.len() / rows.columns(), [splat_wide(simd, F::ZERO); TILE]);
+    let lanes = panels.len() / rows.columns();
     for (number, panel) in panels.chunks_exact(F::WIDE * rows.columns()).enumerate() {
-        let now = load_wide(simd, &squared[number * F::WIDE..]);
-        for first in (0..candidates.len()).step_by(TILE) {
-            let mut tile = [panel; TILE];
-            for r in 0..TILE {
-                tile[r] = rows.row(candidates[first + r] as usize);
-            }
-            for (r, distances) in add_squared_gaps(simd, tile, panel, zeros).into_iter().enumerate() {
-                store(distances.min(now), &mut tried_squared[(first + r) * lanes + number * F::WIDE..]);
-            }
+        let (now, tried) =
+            (load_wide(simd, &squared[number * F::WIDE..]), &mut tried_squared[number * F::WIDE..]);
+        let doubled = if has_wide_registers(simd) { candidates.len() / (2 * TILE) * (2 * TILE) } else { 0 };
+        for first in (0..doubled).step_by(2 * TILE) {
+            try_tile::<F, S, { 2 * TILE }>(
+                simd,
+                (rows, &candidates[first..]),
+                (panel, now),
+                &mut tried[first * lanes..],
+                lanes,
+            );
+        }
+        for first in (doubled..candidates.len()).step_by(TILE) {
+            try_tile::<F, S, TILE>(
+                simd,
+                (rows, &candidates[first..]),
+                (panel, now),
+                &mut tried[first * lanes..],
+                lanes,
+            );
         }
     }
     for (inertia, squared) in tried_inertias.iter_mut().zip(tried_squared.chunks_exact(lanes)) {
         *inertia = dot(simd, squared, weights);
+    }
+}
+
+/// The same for the first `R` candidates and one panel, written `stride` apart.
+#[inline(always)]
+fn try_tile<F: Float, S: Simd, const R: usize>(
+    simd: S,
+    (rows, candidates): (Rows<'_, F>, &[u32]),
+    (panel, now): (&[F], Wide<F, S>),
+    tried: &mut [F],
+    stride: usize,
+) {
+    let mut tile = [panel; R];
+    for r in 0..R {
+        tile[r] = rows.row(candidates[r] as usize);
+    }
+    for (r, distances) in
+        add_squared_gaps(simd, tile, panel, [splat_wide(simd, F::ZERO); R]).into_iter().enumerate()
+    {
+        store(distances.min(now), &mut tried[r * stride..]);
     }
 }

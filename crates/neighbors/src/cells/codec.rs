@@ -9,7 +9,7 @@
 
 use skerry_core::{Exec, Float, Rows, bytemuck};
 use skerry_kernels::{
-    codes::{self, BEYOND, LONGEST, encode},
+    codes::{self, BEYOND, LONGEST, arithmetic_error, code_error, encode},
     dispatch,
     distance::{dot, squared_distance},
     simd::Simd,
@@ -188,16 +188,4 @@ fn fold<F: Float>(value: F, origin: F, period: F) -> F {
     let wrap = |value: F| value - period * (value / period).floor();
     let quarter = period * F::of(0.25);
     quarter - (wrap(wrap(value) - wrap(origin) + quarter) - (quarter + quarter)).abs()
-}
-
-/// The relative error of a length that is folded, summed in lanes, and then handled in `f32`.
-#[inline(always)]
-pub(super) fn arithmetic_error<F: Float>(columns: usize) -> f32 {
-    (columns / 16 + 16) as f32 * F::EPSILON.as_f64() as f32 + 24.0 * f32::EPSILON
-}
-
-/// The farthest that a code can be from its exact place: half a unit in each column, and arithmetic.
-#[inline(always)]
-fn code_error<F: Float>(columns: usize) -> f32 {
-    0.5 * Float::sqrt(columns as f32) + LONGEST * arithmetic_error::<F>(columns)
 }

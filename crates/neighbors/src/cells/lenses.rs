@@ -6,11 +6,15 @@
 //! for every other frame that is within its reach.
 
 use skerry_core::{Exec, Float, Rows, layout, scratch::min};
-use skerry_kernels::{codes::LONGEST, dispatch, distance::squared_distance};
+use skerry_kernels::{
+    codes::{LONGEST, arithmetic_error},
+    dispatch,
+    distance::squared_distance,
+};
 
 use super::{
     Plan,
-    codec::{Ball, Codec, arithmetic_error, distances_to, third_nearest},
+    codec::{Ball, Codec, distances_to, third_nearest},
 };
 use crate::dimension::sampled;
 

@@ -63,7 +63,7 @@ impl<F: Float> Rescorer<'_, F> {
             let mut best = Best::at(local.indices, local.keys, 0, k);
             let location = frames.locate(points.row(row as usize), self.exec);
             let (codec, entries) = (frames.codec(location.frame), [&*self.size.entries(pool), next]);
-            if dispatch!(self.exec, simd => self.settle(simd, (row, codec), entries, &mut best))
+            if dispatch!(wide self.exec, simd => self.settle(simd, (row, codec), entries, &mut best))
                 && location.floors[..=frames.lenses()].iter().all(|&floor| best.worst() < floor)
             {
                 write_answer(pool, &best);

@@ -78,7 +78,7 @@ pub(super) fn search<F: Float>(
     let terrain = SearchInput { tree, cores, labels: round.labels, beneath };
     exec.for_each(round.candidates.parts(SEARCH_SLOTS), |(first, candidates)| {
         let mut lowered = TaskBounds::new(round.limits);
-        dispatch!(exec, simd => for (offset, candidates) in candidates.parts(F::WIDE) {
+        dispatch!(wide exec, simd => for (offset, candidates) in candidates.parts(F::WIDE) {
             terrain.search_from(simd, (first + offset) / F::WIDE, candidates, &mut lowered);
         });
     });

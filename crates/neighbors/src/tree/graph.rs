@@ -99,7 +99,7 @@ impl<F: Float> Tree<'_, F> {
     pub fn neighbors_of_leaf(&self, leaf: usize, k: usize, lists: &mut [F], exec: Exec<'_, impl Known>) {
         // Where the norm is a constant, no call is left in the loops, and values stay in registers.
         if HAS_VECTORS && self.norm == Norm::Squared {
-            dispatch!(exec, simd => Self { norm: Norm::Squared, ..*self }.fill_lists(simd, leaf, k, lists));
+            dispatch!(wide exec, simd => Self { norm: Norm::Squared, ..*self }.fill_lists(simd, leaf, k, lists));
         } else {
             dispatch!(exec, simd => self.fill_lists(simd, leaf, k, lists));
         }

@@ -6,31 +6,34 @@ use skerry_kernels::simd::*;
 use super::tree::{Sources, Tree};
 use crate::{
     kernel::Kernel,
-    points::{Bounds, add_forces, axes, first_lanes, gaps, total},
+    points::{Bounds, add_forces, axes, gaps, total},
 };
 
 /// Σ w and Σ w u (y − source), in each lane.
 #[derive(Clone, Copy)]
-struct Sums<F: Float, S: Simd, const W: usize> {
-    similarity: Vector<F, S>,
-    forces: [Vector<F, S>; W],
+struct Sums<V, const W: usize> {
+    similarity: V,
+    forces: [V; W],
 }
 
-impl<F: Float, S: Simd, const W: usize> Sums<F, S, W> {
+impl<V: Copy, const W: usize> Sums<V, W> {
     #[inline(always)]
-    fn new(simd: S) -> Self {
-        Self { similarity: splat(simd, F::ZERO), forces: [splat(simd, F::ZERO); W] }
+    fn new(zero: V) -> Self {
+        Self { similarity: zero, forces: [zero; W] }
     }
 
     #[inline(always)]
-    fn add(&mut self, kernel: Kernel<F>, gaps: [Vector<F, S>; W], masses: Option<Vector<F, S>>) {
-        let terms = kernel.at::<S>(&gaps[..axes(W)]);
+    fn add<F: Float, S: Simd>(&mut self, kernel: Kernel<F>, gaps: [V; W], masses: Option<V>)
+    where
+        V: SimdFloat<S, Element = F>,
+    {
+        let terms = kernel.at(&gaps[..axes(W)]);
         let similarity = match masses {
             Some(masses) => terms.similarity * masses,
             None => terms.similarity,
         };
         self.similarity += similarity;
-        add_forces::<F, S, W>(&mut self.forces, similarity * terms.slope, gaps);
+        add_forces(&mut self.forces, similarity * terms.slope, gaps);
     }
 }
 
@@ -46,35 +49,34 @@ impl<F: Float, const W: usize> Sources<'_, F, W> {
 
     /// The coordinates of a vector's worth of lanes from `first` on.
     #[inline(always)]
-    fn vectors<S: Simd>(&self, simd: S, first: usize) -> [Vector<F, S>; W] {
-        let mut vectors = [splat(simd, F::ZERO); W];
+    fn vectors<S: Simd, V: SimdFloat<S, Element = F>>(&self, simd: S, first: usize) -> [V; W] {
+        let mut vectors = [splat_any(simd, F::ZERO); W];
         for (vector, coordinates) in vectors.iter_mut().zip(&self.coordinates[..axes(W)]) {
-            *vector = load(simd, &coordinates[first..]);
+            *vector = V::from_slice(simd, &coordinates[first..][..V::LEN]);
         }
         vectors
     }
 }
 
-/// The points of one leaf, in two vectors, as they gather repulsion.
+/// The points of one leaf, as they gather repulsion.
 struct Targets<F: Float, S: Simd, const W: usize> {
     simd: S,
     kernel: Kernel<F>,
-    points: [[Vector<F, S>; W]; 2],
+    points: [Wide<F, S>; W],
     /// With the forces reversed.
-    sums: [Sums<F, S, W>; 2],
+    sums: Sums<Wide<F, S>, W>,
 }
 
 impl<F: Float, S: Simd, const W: usize> Targets<F, S, W> {
     #[inline(always)]
-    fn add(&mut self, source: [F; W], masses: [Option<Vector<F, S>>; 2]) {
-        self.sums[0].add(self.kernel, gaps(self.simd, source, self.points[0]), masses[0]);
-        self.sums[1].add(self.kernel, gaps(self.simd, source, self.points[1]), masses[1]);
+    fn add(&mut self, source: [F; W], masses: Option<Wide<F, S>>) {
+        self.sums.add(self.kernel, gaps(self.simd, source, self.points), masses);
     }
 
     #[inline(always)]
     fn add_leaf(&mut self, leaf: Sources<'_, F, W>) {
         for lane in 0..F::WIDE.min(leaf.lanes.trailing_ones() as usize) {
-            self.add(leaf.point(lane), [None; 2]);
+            self.add(leaf.point(lane), None);
         }
     }
 
@@ -82,17 +84,16 @@ impl<F: Float, S: Simd, const W: usize> Targets<F, S, W> {
     fn add_nodes(&mut self, nodes: Sources<'_, F, W>) {
         for lane in set_bits(nodes.lanes) {
             let lane = lane % F::LANES;
-            self.add(nodes.point(lane), [Some(splat(self.simd, nodes.masses[lane])); 2]);
+            self.add(nodes.point(lane), Some(splat_wide(self.simd, nodes.masses[lane])));
         }
     }
 
     /// Adds the targets' own leaf, in which no point repels itself.
     #[inline(always)]
     fn add_own(&mut self, leaf: Sources<'_, F, W>) {
-        let mut offsets = lane_numbers::<F, S, Vector<F, S>>(self.simd);
+        let mut offsets = lane_numbers::<F, S, Wide<F, S>>(self.simd);
         for lane in 0..F::WIDE.min(leaf.lanes.trailing_ones() as usize) {
-            let masses = [offsets.abs().min(F::ONE), (offsets + F::of_usize(F::LANES)).abs().min(F::ONE)];
-            self.add(leaf.point(lane), [Some(masses[0]), Some(masses[1])]);
+            self.add(leaf.point(lane), Some(offsets.abs().min(F::ONE)));
             offsets -= F::ONE;
         }
     }
@@ -111,8 +112,8 @@ pub(super) fn repel_leaf<F: Float, S: Simd, const W: usize>(
     forces: &mut [[F; W]],
 ) -> F {
     let own = tree.leaf(leaf);
-    let points = [own.vectors(simd, 0), own.vectors(simd, F::LANES)];
-    let mut targets = Targets { simd, kernel, points, sums: [Sums::new(simd); 2] };
+    let sums = Sums::new(splat_wide(simd, F::ZERO));
+    let mut targets = Targets { simd, kernel, points: own.vectors(simd, 0), sums };
     targets.add_own(own);
     match angle {
         Some(angle) => tree.walk(
@@ -133,16 +134,12 @@ pub(super) fn repel_leaf<F: Float, S: Simd, const W: usize>(
             }
         }
     }
-    let mut similarity = F::ZERO;
-    for (sums, forces) in targets.sums.iter().zip(forces.chunks_mut(F::LANES)) {
-        similarity += first_lanes::<F, S>(simd, sums.similarity, forces.len()).reduce_sum();
-        for (lane, force) in forces.iter_mut().enumerate() {
-            for (force, sum) in force.iter_mut().zip(&sums.forces) {
-                *force = -sum[lane];
-            }
+    for (lane, force) in forces.iter_mut().enumerate() {
+        for (force, sum) in force.iter_mut().zip(&targets.sums.forces) {
+            *force = -sum[lane];
         }
     }
-    similarity
+    targets.sums.similarity.as_slice()[..forces.len()].iter().copied().sum()
 }
 
 /// The repulsion on a `point` that is not in the tree, and its Σ w.
@@ -154,7 +151,8 @@ pub(crate) fn repel_point<F: Float, S: Simd, const W: usize>(
     kernel: Kernel<F>,
     angle: F,
 ) -> ([F; W], F) {
-    let (mut sums, one, zero) = (Sums::<F, S, W>::new(simd), splat(simd, F::ONE), splat(simd, F::ZERO));
+    let (one, zero) = (splat(simd, F::ONE), splat(simd, F::ZERO));
+    let mut sums = Sums::<_, W>::new(zero);
     tree.walk(
         simd,
         Bounds { low: point, high: point },

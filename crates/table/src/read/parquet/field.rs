@@ -184,7 +184,12 @@ impl Field {
         }
         let (first, present) = (self.rows, self.present);
         if values.len() == rows {
-            out.extend(values.iter().enumerate().map(|(row, value)| number(self, first + row, value)));
+            // Doubles stay where they are.
+            *out = values
+                .into_iter()
+                .enumerate()
+                .map(|(row, value)| number(self, first + row, &value))
+                .collect();
         } else {
             let mut values = values.iter();
             let cells = levels.iter().map(|&level| if level == present { values.next() } else { None });
