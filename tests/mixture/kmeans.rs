@@ -54,6 +54,16 @@ fn bounds_change_nothing<F: Float>() {
             Ok(())
         },
     );
+    // Long rows go by codes.
+    for_all(40, (tables::<F>(70..=300, 65..=70), 17..=70usize), |(table, clusters)| {
+        let options = KMeans::new(clusters).seeding(Seeding::Random).restarts(1).tolerance(0.0);
+        prop_assert!(same(&table, options.max_iterations(8), levels()[clusters % 2]));
+        Ok(())
+    });
+    // Codes cannot tell the tight rows apart, and pull the far ones in.
+    let uneven =
+        blobs::<F>(900, 67, 4, 0).map(|row, _, value| value * [1.0, 1e-4, 1.0, 1.0, 1.0, 1.0, 1e3][row % 7]);
+    assert!(same(&uneven, KMeans::new(40).seeding(Seeding::Random).restarts(1).tolerance(0.0), levels()[0]));
     // Small inputs keep other bounds.
     for_all(300, (tables::<F>(16..=300, 1..=16), 1..=16usize), |(table, clusters)| {
         let options = KMeans::new(clusters).seeding(Seeding::Random).restarts(2).tolerance(0.0);

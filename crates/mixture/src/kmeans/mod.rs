@@ -160,6 +160,7 @@ impl KMeans {
 
     /// Whether to skip the distances that bounds rule out, as by default. The result is the same either way.
     /// Bounds take one value a row, and one more for every 16 clusters (8 in `f64`); on small inputs, none.
+    /// For over 16 clusters in over 64 columns, targets with vectors also keep 2 bytes for each value of the input.
     pub const fn bounds(self, bounds: bool) -> Self {
         Self { bounds, ..self }
     }
