@@ -29,6 +29,8 @@ layout! {
         next: [u32; rows],
         last: [u32; rows],
         sizes: [u32; rows],
+        /// How many rows of the list are measured: all, or the first if the rest are its copies.
+        measured: [u32; rows],
     }
 }
 
@@ -44,12 +46,17 @@ impl<F: Float> Members<'_, F> {
         self.lists.last.iter_mut().zip(0..).for_each(|(last, row)| *last = row);
         self.lists.next.fill(0);
         self.lists.sizes.fill(1);
+        self.lists.measured.fill(1);
     }
 
     pub fn merge(&mut self, kept: u32, absorbed: u32) {
-        let (Lists { next, last, sizes }, kept, other) = (&mut self.lists, kept as usize, absorbed as usize);
+        let (Lists { next, last, sizes, measured }, kept, other) =
+            (&mut self.lists, kept as usize, absorbed as usize);
         (next[last[kept] as usize], last[kept]) = (absorbed, last[other]);
         sizes[kept] += core::mem::take(&mut sizes[other]);
+        if measured[kept] > 1 || measured[other] > 1 || self.rows.row(kept) != self.rows.row(other) {
+            measured[kept] = sizes[kept];
+        }
     }
 
     /// The rows of `cluster`: none once it is absorbed.
@@ -58,10 +65,16 @@ impl<F: Float> Members<'_, F> {
         self.lists.sizes[cluster as usize] as usize
     }
 
+    /// The rows that stand for `cluster` in a linkage.
+    #[inline(always)]
+    pub fn measured(&self, cluster: u32) -> usize {
+        self.lists.measured[cluster as usize] as usize
+    }
+
     /// The squared linkage between two clusters. Where that is `limit` or more, it may be any such number.
     #[inline(never)]
     pub fn key(&self, [a, b]: [u32; 2], limit: F, exec: Exec<'_, impl Known>) -> F {
-        let (small, large) = if (self.size(a), a) < (self.size(b), b) { (a, b) } else { (b, a) };
+        let (small, large) = if (self.measured(a), a) < (self.measured(b), b) { (a, b) } else { (b, a) };
         dispatch!(wide exec, simd => match self.method {
             Method::Complete => {
                 let mut farthest = F::ZERO;
@@ -77,7 +90,7 @@ impl<F: Float> Members<'_, F> {
                     sum += lanes.reduce_sum().as_f64();
                     true
                 });
-                let mean = sum / (self.size(a) as f64 * self.size(b) as f64);
+                let mean = sum / (self.measured(a) as f64 * self.measured(b) as f64);
                 F::of(mean * mean)
             }
         })
@@ -97,12 +110,12 @@ impl<F: Float> Members<'_, F> {
         let (panel, zero) = (&mut panel[..self.rows.columns() * F::WIDE], splat_wide(simd, F::ZERO));
         let follow = |row: &mut u32| core::mem::replace(row, self.lists.next[*row as usize]);
         let (row, mut next_small) = (|row: u32| self.rows.row(row as usize), small);
-        for first in (0..self.size(small)).step_by(RUN) {
-            let (run, mut next_large) = (&mut run[..RUN.min(self.size(small) - first)], large);
+        for first in (0..self.measured(small)).step_by(RUN) {
+            let (run, mut next_large) = (&mut run[..RUN.min(self.measured(small) - first)], large);
             run.fill_with(|| follow(&mut next_small));
             let (tiles, rest) = run.as_chunks::<GAP_ROWS>();
-            for first in (0..self.size(large)).step_by(F::WIDE) {
-                let (lanes, mut all) = (F::WIDE.min(self.size(large) - first), zero);
+            for first in (0..self.measured(large)).step_by(F::WIDE) {
+                let (lanes, mut all) = (F::WIDE.min(self.measured(large) - first), zero);
                 for lane in 0..lanes {
                     put_row(panel, lane, row(follow(&mut next_large)));
                 }

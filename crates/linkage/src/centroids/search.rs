@@ -185,9 +185,9 @@ impl<F: Float, K: Known> Block<'_, F, K> {
             let (true, Some(members)) = (exec.reaches::<MEMBERS>(), members) else {
                 return (self.nearest[query], self.keys[query]) = (slot, key);
             };
-            // The centroids give only a lower bound, unless they are single rows.
+            // The centroids give only a lower bound, unless they are single rows or copies of one.
             let pair = [self.slots[query], slot].map(|slot| boxes.members[slot as usize]);
-            if members.size(pair[0]) + members.size(pair[1]) > 2 {
+            if members.measured(pair[0]) + members.measured(pair[1]) > 2 {
                 key = members.key(pair, self.keys[query], *exec);
             }
             if key < self.keys[query] {
