@@ -21,6 +21,7 @@ both_floats!(
     weights_count_as_copies,
     large_trees_agree_between_rows_and_distances,
     narrow_rows_give_the_tree_of_the_matrix,
+    rounded_centroids_hide_no_nearer_cluster,
     diana_splits_as_defined,
     cuts_and_cophenetic_distances_follow_the_merges,
     graphs_of_any_form_constrain_alike,
@@ -192,6 +193,25 @@ fn narrow_rows_give_the_tree_of_the_matrix<F: Float>() {
             assert!(tree.matrix() == linkage.fit_with(&narrow, exec.alone()).unwrap().matrix());
             assert!(8 * linkage.scratch_len::<F>(Shape::new(200_000, 7), 64) < 100_000_000);
         }
+    }
+}
+
+/// The rows are a few roundings apart, and one zero keeps their offset from being taken out.
+fn rounded_centroids_hide_no_nearer_cluster<F: Float>() {
+    let (rows, mut stream) = (4200, Stream::new(5));
+    let values: Vec<f64> =
+        (0..rows).map(|row| f64::from(row > 0) + F::EPSILON.as_f64() * stream.below(9000) as f64).collect();
+    let table = Table::<F>::from_fn(rows, 1, |row, _| values[row]);
+    let matrix = Linkage::new(Method::Average).fit(&table).unwrap().matrix().unwrap();
+    // On a line, clusters are intervals, and their linkage is the gap between their means.
+    let steps = |value: f64| (value - 1.0) / F::EPSILON.as_f64();
+    let mut clusters: Vec<_> = values.iter().map(|&value| Some((steps(value), 1.0))).collect();
+    for merge in matrix.chunks(4).take(rows - 2) {
+        let [(a, a_size), (b, b_size)] = [0, 1].map(|side| clusters[merge[side] as usize].take().unwrap());
+        let gaps = clusters.iter().flatten().map(|(other, _)| (other - a).abs().min((other - b).abs()));
+        let least = gaps.fold(f64::INFINITY, f64::min);
+        assert!((a - b).abs() <= least * 1.0001, "{a} merged with {b}, with another {least} away");
+        clusters.push(Some(((a * a_size + b * b_size) / (a_size + b_size), a_size + b_size)));
     }
 }
 

@@ -238,12 +238,13 @@ impl<F: Float, K: Known> Clusters<F> for BoxedCentroids<'_, F, K> {
         if self.centroids.merge(kept, absorbed) {
             slots.reverse();
         }
+        if let (true, Some(members)) = (self.exec.reaches::<MEMBERS>(), &mut self.members) {
+            members.merge(kept, absorbed);
+            self.centroids.place_at_mean(kept, members);
+        }
         self.place(slots[1], VACANT);
         self.place(slots[0], kept);
         self.boxes.counts[1] -= 1;
-        if let (true, Some(members)) = (self.exec.reaches::<MEMBERS>(), &mut self.members) {
-            members.merge(kept, absorbed);
-        }
     }
 }
 

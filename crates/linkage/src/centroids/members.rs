@@ -71,6 +71,18 @@ impl<F: Float> Members<'_, F> {
         self.lists.measured[cluster as usize] as usize
     }
 
+    /// The mean of the rows of `cluster` less its first row, which keeps the digits of rows that are far from 0.
+    pub fn mean_offset(&self, cluster: u32) -> [f64; MOST_COLUMNS] {
+        let (first, mut row, mut sums) = (self.rows.row(cluster as usize), cluster, [0.0; MOST_COLUMNS]);
+        for _ in 1..self.measured(cluster) {
+            row = self.lists.next[row as usize];
+            for ((sum, value), first) in sums.iter_mut().zip(self.rows.row(row as usize)).zip(first) {
+                *sum += value.as_f64() - first.as_f64();
+            }
+        }
+        sums.map(|sum| sum / self.measured(cluster) as f64)
+    }
+
     /// The squared linkage between two clusters. Where that is `limit` or more, it may be any such number.
     #[inline(never)]
     pub fn key(&self, [a, b]: [u32; 2], limit: F, exec: Exec<'_, impl Known>) -> F {

@@ -10,6 +10,7 @@ pub(crate) use boxes::{BoxedCentroids, Boxes, WIDTH};
 use skerry_core::{Float, Rows, Shape, layout};
 use skerry_kernels::{distance::squared_distance, simd::Simd, sort::sort_by};
 
+use self::members::Members;
 use crate::Method;
 
 layout! {
@@ -130,5 +131,15 @@ impl<'a, F: Float> Centroids<'a, F> {
         }
         weights[kept] = total;
         swapped
+    }
+
+    /// Moves `cluster` to the mean of its rows, so that its point is rounded once, and not at every merge.
+    pub fn place_at_mean(&mut self, cluster: u32, members: &Members<'_, F>) {
+        let (first, offset) = (members.rows.row(cluster as usize), members.mean_offset(cluster));
+        let Points { centers, surveyed, ranking, .. } = &mut self.points;
+        for (value, &column) in centers[cluster as usize * first.len()..].iter_mut().zip(&**ranking) {
+            let column = column as usize;
+            *value = F::of((first[column] - surveyed[column][1]).as_f64() + offset[column]);
+        }
     }
 }

@@ -41,8 +41,8 @@ pub(super) fn nearest<F: Float>(
 ) {
     keys.fill(F::INFINITY);
     nearest.copy_from_slice(slots);
-    let mut block =
-        Block { clusters, slots, nearest, keys, local, centers: [&[]; BLOCK], eases: [F::ZERO; BLOCK] };
+    let (centers, eases, linkages) = ([&[][..]; BLOCK], [F::ZERO; BLOCK], [F::INFINITY; BLOCK]);
+    let mut block = Block { clusters, slots, nearest, keys, local, centers, eases, linkages };
     for (query, &slot) in slots.iter().enumerate() {
         let cluster = clusters.boxes.members[slot as usize];
         (block.centers[query], block.eases[query]) =
@@ -56,6 +56,9 @@ pub(super) fn nearest<F: Float>(
             first += run.len();
         }
     });
+    if exec.reaches::<MEMBERS>() && clusters.members.is_some() {
+        block.keys.copy_from_slice(&block.linkages[..slots.len()]);
+    }
 }
 
 struct Block<'a, F: Float, K> {
@@ -66,6 +69,8 @@ struct Block<'a, F: Float, K> {
     local: Local<'a>,
     centers: [&'a [F]; BLOCK],
     eases: [F; BLOCK],
+    /// The least keys from the rows of clusters. With those, `keys` only say how far a nearer centroid can lie.
+    linkages: [F; BLOCK],
 }
 
 impl<F: Float, K: Known> Block<'_, F, K> {
@@ -188,15 +193,24 @@ impl<F: Float, K: Known> Block<'_, F, K> {
             // The centroids give only a lower bound, unless they are single rows or copies of one.
             let pair = [self.slots[query], slot].map(|slot| boxes.members[slot as usize]);
             if members.measured(pair[0]) + members.measured(pair[1]) > 2 {
-                key = members.key(pair, self.keys[query], *exec);
+                key = members.key(pair, self.linkages[query], *exec);
             }
-            if key < self.keys[query] {
-                (self.nearest[query], self.keys[query]) = (slot, key);
+            if key < self.linkages[query] {
+                (self.nearest[query], self.linkages[query]) = (slot, key);
+                self.keys[query] = reach(self.centers[query], key);
             }
             let is_done = lane_numbers::<F, S, Wide<F, S>>(simd).simd_eq(F::of_usize(lane as usize));
             keys = is_done.select(splat_wide(simd, F::INFINITY), keys);
         }
     }
+}
+
+/// The squared distance from `center` within which the centroid of a cluster nearer than `key` lies, once both
+/// are rounded.
+#[inline(always)]
+fn reach<F: Float>(center: &[F], key: F) -> F {
+    let distance = key.sqrt() + center.iter().fold(F::ZERO, |sum, value| sum + value.abs() * F::EPSILON);
+    if key > F::ZERO { distance * distance } else { key }
 }
 
 /// The squared distances under which clusters of these `eases` are nearer than `key` to one of this `ease`. No
