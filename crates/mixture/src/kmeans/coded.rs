@@ -3,7 +3,7 @@
 //! Rows outside a ball are pulled in to it, which never lengthens a distance, so codes bound distances from below.
 
 use skerry_core::{
-    __private::fearless_simd::i32x16, Exec, Float, Known, Rows, Shape, layout, scratch::round_up,
+    __private::fearless_simd::i32x16, Exec, Float, Known, Rows, Shape, Stream, layout, scratch::round_up,
 };
 use skerry_kernels::{
     codes::{BEYOND, LONGEST, PANEL, arithmetic_error, code_error, dot_tile, encode, put_code},
@@ -64,24 +64,27 @@ fn longest<F: Float>(columns: usize) -> F {
 impl<F: Float> Coded<'_, F> {
     /// Chooses a ball that holds the usual `rows`, and encodes them all.
     pub fn take_rows(&mut self, rows: Rows<'_, F>, exec: Exec<'_, impl Known>) {
-        let surveyed: [&[F]; SURVEYED] =
-            core::array::from_fn(|number| rows.row(rows.len() / SURVEYED * number));
+        let mut stream = Stream::new(0);
+        let surveyed: [&[F]; SURVEYED] = core::array::from_fn(|_| rows.row(stream.below(rows.len())));
         let median = |mut values: [F; SURVEYED]| *values.select_nth_unstable_by(SURVEYED / 2, F::total_cmp).1;
         (0..)
             .zip(&mut *self.origin)
             .for_each(|(column, origin)| *origin = median(surveyed.map(|row| row[column])));
-        let lengths =
+        let mut lengths =
             surveyed.map(|row| dispatch!(exec, simd => squared_distance(simd, row, self.origin)).sqrt());
+        lengths.sort_unstable_by(F::total_cmp);
+        // Copies of the origin fit a ball of any size.
+        let copies = lengths.partition_point(|&length| length == F::ZERO).min(SURVEYED - 1);
         let radius =
-            (F::of(2.0) * lengths.into_iter().fold(F::ZERO, F::max)).min(F::of(8.0) * median(lengths));
+            (F::of(2.0) * lengths[SURVEYED - 1]).min(F::of(8.0) * lengths[copies.midpoint(SURVEYED)]);
         self.scale[0] = longest::<F>(rows.columns()) / radius.max(F::SMALLEST_SPREAD);
 
-        let (frame, width) = ((&*self.origin, self.scale[0]), self.code.len());
+        let (ball, width) = ((&*self.origin, self.scale[0]), self.code.len());
         let tasks = rows.chunks(TASK_ROWS).zip(self.rows.chunks_mut(TASK_ROWS * (width + 1)));
         exec.for_each_with(self.locals, tasks, |(rows, codes), local| {
             let centered = skerry_core::bytemuck::cast_slice_mut(local);
             dispatch!(exec, simd => for (row, code) in rows.iter().zip(codes.chunks_exact_mut(width + 1)) {
-                code[width] = encode_row(simd, frame, row, centered, &mut code[..width]);
+                code[width] = encode_row(simd, ball, row, centered, &mut code[..width]);
             });
         });
     }

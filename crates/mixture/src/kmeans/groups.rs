@@ -29,7 +29,7 @@ layout! {
         members: [u32; clusters],
         /// The slot of each cluster.
         slots: [u32; clusters],
-        /// At least how far each cluster's centre moved since the last search.
+        /// An upper bound on how far each cluster's centre moved since the last search.
         moves: [F; clusters],
         /// The largest move in each group.
         drifts: [F; most_groups::<F>(clusters, columns)],

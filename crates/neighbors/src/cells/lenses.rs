@@ -28,7 +28,7 @@ const COMPARED: usize = 256;
 const FEW_PROBES: usize = 4;
 /// Codes are coarse where near rows are under so many times the rounding of a pair apart.
 const COARSE: f64 = 20.0;
-/// The radius of a lens over that of its cluster. No surveyed point lies between the two.
+/// The radius of a lens over that of its cluster. None of the points compared lies between the two.
 const SHELL: f64 = 3.0;
 
 /// The codes of the last frame, if there are lenses. No two frames' balls come nearer than a fifth of [`LONGEST`].
