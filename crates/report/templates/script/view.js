@@ -126,7 +126,7 @@ class View {
     pen.drawImage(grid, 0, 0, width * cell, height * cell);
   }
 
-  // Writes each class's name on the visible row nearest to its middle, the largest first, where there is room.
+  // Writes each class's name where its visible rows are thickest, the largest first, where there is room.
   label(pen, palette) {
     const [{ scale, origin, size }, places] = [this.transform, this.sheet.places()];
     const members = palette.colors.map(() => []);
@@ -140,9 +140,9 @@ class View {
     for (const code of [...members.keys()].slice(0, -1).sort((a, b) => members[b].length - members[a].length)) {
       // A few strays do not stand for their class.
       if (members[code].length < Math.min(8, (palette.sizes[code] * Math.min(1, 20000 / atlas.rows)) / 10) || !members[code].length) continue;
-      const middle = [0, 1].map((axis) => quantile(Float32Array.from(members[code], (pixel) => pixel[axis]).sort(), 0.5));
-      const away = ([x, y]) => (x - middle[0]) ** 2 + (y - middle[1]) ** 2;
-      const pixel = members[code].reduce((best, next) => (away(next) < away(best) ? next : best));
+      const sample = members[code].filter((_, at, all) => at % Math.ceil(all.length / 200) === 0);
+      const density = sample.map((a) => sample.reduce((sum, b) => sum + 1 / (40 ** 2 + (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2), 0));
+      const pixel = sample[density.indexOf(Math.max(...density))];
       const half = Math.min(pen.measureText(palette.name(code)).width, 240) / 2 + 3;
       const [x, y] = [half, 10].map((margin, axis) => Math.min(Math.max(pixel[axis], margin), size[axis] - margin));
       if (boxes.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 16)) continue;
