@@ -79,7 +79,7 @@ pub fn choice<F: Real>(input: &Input, found: &Exploration<F>) -> Result<Section>
     let elbow =
         guides.kmeans.elbow().map_or("has no elbow".into(), |elbow| format!("has its elbow at {elbow}"));
     let caption = format!(
-        "Five methods cut the rows into pieces. These were cut again at any gap, and then merged until the rows thin out at every border by {} standard errors, or somewhat fewer among many groups. About 1% of tables without groups pass that test. The charts have no say in it, since they also count slices of one cloud: up to {} clusters, the silhouette is highest at {best}, the inertia {elbow}, and BIC is lowest at {lowest}. --clusters makes any number of segments.",
+        "Five methods cut the rows into pieces. These were cut again at any gap, and then merged until the rows thin out at every border by {} standard errors, or somewhat fewer among many groups. Under 2% of tables without groups pass that test. The charts have no say in it, since they also count slices of one cloud: up to {} clusters, the silhouette is highest at {best}, the inertia {elbow}, and BIC is lowest at {lowest}. --clusters makes any number of segments.",
         Border::CLEAR,
         guides.kmeans.candidates().len(),
     );

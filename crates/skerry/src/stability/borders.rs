@@ -26,7 +26,7 @@ pub struct Border {
 impl Border {
     /// The number of [`counts`](Self::counts).
     pub const BINS: usize = 40;
-    /// The evidence that about 1% of tables without groups have anywhere, however they are split.
+    /// The evidence that under 2% of tables without groups have anywhere, however they are split.
     pub const CLEAR: f64 = 4.8;
     /// The evidence that chance seldom gives a border that was drawn in advance.
     pub const LIKELY: f64 = 3.5;
