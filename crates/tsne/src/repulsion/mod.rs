@@ -141,22 +141,12 @@ impl<F: Float> Repeller<F> {
         exec: Exec<'_, impl Known>,
     ) -> (RepulsiveForces<'a, F, W>, F) {
         let work = Work::<F>::carve(work, points.len(), W, self.method, exec.workers());
-        let (cells, count) = (self.method.cells(points.len(), W), F::of_usize(points.len()));
-        let sides = [0, 1].map(|axis| bounds.side(axis).as_f64());
         if W == 2
             && exec.reaches::<GRID>()
-            && let Some(plan) = Plan::choose::<F>(self.plan, sides, self.kernel.scale().as_f64(), cells)
+            && let Some(field) = self.repel_on_grid(points, bounds, work.grid, exec.erased())
         {
-            let mut grid = Grid::<F>::carve(work.grid, points.len(), cells, exec.workers());
-            if self.plan.replace(plan) != Some(plan) {
-                grid.prepare(plan, self.kernel, exec.erased());
-            }
-            let frame = Frame::new(&plan, [bounds.low[0], bounds.low[1]]);
-            let (field, similarity) = grid.solve(plan, frame, points.as_flattened(), exec.erased());
-            if similarity > count * F::of(LEAST_SIMILARITY) {
-                self.sorted_for = 0;
-                return (RepulsiveForces::Field { frame, field }, similarity - count);
-            }
+            self.sorted_for = 0;
+            return field;
         }
 
         let exact = self.method.is_exact(points.len());
@@ -181,6 +171,28 @@ impl<F: Float> Repeller<F> {
             },
         );
         (RepulsiveForces::Listed { slots: work.slots, forces }, work.sums.iter().copied().sum())
+    }
+
+    /// The same, unless the map is too wide or too sparse for a grid. Inlined, it would deepen the tree's stack.
+    #[inline(never)]
+    fn repel_on_grid<'a, const W: usize>(
+        &mut self,
+        points: &[[F; W]],
+        bounds: Bounds<F, W>,
+        work: &'a mut [u64],
+        exec: Exec<'_>,
+    ) -> Option<(RepulsiveForces<'a, F, W>, F)> {
+        let (cells, count) = (self.method.cells(points.len(), W), F::of_usize(points.len()));
+        let sides = [0, 1].map(|axis| bounds.side(axis).as_f64());
+        let plan = Plan::choose::<F>(self.plan, sides, self.kernel.scale().as_f64(), cells)?;
+        let mut grid = Grid::<F>::carve(work, points.len(), cells, exec.workers());
+        if self.plan.replace(plan) != Some(plan) {
+            grid.prepare(plan, self.kernel, exec);
+        }
+        let frame = Frame::new(&plan, [bounds.low[0], bounds.low[1]]);
+        let (field, similarity) = grid.solve(plan, frame, points.as_flattened(), exec);
+        (similarity > count * F::of(LEAST_SIMILARITY))
+            .then_some((RepulsiveForces::Field { frame, field }, similarity - count))
     }
 }
 
