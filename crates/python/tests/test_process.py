@@ -67,11 +67,14 @@ def test_calls_run_side_by_side(X):
 
 @linux_only
 def test_n_jobs_sets_the_threads():
+    # A thread names itself once it runs, which may be after the fit, so threads are counted and names are not.
     program = """
-import glob, numpy, skerry
-for n_jobs in 1, 5:
-    skerry.KMeans(n_jobs=n_jobs).fit(numpy.random.rand(9000, 3))
-    print(sum(open(name).read().startswith("skerry-") for name in glob.glob("/proc/self/task/*/comm")))
+import os, numpy, skerry
+fits = [skerry.KMeans(n_jobs=n_jobs) for n_jobs in (1, 5)]
+earlier = set(os.listdir("/proc/self/task"))
+for kmeans in fits:
+    kmeans.fit(numpy.random.rand(9000, 3))
+    print(len(set(os.listdir("/proc/self/task")) - earlier))
 """
     assert python(program).split() == ["0", "5"]
 
