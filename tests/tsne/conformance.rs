@@ -17,7 +17,7 @@ fn outcome<F: Float, S: AsRef<[u64]>>(fit: &TsneFit<F, S>) -> Outcome {
 
 conformance! {
     automatic: Tsne = QUICK.keep_model(true),
-    shapes: [(150, 21), (1100, 3)],
+    shapes: [(150, 21), (2100, 3)],
     takes: [Sparse],
     outcome: |fit| outcome(fit),
     apply: |model: TsneModel, rows, scratch, exec| {

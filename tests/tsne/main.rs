@@ -4,6 +4,7 @@ mod affinities;
 mod conformance;
 mod fixed;
 mod gradient;
+mod held;
 mod naive;
 mod options;
 mod pitfalls;

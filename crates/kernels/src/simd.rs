@@ -210,6 +210,17 @@ pub fn set_bits(bits: u64) -> impl Iterator<Item = usize> {
     )
 }
 
+/// Asks for every cache line of `values` ahead of their use.
+#[inline(always)]
+pub fn prefetch_all<S: Simd, T>(simd: S, values: &[T]) {
+    for value in values.iter().step_by(64 / size_of::<T>()) {
+        prefetch(simd, value);
+    }
+    if let Some(last) = values.last() {
+        prefetch(simd, last);
+    }
+}
+
 /// Asks for the cache line of `value` ahead of its use, where the target can.
 #[inline(always)]
 pub fn prefetch<S: Simd, T>(simd: S, value: &T) {

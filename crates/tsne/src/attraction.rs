@@ -12,13 +12,20 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) struct Edges<'a, F, const W: usize> {
     pub points: &'a [[F; W]],
-    /// Valid for a whole vector past the last edge, as `weights` is.
+    /// Valid to the end of the last vector, as `weights` is.
     pub targets: &'a [u32],
     pub weights: &'a [F],
     pub kernel: Kernel<F>,
 }
 
 impl<F: Float, const W: usize> Edges<'_, F, W> {
+    /// Asks for the edges `from..to` ahead of their use, if there are so many.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S, from: usize, to: usize) {
+        prefetch_all(simd, self.targets.get(from..to).unwrap_or_default());
+        prefetch_all(simd, self.weights.get(from..to).unwrap_or_default());
+    }
+
     /// Σⱼ pⱼ uⱼ (y − yⱼ) over the edges `from..to` of the point y.
     #[inline(always)]
     pub fn pull<S: Simd>(&self, simd: S, point: [F; W], from: usize, to: usize) -> [F; W] {
@@ -93,12 +100,12 @@ impl<F: Float, const W: usize> Edges<'_, F, W> {
         to: usize,
         mut visit: impl FnMut(Vector<F, S>, [Vector<F, S>; W]),
     ) {
-        let (left_over, whole) = ((to - from) % F::LANES, to - (to - from) % F::LANES);
+        let whole = from + (to - from).saturating_sub(1) / F::LANES * F::LANES;
         let (targets, weights) = (&self.targets[from..whole], &self.weights[from..whole]);
         for (targets, weights) in targets.chunks_exact(F::LANES).zip(weights.chunks_exact(F::LANES)) {
             visit(load(simd, weights), gaps(simd, point, gather(simd, self.points, targets)));
         }
-        let weights = first_lanes::<F, S>(simd, load(simd, &self.weights[whole..]), left_over);
+        let weights = first_lanes::<F, S>(simd, load(simd, &self.weights[whole..]), to - whole);
         visit(weights, gaps(simd, point, gather(simd, self.points, &self.targets[whole..][..F::LANES])));
     }
 }

@@ -5,6 +5,7 @@
 mod attraction;
 mod descent;
 mod fit;
+mod held;
 mod kernel;
 #[cfg(feature = "defmt")]
 mod logging;

@@ -11,13 +11,14 @@ use crate::{
     Repulsion,
     attraction::Edges,
     descent::Descent,
+    held::Held,
     kernel::dispatch_kernel,
     points::{Bounds, axes},
     repulsion::{self, Repeller},
 };
 
 /// The points of one task of attraction, and of a lighter pass.
-const TASK_POINTS: usize = 128;
+pub(crate) const TASK_POINTS: usize = 128;
 const LIGHT_TASK_POINTS: usize = 8192;
 /// How far [`Optimizer::shake`] moves points, as a share of the map's size.
 const SHAKE: f64 = 1e-5;
@@ -47,6 +48,8 @@ pub(crate) struct Phase<F> {
     /// 4 / n times the learning rate.
     pub rate: F,
     pub momentum: F,
+    /// The number of the iteration, from the start of the early ones or of the late ones.
+    pub iteration: usize,
 }
 
 /// A map of points of width `W` under way.
@@ -90,8 +93,8 @@ impl<F: Float, K: Known, const W: usize> Optimizer<'_, F, K, W> {
         }
     }
 
-    /// Does one iteration.
-    pub fn iterate(&mut self, phase: Phase<F>) {
+    /// Finds the gradient from every force.
+    pub fn sum_forces(&mut self, phase: Phase<F>) {
         let (bounds, exec, offsets) = (self.bounds(), self.exec, self.graph.offsets);
         let edges = edges::<F, W>(self.graph, &self.work.positions[..self.points * W], self.repeller);
         let (pushes, similarity) = self.repeller.repel(edges.points, bounds, self.work.repulsion, exec);
@@ -112,8 +115,25 @@ impl<F: Float, K: Known, const W: usize> Optimizer<'_, F, K, W> {
                 }
             });
         });
-        pad::<F, W>(self.points, self.work.gradient);
+    }
 
+    /// Finds the gradient from the strong edges and the `held` forces, which it renews if they are due.
+    #[inline(never)]
+    pub fn sum_with(&mut self, mut held: Held<'_, F>, phase: Phase<F>) {
+        let (bounds, exec) = (self.bounds(), self.exec);
+        let edges = edges::<F, W>(self.graph, &self.work.positions[..self.points * W], self.repeller);
+        let pushes = phase.renews_pushes().then(|| {
+            let (pushes, similarity) = self.repeller.repel(edges.points, bounds, self.work.repulsion, exec);
+            (pushes, F::ONE / mean_similarity(similarity, self.points))
+        });
+        let gradient = &mut self.work.gradient.as_chunks_mut::<W>().0[..self.points];
+        held.write_gradient((edges, self.graph.offsets), pushes, phase, gradient, exec.erased());
+    }
+
+    /// Moves the points down the gradient.
+    pub fn descend(&mut self, phase: Phase<F>) {
+        let (bounds, exec) = (self.bounds(), self.exec);
+        pad::<F, W>(self.points, self.work.gradient);
         let (descent, size) =
             (Descent::new(phase.rate, phase.momentum, self.dimensions, bounds), LIGHT_TASK_POINTS * W);
         let Work { positions, velocities, gains, gradient, corners, .. } = &mut self.work;

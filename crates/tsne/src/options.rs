@@ -14,6 +14,7 @@ use skerry_neighbors::Index;
 use crate::{
     Repulsion, TsneFit,
     fit::Outcome,
+    held::{self, HELD},
     kernel::OTHER_TAILS,
     model::NEIGHBORS,
     perplexities::Perplexities,
@@ -178,6 +179,7 @@ impl Tsne {
     pub const fn branches<F: Float>(&self, shape: Shape) -> Branches {
         let (own, width) = (self.front(shape).branches::<F>(shape), width(self.dimensions));
         own.with(if width == 2 { FLAT } else { SOLID }, true)
+            .with(HELD, self.strong_edges(shape) > 0)
             .with(OTHER_TAILS, self.degrees_of_freedom != 1.0)
             .with_all(self.repulsion.branches(shape.rows, width), true)
     }
@@ -258,6 +260,14 @@ impl Tsne {
             most = max(most, (perplexities[count] * NEIGHBORS_PER_PERPLEXITY as f64 + 0.5) as usize);
         }
         min(most, max(Lists::most(shape), 1))
+    }
+
+    /// The edges of each point that are summed at every iteration, or 0 for all of them.
+    pub(crate) const fn strong_edges(&self, shape: Shape) -> usize {
+        match self.repulsion {
+            Repulsion::Exact => 0,
+            _ => held::strong_edges(shape.rows, self.neighbors(shape)),
+        }
     }
 
     pub(crate) const fn early(&self) -> usize {

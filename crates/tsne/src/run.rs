@@ -12,6 +12,7 @@ use skerry_core::{
 use crate::{
     Tsne, TsneFit,
     fit::Outcome,
+    held::{HELD, Held},
     kernel::Kernel,
     optimizer::{self, Optimizer, Phase},
     points::{FLAT, SOLID, width},
@@ -23,6 +24,7 @@ layout! {
     struct Descending<F>(tsne: &Tsne, shape: Shape, workers: usize) {
         graph: [u64; Symmetric::<F>::len(shape.rows, tsne.neighbors(shape))],
         optimizer: [u64; optimizer::Work::<F>::len(shape.rows, width(tsne.dimensions), tsne.repulsion, workers)],
+        held: [u64; Held::<F>::len(shape.rows, tsne.strong_edges(shape), width(tsne.dimensions))],
     }
 }
 
@@ -162,17 +164,26 @@ impl Tsne {
         let graph = SymmetricRef::carve(work.graph, shape.rows, self.neighbors(shape));
         let (points, repeller) = (graph.linked().len(), &mut state.repeller);
         if points > 0 {
+            let strong = self.strong_edges(shape);
+            let mut held =
+                (exec.reaches::<HELD>() && strong > 0).then(|| Held::carve(work.held, points, strong, W));
             let work = optimizer::Work::carve(work.optimizer, points, W, self.repulsion, exec.workers());
             let mut optimizer =
                 Optimizer::<F, _, W> { graph, points, work, repeller, dimensions: self.dimensions, exec };
             if state.iterations == 0 {
                 optimizer.load(positions);
+                held.iter_mut().for_each(|held| held.choose(graph.linked(), exec.erased()));
             }
             if state.iterations < self.iterations {
                 if state.iterations > 0 && state.iterations == self.early() {
                     optimizer.shake(Stream::new(self.seed).keyed(1));
                 }
-                optimizer.iterate(self.phase(state.iterations, points));
+                let phase = self.phase(state.iterations, points);
+                match held {
+                    Some(held) if exec.reaches::<HELD>() => optimizer.sum_with(held, phase),
+                    _ => optimizer.sum_forces(phase),
+                }
+                optimizer.descend(phase);
                 optimizer.publish(positions);
                 state.iterations += 1;
                 return Step::running("t-SNE", state.iterations, self.iterations);
@@ -200,6 +211,7 @@ impl Tsne {
         };
         let rate =
             self.learning_rate.map_or(boldness / exaggeration.max(1.0), |rate| 4.0 * rate / rows as f64);
-        Phase { exaggeration: F::of(exaggeration), rate: F::of(rate), momentum: F::of(momentum) }
+        let iteration = iteration.checked_sub(self.early()).unwrap_or(iteration);
+        Phase { exaggeration: F::of(exaggeration), rate: F::of(rate), momentum: F::of(momentum), iteration }
     }
 }

@@ -43,7 +43,7 @@ pub enum Repulsion {
     /// Whichever is quickest for the number of rows and the map's size at each iteration.
     #[default]
     Auto,
-    /// Every pair, in O(n²) time.
+    /// Every pair, in O(n²) time. No force is then held from one iteration to the next.
     Exact,
     /// A Barnes-Hut tree, in O(n log n) time, within 2% of the exact repulsion at the default
     /// [`angle`](crate::Tsne::angle).

@@ -58,18 +58,18 @@ impl<F: Float, const W: usize> Sources<'_, F, W> {
     }
 }
 
-/// The points of one leaf, as they gather repulsion.
-struct Targets<F: Float, S: Simd, const W: usize> {
+/// A vector `V` of the points of one leaf, as they gather repulsion.
+struct Targets<F, S, V, const W: usize> {
     simd: S,
     kernel: Kernel<F>,
-    points: [Wide<F, S>; W],
+    points: [V; W],
     /// With the forces reversed.
-    sums: Sums<Wide<F, S>, W>,
+    sums: Sums<V, W>,
 }
 
-impl<F: Float, S: Simd, const W: usize> Targets<F, S, W> {
+impl<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const W: usize> Targets<F, S, V, W> {
     #[inline(always)]
-    fn add(&mut self, source: [F; W], masses: Option<Wide<F, S>>) {
+    fn add(&mut self, source: [F; W], masses: Option<V>) {
         self.sums.add(self.kernel, gaps(self.simd, source, self.points), masses);
     }
 
@@ -84,14 +84,14 @@ impl<F: Float, S: Simd, const W: usize> Targets<F, S, W> {
     fn add_nodes(&mut self, nodes: Sources<'_, F, W>) {
         for lane in set_bits(nodes.lanes) {
             let lane = lane % F::LANES;
-            self.add(nodes.point(lane), Some(splat_wide(self.simd, nodes.masses[lane])));
+            self.add(nodes.point(lane), Some(splat_any(self.simd, nodes.masses[lane])));
         }
     }
 
-    /// Adds the targets' own leaf, in which no point repels itself.
+    /// Adds the targets' own leaf, in which they start at lane `first`. No point repels itself.
     #[inline(always)]
-    fn add_own(&mut self, leaf: Sources<'_, F, W>) {
-        let mut offsets = lane_numbers::<F, S, Wide<F, S>>(self.simd);
+    fn add_own(&mut self, leaf: Sources<'_, F, W>, first: usize) {
+        let mut offsets = lane_numbers::<F, S, V>(self.simd) + F::of_usize(first);
         for lane in 0..F::WIDE.min(leaf.lanes.trailing_ones() as usize) {
             self.add(leaf.point(lane), Some(offsets.abs().min(F::ONE)));
             offsets -= F::ONE;
@@ -111,10 +111,32 @@ pub(super) fn repel_leaf<F: Float, S: Simd, const W: usize>(
     angle: Option<F>,
     forces: &mut [[F; W]],
 ) -> F {
+    if const { HAS_VECTORS } {
+        return repel_lanes::<F, S, Wide<F, S>, W>(simd, tree, (leaf, 0), kernel, angle, forces, F::ZERO);
+    }
+    // A chip's registers hold the sums of half a leaf.
+    let mut sum = F::ZERO;
+    for (forces, first) in forces.chunks_mut(F::LANES).zip([0, F::LANES]) {
+        sum = repel_lanes::<F, S, Vector<F, S>, W>(simd, tree, (leaf, first), kernel, angle, forces, sum);
+    }
+    sum
+}
+
+/// The same for one vector of the leaf's points, from lane `first` on. Their share of Z is added to `sum`.
+#[inline(always)]
+fn repel_lanes<F: Float, S: Simd, V: SimdFloat<S, Element = F>, const W: usize>(
+    simd: S,
+    tree: &Tree<'_, F, W>,
+    (leaf, first): (usize, usize),
+    kernel: Kernel<F>,
+    angle: Option<F>,
+    forces: &mut [[F; W]],
+    sum: F,
+) -> F {
     let own = tree.leaf(leaf);
-    let sums = Sums::new(splat_wide(simd, F::ZERO));
-    let mut targets = Targets { simd, kernel, points: own.vectors(simd, 0), sums };
-    targets.add_own(own);
+    let sums = Sums::new(splat_any::<S, V>(simd, F::ZERO));
+    let mut targets = Targets { simd, kernel, points: own.vectors(simd, first), sums };
+    targets.add_own(own, first);
     match angle {
         Some(angle) => tree.walk(
             simd,
@@ -139,7 +161,7 @@ pub(super) fn repel_leaf<F: Float, S: Simd, const W: usize>(
             *force = -sum[lane];
         }
     }
-    targets.sums.similarity.as_slice()[..forces.len()].iter().copied().sum()
+    targets.sums.similarity.as_slice()[..forces.len()].iter().fold(sum, |sum, &share| sum + share)
 }
 
 /// The repulsion on a `point` that is not in the tree, and its Σ w.
