@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use same_file::Handle;
 use tempfile::TempPath;
 
+use super::eager::Eager;
 use crate::failure::{Failure, Result};
 
 /// The most links in a chain, as on Linux.
@@ -119,7 +120,7 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Resu
         Destination::File(place) => {
             let (old, mut draft) = (writable(&place)?, Draft::new(&place)?);
             let is_alike = old.as_ref().map_or(Ok(true), |old| draft.take_after(old))?;
-            fill(&mut draft.file)?;
+            fill(&mut Eager::new(&draft.file))?;
             // Otherwise a crash could leave the new name with none of the new contents.
             draft.file.sync_all()?;
             match old {

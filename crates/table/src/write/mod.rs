@@ -13,6 +13,7 @@
 //! ```
 
 mod block;
+mod eager;
 pub mod file;
 mod format;
 mod grid;
