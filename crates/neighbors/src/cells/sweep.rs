@@ -67,12 +67,19 @@ impl Sweep<'_> {
     }
 
     /// Compares the rows of cells `a` and `b` that have the other cell within reach with all of its rows.
-    pub fn between(&mut self, (a, mut a_pools): (usize, Pools<'_>), (b, mut b_pools): (usize, Pools<'_>)) {
+    pub fn between<'p>(
+        &mut self,
+        (a, mut a_pools): (usize, Pools<'p>),
+        (b, mut b_pools): (usize, Pools<'p>),
+    ) {
         let (from_a, from_b) =
             (self.select_visitors(a, b, &mut a_pools), self.select_visitors(b, a, &mut b_pools));
         let (a_rows, b_rows) = (a_pools.limits.len() as u64, b_pools.limits.len() as u64);
         if from_a * b_rows + from_b * a_rows >= a_rows * b_rows {
-            // One pass over all pairs is the cheaper.
+            // One pass over all pairs is the cheaper. Visitors are copied, so they come from the smaller cell.
+            if b_rows < a_rows {
+                core::mem::swap(&mut a_pools, &mut b_pools);
+            }
             let lengths = self.cells.coded.lengths[a_pools.slots()].chunks_exact(PANEL);
             for (visiting, lengths) in a_pools.visiting.iter_mut().zip(lengths) {
                 *visiting = u16::MAX >> lengths.iter().filter(|&&length| length == BEYOND).count();
@@ -92,18 +99,28 @@ impl Sweep<'_> {
         // ‖x − to‖² − ‖x − from‖² = ‖to‖² − ‖from‖² + 2 x·(from − to)
         let lengths = cells.coded.center_lengths[to] - cells.coded.center_lengths[from];
         let (slope, offset) = (cells.coded.slopes[from * cells.plan.cells + to], cells.gap(from, to, 0));
-        let panels = cells.panels(pools.slots()).pairs.chunks_exact(PANEL * width);
+        let fours = cells.panels(pools.slots()).pairs.chunks(4 * PANEL * width);
         let reaches = self.reaches[pools.slots()].chunks_exact(PANEL);
         dispatch!(wide self.exec, simd => {
             let values = bytemuck::cast_slice_mut::<i32, i16>(axis).iter_mut();
             values.zip(center(from).iter().zip(center(to))).for_each(|(axis, (from, to))| *axis = from.wrapping_sub(*to));
             let mut count = 0;
-            for ((panel, reaches), visiting) in panels.zip(reaches).zip(&mut *pools.visiting) {
-                let [[dots]] = dot_tile(simd, [&*axis], panel);
-                let excess: i32x16<_> = dots + dots + lengths;
-                let gaps = excess.to_float::<f32x16<_>>() * slope + offset;
-                *visiting = gaps.simd_lt(f32x16::from_slice(simd, reaches)).to_bitmask() as u16;
-                count += u64::from(visiting.count_ones());
+            let mut lanes = reaches.zip(&mut *pools.visiting);
+            // One panel's sum would wait for itself at every term, and for one stream from memory.
+            for panels in fours {
+                let mut dots = [i32x16::splat(simd, 0); 4];
+                let present = panels.len() / (PANEL * width);
+                match present {
+                    4 => [dots] = dot_tile(simd, [&*axis], panels),
+                    3 => dots[..3].copy_from_slice(&dot_tile::<_, 1, 3>(simd, [&*axis], panels)[0]),
+                    2 => dots[..2].copy_from_slice(&dot_tile::<_, 1, 2>(simd, [&*axis], panels)[0]),
+                    _ => [[dots[0]]] = dot_tile(simd, [&*axis], panels),
+                }
+                for (&dots, (reaches, visiting)) in dots[..present].iter().zip(&mut lanes) {
+                    let gaps = (dots + dots + lengths).to_float::<f32x16<_>>() * slope + offset;
+                    *visiting = gaps.simd_lt(f32x16::from_slice(simd, reaches)).to_bitmask() as u16;
+                    count += u64::from(visiting.count_ones());
+                }
             }
             count
         })
@@ -146,7 +163,7 @@ impl Sweep<'_> {
             }
             distance_table(Codes { pairs: block, lengths: &lengths[..count] }, panels, table, self.exec);
             let rows = guest_slots[..count].iter().zip(table.chunks_exact(slots.len()));
-            dispatch!(self.exec, simd => for (&guest, distances) in rows {
+            dispatch!(wide self.exec, simd => for (&guest, distances) in rows {
                 offer_to_both(simd, (guests, guest as usize), (hosts, numbers.clone()), distances);
             });
         }
