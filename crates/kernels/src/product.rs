@@ -231,6 +231,12 @@ struct Target<'a, F> {
 }
 
 impl<F: Float> Target<'_, F> {
+    /// Whether whole vectors, which are far quicker, may spill over into values that are written later.
+    #[inline(always)]
+    fn may_spill(&self) -> bool {
+        !self.adds && self.columns == self.width
+    }
+
     /// Writes one vector of `sums` to each of the `rows`, from `column` on.
     #[inline(always)]
     fn put<S: Simd, V: SimdFloat<S, Element = F>>(
@@ -240,8 +246,7 @@ impl<F: Float> Target<'_, F> {
         rows: Range<usize>,
         column: usize,
     ) {
-        // Whole vectors are far quicker, so they may spill over into values that are written later.
-        let spills = !self.adds && self.columns == self.width;
+        let spills = self.may_spill();
         for (row, sum) in rows.zip(sums.chunks_exact(V::LEN)) {
             let (mut sum, out) = (V::from_slice(simd, sum), &mut self.out[row * self.width + column..]);
             let out = if spills { out } else { &mut out[..self.columns - column] };
@@ -270,7 +275,21 @@ fn multiply_panels<F: Float, S: Simd>(
             halves[F::LANES..].fill(origin);
         }
     }
-    for first in (0..left.rows.len()).step_by(TILE_ROWS) {
+    let mut done = 0;
+    // With a few columns, a tile is so short that the way through `sums` would be much of its time.
+    if count == 0 && target.may_spill() {
+        let width = target.width;
+        while done + TILE_ROWS <= left.rows.len()
+            && let Some(out) = target.out.get_mut(done * width..(done + TILE_ROWS) * width + F::LANES)
+        {
+            let tile = half_tile(simd, tile_rows::<F, TILE_ROWS>(left.rows, done), panels);
+            for r in 0..TILE_ROWS {
+                store(tile[r], &mut out[r * width..]);
+            }
+            done += TILE_ROWS;
+        }
+    }
+    for first in (done..left.rows.len()).step_by(TILE_ROWS) {
         let rows = first..left.rows.len().min(first + TILE_ROWS);
         let mut tile = tile_rows::<F, TILE_ROWS>(left.rows, first);
         // Panels go from last to first, so that nothing spills over a finished value.

@@ -134,7 +134,12 @@ impl<'a, F: Float> Summing<'a, F> for Block<'a, F> {
     fn finish(&mut self, batch: &Batch<'_, F>, moments: &mut [F], exec: Exec<'_, impl Known>) {
         let Batch { dims, rows, .. } = *batch;
         (0..rows.len()).for_each(|row| self.weights[row] = batch.weights.at(row));
-        dispatch!(exec, simd => self.add(simd, dims, rows, dims.means(batch.parameters), moments));
+        let means = dims.means(batch.parameters);
+        // With a constant width, narrow rows need no inner loops, and no division to cut them.
+        match dims.padded() {
+            BAND => dispatch!(wide exec, simd => self.add(simd, (dims, BAND), rows, means, moments)),
+            padded => dispatch!(exec, simd => self.add(simd, (dims, padded), rows, means, moments)),
+        }
     }
 }
 
@@ -144,21 +149,20 @@ impl<F: Float> Block<'_, F> {
     fn add<S: Simd>(
         &mut self,
         simd: S,
-        dims: Dims,
+        (dims, padded): (Dims, usize),
         rows: Rows<'_, F>,
         means: Rows<'_, F>,
         moments: &mut [F],
     ) {
-        let padded = dims.padded();
         for (to, from) in self.rows.chunks_exact_mut(padded).zip(rows.iter()) {
-            to[..from.len()].copy_from_slice(from);
+            copy_row(from, to);
         }
         for (component, moments) in moments.chunks_exact_mut(dims.in_parts().len()).enumerate() {
             let count = self.select(simd, rows.len(), component, dims.components);
             if count == 0 {
                 continue;
             }
-            self.mean[..dims.columns].copy_from_slice(means.row(component));
+            copy_row(means.row(component), self.mean);
             let (list, scaled) = (&self.list[..count], &mut self.scaled[..count * padded]);
             for first in (0..padded).step_by(F::LANES) {
                 let mean = load(simd, &self.mean[first..]);
@@ -203,6 +207,18 @@ impl<F: Float> Block<'_, F> {
             }
         }
         count
+    }
+}
+
+/// Copies `row` to the front of `to`. A short one goes as two halves that may overlap, which need no call.
+#[inline(always)]
+fn copy_row<F: Float>(row: &[F], to: &mut [F]) {
+    match row.len() {
+        len @ 4..=8 => {
+            to[..4].copy_from_slice(&row[..4]);
+            to[len - 4..len].copy_from_slice(&row[len - 4..]);
+        }
+        len => to[..len].copy_from_slice(row),
     }
 }
 
