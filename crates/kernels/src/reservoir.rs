@@ -11,6 +11,7 @@ use skerry_core::{
 const VECTOR_BYTES: usize = 32;
 
 /// Whether a reservoir is quicker than a sorted list of `k`.
+#[inline(always)]
 pub const fn is_worthwhile(k: usize) -> bool {
     k > 128
 }

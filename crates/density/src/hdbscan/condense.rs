@@ -4,9 +4,16 @@
 //! on the order of the rows, nor on which of several equally light spanning trees was found. A set of rows
 //! becomes a *branch* once it has `min_cluster_size` of them. Where two branches or more meet, a new one forms.
 
-use skerry_core::{__private::UnionFind, Float, layout};
+use skerry_core::{__private::UnionFind, Exec, Float, layout};
+use skerry_kernels::{
+    dispatch,
+    simd::{HAS_VECTORS, prefetch},
+};
 
 use super::tree::{NONE, Tree, lambda};
+
+/// How many edges ahead their sets are fetched.
+const AHEAD: usize = 8;
 
 layout! {
     pub(super) struct Work(rows: usize) {
@@ -30,11 +37,25 @@ pub(super) fn condense<F: Float>(
 ) -> usize {
     let least = min_cluster_size.min(parents.len()) as u32;
     let (mut forest, mut branches, mut first) = (UnionFind::new(parents), 0, 0);
+    let exec = Exec::serial();
     sets.fill([1, NONE]);
     tree.homes.fill(NONE);
     for tied in weights.chunk_by(|a, b| a == b) {
         let (level, group, old) = (tied[0], first..first + tied.len(), branches as u32);
         first = group.end;
+        if let (true, Some(soon), Some(later)) =
+            (HAS_VECTORS, edges.get(first + AHEAD), edges.get(first + 2 * AHEAD))
+        {
+            // Sorted by weight, edges lie all over the rows. A row's parent is most often its root.
+            dispatch!(exec, simd => for (&soon, &later) in soon.iter().zip(later) {
+                let (parents, parent) = (forest.parents(), forest.parents()[soon as usize] as usize);
+                prefetch(simd, &parents[later as usize]);
+                prefetch(simd, &parents[parent]);
+                prefetch(simd, &sets[parent]);
+                prefetch(simd, &tree.homes[parent]);
+                prefetch(simd, &tree.levels[parent]);
+            });
+        }
         for (&[a, b], loser) in edges[group.clone()].iter().zip(&mut losers[group.clone()]) {
             let (a, b) = (forest.root(a), forest.root(b));
             *loser = a.max(b);

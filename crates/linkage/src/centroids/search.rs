@@ -107,9 +107,7 @@ impl<F: Float, K: Known> Block<'_, F, K> {
         let node =
             &self.clusters.boxes.nodes[(self.clusters.levels.firsts[level] as usize + number) * len..][..len];
         let (sides, eases) = node.split_at(len - F::WIDE);
-        let visitors = &mut self.local.visitors[level * F::WIDE..][..F::WIDE];
-        visitors.fill(0);
-        let (zero, mut visited) = (splat_wide(simd, F::ZERO), 0);
+        let (zero, mut visitors, mut visited) = (splat_wide(simd, F::ZERO), [0; 16], 0);
         for query in set_bits(who) {
             let mut bounds = zero;
             for (&value, sides) in self.centers[query].iter().zip(sides.chunks_exact(2 * F::WIDE)) {
@@ -123,9 +121,13 @@ impl<F: Float, K: Known> Block<'_, F, K> {
                 let own = self.slots[query] as usize >> ((level as u32 + 1) * F::WIDE.ilog2());
                 children &= !(1 << (own % F::WIDE));
             }
-            set_bits(children).for_each(|lane| visitors[lane % F::WIDE] |= 1 << query);
+            // A loop over the set bits alone would be mispredicted for each query.
+            for (lane, visitors) in visitors[..F::WIDE].iter_mut().enumerate() {
+                *visitors |= if children >> lane & 1 == 1 { 1 << query } else { 0 };
+            }
             visited |= children;
         }
+        self.local.visitors[level * F::WIDE..][..F::WIDE].copy_from_slice(&visitors[..F::WIDE]);
         self.local.path[level] = [number as u32, visited as u32];
     }
 

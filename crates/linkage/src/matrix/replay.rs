@@ -71,7 +71,7 @@ impl<F: Float> Log<'_, F> {
         let (slots, terms) = (&self.slots[row.version..], &self.terms[row.version..]);
         // Memory delivers a row faster in order than in the order of the merges.
         if HAS_VECTORS && values.len() > CACHED_ROW && slots.len() * F::WIDE > values.len() / 4 {
-            values.iter().step_by(F::WIDE).for_each(|line| prefetch(simd, line));
+            prefetch_all(simd, values);
         }
         match self.method {
             Method::Complete => apply(values, slots, terms, |keys, _| farther(keys)),

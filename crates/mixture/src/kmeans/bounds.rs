@@ -128,7 +128,14 @@ impl<F: Float> Search<'_, F> {
         for (number, (strip, labels)) in strips.enumerate() {
             listed = append(list, listed, number, self.loosen(simd, strip, labels), block.rows.len());
         }
-        for row in list[..listed].iter().map(|&row| usize::from(row)) {
+        for (place, row) in list[..listed].iter().map(|&row| usize::from(row)).enumerate() {
+            // The processor cannot foresee which rows are in doubt.
+            if HAS_VECTORS && let Some(&ahead) = list[..listed].get(place + if IS_LONG { 2 } else { 8 }) {
+                prefetch_all(simd, block.rows.row(ahead.into()));
+                if let Some(coded) = self.coded.filter(|_| IS_LONG) {
+                    prefetch_all(simd, coded.row(block.first + usize::from(ahead)));
+                }
+            }
             let center = self.centers.row(block.labels[row] as usize);
             block.own[row] = squared_distance(simd, block.rows.row(row), center);
             block.strips[self.upper(row)] = self.slack.above(block.own[row]);

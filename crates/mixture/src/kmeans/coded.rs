@@ -100,6 +100,12 @@ impl<F: Float> Coded<'_, F> {
         });
     }
 
+    /// The code of `row`, and then its squared length.
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[i32] {
+        &self.rows[row * (self.code.len() + 1)..][..=self.code.len()]
+    }
+
     /// The squared code distances from some `rows` to the panel from `first_slot` on. Padding is [`BEYOND`], or more.
     #[inline(always)]
     pub fn tile<S: Simd, const R: usize>(
@@ -110,7 +116,7 @@ impl<F: Float> Coded<'_, F> {
     ) -> [i32x16<S>; R] {
         let (width, mut codes) = (self.code.len(), [&*self.code; R]);
         for r in 0..R {
-            codes[r] = &self.rows[rows[r] * (width + 1)..][..=width];
+            codes[r] = self.row(rows[r]);
         }
         let dots = dot_tile::<S, R, 1>(simd, codes, &self.panels[first_slot * width..][..PANEL * width]);
         let mut squares = [i32x16::from_slice(simd, &self.lengths[first_slot..][..PANEL]); R];

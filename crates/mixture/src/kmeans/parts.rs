@@ -4,7 +4,7 @@ use skerry_core::{
     Exec, Float, Known, Parts, Rows, Shape, layout,
     scratch::{max, min},
 };
-use skerry_kernels::{dispatch, simd::set_bits};
+use skerry_kernels::{dispatch, simd::*};
 
 use super::sums::{PART_ROWS, Sums};
 use crate::weights::Weights;
@@ -64,7 +64,7 @@ impl<F: Float> PartSums<'_, F> {
             let mut change = Change { centers, sums: Sums { gaps, weights: totals, counts }, touched };
             let (rows, weights) =
                 (exec.known_rows(rows.slice(first..first + counted.len())), weights.known(exec));
-            dispatch!(exec, _simd => change.collect(rows, weights.from(first), &labels[first..], counted));
+            dispatch!(exec, simd => change.collect(simd, rows, weights.from(first), &labels[first..], counted));
         });
 
         for (index, _) in touched.iter().enumerate().filter(|(_, touched)| **touched != 0) {
@@ -86,12 +86,22 @@ struct Change<'a, F: Float> {
 
 impl<F: Float> Change<'_, F> {
     #[inline(always)]
-    fn collect(&mut self, rows: Rows<'_, F>, weights: Weights<'_, F>, labels: &[i32], counted: &mut [i32]) {
+    fn collect(
+        &mut self,
+        simd: impl Simd,
+        rows: Rows<'_, F>,
+        weights: Weights<'_, F>,
+        labels: &[i32],
+        counted: &mut [i32],
+    ) {
         const RUN: usize = 32;
         for (run, (counted, labels)) in counted.chunks_mut(RUN).zip(labels.chunks(RUN)).enumerate() {
             let mut changed = 0u32;
             for (bit, (counted, label)) in counted.iter().zip(labels).enumerate() {
                 changed |= u32::from(counted != label) << bit;
+            }
+            for bit in set_bits(changed.into()).filter(|_| HAS_VECTORS && changed != u32::MAX) {
+                prefetch_all(simd, rows.row(run * RUN + bit));
             }
             for bit in set_bits(changed.into()) {
                 let (row, weight) = (rows.row(run * RUN + bit), weights.at(run * RUN + bit));

@@ -6,10 +6,12 @@
 //!
 //! Equal weights need no order: the edges of a cycle all weigh the same, and the last is dropped.
 
+use core::hint::select_unpredictable;
+
 use skerry_core::{__private::UnionFind, Exec, Float, Known, Rows, layout};
 
 use super::{run::Edges, survey::FindingsRef};
-use crate::best::NO_ROW;
+use crate::{best::NO_ROW, tree::build::in_order};
 
 const TASK_PLACES: usize = 4096;
 
@@ -125,7 +127,7 @@ impl<F: Float> Components<'_, F> {
         // A parent comes before its children, so it already holds their new label.
         for label in 0..count {
             let parent = self.parents[label] as usize;
-            let new = core::hint::select_unpredictable(parent == label, next, self.parents[parent]);
+            let new = select_unpredictable(parent == label, next, self.parents[parent]);
             next += u32::from(parent == label);
             self.parents[label] = new;
             self.sizes[new as usize] += core::mem::take(&mut self.sizes[label]);
@@ -162,10 +164,19 @@ impl<F: Float> Candidates<'_, F> {
                 continue;
             }
             let core = findings.cores[place];
-            for (&seed, &key) in seeds.iter().zip(keys) {
-                let weight = greater(greater(key, core), findings.cores[seed as usize]);
-                let is_better = (labels[seed as usize] != label) & (weight < best.0);
-                best = core::hint::select_unpredictable(is_better, (weight, seed), best);
+            let weight_of = |seed: u32, key: F| greater(greater(key, core), findings.cores[seed as usize]);
+            // Integers are selected without a branch, as floats are not.
+            let (mut least, mut lightest) = (in_order(F::INFINITY), count);
+            for (rank, (&seed, &key)) in seeds.iter().zip(keys).enumerate() {
+                let order = select_unpredictable(
+                    labels[seed as usize] == label,
+                    u64::MAX,
+                    in_order(weight_of(seed, key)),
+                );
+                (least, lightest) = (least.min(order), select_unpredictable(order < least, rank, lightest));
+            }
+            if let Some(&seed) = seeds.get(lightest) {
+                best = (weight_of(seed, keys[lightest]), seed);
             }
             (*weight, *target) = best;
             // Every other point is at least as far as the last seed.
