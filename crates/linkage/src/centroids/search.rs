@@ -121,9 +121,13 @@ impl<F: Float, K: Known> Block<'_, F, K> {
                 let own = self.slots[query] as usize >> ((level as u32 + 1) * F::WIDE.ilog2());
                 children &= !(1 << (own % F::WIDE));
             }
-            // A loop over the set bits alone would be mispredicted for each query.
-            for (lane, visitors) in visitors[..F::WIDE].iter_mut().enumerate() {
-                *visitors |= if children >> lane & 1 == 1 { 1 << query } else { 0 };
+            if const { HAS_VECTORS } {
+                // A loop over the set bits alone would be mispredicted for each query.
+                for (lane, visitors) in visitors[..F::WIDE].iter_mut().enumerate() {
+                    *visitors |= if children >> lane & 1 == 1 { 1 << query } else { 0 };
+                }
+            } else {
+                set_bits(children).for_each(|lane| visitors[lane % F::WIDE] |= 1 << query);
             }
             visited |= children;
         }

@@ -27,6 +27,16 @@ fn a_write_that_fails_leaves_the_old_file_and_nothing_else() {
     );
 }
 
+#[test]
+fn a_file_of_many_megabytes_is_whole_however_it_is_cut() {
+    let (_folder, path) = old_file();
+    let bytes: Vec<u8> = (0..(9 << 20) + 5).map(|at: u32| (at % 251) as u8).collect();
+    for piece in [70_001, 2 << 20, (5 << 20) + 1] {
+        file::write(&path, |out| bytes.chunks(piece).try_for_each(|piece| out.write_all(piece))).unwrap();
+        assert!(fs::read(&path).unwrap() == bytes, "pieces of {piece}");
+    }
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_file_has_no_name_while_it_is_written() {
