@@ -1,7 +1,7 @@
 //! Maps large enough to hold forces between iterations, against those that sum every force each time.
 
 use skerry::{
-    Float,
+    Float, Stream,
     neighbors::Knn,
     tsne::{Repulsion, Tsne},
 };
@@ -28,4 +28,12 @@ fn held_forces_descend_as_far<F: Float>() {
     }
 }
 
-both_floats!(held_forces_descend_as_far);
+/// In many columns of noise, a row at the centre is a near neighbour of every other.
+fn a_hub_does_not_shake_the_map<F: Float>() {
+    let mut stream = Stream::new(2);
+    let table = Table::<F>::from_fn(ROWS, 100, |row, _| if row == 0 { 0.0 } else { stream.normal::<f64>() });
+    let excess = excess(Tsne::new(), &table);
+    assert!(excess < 1.01, "{excess}");
+}
+
+both_floats!(held_forces_descend_as_far, a_hub_does_not_shake_the_map);

@@ -4,6 +4,8 @@
 //! *strong* edges, its heaviest few, are summed at every iteration, with their weights raised to those of all its
 //! edges. What the whole graph pulls beyond that is summed only now and then, and so is the repulsion while
 //! exaggeration dwarfs it. A map at rest feels the exact gradient, so the optima stay the same.
+//!
+//! A *hub*, with far more edges than usual, is too stiff for that: it sums them all each time, and takes shorter steps.
 
 use skerry_core::{
     Exec, Float, Graph, layout,
@@ -24,9 +26,8 @@ pub(crate) const HELD: Branch = branch("held forces");
 
 /// Up to so many points, all the edges are quickly summed.
 const FEW_POINTS: usize = 2048;
-/// The pull of the whole graph is held so many times as long as the repulsion. Each further time costs about half a
-/// percent of divergence.
-const PULL_PERIOD: usize = 3;
+/// The most iterations that a force is held for. With 6, maps of sentence embeddings end with 2% more divergence.
+const PERIOD: usize = 3;
 /// How many points ahead all the edges are fetched. The strong ones, being fewer, are fetched further ahead.
 const AHEAD: usize = 3;
 
@@ -49,7 +50,7 @@ layout! {
 impl<F: Float> Phase<F> {
     /// The iterations that one repulsion serves. Held where it rivals the attraction, it would make the map swing.
     fn push_period(self) -> usize {
-        ((self.exaggeration.as_f64() / 4.0) as usize).clamp(1, 3)
+        ((self.exaggeration.as_f64() / 4.0) as usize).clamp(1, PERIOD)
     }
 
     pub(crate) fn renews_pushes(self) -> bool {
@@ -57,7 +58,7 @@ impl<F: Float> Phase<F> {
     }
 
     fn renews_remainders(self) -> bool {
-        self.iteration.is_multiple_of(PULL_PERIOD * self.push_period())
+        self.iteration.is_multiple_of(PERIOD)
     }
 }
 
@@ -86,6 +87,8 @@ impl<F: Float> Held<'_, F> {
         exec: Exec<'_>,
     ) {
         let (kernel, count) = (edges.kernel, self.targets.len() / gradient.len());
+        // No graph has more edges for each point on average.
+        let usual = 2 * NEIGHBORS_PER_PERPLEXITY * count;
         let strong = Edges { targets: self.targets, weights: self.weights, ..edges };
         let (of_pull, renews) = (phase.exaggeration / F::of(2.0), phase.renews_remainders());
         let remainders = self.remainders.as_chunks_mut::<W>().0.chunks_mut(TASK_POINTS);
@@ -102,15 +105,17 @@ impl<F: Float> Held<'_, F> {
                     let point = edges.points[at];
                     strong.prefetch(simd, (at + 4 * AHEAD) * count, (at + 4 * AHEAD + 1) * count);
                     let pull = strong.pull(simd, point, at * count, (at + 1) * count);
-                    if renews {
+                    let degree = (offsets[at + 1] - offsets[at]) as usize;
+                    if renews || degree > usual {
                         if let Some(&[from, to]) = offsets.get(at + AHEAD..at + AHEAD + 2) {
                             edges.prefetch(simd, from as usize, to as usize);
                         }
                         *remainder = edges.pull(simd, point, offsets[at] as usize, offsets[at + 1] as usize);
                         (0..axes(W)).for_each(|axis| remainder[axis] -= pull[axis]);
                     }
+                    let share = F::of_usize(usual) / F::of_usize(degree.max(usual));
                     for axis in 0..W {
-                        slope[axis] = of_pull * (pull[axis] + remainder[axis]) - push[axis];
+                        slope[axis] = share * (of_pull * (pull[axis] + remainder[axis]) - push[axis]);
                     }
                 }
             });
