@@ -67,7 +67,7 @@ def test_calls_run_side_by_side(X):
 
 @linux_only
 def test_n_jobs_sets_the_threads():
-    # A thread names itself once it runs, which may be after the fit, so threads are counted and names are not.
+    # Names would not do: a thread sets its own once it runs, which may be after the fit.
     program = """
 import os, numpy, skerry
 fits = [skerry.KMeans(n_jobs=n_jobs) for n_jobs in (1, 5)]
